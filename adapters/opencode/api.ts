@@ -1,0 +1,46 @@
+import { createParser } from "eventsource-parser";
+import { clip } from "../../lib/core/escape.ts";
+
+/** Every call that we make is answered at once; the slow ones are those that boot the project. */
+const CALL_TIMEOUT_MS = 60_000;
+const MAX_EVENT_LENGTH = 48 * 1024 * 1024;
+
+export class ApiError extends Error {
+  constructor(readonly status: number, path: string, body: string) {
+    super(`opencode answered ${status} to ${path}: ${clip(body, 600)}`);
+  }
+}
+
+/** opencode's HTTP server. */
+export class Api {
+  #headers: Record<string, string>;
+  #signal: AbortSignal;
+
+  constructor(readonly url: string, password: string, signal: AbortSignal) {
+    this.#headers = { authorization: `Basic ${btoa(`opencode:${password}`)}`, "content-type": "application/json" };
+    this.#signal = signal;
+  }
+
+  async get(path: string, timeoutMs = CALL_TIMEOUT_MS): Promise<unknown> {
+    return await (await this.#fetch(path, {}, timeoutMs)).json();
+  }
+
+  async post(path: string, body: unknown = {}): Promise<unknown> {
+    const response = await this.#fetch(path, { method: "POST", body: JSON.stringify(body) }, CALL_TIMEOUT_MS);
+    return JSON.parse(await response.text() || "null");
+  }
+
+  /** Passes on each event's text until the stream ends. The global stream outlasts a reload of opencode's config. */
+  async listen(onEvent: (data: string) => void): Promise<void> {
+    const parser = createParser({ onEvent: ({ data }) => onEvent(data), maxBufferSize: MAX_EVENT_LENGTH });
+    const response = await this.#fetch("/global/event", {});
+    for await (const text of response.body!.pipeThrough(new TextDecoderStream())) parser.feed(text);
+  }
+
+  async #fetch(path: string, init: RequestInit, timeoutMs?: number): Promise<Response> {
+    const signal = AbortSignal.any([this.#signal, ...timeoutMs ? [AbortSignal.timeout(timeoutMs)] : []]);
+    const response = await fetch(this.url + path, { ...init, headers: this.#headers, signal });
+    if (!response.ok) throw new ApiError(response.status, path, await response.text());
+    return response;
+  }
+}

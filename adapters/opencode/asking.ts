@@ -1,0 +1,106 @@
+// Makes opencode ask, without touching the user's files and without loosening anything they forbid.
+//
+// Each of opencode's agents has a list of rules, and the last match wins. We replay that list behind itself, with
+// "allow" turned into "ask". Config is merged by key, so our keys end in " *": to opencode's matcher that suffix is
+// optional, and to its merge it makes a new key, which goes last and replaces nothing.
+
+export interface Rule {
+  permission: string;
+  pattern: string;
+  action: "allow" | "ask" | "deny";
+}
+
+export interface AgentRules {
+  name: string;
+  permission: Rule[];
+}
+
+/** For each agent, the `permission` section to add to the config. */
+export type Overrides = Record<string, Record<string, Record<string, Rule["action"]>>>;
+
+const OURS = " *";
+/** For agents that appear later, after a reload of the config. */
+export const FALLBACK = { [`*${OURS}`]: "ask" };
+/** These change nothing outside the conversation. */
+const HARMLESS = ["invalid", "plan_enter", "plan_exit", "question", "skill", "task", "todowrite"];
+/** They title and summarise, and are offered no tools. */
+const TOOLLESS = ["title", "summary", "compaction"];
+
+function matches(name: string, wildcard: string): boolean {
+  const source = RegExp.escape(wildcard).replaceAll("\\*", ".*").replaceAll("\\?", ".");
+  return new RegExp(`^${source}$`, "s").test(name);
+}
+
+/** The rules that bear on one permission, in their shortest form, so that equal meanings compare equal. */
+function project(rules: Rule[], name: string): Record<string, Rule["action"]> {
+  const patterns = new Map<string, Rule["action"]>([["*", "ask"]]);
+  for (const rule of rules.filter(({ permission }) => matches(name, permission))) {
+    const action = rule.action === "allow" && !HARMLESS.includes(name) ? "ask" : rule.action;
+    // The built-in plan agent names its folder relative to the project, which would make every project differ.
+    const pattern = rule.pattern.replace(/^.*opencode\/plans\/\*\.md$/, "*opencode/plans/*.md");
+    if (pattern === "*") patterns.clear();
+    else if (patterns.size === 1 && patterns.get("*") === action) continue;
+    patterns.delete(pattern);
+    patterns.set(pattern, action);
+  }
+  return Object.fromEntries(patterns);
+}
+
+function replay(rules: Rule[]): Overrides[string] {
+  const names = [...new Set(rules.map(({ permission }) => permission))].filter((name) => name !== "*");
+  const wildcards = names.filter((name) => /[*?]/.test(name));
+  const exact = [...new Set([...names.filter((name) => !wildcards.includes(name)), ...HARMLESS])].sort();
+  const general = JSON.stringify(project(rules, "*"));
+  const special = [...wildcards, ...exact].filter((name) =>
+    JSON.stringify(project(rules, name)) !== general || wildcards.some((wildcard) => matches(name, wildcard))
+  );
+  return Object.fromEntries(["*", ...special].map((name) => [name + OURS, project(rules, name)]));
+}
+
+export function overridesFor(agents: AgentRules[]): Overrides {
+  return Object.fromEntries(
+    agents.filter(({ name }) => !TOOLLESS.includes(name))
+      .toSorted((a, b) => a.name.localeCompare(b.name))
+      .map(({ name, permission }) => [name, replay(permission.filter((rule) => !rule.permission.endsWith(OURS)))]),
+  );
+}
+
+/** The agents whose rules do not end in exactly the replay that they call for. */
+export function agentsNotAsking(agents: AgentRules[]): string[] {
+  const overrides = overridesFor(agents);
+  const text = (rules: Rule[]): string => rules.map((r) => `\n${r.permission}\t${r.pattern}\t${r.action}`).join("");
+  return agents.filter(({ name, permission }) => {
+    const wanted = Object.entries(overrides[name] ?? {}).flatMap(([key, patterns]) =>
+      Object.entries(patterns).map(([pattern, action]) => ({ permission: key, pattern, action }))
+    );
+    // opencode appends one rule of its own, for the folder where it keeps long tool output.
+    return !text(permission.filter((rule) => rule.permission !== "external_directory")).endsWith(text(wanted));
+  }).map(({ name }) => name);
+}
+
+function builtIn(name: string, ...rules: string[]): AgentRules {
+  const permission = ["allow *", "deny question", "deny plan_enter", "deny plan_exit", ...rules].map((rule) => {
+    const [action, permission, pattern = "*"] = rule.split(" ");
+    return { action, permission, pattern } as Rule;
+  });
+  return { name, permission };
+}
+
+/** Right for opencode's default agents. When it is wrong, the cost is a second start, never a wrong rule. */
+export const FIRST_GUESS: Overrides = overridesFor([
+  builtIn("build", "allow question", "allow plan_enter"),
+  builtIn(
+    "plan",
+    "allow question",
+    "allow plan_exit",
+    "deny task general",
+    "deny edit",
+    "allow edit .opencode/plans/*.md",
+  ),
+  builtIn("general", "deny todowrite"),
+  builtIn(
+    "explore",
+    "deny *",
+    ...["grep", "glob", "list", "bash", "webfetch", "websearch", "read", "external_directory"].map((p) => `allow ${p}`),
+  ),
+]);

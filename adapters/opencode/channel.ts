@@ -1,0 +1,133 @@
+import * as v from "valibot";
+import { Changes, delay, messageOf } from "../../lib/core/async.ts";
+import { clip } from "../../lib/core/escape.ts";
+import type { LaunchContext } from "../contract.ts";
+import type { Api } from "./api.ts";
+import { type Event, Ids, parseEvent } from "./messages.ts";
+import { Permissions } from "./permissions.ts";
+import { Questions } from "./questions.ts";
+import { type Conversation, SENT_BY_US, translate } from "./translate.ts";
+
+const RECONNECT_MS = 250;
+/** opencode takes a message at once. Starting the turn can include booting the project's plugins. */
+const TURN_START_MS = 120_000;
+
+/** The live link to opencode's server: messages go in, and events come out as reports. */
+export class Channel {
+  readonly permissions: Permissions;
+  readonly questions: Questions;
+  #context: LaunchContext;
+  #api: Api;
+  #state: Conversation;
+  #connections = 0;
+  #changes = new Changes();
+
+  constructor(context: LaunchContext, api: Api, conversation: Conversation) {
+    this.#context = context;
+    this.#api = api;
+    this.#state = conversation;
+    this.permissions = new Permissions(api, context.report);
+    this.questions = new Questions(api, context.report);
+  }
+
+  /** Resolves once no event can be missed. */
+  connect(): Promise<void> {
+    this.#listen();
+    return this.#changes.until(() => this.#connections > 0, this.#context.signal);
+  }
+
+  async send(text: string): Promise<void> {
+    const state = this.#state;
+    const { agent, model } = state.choice;
+    const parts = [{ type: "text", text, metadata: SENT_BY_US }];
+    if (state.turn === "none") state.turn = "sent";
+    try {
+      await this.#api.post(`/session/${state.current}/prompt_async`, { agent, model, variant: model?.variant, parts });
+      // Until the turn has begun, opencode ignores an abort.
+      if (!await this.#changes.within(TURN_START_MS, () => state.turn !== "sent")) {
+        throw new Error("opencode took the message, but began no turn");
+      }
+    } finally {
+      if (state.turn === "sent") state.turn = "none";
+    }
+  }
+
+  async abort(): Promise<void> {
+    for (const id of [...this.#state.working.keys()]) await this.#api.post(`/session/${id}/abort`);
+    // The server's own lists include what was asked too late for us to have heard.
+    await this.permissions.refuseAll(await this.#ids("/permission"));
+    await this.questions.dismissAll(await this.#ids("/question"));
+  }
+
+  async #ids(path: string): Promise<string[]> {
+    return v.parse(Ids, await this.#api.get(path)).map(({ id }) => id);
+  }
+
+  async #listen(): Promise<void> {
+    const { signal, log } = this.#context;
+    while (!signal.aborted) {
+      await this.#api.listen((data) => this.#receive(() => JSON.parse(data).payload, data)).catch((error) => {
+        if (!signal.aborted) log(`The event stream broke: ${messageOf(error)}`);
+      });
+      await delay(RECONNECT_MS);
+    }
+  }
+
+  #receive(read: () => unknown, source: string): void {
+    try {
+      const event = parseEvent(read());
+      if (event && this.#admit(event)) translate(this.#state, event).forEach(this.#context.report);
+    } catch (error) {
+      this.#context.log(`Passed over an event: ${messageOf(error)}: ${clip(source, 2000)}`);
+    }
+    this.#changes.notify();
+  }
+
+  /** Deals with the events that need an answer or a memory of one. Returns whether to translate the event. */
+  #admit({ type, properties: p }: Event): boolean {
+    switch (type) {
+      case "server.connected":
+        if (this.#connections++) this.#catchUp().catch((error) => this.#context.log(`Cannot catch up: ${error}`));
+        return false;
+      case "permission.asked":
+        return this.permissions.onAsked(p);
+      case "permission.replied":
+        this.permissions.onReplied(p);
+        return false;
+      case "question.asked":
+        return this.questions.onAsked(p.id, p.questions.length);
+      case "question.replied":
+        this.questions.onClosed(p.requestID, p.answers);
+        return false;
+      case "question.rejected":
+        this.questions.onClosed(p.requestID);
+        return false;
+      default:
+        return true;
+    }
+  }
+
+  /** The stream cannot be resumed. After a break, what is open or working now is read from the server. */
+  async #catchUp(): Promise<void> {
+    const replay = (type: string, properties: unknown): void => this.#receive(() => ({ type, properties }), type);
+    const message = "opencode's event stream broke, and events may be missing here";
+    this.#context.report({ type: "session.error", message, fatal: false });
+
+    for (const [kind, known] of [["permission", this.permissions.ids], ["question", this.questions.ids]] as const) {
+      const open = await this.#api.get(`/${kind}`) as { id: string }[];
+      for (const item of open) replay(`${kind}.asked`, item);
+      for (const id of known.filter((id) => !open.some((item) => item.id === id))) {
+        if (kind === "permission") this.permissions.onLost(id);
+        else this.questions.onClosed(id);
+      }
+    }
+    const statuses = await this.#api.get("/session/status") as Record<string, unknown>;
+    this.#state.unfinishedReplies.clear();
+    if (this.#state.turn === "sent") {
+      replay("session.status", { sessionID: this.#state.current, status: { type: "busy" } });
+    }
+    for (const sessionID of new Set([...this.#state.working.keys(), ...Object.keys(statuses)])) {
+      replay("session.status", { sessionID, status: statuses[sessionID] ?? { type: "idle" } });
+    }
+  }
+}

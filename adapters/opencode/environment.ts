@@ -1,0 +1,91 @@
+// The environment that opencode is started with: our settings, and a stand-in for the shell of its bash tool.
+import jsonc from "jsonc-parser";
+import { basename } from "node:path";
+import { shellQuote } from "../../lib/core/escape.ts";
+import { failure } from "../../lib/i18n/failure.ts";
+import { which } from "../../lib/os/which.ts";
+import type { LaunchContext } from "../contract.ts";
+import { FALLBACK, type Overrides } from "./asking.ts";
+
+const REPLACED = ["SHELL", "OPENCODE_CONFIG_CONTENT"];
+const SAVED = "CODEMONKEY_CALLER_";
+
+export interface Settings {
+  password: string;
+  overrides: Overrides;
+  model?: string;
+  /** The `shell` of the user's own opencode config, which outranks $SHELL. */
+  shell?: string;
+}
+
+interface Permitted {
+  permission?: string | Record<string, unknown>;
+}
+
+function withRules(section: Permitted | undefined, rules: Record<string, unknown>): Permitted {
+  const own = typeof section?.permission === "string" ? { "*": section.permission } : section?.permission;
+  return { ...section, permission: { ...own, ...rules } };
+}
+
+function callersConfig(text = ""): Permitted & { agent?: Record<string, Permitted>; shell?: string } {
+  const errors: jsonc.ParseError[] = [];
+  const config = jsonc.parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};
+  if (errors.length) throw failure("config", "badVariable", "OPENCODE_CONFIG_CONTENT");
+  return config;
+}
+
+/**
+ * Writes the script that opencode takes for the shell. It keeps the server's password from the agent's commands, with
+ * which they could approve themselves, and holds each command at the gate. It has the real shell's name, by which
+ * opencode chooses the arguments.
+ */
+function writeShellWrapper({ env, dir, scratch, hookCommand }: LaunchContext, preferred = env.SHELL): string {
+  // opencode does not run its tool under fish or nu, and would go round the wrapper to find bash.
+  const usable = preferred && !/^(fish|nu)$/i.test(basename(preferred)) ? which(preferred, env, dir) : null;
+  const shell = usable ?? which("bash", env, dir) ?? "/bin/sh";
+  const script = [
+    "#!/bin/sh",
+    "unset OPENCODE_SERVER_PASSWORD OPENCODE_SERVER_USERNAME",
+    ...REPLACED.map((name) => name in env ? `${name}=$${SAVED}${name}; unset ${SAVED}${name}` : `unset ${name}`),
+    `if [ $# = 2 ] && [ "$1" = -c ]; then ${hookCommand.map(shellQuote).join(" ")} "$PWD" "$2" || exit; fi`,
+    `exec ${shellQuote(shell)} "$@"`,
+  ];
+  const path = `${scratch}/${basename(shell)}`;
+  Deno.writeTextFileSync(path, `${script.join("\n")}\n`, { mode: 0o700 });
+  return path;
+}
+
+/** The variables that let a client of the server in. */
+export function clientEnv(env: Record<string, string>, password: string): Record<string, string> {
+  // A proxy would be handed the password.
+  const direct = [env.no_proxy ?? env.NO_PROXY, "127.0.0.1"].filter(Boolean).join(",");
+  const proxied = Object.keys(env).some((name) => /^(http|all)_proxy$/i.test(name));
+  return {
+    ...env,
+    ...proxied && { no_proxy: direct, NO_PROXY: direct },
+    OPENCODE_SERVER_USERNAME: "opencode",
+    OPENCODE_SERVER_PASSWORD: password,
+  };
+}
+
+export function serverEnv(
+  context: LaunchContext,
+  { password, overrides, model, shell }: Settings,
+): Record<string, string> {
+  const { env } = context;
+  const wrapper = writeShellWrapper(context, shell);
+  const own = callersConfig(env.OPENCODE_CONFIG_CONTENT);
+  const agents = Object.entries(overrides).map(([name, rules]) => [name, withRules(own.agent?.[name], rules)]);
+  const config = {
+    ...withRules(own, FALLBACK),
+    agent: { ...own.agent, ...Object.fromEntries(agents) },
+    ...model && { model },
+    ...shell && { shell: wrapper },
+  };
+  return {
+    ...clientEnv(env, password),
+    ...Object.fromEntries(REPLACED.filter((name) => name in env).map((name) => [SAVED + name, env[name]!])),
+    SHELL: wrapper,
+    OPENCODE_CONFIG_CONTENT: JSON.stringify(config),
+  };
+}

@@ -1,0 +1,138 @@
+import * as v from "valibot";
+import { randomHex } from "../../lib/core/ids.ts";
+import type { Exit } from "../../lib/core/session.ts";
+import { failure } from "../../lib/i18n/failure.ts";
+import type { Agent, LaunchContext, SettleOptions, Terminal } from "../contract.ts";
+import { describeExit } from "../last_words.ts";
+import type { Api } from "./api.ts";
+import { type Args, readArgs } from "./args.ts";
+import { agentsNotAsking, FIRST_GUESS, overridesFor } from "./asking.ts";
+import { Channel } from "./channel.ts";
+import { clientEnv, serverEnv, type Settings } from "./environment.ts";
+import { Agents, Config, Id, Ids, Providers } from "./messages.ts";
+import { type Running, runningIn, type Server, startServer, startTui, stop, whileRunning } from "./server.ts";
+import { type Conversation, newConversation } from "./translate.ts";
+
+const DRAWING: SettleOptions = { firstMs: 300, quietMs: 300, limitMs: 2000 };
+const MODELS_NAMED = 8;
+
+export async function launchOpencode(context: LaunchContext): Promise<Agent> {
+  const args = readArgs(context.command.slice(1));
+  const model = context.model ?? args.model;
+  const password = randomHex(48);
+  const server = await startAsking(context, args, { password, model, overrides: FIRST_GUESS });
+  const { api } = server;
+
+  const [conversation, channel] = await whileRunning(
+    server,
+    (async () => {
+      const choice = { agent: args.agent, model: model ? await findModel(api, model) : undefined };
+      const conversation = newConversation(context.dir, await openSession(context, api, args), choice);
+      const channel = new Channel(context, api, conversation);
+      await channel.connect();
+      return [conversation, channel] as const;
+    })(),
+  );
+
+  const exits = [endOf(context, server)];
+  if (context.mode === "hybrid") {
+    const attach = [context.command[0]!, "attach", api.url, "--session", conversation.current];
+    const terminal = await context.openTerminal(attach, clientEnv(context.env, password));
+    await whileRunning(server, whileRunning(runningIn(terminal), drawn(context, terminal)));
+    exits.push(quitting(context, runningIn(terminal)));
+  } else if (server.terminal) {
+    await whileRunning(server, drawn(context, server.terminal));
+    await api.post("/tui/select-session", { sessionID: conversation.current });
+    await server.terminal.settled(DRAWING);
+  }
+
+  return {
+    pid: server.pid,
+    sessionId: conversation.current,
+    exited: Promise.race(exits),
+    send: (text) => channel.send(text),
+    abort: () => channel.abort(),
+    decide: (key, decision, reason) => channel.permissions.decide(key, decision, reason),
+    answer: (key, answer) => channel.questions.answer(key, answer),
+    hook: ([cwd = "", command = ""], signal) => channel.permissions.gate.admit(cwd, command, signal),
+  };
+}
+
+/** Starts the server and checks that it will ask. The user's own rules or shell, known only now, take a second start. */
+async function startAsking(context: LaunchContext, args: Args, settings: Settings, last = false): Promise<Server> {
+  const server = await (context.mode === "pty" ? startTui : startServer)(
+    context,
+    args.rest,
+    serverEnv(context, settings),
+  );
+  const answers = await whileRunning(server, Promise.all([server.api.get("/agent"), server.api.get("/config")]));
+  const agents = v.parse(Agents, answers[0]);
+  const { shell } = v.parse(Config, answers[1]);
+  const names = agents.map(({ name }) => name);
+  if (args.agent && !names.includes(args.agent)) {
+    throw failure("usage", "noSuchSubagent", "opencode", args.agent, names.join(", "));
+  }
+
+  const unruly = [...agentsNotAsking(agents), ...shell && !shell.startsWith(`${context.scratch}/`) ? ["shell"] : []];
+  if (!unruly.length) return server;
+  if (last) throw failure("config", "cannotForceAsking", "opencode", unruly.join(", "));
+  context.log(`Starting opencode again, for its own settings of: ${unruly.join(", ")}`);
+  await stop(server);
+  return await startAsking(context, args, { ...settings, shell, overrides: overridesFor(agents) }, true);
+}
+
+/** opencode would accept any name, and fail only at the first message. */
+async function findModel(api: Api, wanted: string): Promise<Conversation["choice"]["model"]> {
+  const { providers } = v.parse(Providers, await api.get("/config/providers"));
+  const models = providers.flatMap(({ id, models }) =>
+    Object.keys(models).map((modelID) => ({ providerID: id, modelID }))
+  );
+  const names = models.map(({ providerID, modelID }) => `${providerID}/${modelID}`);
+  if (names.includes(wanted)) return models[names.indexOf(wanted)];
+  const similar = names.filter((name) => name.includes(wanted.slice(wanted.indexOf("/") + 1)));
+  throw failure(
+    "usage",
+    "noSuchModel",
+    "opencode",
+    wanted,
+    (similar.length ? similar : names).slice(0, MODELS_NAMED).join(", "),
+  );
+}
+
+async function openSession({ sessionId, dir }: LaunchContext, api: Api, args: Args): Promise<string> {
+  let id = args.session;
+  if (!id && args.continue) {
+    id = v.parse(Ids, await api.get(`/session?roots=true&limit=1&directory=${encodeURIComponent(dir)}`))[0]?.id;
+  }
+  // Without a title, opencode spends a model call on one.
+  if (!id) return v.parse(Id, await api.post("/session", { title: sessionId, agent: args.agent })).id;
+  const path = `/session/${encodeURIComponent(id)}`;
+  return v.parse(Id, await (args.fork ? api.post(`${path}/fork`) : api.get(path))).id;
+}
+
+/** A terminal that attaches after a request was made shows no dialog for it, so no turn starts before it is drawn. */
+async function drawn({ signal }: LaunchContext, terminal: Terminal): Promise<void> {
+  do {
+    signal.throwIfAborted();
+    await terminal.settled(DRAWING);
+  } while (!terminal.alternate || terminal.text().trim().split("\n").length < 3);
+}
+
+async function endOf(context: LaunchContext, server: Running): Promise<Exit> {
+  const exit = await server.exited;
+  if (exit.exitCode !== 0 && !context.signal.aborted) {
+    const message = `opencode ended (${describeExit(exit)}): ${await server.lastWords()}`;
+    context.report({ type: "session.error", message, fatal: true });
+  }
+  return exit;
+}
+
+/** Quitting the terminal ends the session. Its crash does not: the work is in the server. */
+async function quitting(context: LaunchContext, tui: Running): Promise<Exit> {
+  const exit = await tui.exited;
+  if (context.signal.aborted) return new Promise(() => {});
+  if (exit.exitCode === 0) return exit;
+  const message = `opencode's terminal ended (${describeExit(exit)}), and the session goes on without it`;
+  context.report({ type: "session.error", message, fatal: false });
+  return new Promise(() => {});
+}

@@ -1,0 +1,68 @@
+// What opencode's tools and permissions mean, in our terms.
+import { resolve } from "node:path";
+import type { ToolKind } from "../../lib/core/events.ts";
+import type { Action } from "../../lib/core/session.ts";
+import type { Permission } from "./messages.ts";
+
+export interface Call {
+  tool: string;
+  input: Record<string, unknown>;
+}
+
+const KINDS = new Map<string, ToolKind>(Object.entries(
+  {
+    bash: "execute",
+    read: "read",
+    list: "read",
+    glob: "search",
+    grep: "search",
+    edit: "edit",
+    write: "edit",
+    apply_patch: "edit",
+    webfetch: "fetch",
+    websearch: "fetch",
+    task: "task",
+  } as const,
+));
+
+function textOf(...values: unknown[]): string | undefined {
+  return values.find((value) => typeof value === "string");
+}
+
+export function kindOf(tool: string): ToolKind {
+  return KINDS.get(tool) ?? "other";
+}
+
+export function titleOf({ tool, input }: Call): string {
+  return textOf(input.command, input.filePath, input.pattern, input.url, input.query, input.description) ?? tool;
+}
+
+function editedPaths({ files, filepath }: Permission["metadata"]): unknown[] {
+  return Array.isArray(files) ? files.flatMap((file) => [file?.filePath, file?.movePath]) : [filepath];
+}
+
+/** A request says little by itself: a read's path, a command's folder and an MCP tool's arguments are in the call. */
+export function actionOf({ permission, patterns, metadata }: Permission, call: Call | undefined, dir: string): Action {
+  const input = call?.input ?? {};
+  const absolute = (...paths: unknown[]): string[] =>
+    paths.filter((path) => typeof path === "string").map((path) => resolve(dir, path));
+  const base = { tool: permission, command: null, cwd: null, paths: [], diff: null };
+
+  if (permission === "bash" && typeof metadata.command === "string") {
+    const cwd = call?.tool === "bash" ? resolve(dir, textOf(input.workdir) ?? ".") : null;
+    return { ...base, kind: "command", command: metadata.command, cwd };
+  }
+  if (permission === "edit") {
+    return { ...base, kind: "edit", paths: absolute(...editedPaths(metadata)), diff: textOf(metadata.diff) ?? null };
+  }
+  if (permission === "read" && call?.tool === "read") return { ...base, kind: "read", paths: absolute(input.filePath) };
+  if (permission === "glob" || permission === "grep") {
+    const root = resolve(dir, textOf(metadata.path) ?? ".");
+    const paths = typeof metadata.include === "string" ? [resolve(root, metadata.include)] : [root];
+    return { ...base, kind: "read", command: patterns.join(" "), paths };
+  }
+  if (permission === "webfetch" || permission === "websearch") {
+    return { ...base, kind: "fetch", command: patterns.join(" ") };
+  }
+  return { ...base, kind: "tool", command: JSON.stringify({ ...call ? input : { patterns }, ...metadata }) };
+}

@@ -1,0 +1,229 @@
+// From opencode's events to ours. No input or output happens here.
+import type { TurnError, TurnOutcome } from "../../lib/core/events.ts";
+import type { Report } from "../contract.ts";
+import type { Event, Part, Permission, Properties } from "./messages.ts";
+import { actionOf, type Call, kindOf, titleOf } from "./tools.ts";
+
+/** Marks the messages that we sent, which the host has recorded already. */
+export const SENT_BY_US = { codemonkey: true };
+
+/** What must be remembered from one event to the next. */
+export interface Conversation {
+  dir: string;
+  /** The session that our messages go to. It follows the terminal, in which a person can open another. */
+  current: string;
+  /** The agent and model of the newest message, which the next one keeps. */
+  choice: Pick<Properties<"message.updated">["info"], "agent" | "model">;
+  /** `sent`: our message is on its way, and the turn has not begun. */
+  turn: "none" | "sent" | "running";
+  outcome: TurnOutcome;
+  subagents: Set<string>;
+  /** The sessions at work, subagents aside, with their status. */
+  working: Map<string, string>;
+  userMessages: Set<string>;
+  unfinishedReplies: Set<string>;
+  streaming: Set<string>;
+  /** A call is null until its arguments are complete. */
+  calls: Map<string, Call | null>;
+  /** Requests that overtook their call's arguments. */
+  early: Permission[];
+  /** Files reported by an edit tool, which the step's patch will name again. */
+  edited: Set<string>;
+}
+
+export function newConversation(dir: string, current: string, choice: Conversation["choice"] = {}): Conversation {
+  return {
+    dir,
+    current,
+    choice,
+    turn: "none",
+    outcome: { status: "completed" },
+    subagents: new Set(),
+    working: new Map(),
+    userMessages: new Set(),
+    unfinishedReplies: new Set(),
+    streaming: new Set(),
+    calls: new Map(),
+    early: [],
+    edited: new Set(),
+  };
+}
+
+export function translate(state: Conversation, { type, properties: p }: Event): Report[] {
+  switch (type) {
+    case "session.created":
+    case "session.updated":
+      if (p.info.parentID) state.subagents.add(p.info.id);
+      return [];
+    case "session.status":
+      return onStatus(state, p);
+    case "session.error":
+      return onError(state, p);
+    case "message.updated":
+      return onMessage(state, p);
+    case "message.part.updated":
+      return from(state, p.sessionID, onPart(state, p));
+    case "message.part.delta":
+      // Reasoning streams in the same way, from parts that were not announced as text.
+      if (p.field !== "text" || !state.streaming.has(p.partID)) return [];
+      return from(state, p.sessionID, [{ type: "message.assistant.delta", messageId: p.partID, text: p.delta }]);
+    case "file.edited":
+      state.edited.add(p.file);
+      return [{ type: "file.changed", path: p.file }];
+    case "permission.asked":
+      if (!p.tool || state.calls.get(p.tool.callID) !== null) return [asked(state, p)];
+      state.early.push(p);
+      return [];
+    case "question.asked":
+      return p.questions.map(({ question: text, options, multiple }, index) => (
+        { type: "input.needed", key: `${p.id}#${index}`, question: { text, options, multiple } }
+      ));
+    default:
+      return [];
+  }
+}
+
+function from(state: Conversation, sessionID: string, reports: Report[]): Report[] {
+  return state.subagents.has(sessionID) ? reports.map((report) => ({ ...report, subagent: true })) : reports;
+}
+
+function asked(state: Conversation, permission: Permission): Report {
+  const call = state.calls.get(permission.tool?.callID ?? "") ?? undefined;
+  return { type: "permission.asked", key: permission.id, action: actionOf(permission, call, state.dir) };
+}
+
+function onStatus(state: Conversation, { sessionID, status }: Properties<"session.status">): Report[] {
+  const reports: Report[] = [];
+  if (status.type === "retry") {
+    const retryAt = new Date(status.next).toISOString();
+    reports.push({ type: "turn.retrying", attempt: status.attempt, message: status.message ?? "", retryAt });
+  }
+  if (state.subagents.has(sessionID)) return from(state, sessionID, reports);
+  if (status.type === "idle") {
+    // An interruption between two retries sends no error.
+    if (state.working.get(sessionID) === "retry" && state.outcome.status === "completed") {
+      state.outcome = { status: "aborted" };
+    }
+    // After an error or an abort, "idle" comes twice, and the reply's last text comes between the two.
+    if (!state.working.delete(sessionID)) state.unfinishedReplies.clear();
+    return finishIfDone(state);
+  }
+  state.working.set(sessionID, status.type);
+  if (state.turn === "running") return reports;
+  state.turn = "running";
+  state.outcome = { status: "completed" };
+  return [{ type: "turn.started" }, ...reports];
+}
+
+function finishIfDone(state: Conversation): Report[] {
+  if (state.turn !== "running" || state.working.size || state.unfinishedReplies.size) return [];
+  state.turn = "none";
+  state.edited.clear();
+  return [{ type: "turn.finished", ...state.outcome }];
+}
+
+function onError(state: Conversation, { sessionID, error }: Properties<"session.error">): Report[] {
+  const { name, data: { statusCode } } = error;
+  const message = (error.data.message ?? name).replace(/\n\s+at .*/g, "");
+  const ofTurn = sessionID !== undefined && !state.subagents.has(sessionID);
+  if (name === "MessageAbortedError") {
+    if (ofTurn) state.outcome = { status: "aborted" };
+    return [];
+  }
+  // A failed turn's error is sent once more after its end, with a stack trace.
+  const previous = state.outcome.error?.message;
+  if (state.turn !== "running" && previous && message !== previous && message.includes(previous)) return [];
+
+  const reports: Report[] = [{ type: "session.error", message, fatal: false }];
+  if (!ofTurn || state.turn === "none") return reports;
+  const unauthorized = name === "ProviderAuthError" || statusCode === 401 || statusCode === 403;
+  const kind: TurnError["kind"] = unauthorized ? "auth" : statusCode === 429 ? "limit" : "other";
+  state.outcome = { status: "failed", error: { kind, message } };
+  if (state.turn === "running") return reports;
+  state.turn = "none";
+  return [...reports, { type: "turn.finished", ...state.outcome }];
+}
+
+function onMessage(state: Conversation, { info }: Properties<"message.updated">): Report[] {
+  if (info.role === "user") {
+    // Earlier messages are updated too, whenever their summary changes.
+    if (state.userMessages.has(info.id)) return [];
+    state.userMessages.add(info.id);
+    if (state.subagents.has(info.sessionID)) return [];
+    state.current = info.sessionID;
+    state.choice = { agent: info.agent, model: info.model };
+    return [];
+  }
+  if (state.subagents.has(info.sessionID)) return [];
+  if (info.time.completed !== undefined) {
+    state.unfinishedReplies.delete(info.id);
+    return finishIfDone(state);
+  }
+  if (!state.unfinishedReplies.has(info.id) && state.working.has(info.sessionID)) {
+    state.unfinishedReplies.add(info.id);
+    // A new reply after an error means that opencode has recovered, as when it compacts an overflowing context.
+    state.outcome = { status: "completed" };
+  }
+  return [];
+}
+
+function onPart(state: Conversation, { sessionID, part }: Properties<"message.part.updated">): Report[] {
+  switch (part.type) {
+    case "text":
+      if (state.userMessages.has(part.messageID)) {
+        const typed = !part.synthetic && !part.metadata.codemonkey && !state.subagents.has(sessionID);
+        return typed ? [{ type: "message.user", text: part.text }] : [];
+      }
+      if (part.time?.end === undefined) {
+        state.streaming.add(part.id);
+        return [];
+      }
+      state.streaming.delete(part.id);
+      return part.text ? [{ type: "message.assistant.done", messageId: part.id, text: part.text }] : [];
+    case "tool":
+      return onTool(state, part);
+    case "patch":
+      return part.files.filter((path) => !state.edited.delete(path)).map((path) => ({ type: "file.changed", path }));
+    case "step-finish": {
+      const { input, output, reasoning, cache } = part.tokens;
+      const usage = { input, cached: cache.read, cacheCreation: cache.write, output, reasoning, cost: part.cost };
+      return [{ type: "usage.added", usage }];
+    }
+  }
+}
+
+function onTool(
+  state: Conversation,
+  { callID: callId, tool, state: progress }: Extract<Part, { type: "tool" }>,
+): Report[] {
+  if (progress.status === "pending") {
+    if (!state.calls.has(callId)) state.calls.set(callId, null);
+    return [];
+  }
+  const finished = progress.status !== "running";
+  // A finished call is sent again when opencode prunes its output.
+  if (finished && !state.calls.has(callId)) return [];
+  const reports: Report[] = [];
+  if (!state.calls.get(callId)) {
+    const call = { tool, input: progress.input };
+    state.calls.set(callId, call);
+    reports.push({ type: "tool.started", callId, tool, kind: kindOf(tool), title: titleOf(call) });
+    reports.push(...state.early.filter((p) => p.tool?.callID === callId).map((p) => asked(state, p)));
+    state.early = state.early.filter((p) => p.tool?.callID !== callId);
+  }
+  if (finished) {
+    state.calls.delete(callId);
+    const { exit } = progress.metadata;
+    const exitCode = typeof exit === "number" ? exit : undefined;
+    const ok = progress.status === "completed" && !exitCode;
+    reports.push({
+      type: "tool.finished",
+      callId,
+      tool,
+      ok,
+      output: progress.output ?? progress.error ?? "",
+      exitCode,
+    });
+  }
+  return reports;
+}

@@ -1,0 +1,109 @@
+import type { CommandContext } from "@stricli/core";
+import { Client } from "../client/client.ts";
+import { escapeLine, safeJson } from "../core/escape.ts";
+import { randomHex } from "../core/ids.ts";
+import type { Actor } from "../core/session.ts";
+import { type Catalogue, en } from "../i18n/en.ts";
+import { Failure, failure } from "../i18n/failure.ts";
+import { type Language, loadCatalogue } from "../i18n/language.ts";
+import { writeAll } from "../store/files.ts";
+import { Home } from "../store/home.ts";
+
+export interface Context extends CommandContext {
+  cli: Cli;
+}
+
+export type NoFlags = Record<never, never>;
+
+/** These manage the daemon, so they cannot begin by asking it for the settings. */
+const WITHOUT_DAEMON = ["daemon", "stop-daemon", "restart-daemon"];
+/** A mistake in the config must never keep a person from stopping something. */
+const DESPITE_CONFIG = ["kill", "abort", "deny", "stop-daemon", "restart-daemon"];
+const COLOURS = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };
+
+export type Colour = keyof typeof COLOURS;
+
+/** Reads the config in this process, which costs the parser's load time. */
+async function languageInFiles(home: Home): Promise<Language | null> {
+  return (await import("../config/resolve.ts")).resolveConfig(home, Deno.cwd()).config.language ?? null;
+}
+
+/** What a command has to work with: the client, the reader's language, and the two forms of output. */
+export class Cli {
+  t: Catalogue = en;
+  client!: Client;
+  #languageKnown = false;
+  #coloured: boolean;
+
+  constructor(readonly json: boolean, readonly passOn: string[]) {
+    this.#coloured = !Deno.env.get("NO_COLOR") && Deno.env.get("TERM") !== "dumb" && Deno.stdout.isTerminal();
+  }
+
+  async open(command: string): Promise<this> {
+    const home = await Home.open();
+    this.client = new Client(home);
+    const lookup = WITHOUT_DAEMON.includes(command)
+      ? languageInFiles(home)
+      : this.client.call("settings", { cwd: Deno.cwd() }).then(({ language }) => language);
+    this.t = await loadCatalogue(
+      await lookup.catch((error) => {
+        if (DESPITE_CONFIG.includes(command) && Failure.from(error).wire.data.kind === "config") return null;
+        throw error;
+      }),
+    );
+    this.#languageKnown = true;
+    return this;
+  }
+
+  /** What a call that changes something says about itself. */
+  signed(): { actor: Actor; callId: string } {
+    const by = Deno.env.get("USER") || Deno.env.get("LOGNAME") || `uid ${Deno.uid()}`;
+    return { actor: { by, frontend: "cli" }, callId: randomHex(16) };
+  }
+
+  /** Prints a result: as one line of JSON, or as text for people. */
+  print(value: unknown, asText: () => string): void {
+    const text = this.json ? safeJson(value) : asText();
+    if (text) this.write(`${text}\n`);
+  }
+
+  write(text: string): void {
+    try {
+      writeAll(Deno.stdout, text);
+    } catch (error) {
+      // A closed pipe means that the reader has seen enough, as `head` does.
+      if (error instanceof Deno.errors.BrokenPipe) Deno.exit(0);
+      throw error;
+    }
+  }
+
+  /** A remark beside the result. In JSON the result itself says it. */
+  note(text: string): void {
+    if (!this.json) console.error("%s", escapeLine(text));
+  }
+
+  progress(text: string): void {
+    if (Deno.stderr.isTerminal()) this.note(text);
+  }
+
+  paint(colour: Colour | undefined, text: string): string {
+    return this.#coloured && colour && text ? `\x1b[${COLOURS[colour]}m${text}\x1b[0m` : text;
+  }
+
+  /** For commands that wait: Ctrl-C ends the waiting, with an error like any other, and leaves the session alone. */
+  exitOnInterrupt(): void {
+    Deno.addSignalListener("SIGINT", () => this.fail(failure("interrupted", "interrupted")));
+  }
+
+  async fail(error: Failure): Promise<never> {
+    const { code, message, data: { kind, exitCode } } = error.wire;
+    if (!this.json && !this.#languageKnown) {
+      // The config can be the very thing that is broken, and the locale then decides.
+      this.t = await loadCatalogue(await Home.open().then(languageInFiles).catch(() => null));
+    }
+    if (this.json) {
+      this.print({ jsonrpc: "2.0", id: null, error: { code, message, data: { kind, exitCode } } }, () => "");
+    } else this.note(`codemonkey: ${error.in(this.t)}`);
+    Deno.exit(exitCode);
+  }
+}

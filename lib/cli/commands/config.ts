@@ -1,0 +1,14 @@
+import { escapeLine } from "../../core/escape.ts";
+import type { Context } from "../cli.ts";
+import { showSettings } from "../show/settings.ts";
+
+export default async function config(this: Context): Promise<void> {
+  const { cli } = this;
+  const report = await cli.client.call("config", { cwd: Deno.cwd() });
+  const { file, settings, project } = report;
+  const remarks = [
+    cli.t.configFile(file),
+    ...project?.ignored.length ? [cli.t.untrusted(project.file, project.ignored.join(", "))] : [],
+  ];
+  cli.print(report, () => [showSettings(cli, settings), "", ...remarks.map(escapeLine)].join("\n"));
+}

@@ -1,0 +1,53 @@
+import { escapeLine } from "../../core/escape.ts";
+import { BADGES, hasEnded, type Question, type Session } from "../../core/session.ts";
+import type { Cli, Context, NoFlags } from "../cli.ts";
+import { showRequest } from "../show/request.ts";
+import { exitText, localTime } from "../show/session.ts";
+import { type Cell, table } from "../show/table.ts";
+
+function facts(cli: Cli, session: Session): string {
+  const { t } = cli;
+  const live = !hasEnded(session);
+  const values: Partial<Record<keyof typeof t.labels, string | number | null | false>> = {
+    id: session.id,
+    name: session.name,
+    agent: session.agent,
+    mode: session.mode,
+    model: session.model,
+    state: `${BADGES[session.state]} ${t.states[session.state]}`,
+    phase: session.phase && t.phases[session.phase],
+    pending: session.pending,
+    queued: session.queued,
+    error: session.error,
+    workspace: session.dir,
+    pid: live && t.withHost(session.pid, session.hostPid),
+    started: localTime(session.startedAt),
+    ended: session.endedAt && localTime(session.endedAt),
+    exit: session.state === "exited" && exitText(session),
+    usage: session.usage.input + session.usage.output > 0 && t.usage(session.usage),
+    agentGrants: live && session.agentGrants.join(", "),
+  };
+  const rows = Object.entries(values).filter(([, value]) => value).map(([key, value]): Cell[] => [
+    { text: t.labels[key as keyof typeof values], colour: "dim" },
+    String(value),
+  ]);
+  return table(cli, rows);
+}
+
+function showQuestion(cli: Cli, id: string, { text, options }: Question): string {
+  const choices = options.map(({ label, description }, index) => [`  ${index + 1}.`, label, description]);
+  const heading = `${cli.paint("yellow", BADGES.input)} ${escapeLine(text)}`;
+  return [heading, table(cli, choices), cli.t.answerHint(id)].filter(Boolean).join("\n");
+}
+
+export default async function status(this: Context, _: NoFlags, selector: string): Promise<void> {
+  const { cli } = this;
+  const session = await cli.client.call("status", { session: selector });
+  const requests = session.pending && !cli.json ? await cli.client.call("perms", { session: session.id }) : [];
+  cli.print(session, () =>
+    [
+      facts(cli, session),
+      ...requests.map((request) => showRequest(cli, request)),
+      ...session.question ? [showQuestion(cli, session.id, session.question)] : [],
+    ].join("\n\n"));
+}

@@ -1,0 +1,19 @@
+import { failure } from "../../i18n/failure.ts";
+import type { Context } from "../cli.ts";
+
+interface Flags {
+  for?: "idle" | "approval" | "input" | "exit";
+  text?: string;
+  timeout?: number;
+}
+
+export default async function wait(this: Context, { timeout, ...condition }: Flags, selector: string): Promise<void> {
+  const { cli } = this;
+  cli.exitOnInterrupt();
+  // By its id, so that a wait which is repeated on a new daemon cannot land on a new session of the same name.
+  const { id } = await cli.client.call("status", { session: selector });
+  const deadline = new AbortController();
+  if (timeout) setTimeout(() => deadline.abort(failure("timeout", "waitTimedOut", timeout)), timeout * 1000);
+  const session = await cli.client.call("wait", { session: id, ...condition }, deadline.signal);
+  cli.print(session, () => cli.t.sessionIs(id, cli.t.states[session.state]));
+}

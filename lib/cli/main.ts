@@ -1,0 +1,54 @@
+import { buildApplication, help, run, text_en } from "@stricli/core";
+import { Failure, failure } from "../i18n/failure.ts";
+import { VERSION } from "../rpc/wire.ts";
+import { splitArgs } from "./argv.ts";
+import { Cli } from "./cli.ts";
+import { routes } from "./routes.ts";
+
+/** Parses the command line and runs the command. What stricli would print as an error is thrown instead. */
+async function dispatch(cli: Cli, words: string[]): Promise<void> {
+  let thrown: unknown;
+  const keep = (error: unknown): string => {
+    thrown ??= error;
+    return "";
+  };
+  const command = ["codemonkey", ...words.slice(0, 1)].join(" ");
+  const text: typeof text_en = {
+    ...text_en,
+    noCommandRegisteredForInput: ({ input, corrections }) =>
+      keep(failure("usage", "noSuchCommand", input, corrections[0] ?? "")),
+    exceptionWhileParsingArguments: (error) => keep(failure("usage", "badUsage", (error as Error).message, command)),
+    exceptionWhileLoadingCommandFunction: keep,
+    exceptionWhileLoadingCommandContext: keep,
+    exceptionWhileRunningCommand: keep,
+  };
+  const formatting = {
+    useAliasInUsageLine: false,
+    onlyRequiredInUsageLine: true,
+    caseStyle: "convert-camel-to-kebab",
+  } as const;
+  const app = buildApplication(routes, {
+    name: "codemonkey",
+    scanner: { caseStyle: "allow-kebab-for-camel", allowArgumentEscapeSequence: true },
+    localization: { text },
+  }, { help: help({ brief: "Print this help", defaultForRouteMap: true, formatting }) });
+
+  const stdout = { write: (usage: string) => cli.print({ help: usage }, () => usage.trimEnd()) };
+  await run(app, words, {
+    process: { stdout, stderr: { write() {} } },
+    forCommand: async ({ prefix }) => ({ process: { stdout, stderr: stdout }, cli: await cli.open(prefix[1]!) }),
+  });
+  if (thrown !== undefined) throw thrown;
+}
+
+export async function runCli(args: string[]): Promise<never> {
+  const { words, json, passOn } = splitArgs(args);
+  const cli = new Cli(json, passOn);
+  try {
+    if (words[0] === "--version" || words[0] === "-V") cli.print({ version: VERSION }, () => VERSION);
+    else await dispatch(cli, words);
+  } catch (error) {
+    await cli.fail(Failure.from(error));
+  }
+  Deno.exit(0);
+}

@@ -1,0 +1,42 @@
+// Building blocks for the commands' declarations.
+import { type EventType, typesMatching } from "../core/events.ts";
+
+/** A timer holds no more than 2^31 ms. */
+const MAX_SECONDS = 2_000_000;
+
+export function count(text: string): number {
+  if (!/^\d{1,15}$/.test(text)) throw new Error(`expected a whole number, not "${text}"`);
+  return Number(text);
+}
+
+export function seconds(text: string): number {
+  if (/^\d*\.?\d+$/.test(text) && Number(text) <= MAX_SECONDS) return Number(text);
+  throw new Error(`expected 0 to ${MAX_SECONDS} seconds, not "${text}"`);
+}
+
+export function eventTypes(text: string): EventType[] {
+  const types = typesMatching(text);
+  if (!types.length) {
+    throw new Error(`expected an event type such as tool.started, or a family such as tool, not "${text}"`);
+  }
+  return types;
+}
+
+export function word(
+  placeholder: string,
+  brief: string,
+): { parse: (text: string) => string; placeholder: string; brief: string } {
+  return { parse: String, placeholder, brief };
+}
+
+export function option<T>(
+  parse: (text: string) => T,
+  placeholder: string,
+  brief: string,
+): { kind: "parsed"; parse: (text: string) => T; placeholder: string; brief: string; optional: true } {
+  return { kind: "parsed", parse, placeholder, brief, optional: true };
+}
+
+export function toggle(brief: string): { kind: "boolean"; brief: string; optional: true; withNegated: false } {
+  return { kind: "boolean", brief, optional: true, withNegated: false };
+}

@@ -1,0 +1,64 @@
+import { clip, escapeLine, escapeText } from "../../core/escape.ts";
+import type { SessionEvent } from "../../core/events.ts";
+import type { Actor } from "../../core/session.ts";
+import type { Catalogue } from "../../i18n/en.ts";
+import type { Cli } from "../cli.ts";
+import { exitText, localTime } from "./session.ts";
+
+const TOOL_OUTPUT_SHOWN = 200;
+
+export function actorText({ by, frontend }: Actor): string {
+  return `${by} (${frontend})`;
+}
+
+function summary(t: Catalogue, event: SessionEvent): (string | null | undefined)[] {
+  switch (event.type) {
+    case "session.created":
+      return [event.agent, event.mode, event.dir];
+    case "session.ready":
+      return [`pid ${event.pid}`];
+    case "session.state":
+      return [t.states[event.state]];
+    case "session.exited":
+      return [event.reason, exitText(event)];
+    case "session.error":
+      return [event.message];
+    case "message.user":
+    case "message.assistant.delta":
+    case "message.assistant.done":
+      return [event.text];
+    case "turn.started":
+      return [event.turnId];
+    case "turn.retrying":
+      return [t.retrying(event.attempt, event.message)];
+    case "turn.finished":
+      return [event.turnId, event.status, event.error?.message];
+    case "tool.started":
+      return [event.tool, event.title];
+    case "tool.finished":
+      return [event.tool, event.ok ? "✓" : "✗", escapeLine(clip(event.output.trim(), TOOL_OUTPUT_SHOWN))];
+    case "file.changed":
+      return [event.path];
+    case "usage.added":
+      return [t.usage(event.usage)];
+    case "permission.asked":
+      return [event.request.id, t.wants[event.request.kind], event.request.command, ...event.request.paths];
+    case "permission.resolved":
+      return [event.requestId, t.decisions[event.decision], actorText(event), event.reason];
+    case "input.needed":
+      return [event.question.text, event.question.options.map(({ label }) => label).join(" / ")];
+    case "input.resolved":
+      return [event.answer?.join(", ") ?? t.decisions.cancelled, actorText(event)];
+    case "recording.trimmed":
+      return [t.recordingTrimmed(event.droppedBytes)];
+    default:
+      return [];
+  }
+}
+
+/** One event. Further lines of its text stand behind a bar, so that none can pass for another event. */
+export function showEvent(cli: Cli, event: SessionEvent): string {
+  const head = cli.paint("dim", `${String(event.seq).padStart(5)} ${localTime(event.ts)}`);
+  const text = escapeText(summary(cli.t, event).filter(Boolean).join("  ")).replaceAll("\n", "\n      │ ");
+  return `${head} ${cli.paint("cyan", event.type)}${text && `  ${text}`}`;
+}

@@ -1,0 +1,30 @@
+import { eastAsianWidth } from "get-east-asian-width";
+import { escapeLine } from "../../core/escape.ts";
+import type { Cli, Colour } from "../cli.ts";
+
+export type Cell = string | { text: string; colour?: Colour };
+
+/** How many columns a terminal gives the text. */
+function widthOf(text: string): number {
+  if (/^[ -~]*$/.test(text)) return text.length;
+  let width = 0;
+  for (const character of text) width += /\p{M}/u.test(character) ? 0 : eastAsianWidth(character.codePointAt(0)!);
+  return width;
+}
+
+/** Lines up rows in columns. Every cell is escaped, so it stays in its place whatever it holds. */
+export function table(cli: Cli, rows: Cell[][], header?: string[]): string {
+  const heading = header?.map((text): Cell => ({ text: text.toUpperCase(), colour: "dim" }));
+  const widths: number[] = [];
+  const cells = (heading ? [heading, ...rows] : rows).map((row) =>
+    row.map((cell, column) => {
+      const text = escapeLine(typeof cell === "string" ? cell : cell.text);
+      const width = widthOf(text);
+      widths[column] = Math.max(widths[column] ?? 0, width);
+      return { painted: typeof cell === "string" ? text : cli.paint(cell.colour, text), width };
+    })
+  );
+  const pad = (row: typeof cells[number]): string[] =>
+    row.map(({ painted, width }, column) => painted + " ".repeat(widths[column]! - width));
+  return cells.map((row) => pad(row).join("  ").trimEnd()).join("\n");
+}

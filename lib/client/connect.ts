@@ -1,0 +1,56 @@
+import { delay } from "../core/async.ts";
+import { Failure, failure } from "../i18n/failure.ts";
+import { Connection } from "../rpc/connection.ts";
+import type { DaemonApi } from "../rpc/daemon_api.ts";
+import { type Hello, PROTOCOL, type StartOutcome, unlessDisconnected, VERSION } from "../rpc/wire.ts";
+import type { Home } from "../store/home.ts";
+
+export type DaemonConnection = Connection<DaemonApi>;
+
+/** A daemon starts in a fraction of a second. This allows for twenty at once on a machine under load. */
+const CONNECT_MS = 30_000;
+const RETRY_MS = 20;
+/** How many times to look for another client's daemon before starting one again, in case that one was stopping. */
+const TRIES_PER_START = 15;
+
+/** Connects to the daemon if one is running. */
+export async function connectIfRunning(home: Home): Promise<DaemonConnection | null> {
+  const hello = new AbortController();
+  const timer = setTimeout(() => hello.abort(failure("timeout", "daemonSilent", home.daemon.pid)), CONNECT_MS);
+  try {
+    return await Connection.dial<DaemonApi>(home.daemon.socket, hello.signal).catch(unlessDisconnected);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** Stops the daemon, and returns once it is gone. `shutdown` is the same in every version of the protocol. */
+export async function stopDaemon(daemon: DaemonConnection, endSessions: boolean): Promise<{ ended: number }> {
+  const result = await daemon.call("shutdown", { endSessions });
+  await daemon.closedByPeer();
+  return result;
+}
+
+function isOlder({ protocol, version }: Hello): boolean {
+  return protocol < PROTOCOL || (version !== VERSION && version.localeCompare(VERSION, "en", { numeric: true }) < 0);
+}
+
+async function startDaemon(home: Home): Promise<void> {
+  const { startService } = await import("../os/self.ts");
+  const line = await startService("daemon", { home: home.dir, log: home.daemon.log });
+  const { error }: StartOutcome = line ? JSON.parse(line) : {};
+  if (error && !new Failure(error).is("daemonRunning")) throw new Failure(error);
+}
+
+/** Connects to the daemon. It is started if need be, and replaced if it is older than this program. */
+export async function connect(home: Home): Promise<DaemonConnection> {
+  const deadline = Date.now() + CONNECT_MS;
+  for (let tries = 0; Date.now() < deadline; tries++) {
+    const daemon = await connectIfRunning(home);
+    if (!daemon) await (tries % TRIES_PER_START ? delay(RETRY_MS) : startDaemon(home));
+    else if (isOlder(daemon.hello)) await stopDaemon(daemon, false).catch(unlessDisconnected);
+    else if (daemon.hello.protocol === PROTOCOL) return daemon;
+    else throw failure("failed", "otherProtocol", "daemon", daemon.hello.version);
+  }
+  throw failure("failed", "daemonNotStarting", home.daemon.log);
+}

@@ -1,0 +1,68 @@
+import { closest } from "fastest-levenshtein";
+import jsonc from "jsonc-parser";
+import * as v from "valibot";
+import { clip } from "../core/escape.ts";
+import { failure } from "../i18n/failure.ts";
+import { type ConfigFile, SCHEMA } from "./schema.ts";
+
+/** The parser recurses, so depth has to be bounded before it runs. */
+const MAX_DEPTH = 32;
+
+/** The parts of a valibot schema that hold other schemas. */
+interface Container {
+  wrapped?: Container;
+  pipe?: Container[];
+  entries?: Record<string, Container>;
+  value?: Container;
+}
+
+function keysAt(schema: Container, path: jsonc.JSONPath): string[] {
+  const inner = schema.wrapped ?? schema.pipe?.at(-1);
+  if (inner) return keysAt(inner, path);
+  const [key, ...rest] = path;
+  return key === undefined
+    ? Object.keys(schema.entries ?? {})
+    : keysAt(schema.entries?.[key] ?? schema.value ?? {}, rest);
+}
+
+/** Reads a config file's text. A fault is reported with the file, the line and what would be right. */
+export function parseConfig(text: string, file: string): ConfigFile {
+  const lineAt = (offset: number): number => text.slice(0, offset).split(/\r\n?|\n/).length;
+  const options = { allowTrailingComma: true, allowEmptyContent: true };
+
+  const seen: Set<string>[] = [];
+  const enter = (offset: number): void => {
+    if (seen.push(new Set()) > MAX_DEPTH) throw failure("config", "configTooDeep", file, lineAt(offset), MAX_DEPTH);
+  };
+  jsonc.visit(text, {
+    onObjectBegin: enter,
+    onArrayBegin: enter,
+    onObjectEnd: () => void seen.pop(),
+    onArrayEnd: () => void seen.pop(),
+    onObjectProperty: (key, offset) => {
+      if (seen.at(-1)!.has(key)) throw failure("config", "configRepeatedKey", file, lineAt(offset), key);
+      seen.at(-1)!.add(key);
+    },
+    onError: (code, offset) => {
+      const problem = jsonc.printParseErrorCode(code).replace(/(?<=.)[A-Z]/g, " $&").toLowerCase();
+      throw failure("config", "configSyntax", file, lineAt(offset), problem);
+    },
+  }, options);
+
+  const tree = jsonc.parseTree(text, [], options);
+  if (!tree) return {};
+  const result = v.safeParse(SCHEMA, jsonc.getNodeValue(tree), { abortEarly: true });
+  if (result.success) return result.output;
+
+  const issue: v.BaseIssue<unknown> = result.issues[0];
+  const path = issue.path?.map(({ key }) => key as jsonc.Segment) ?? [];
+  const node = jsonc.findNodeAtLocation(tree, path) ?? tree;
+  const line = lineAt((node.parent?.type === "property" ? node.parent : node).offset);
+  if (issue.expected === "never") {
+    const parents = path.slice(0, -1);
+    const nearest = closest(String(path.at(-1)).slice(0, 100), keysAt(SCHEMA as unknown as Container, parents));
+    throw failure("config", "configUnknownKey", file, line, clip(path.join("."), 100), [...parents, nearest].join("."));
+  }
+  const expected = issue.type === "custom" ? issue.message : issue.expected ?? issue.type;
+  throw failure("config", "configBadValue", file, line, path.join(".") || "{…}", expected, clip(issue.received, 60));
+}

@@ -1,0 +1,53 @@
+// The config as people are shown it. Secrets are masked here, before they leave the daemon.
+import { maskSecret } from "../core/secrets.ts";
+import { failure } from "../i18n/failure.ts";
+import type { Home } from "../store/home.ts";
+import { assemble, PROJECT_FILE, readProjectFile, resolveConfig, type Setting } from "./resolve.ts";
+import type { Config } from "./schema.ts";
+import { setTrusted } from "./trust.ts";
+
+export interface ShownSetting {
+  key: string;
+  value: unknown;
+  source: string;
+}
+
+export interface ConfigReport {
+  file: string;
+  config: Config;
+  settings: ShownSetting[];
+  project: { file: string; trusted: boolean; ignored: string[] } | null;
+}
+
+export interface TrustReport {
+  file: string;
+  trusted: boolean;
+  settings: ShownSetting[];
+}
+
+function mask(setting: Setting): Setting {
+  return { ...setting, value: maskSecret(setting.path.at(-1)!, setting.value) };
+}
+
+function show(settings: Setting[]): ShownSetting[] {
+  const byKey = new Map(settings.map(({ path, ...rest }) => [path.join("."), rest]));
+  return Array.from(byKey, ([key, rest]) => ({ key, ...rest }));
+}
+
+export function reportConfig(home: Home, dir: string): ConfigReport {
+  const { settings, project } = resolveConfig(home, dir);
+  const masked = settings.map(mask);
+  return {
+    file: home.config,
+    config: assemble(masked),
+    settings: show(masked),
+    project: project && { ...project, ignored: show(project.ignored).map(({ key }) => key) },
+  };
+}
+
+export function trustProject(home: Home, dir: string, trusted: boolean): TrustReport {
+  const source = readProjectFile(dir);
+  if (!source) throw failure("usage", "noProjectFile", PROJECT_FILE, dir);
+  setTrusted(home, source, trusted);
+  return { file: source.file, trusted, settings: show(source.settings.map(mask)) };
+}

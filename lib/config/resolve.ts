@@ -1,0 +1,84 @@
+import { dirname } from "node:path";
+import { messageOf } from "../core/async.ts";
+import { failure } from "../i18n/failure.ts";
+import { ifPresent } from "../store/files.ts";
+import type { Home } from "../store/home.ts";
+import { parseConfig } from "./parse.ts";
+import { type Config, DEFAULTS, isHarmless } from "./schema.ts";
+import { isTrusted } from "./trust.ts";
+
+export const PROJECT_FILE = ".codemonkey.json";
+const MAX_CONFIG_BYTES = 1024 * 1024;
+
+/** One value, and where it comes from: a file, or `default`. */
+export interface Setting {
+  path: string[];
+  value: unknown;
+  source: string;
+}
+
+export interface ConfigSource {
+  file: string;
+  text: string;
+  settings: Setting[];
+}
+
+export interface Resolved {
+  config: Config;
+  /** Every setting in force, weakest first. */
+  settings: Setting[];
+  project: { file: string; trusted: boolean; ignored: Setting[] } | null;
+}
+
+function flatten(value: unknown, source: string, path: string[] = []): Setting[] {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return [{ path, value, source }];
+  return Object.entries(value).flatMap(([key, inner]) => flatten(inner, source, [...path, key]));
+}
+
+/** The defaults with the settings laid over them, in order. */
+export function assemble(settings: Setting[]): Config {
+  const config = structuredClone(DEFAULTS);
+  for (const { path, value } of settings) {
+    let section = config as unknown as Record<string, unknown>;
+    for (const key of path.slice(0, -1)) section = (section[key] ??= {}) as Record<string, unknown>;
+    section[path.at(-1)!] = value;
+  }
+  return config;
+}
+
+function readSource(file: string): ConfigSource | null {
+  let text: string | null = null;
+  try {
+    const info = ifPresent(() => Deno.statSync(file));
+    if (!info) return null;
+    // A cloned repository can hold a link to a pipe or a device.
+    if (info.isFile && info.size <= MAX_CONFIG_BYTES) text = new TextDecoder().decode(Deno.readFileSync(file));
+  } catch (error) {
+    throw failure("config", "configUnreadable", file, messageOf(error));
+  }
+  if (text === null) throw failure("config", "configNotAFile", file);
+  return { file, text, settings: flatten(parseConfig(text, file), file) };
+}
+
+function repositoryRoot(dir: string): string | null {
+  if (ifPresent(() => Deno.lstatSync(`${dir}/.git`))) return dir;
+  return dir === "/" ? null : repositoryRoot(dirname(dir));
+}
+
+/** The project file in `dir`, else the one at its repository's root. */
+export function readProjectFile(dir: string): ConfigSource | null {
+  const here = readSource(`${dir}/${PROJECT_FILE}`);
+  const root = here ? null : repositoryRoot(dir);
+  return root ? readSource(`${root}/${PROJECT_FILE}`) : here;
+}
+
+/** The config in force in `dir`. The files are read on every call, so a change applies at once. */
+export function resolveConfig(home: Home, dir: string): Resolved {
+  const settings = [...flatten(DEFAULTS, "default"), ...readSource(home.config)?.settings ?? []];
+  const source = readProjectFile(dir);
+  const project = source && { file: source.file, trusted: isTrusted(home, source), ignored: [] as Setting[] };
+  for (const setting of source?.settings ?? []) {
+    (project!.trusted || isHarmless(setting.path) ? settings : project!.ignored).push(setting);
+  }
+  return { config: assemble(settings), settings, project };
+}

@@ -1,0 +1,14 @@
+import type { Question } from "./session.ts";
+
+/** Reads a typed answer: options by label or by number, several after commas where allowed, or else free text. */
+export function readAnswer({ options, multiple }: Question, text: string): string[] {
+  const pick = (word: string): string | undefined => {
+    const wanted = word.trim().toLowerCase();
+    const named = options.find(({ label }) => label.toLowerCase() === wanted);
+    return (named ?? (/^\d+$/.test(wanted) ? options[Number(wanted) - 1] : undefined))?.label;
+  };
+  const whole = pick(text);
+  if (whole !== undefined) return [whole];
+  const parts = multiple ? text.split(/[,，]/).map(pick) : [undefined];
+  return parts.every((label) => label !== undefined) ? [...new Set(parts)] : [text];
+}

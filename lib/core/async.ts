@@ -1,0 +1,55 @@
+export function delay(ms: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, ms));
+}
+
+/** Whether the promise settles within `ms`. A rejection in that time is passed on. */
+export async function settlesWithin(promise: Promise<unknown>, ms: number): Promise<boolean> {
+  const late = Promise.withResolvers<boolean>();
+  const timer = setTimeout(() => late.resolve(false), ms);
+  try {
+    return await Promise.race([promise.then(() => true), late.promise]);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Wakes those who wait for a condition whenever it may have come true. */
+export class Changes {
+  #waiters = new Set<() => void>();
+
+  notify(): void {
+    for (const check of [...this.#waiters]) check();
+  }
+
+  /** Resolves once `condition` holds, or rejects with the signal's reason. */
+  until(condition: () => boolean, signal?: AbortSignal): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const check = (): void => {
+        if (condition()) resolve();
+        else if (signal?.aborted) reject(signal.reason);
+        else return;
+        this.#waiters.delete(check);
+        signal?.removeEventListener("abort", check);
+      };
+      this.#waiters.add(check);
+      signal?.addEventListener("abort", check);
+      check();
+    });
+  }
+
+  /** Whether `condition` comes true within `ms`. */
+  async within(ms: number, condition: () => boolean): Promise<boolean> {
+    let late = false;
+    const timer = setTimeout(() => {
+      late = true;
+      this.notify();
+    }, ms);
+    await this.until(() => late || condition());
+    clearTimeout(timer);
+    return !late;
+  }
+}

@@ -1,0 +1,87 @@
+import type { Actor, Exit, Origin, Question, Request, State, Usage } from "./session.ts";
+
+export type ToolKind = "read" | "search" | "edit" | "execute" | "fetch" | "task" | "other";
+
+export interface TurnError {
+  kind: "limit" | "auth" | "other";
+  message: string;
+}
+
+export interface TurnOutcome {
+  /** `cancelled`: the session ended first. */
+  status: "completed" | "aborted" | "failed" | "cancelled";
+  error?: TurnError;
+}
+
+export interface Resolution extends Actor {
+  requestId: string;
+  /** `cancelled`: the request lapsed unanswered, and nothing ran. */
+  decision: "allow" | "deny" | "cancelled";
+  reason?: string;
+}
+
+/** What an agent does within a turn. Adapters report these, and the host adds the turn. */
+export type Activity =
+  & { subagent?: true }
+  & (
+    | { type: "message.assistant.delta"; messageId: string; text: string }
+    | { type: "message.assistant.done"; messageId: string; text: string }
+    | { type: "tool.started"; callId: string; tool: string; kind: ToolKind; title: string }
+    | { type: "tool.finished"; callId: string; tool: string; ok: boolean; output: string; exitCode?: number }
+    | { type: "file.changed"; path: string }
+    | { type: "turn.retrying"; attempt: number; message: string; retryAt: string }
+    | { type: "usage.added"; usage: Usage }
+  );
+
+export type EventBody =
+  | ({ type: "session.created" } & Origin)
+  | { type: "session.ready"; pid: number; agentSessionId: string | null }
+  | { type: "session.state"; state: State }
+  | ({ type: "session.exited"; reason: "exited" | "killed" | "failed" } & Exit)
+  | { type: "session.error"; message: string; fatal: boolean }
+  | ({ type: "message.user"; turnId: string; text: string; queued: boolean } & Actor)
+  | { type: "turn.started"; turnId: string }
+  | ({ type: "turn.finished"; turnId: string } & TurnOutcome)
+  | (Activity & { turnId: string | null })
+  | { type: "permission.asked"; request: Request }
+  | ({ type: "permission.resolved"; agentGrants?: string[] } & Resolution)
+  | { type: "input.needed"; question: Question }
+  | ({ type: "input.resolved"; questionId: string; answer: string[] | null } & Actor)
+  | { type: "screen.updated" }
+  | { type: "recording.trimmed"; droppedBytes: number; droppedSeconds: number };
+
+export type SessionEvent = { seq: number; ts: string; sessionId: string } & EventBody;
+export type EventType = EventBody["type"];
+export type EventOf<T extends EventType> = Extract<SessionEvent, { type: T }>;
+
+export const EVENT_TYPES = Object.keys(
+  {
+    "session.created": 0,
+    "session.ready": 0,
+    "session.state": 0,
+    "session.exited": 0,
+    "session.error": 0,
+    "message.user": 0,
+    "message.assistant.delta": 0,
+    "message.assistant.done": 0,
+    "turn.started": 0,
+    "turn.retrying": 0,
+    "turn.finished": 0,
+    "tool.started": 0,
+    "tool.finished": 0,
+    "file.changed": 0,
+    "usage.added": 0,
+    "permission.asked": 0,
+    "permission.resolved": 0,
+    "input.needed": 0,
+    "input.resolved": 0,
+    "screen.updated": 0,
+    "recording.trimmed": 0,
+  } satisfies Record<EventType, 0>,
+) as EventType[];
+
+/** The types that a filter selects: one type, or a family such as `tool` or `tool.*`. */
+export function typesMatching(filter: string): EventType[] {
+  const family = filter.replace(/\.\*?$/, "");
+  return EVENT_TYPES.filter((type) => type === family || type.startsWith(`${family}.`));
+}

@@ -1,0 +1,20 @@
+export function randomHex(digits: number): string {
+  return crypto.getRandomValues(new Uint8Array(digits / 2)).toHex();
+}
+
+export function newSessionId(): string {
+  return `cm_${randomHex(12)}`;
+}
+
+export function isSessionId(text: string): boolean {
+  return /^cm_[0-9a-f]{12}$/.test(text);
+}
+
+export function newRequestId(sessionId: string): string {
+  return `${sessionId}:per_${randomHex(8)}`;
+}
+
+/** A name has to be safe in any command line, and can never be taken for an id or a flag. */
+export function isValidName(name: string): boolean {
+  return /^(?!cm_)[\p{L}\p{N}\p{So}_][\p{L}\p{N}\p{M}\p{So}_.@+/ -]{0,63}$/u.test(name) && !name.endsWith(" ");
+}

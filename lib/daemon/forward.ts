@@ -1,0 +1,30 @@
+import { failure } from "../i18n/failure.ts";
+import type { Changed } from "../rpc/host_api.ts";
+import { Disconnected } from "../rpc/wire.ts";
+import type { HostLink } from "./host_link.ts";
+import type { Found } from "./sessions.ts";
+
+/** A host that cannot be reached is all but gone. One that is still there after this has lost its socket. */
+const GONE_MS = 10_000;
+
+/** Makes a call to a host. Returns undefined when there is none, or once its end has been dealt with. */
+export async function unlessHostGone<T>(
+  link: HostLink | null,
+  call: (link: HostLink) => Promise<T>,
+): Promise<T | undefined> {
+  try {
+    return link ? await call(link) : undefined;
+  } catch (error) {
+    if (!(error instanceof Disconnected)) throw error;
+    if (await link!.changes.within(GONE_MS, () => link!.gone)) return undefined;
+    throw failure("timeout", "hostSilent", link!.id, link!.view?.session.hostPid ?? 0);
+  }
+}
+
+/** Makes a call that changes a live session. Whatever is asked next sees the change. */
+export async function change<T>({ view, link }: Found, call: (link: HostLink) => Promise<Changed<T>>): Promise<T> {
+  const changed = await unlessHostGone(link, call);
+  if (!changed) throw failure("failed", "sessionEnded", view.session.id);
+  link!.update(changed.view);
+  return changed.result;
+}

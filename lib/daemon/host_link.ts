@@ -1,0 +1,114 @@
+import { Changes, delay, messageOf } from "../core/async.ts";
+import { hasEnded } from "../core/session.ts";
+import type { View } from "../core/view.ts";
+import { failure } from "../i18n/failure.ts";
+import { Connection, type Params, type Result } from "../rpc/connection.ts";
+import type { HostApi } from "../rpc/host_api.ts";
+import { PROTOCOL, unlessDisconnected } from "../rpc/wire.ts";
+import type { Home } from "../store/home.ts";
+import { tryLock } from "../store/lock.ts";
+import type { Log } from "../store/log.ts";
+import { loadView } from "../store/meta.ts";
+import { recover } from "./recover.ts";
+
+/** A host that holds its lock and does not answer is just starting or just ending, or else it is stopped. */
+const FIRST_RETRY_MS = 2;
+const LAST_RETRY_MS = 1000;
+/** After this, a silent host's session is shown as its files have it. */
+const FIRST_VIEW_MS = 2000;
+const HELLO_MS = 10_000;
+
+/** The daemon's knowledge of one host, from the moment it is found until it is gone and cleared away. */
+export class HostLink {
+  readonly changes = new Changes();
+  /** Null before the first word from the host, and when it left no session. */
+  view: View | null = null;
+  gone = false;
+  #home: Home;
+  #log: Log;
+  /** Set while a dead host's session is being closed, when the view is known to be out of date. */
+  #recovering = false;
+
+  constructor(readonly id: string, home: Home, log: Log) {
+    this.#home = home;
+    this.#log = log;
+    this.#follow();
+  }
+
+  /** The view, once there is one to be had. */
+  async current(): Promise<View | null> {
+    if (!this.view && !this.gone) await this.changes.within(FIRST_VIEW_MS, () => this.view !== null || this.gone);
+    if (this.#recovering) await this.changes.until(() => this.gone);
+    if (!this.gone) this.view ??= loadView(this.#home.session(this.id));
+    return this.view;
+  }
+
+  /** Takes a view from the host, unless a later one came first by another connection. */
+  update(view: View): void {
+    if (this.gone || view.seq < (this.view?.seq ?? 0)) return;
+    if (view.session.state !== this.view?.session.state) this.#log(`${this.id} is ${view.session.state}`);
+    this.view = view;
+    this.changes.notify();
+  }
+
+  /** Each call has its own connection, so that hanging up cancels it. Throws `Disconnected` if the host is gone. */
+  async call<M extends keyof HostApi>(
+    method: M,
+    params: Params<HostApi, M>,
+    signal: AbortSignal,
+  ): Promise<Result<HostApi, M>> {
+    using host = await this.#dial().catch((error) => {
+      throw error?.name === "TimeoutError"
+        ? failure("timeout", "hostSilent", this.id, this.view?.session.hostPid ?? 0)
+        : error;
+    });
+    return await host.call(method, params, signal);
+  }
+
+  async #dial(): Promise<Connection<HostApi>> {
+    const host = await Connection.dial<HostApi>(this.#home.session(this.id).socket, AbortSignal.timeout(HELLO_MS));
+    if (host.hello.protocol === PROTOCOL) return host;
+    host.close();
+    throw failure("failed", "otherProtocol", this.id, host.hello.version);
+  }
+
+  async #watch(): Promise<void> {
+    using host = await this.#dial();
+    for (let after = 0;;) {
+      const view = await host.call("watch", { after });
+      this.update(view);
+      if (hasEnded(view.session)) return;
+      after = view.seq;
+    }
+  }
+
+  async #follow(): Promise<void> {
+    const paths = this.#home.session(this.id);
+    let complaint = "";
+    for (let pause = FIRST_RETRY_MS; !this.gone; pause = Math.min(pause * 2, LAST_RETRY_MS)) {
+      try {
+        await this.#watch().catch(unlessDisconnected);
+        using lock = tryLock(paths.lock);
+        if (lock) return await this.#clearAway();
+      } catch (error) {
+        if (messageOf(error) !== complaint) this.#log(`${this.id}: ${complaint = messageOf(error)}`);
+      }
+      await delay(pause);
+    }
+  }
+
+  async #clearAway(): Promise<void> {
+    this.#recovering = true;
+    try {
+      const view = await recover(this.#home, this.id);
+      if (view) this.update(view);
+      else this.view = null;
+    } catch (error) {
+      this.view = null;
+      throw error;
+    } finally {
+      this.gone = true;
+      this.changes.notify();
+    }
+  }
+}

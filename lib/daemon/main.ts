@@ -1,0 +1,37 @@
+import { Failure, failure } from "../i18n/failure.ts";
+import { announce } from "../os/self.ts";
+import type { StartOutcome } from "../rpc/wire.ts";
+import { ifPresent } from "../store/files.ts";
+import { Home } from "../store/home.ts";
+import { tryLock } from "../store/lock.ts";
+import { type Log, openLog } from "../store/log.ts";
+
+export interface DaemonOptions {
+  /** Takes each line of the log too. */
+  echo?: Log;
+  onReady?(): void;
+}
+
+/** Serves until told to stop. Fails when this home has a daemon already. */
+export async function runDaemon(home: Home, { echo, onReady }: DaemonOptions): Promise<void> {
+  // The lock comes before anything is loaded: many clients can each start a daemon at once, and all but one lose.
+  using lock = tryLock(home.daemon.lock);
+  if (!lock) {
+    throw failure(
+      "failed",
+      "daemonRunning",
+      ifPresent(() => Deno.readTextFileSync(home.daemon.pid).trim()) ?? "?",
+    );
+  }
+  await (await import("./serve.ts")).serve(home, openLog(home.daemon.log, { echo }), onReady);
+}
+
+export async function runInBackground(): Promise<never> {
+  try {
+    await runDaemon(await Home.open(), { onReady: () => announce({} satisfies StartOutcome) });
+  } catch (error) {
+    announce({ error: Failure.from(error).wire } satisfies StartOutcome);
+    Deno.exit(1);
+  }
+  Deno.exit(0);
+}

@@ -1,0 +1,27 @@
+import { hasEnded } from "../core/session.ts";
+import { closingEvents, type View } from "../core/view.ts";
+import { killTree, ORPHAN_GRACE_MS } from "../os/process_tree.ts";
+import { removeIfPresent } from "../store/files.ts";
+import type { Home } from "../store/home.ts";
+import { Journal } from "../store/journal.ts";
+import { dropUnfinishedLine } from "../store/line_file.ts";
+import { loadView } from "../store/meta.ts";
+
+/**
+ * Clears up after a host that is gone; the caller holds its lock. If the host did not close its session, the session
+ * becomes an orphan. Returns null when there is no session.
+ */
+export async function recover(home: Home, id: string): Promise<View | null> {
+  const paths = home.session(id);
+  const view = loadView(paths);
+  if (view && !hasEnded(view.session)) {
+    // The guardian is doing the same, unless it was killed too.
+    await killTree({ sessionId: id, home: home.dir, ancestors: [] }, ORPHAN_GRACE_MS);
+    dropUnfinishedLine(paths.cast);
+    const journal = new Journal(paths, view);
+    journal.record(...closingEvents(view, "orphaned"));
+    journal.close();
+  }
+  for (const path of [paths.socket, paths.scratch, paths.lock]) removeIfPresent(path, { recursive: true });
+  return view;
+}

@@ -1,0 +1,32 @@
+import { Server } from "../rpc/server.ts";
+import { VERSION } from "../rpc/wire.ts";
+import { makePrivateDir, removeIfPresent, replaceFile } from "../store/files.ts";
+import type { Home } from "../store/home.ts";
+import type { Log } from "../store/log.ts";
+import { daemonMethods } from "./methods.ts";
+import { Sessions } from "./sessions.ts";
+
+/** The daemon's life, under its lock. It holds nothing that matters, so it can stop at any moment. */
+export async function serve(home: Home, log: Log, onReady?: () => void): Promise<void> {
+  makePrivateDir(home.sessions);
+  makePrivateDir(home.run);
+  addEventListener("unhandledrejection", (event) => {
+    event.preventDefault();
+    log(`Unhandled: ${event.reason?.stack ?? event.reason}`);
+  });
+
+  const stop = Promise.withResolvers<string>();
+  for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"] as const) {
+    Deno.addSignalListener(signal, () => stop.resolve(signal));
+  }
+  const sessions = new Sessions(home, log);
+  replaceFile(home.daemon.pid, `${Deno.pid}\n`);
+  const server = new Server(home.daemon.socket, daemonMethods(sessions, () => stop.resolve("asked to stop")), log);
+  log(`codemonkey ${VERSION} (pid ${Deno.pid}) listens on ${server.path}`);
+  sessions.discover();
+  onReady?.();
+
+  log(`Stopping: ${await stop.promise}`);
+  await server.close();
+  removeIfPresent(home.daemon.pid);
+}

@@ -1,0 +1,55 @@
+import { Failure } from "../i18n/failure.ts";
+import { announce } from "../os/self.ts";
+import type { HostSpec } from "../rpc/host_api.ts";
+import type { StartOutcome } from "../rpc/wire.ts";
+import { Server } from "../rpc/server.ts";
+import { makePrivateDir, removeIfPresent } from "../store/files.ts";
+import { Home } from "../store/home.ts";
+import { createHeldLock } from "../store/lock.ts";
+import { openLog } from "../store/log.ts";
+import { HostedSession } from "./hosted_session.ts";
+import { hostMethods } from "./methods.ts";
+
+/** Hosts one session from its start to its end. Any exit but 0 makes the guardian clear up. */
+export async function runHost(): Promise<never> {
+  const spec: HostSpec = await new Response(Deno.stdin.readable).json();
+  const home = await Home.open();
+  const paths = home.session(spec.id);
+  // A second host, from a start that was repeated, leaves the session to the first.
+  using lock = createHeldLock(paths.lock);
+  if (!lock) {
+    announce({} satisfies StartOutcome);
+    Deno.exit(0);
+  }
+
+  const log = openLog(paths.log);
+  addEventListener("unhandledrejection", (event) => {
+    event.preventDefault();
+    log(`Unhandled: ${event.reason?.stack ?? event.reason}`);
+  });
+
+  let session: HostedSession | undefined;
+  let server: Server<unknown> | undefined;
+  let error: Failure | undefined;
+  try {
+    makePrivateDir(paths.scratch);
+    session = new HostedSession(spec, home, log);
+    server = new Server(paths.socket, hostMethods(session), log);
+    for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"] as const) {
+      Deno.addSignalListener(signal, () => session!.end("killed"));
+    }
+    await session.start();
+    announce({} satisfies StartOutcome);
+    await session.ended;
+  } catch (cause) {
+    error = Failure.from(cause);
+    await session?.end("failed");
+  }
+
+  removeIfPresent(paths.scratch, { recursive: true });
+  // A session that never got going has nothing worth keeping. Its last words are in the error.
+  if (error && !error.is("killedWhileStarting")) removeIfPresent(paths.dir, { recursive: true });
+  if (error) announce({ error: error.wire } satisfies StartOutcome);
+  await server?.close();
+  Deno.exit(0);
+}

@@ -1,0 +1,49 @@
+import type { Agent, ReportOf } from "../../adapters/contract.ts";
+import { readAnswer } from "../core/answer.ts";
+import { randomHex } from "../core/ids.ts";
+import type { Actor, Question } from "../core/session.ts";
+import type { Journal } from "../store/journal.ts";
+
+/** The questions that a session's agent has put to a person. */
+export class Questions {
+  #journal: Journal;
+  #agent: () => Agent;
+  #atAgent: Actor;
+  /** The adapter's key for each open question. */
+  #keys = new Map<string, string>();
+
+  constructor(journal: Journal, agent: () => Agent, atAgent: Actor) {
+    this.#journal = journal;
+    this.#agent = agent;
+    this.#atAgent = atAgent;
+  }
+
+  onAsked({ key, question }: ReportOf<"input.needed">): void {
+    const id = `que_${randomHex(8)}`;
+    this.#keys.set(id, key);
+    this.#journal.record({ type: "input.needed", question: { id, ...question } });
+  }
+
+  onResolved({ key, answer }: ReportOf<"input.resolved">): void {
+    for (const [id, candidate] of this.#keys) if (candidate === key) this.#close(id, answer, this.#atAgent);
+  }
+
+  async answer(question: Question, text: string, actor: Actor): Promise<void> {
+    const key = this.#keys.get(question.id)!;
+    const answer = readAnswer(question, text);
+    this.#close(question.id, answer, actor);
+    await this.#agent().answer?.(key, answer);
+  }
+
+  /** Records that no question will be answered. Telling the agent is part of its abort. */
+  dismissAll(actor: Actor): number {
+    const ids = [...this.#keys.keys()];
+    for (const id of ids) this.#close(id, null, actor);
+    return ids.length;
+  }
+
+  #close(questionId: string, answer: string[] | null, actor: Actor): void {
+    this.#keys.delete(questionId);
+    this.#journal.record({ type: "input.resolved", questionId, answer, ...actor });
+  }
+}

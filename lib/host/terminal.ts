@@ -1,0 +1,117 @@
+import type { SettleOptions, Terminal } from "../../adapters/contract.ts";
+import { Changes } from "../core/async.ts";
+import { Pty } from "../os/pty.ts";
+import { Screen } from "../os/screen.ts";
+import type { HostSpec } from "../rpc/host_api.ts";
+import type { Journal } from "../store/journal.ts";
+import { asPaste } from "./paste.ts";
+import { Recorder } from "./recorder.ts";
+
+/** They describe the caller's terminal, which is not the one that the program gets. */
+const FOREIGN_TERMINAL =
+  /^(TMUX|TMUX_PANE|STY|WINDOW|WINDOWID|TERMCAP|COLUMNS|LINES|TERM_PROGRAM(_VERSION)?|KITTY_WINDOW_ID|VTE_VERSION|ZELLIJ)$/;
+/** A program that sends queries and never reads would make the answers pile up. */
+const MAX_UNSENT_REPLIES = 1000;
+
+/** A session's terminal: one screen and one recording, for whichever program runs in it. */
+export class SessionTerminal {
+  readonly screen: Screen;
+  /** Notified after each piece of output. */
+  readonly changes = new Changes();
+  #spec: HostSpec;
+  #recorder: Recorder;
+  // A byte order mark in the output is output.
+  #decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+  #pty: Pty | null = null;
+  #running = false;
+  #pieces = 0;
+  #unsentReplies = 0;
+
+  constructor(journal: Journal, spec: HostSpec) {
+    this.#spec = spec;
+    this.screen = new Screen(spec.cols, spec.rows, (reply) => this.#reply(reply));
+    this.#recorder = new Recorder(journal, this.screen, { ...spec, maxBytes: spec.recordingMaxBytes });
+  }
+
+  /** Whether a program is there to read keys. */
+  get running(): boolean {
+    return this.#running;
+  }
+
+  async run(command: string[], env: Record<string, string>, signal: AbortSignal): Promise<Terminal> {
+    if (this.#pty) {
+      await this.#pty.close();
+      await this.#show("\x1bc");
+    }
+    signal.throwIfAborted();
+    const { dir: cwd, cols, rows } = this.#spec;
+    const kept = Object.entries(env).filter(([name]) => !FOREIGN_TERMINAL.test(name));
+    const pty = this.#pty = new Pty(command, {
+      cwd,
+      cols,
+      rows,
+      env: { ...Object.fromEntries(kept), TERM: "xterm-256color", COLORTERM: "truecolor" },
+      onData: (bytes) => this.#show(this.#decoder.decode(bytes, { stream: true })),
+    });
+    this.#running = true;
+    const { screen } = this;
+    return {
+      pid: pty.pid,
+      exited: pty.exited.finally(() => this.#running = false),
+      get foreground() {
+        return pty.foreground;
+      },
+      get canonical() {
+        return pty.canonical;
+      },
+      get alternate() {
+        return screen.modes.alternate;
+      },
+      write: (bytes) => pty.write(bytes),
+      paste: (text) => pty.write(asPaste(text, { bracketed: screen.modes.bracketedPaste, canonical: pty.canonical })),
+      settled: (options) => this.settled(options),
+      text: () => screen.text(),
+      cursorLine: () => screen.cursorLine(),
+      mark: () => screen.mark(),
+    };
+  }
+
+  write(bytes: string): Promise<void> {
+    return this.#pty!.write(bytes);
+  }
+
+  async settled({ firstMs, quietMs, limitMs }: SettleOptions): Promise<boolean> {
+    const deadline = performance.now() + limitMs;
+    for (let patience = firstMs; performance.now() < deadline; patience = quietMs) {
+      const seen = this.#pieces;
+      if (!await this.changes.within(patience, () => this.#pieces > seen)) return true;
+    }
+    return false;
+  }
+
+  /** A full-screen program wipes its picture on the way out, and that picture is what a person wants to see later. */
+  keepPicture(): void {
+    if (this.screen.modes.alternate) this.#recorder.freezeScreen();
+  }
+
+  /** Records the last of the output. */
+  async close(): Promise<void> {
+    await this.#pty?.close();
+    await this.#show(this.#decoder.decode());
+    this.#recorder.close();
+  }
+
+  async #show(text: string): Promise<void> {
+    if (!text) return;
+    await this.#recorder.record(text);
+    this.screen.write(text);
+    this.#pieces++;
+    this.changes.notify();
+  }
+
+  #reply(text: string): void {
+    if (this.#unsentReplies >= MAX_UNSENT_REPLIES) return;
+    this.#unsentReplies++;
+    this.write(text).then(() => this.#unsentReplies--);
+  }
+}

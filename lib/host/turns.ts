@@ -1,0 +1,167 @@
+import type { Agent, ReportOf } from "../../adapters/contract.ts";
+import { Changes, messageOf, settlesWithin } from "../core/async.ts";
+import { clip } from "../core/escape.ts";
+import type { Activity, TurnOutcome } from "../core/events.ts";
+import { randomHex } from "../core/ids.ts";
+import { MAX_MESSAGE_BYTES, MAX_QUEUED_MESSAGES, MAX_TOOL_OUTPUT } from "../core/limits.ts";
+import type { Actor } from "../core/session.ts";
+import { NOBODY } from "../core/view.ts";
+import { failure } from "../i18n/failure.ts";
+import type { AbortResult, Receipt } from "../rpc/host_api.ts";
+import type { Journal } from "../store/journal.ts";
+import type { Approvals } from "./approvals.ts";
+import type { Questions } from "./questions.ts";
+
+/** The message is on record, and `say` need not wait longer for a slow agent to take it. */
+const ACCEPT_MS = 10_000;
+const ABORT_MS = 15_000;
+
+interface Collaborators {
+  approvals: Approvals;
+  questions: Questions;
+  atAgent: Actor;
+}
+
+/** One turn at a time, whatever the agent would do with a second message: the others wait here, in order. */
+export class Turns {
+  /** Notified when the reply grows. */
+  readonly changes = new Changes();
+  /** What the agent has said in the running or the last turn. */
+  reply = "";
+  #journal: Journal;
+  #with: Collaborators;
+  #agent: Agent | null = null;
+  #texts = new Map<string, string>();
+  #streamed = new Set<string>();
+  #sending = Promise.resolve();
+  #interrupting: Promise<void> | null = null;
+  #abortedTurn: string | null = null;
+
+  constructor(journal: Journal, collaborators: Collaborators) {
+    this.#journal = journal;
+    this.#with = collaborators;
+  }
+
+  attach(agent: Agent): void {
+    this.#agent = agent;
+    this.#next();
+  }
+
+  detach(): void {
+    this.#agent = null;
+  }
+
+  async say(text: string, actor: Actor): Promise<Receipt> {
+    const { view } = this.#journal;
+    const receipt = { sessionId: view.session.id, after: view.seq };
+    this.#journal.assertWritable();
+    const [question] = view.questions;
+    if (question) {
+      const turnId = view.turn;
+      await this.#with.questions.answer(question, text, actor);
+      return { ...receipt, turnId, status: "answered" };
+    }
+    if (view.queue.length >= MAX_QUEUED_MESSAGES) throw failure("failed", "queueFull", MAX_QUEUED_MESSAGES);
+    const turnId = newTurnId();
+    const queued = !this.#free || view.queue.length > 0;
+    this.#texts.set(turnId, text);
+    this.#journal.record({ type: "message.user", turnId, text, queued, ...actor });
+    if (!queued) await settlesWithin(this.#send(turnId), ACCEPT_MS);
+    return { ...receipt, turnId, status: queued ? "queued" : "accepted" };
+  }
+
+  /** Interrupts the running turn and refuses what is pending. Messages in the queue then have their turns. */
+  async abort(actor: Actor): Promise<AbortResult> {
+    const { view, changes } = this.#journal;
+    const { turn, session: { id: sessionId, queued } } = view;
+    this.#abortedTurn = turn;
+    const rejected = this.#refusePending(actor);
+    const over = this.#interrupt(actor).then(() => changes.until(() => turn === null || view.turn !== turn));
+    if (!await settlesWithin(over, ABORT_MS)) throw failure("timeout", "abortIgnored", sessionId, ABORT_MS / 1000);
+    return { sessionId, aborted: turn !== null, rejected, queued };
+  }
+
+  onReport(report: Activity | ReportOf<"message.user" | "turn.started" | "turn.finished">): void {
+    const { turn } = this.#journal.view;
+    switch (report.type) {
+      case "message.user": {
+        const turnId = turn ?? newTurnId();
+        this.#journal.record({ ...report, turnId, queued: false, ...this.#with.atAgent });
+        if (!turn) this.#begin(turnId);
+        return;
+      }
+      case "turn.started":
+        if (!turn) this.#begin(newTurnId());
+        return;
+      case "turn.finished":
+        return this.#finish(report);
+      case "tool.started":
+        return this.#journal.record({ ...report, title: clip(report.title, MAX_TOOL_OUTPUT), turnId: turn });
+      case "tool.finished":
+        return this.#journal.record({ ...report, output: clip(report.output, MAX_TOOL_OUTPUT), turnId: turn });
+      default:
+        this.#journal.record({ ...report, turnId: turn });
+        if ("text" in report && !report.subagent) this.#extendReply(report);
+    }
+  }
+
+  get #free(): boolean {
+    return this.#agent !== null && this.#journal.view.turn === null && this.#interrupting === null;
+  }
+
+  #extendReply({ type, messageId, text }: Extract<Activity, { text: string }>): void {
+    if (type === "message.assistant.delta") this.#streamed.add(messageId);
+    this.reply += type === "message.assistant.delta" ? text : this.#streamed.has(messageId) ? "\n" : `${text}\n`;
+    if (this.reply.length > 2 * MAX_MESSAGE_BYTES) this.reply = this.reply.slice(-MAX_MESSAGE_BYTES);
+    this.changes.notify();
+  }
+
+  #begin(turnId: string): void {
+    this.reply = "";
+    this.#streamed.clear();
+    this.#journal.record({ type: "turn.started", turnId });
+  }
+
+  #next(): void {
+    const [turnId] = this.#journal.view.queue;
+    if (turnId && this.#free) this.#send(turnId);
+  }
+
+  #send(turnId: string): Promise<void> {
+    const text = this.#texts.get(turnId)!;
+    this.#texts.delete(turnId);
+    this.#begin(turnId);
+    return this.#sending = this.#agent!.send(text).catch((error) => {
+      if (!this.#agent || this.#journal.view.turn !== turnId) return;
+      this.#finish({ status: "failed", error: { kind: "other", message: messageOf(error) } });
+    });
+  }
+
+  #finish({ status, error }: TurnOutcome): void {
+    const { turn: turnId } = this.#journal.view;
+    if (!turnId) return;
+    const outcome: TurnOutcome = turnId === this.#abortedTurn ? { status: "aborted" } : { status, error };
+    // A turn that was cut short, perhaps from the agent's terminal, must leave nothing that could still be approved.
+    if (outcome.status !== "completed" && this.#refusePending(NOBODY)) this.#interrupt(NOBODY);
+    this.#journal.record({ type: "turn.finished", turnId, ...outcome });
+    this.#next();
+  }
+
+  #refusePending(actor: Actor): number {
+    return this.#with.approvals.denyAll(actor, "the turn was interrupted") + this.#with.questions.dismissAll(actor);
+  }
+
+  /** The queue waits meanwhile, or the abort could hit the next turn. */
+  #interrupt(actor: Actor): Promise<void> {
+    return this.#interrupting ??= this.#sending.then(() => this.#agent?.abort()).finally(() => {
+      this.#interrupting = null;
+      if (!this.#agent) return;
+      this.#refusePending(actor);
+      this.#next();
+    });
+  }
+}
+
+function newTurnId(): string {
+  return `turn_${randomHex(8)}`;
+}

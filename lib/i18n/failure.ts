@@ -1,0 +1,52 @@
+import { messageOf } from "../core/async.ts";
+import { type Catalogue, en } from "./en.ts";
+
+const KINDS = {
+  failed: { exitCode: 1, code: -32001 },
+  usage: { exitCode: 2, code: -32602 },
+  config: { exitCode: 2, code: -32002 },
+  not_found: { exitCode: 3, code: -32003 },
+  timeout: { exitCode: 4, code: -32004 },
+  usage_limit: { exitCode: 6, code: -32006 },
+  agent_unavailable: { exitCode: 7, code: -32007 },
+  interrupted: { exitCode: 130, code: -32030 },
+} as const;
+
+export type FailureKind = keyof typeof KINDS;
+type Errors = Catalogue["errors"];
+
+/** A JSON-RPC error. `key` and `args` let the receiver word it in the reader's language. */
+export interface WireError {
+  code: number;
+  message: string;
+  data: { kind: FailureKind; exitCode: number; key: string; args: unknown[] };
+}
+
+function word(catalogue: Catalogue, key: string, args: unknown[]): string | undefined {
+  return (catalogue.errors as Record<string, (...args: never[]) => string>)[key]?.(...args as never[]);
+}
+
+/** An error that a person can act on. It crosses sockets whole, and its `message` is English. */
+export class Failure extends Error {
+  constructor(readonly wire: WireError, options?: ErrorOptions) {
+    super(wire.message, options);
+  }
+
+  static from(error: unknown): Failure {
+    if (error instanceof Failure) return error;
+    return new Failure(failure("failed", "unexpected", messageOf(error)).wire, { cause: error });
+  }
+
+  is(key: keyof Errors): boolean {
+    return this.wire.data.key === key;
+  }
+
+  in(catalogue: Catalogue): string {
+    return word(catalogue, this.wire.data.key, this.wire.data.args) ?? this.message;
+  }
+}
+
+export function failure<K extends keyof Errors>(kind: FailureKind, key: K, ...args: Parameters<Errors[K]>): Failure {
+  const { code, exitCode } = KINDS[kind];
+  return new Failure({ code, message: word(en, key, args)!, data: { kind, exitCode, key, args } });
+}

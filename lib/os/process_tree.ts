@@ -1,0 +1,54 @@
+import { delay } from "../core/async.ts";
+import { listProcesses, type ProcessInfo, signalProcess } from "./processes.ts";
+
+/** With the host gone, nobody sees what the agent does, so it gets little time. */
+export const ORPHAN_GRACE_MS = 1000;
+/** Nothing tells us when a process that is not our child ends, so the table is read again, less and less often. */
+const FIRST_CHECK_MS = 5;
+const LAST_CHECK_MS = 100;
+/** A process in uninterruptible sleep outlasts SIGKILL. */
+const GIVE_UP_MS = 5000;
+
+/** No stored pid is ever used: after a reboot it would be another program's. */
+export interface Tree {
+  sessionId: string;
+  home: string;
+  /** Live processes, this one or its parent, whose descendants belong to the session. */
+  ancestors: number[];
+}
+
+/** The session's processes: those that carry its mark, and all below them or below the ancestors, or in their groups. */
+export function membersOf(table: ProcessInfo[], { sessionId, home, ancestors }: Tree): number[] {
+  // A daemon that an agent happened to start, and the other sessions below it, are not this session's.
+  const candidates = table.filter(({ serviceMark }) => serviceMark !== home);
+  const members = new Set(candidates.filter(({ sessionMark }) => sessionMark === sessionId).map(({ pid }) => pid));
+  for (let size = -1; size !== members.size;) {
+    size = members.size;
+    for (const { pid, parent, group } of candidates) {
+      if (members.has(parent) || members.has(group) || ancestors.includes(parent)) members.add(pid);
+    }
+  }
+  return [...members];
+}
+
+/** SIGTERM, the grace period, then SIGKILL until none is left. Returns the processes that could not be ended. */
+export async function killTree(tree: Tree, graceMs: number): Promise<number[]> {
+  const start = performance.now();
+  const asked = new Set<number>();
+  const refused = new Set<number>();
+  for (let pause = FIRST_CHECK_MS;; pause = Math.min(pause * 2, LAST_CHECK_MS)) {
+    const members = membersOf(await listProcesses(), tree).filter((pid) => pid !== Deno.pid);
+    const elapsed = performance.now() - start;
+    if (members.every((pid) => refused.has(pid)) || elapsed > graceMs + GIVE_UP_MS) return members;
+    // Those that start during the grace period are left alone until it ends: they are how a program cleans up.
+    const first = asked.size === 0;
+    for (const pid of members) {
+      if (first) {
+        asked.add(pid);
+        // A stopped process acts on SIGTERM only once it runs again.
+        if (!signalProcess(pid, "SIGTERM") || !signalProcess(pid, "SIGCONT")) refused.add(pid);
+      } else if (elapsed >= graceMs && !signalProcess(pid, "SIGKILL")) refused.add(pid);
+    }
+    await delay(pause);
+  }
+}

@@ -1,0 +1,147 @@
+// Only node-pty's native half is used. Under Deno its JavaScript half cannot write, and it closes the terminal 200 ms
+// after the program's exit, read or not. Here the descriptor is read through libc, at the reader's own pace.
+import { createRequire } from "node:module";
+import { Changes } from "../core/async.ts";
+import type { Exit } from "../core/session.ts";
+import { isCanonical, libc, ready, shouldRetry } from "./libc.ts";
+import { pathOf } from "./self.ts";
+
+interface Native {
+  fork(
+    file: string,
+    args: string[],
+    env: string[],
+    cwd: string,
+    cols: number,
+    rows: number,
+    uid: number,
+    gid: number,
+    utf8: boolean,
+    helper: string,
+    onExit: (code: number, signal: number) => void,
+  ): { fd: number; pid: number };
+}
+
+const ARCH = Deno.build.arch === "aarch64" ? "arm64" : "x64";
+const PREBUILDS = pathOf(`node_modules/node-pty/prebuilds/${Deno.build.os}-${ARCH}`);
+const native: Native = createRequire(import.meta.url)(`${PREBUILDS}/pty.node`);
+
+const BATCH_BYTES = 64 * 1024;
+/** The kernel holds less than this for a terminal, so whatever comes beyond it was written after the close. */
+const MAX_DRAIN_BYTES = 1024 * 1024;
+/** A program can close its terminal and open it again; nothing signals that. */
+const REOPEN_CHECK_MS = 500;
+/** The signals that have the same number on Linux and macOS. */
+const SIGNALS = [
+  "",
+  "HUP",
+  "INT",
+  "QUIT",
+  "ILL",
+  "TRAP",
+  "ABRT",
+  "",
+  "FPE",
+  "KILL",
+  "",
+  "SEGV",
+  "",
+  "PIPE",
+  "ALRM",
+  "TERM",
+];
+
+export interface PtyOptions {
+  cwd: string;
+  env: Record<string, string>;
+  cols: number;
+  rows: number;
+  /** The bytes are valid until the promise resolves, and nothing more is read until then. */
+  onData(bytes: Uint8Array): Promise<void>;
+}
+
+/** A program in a pseudo-terminal. */
+export class Pty {
+  readonly pid: number;
+  /** Its output may not have been read yet: `close` does that. */
+  readonly exited: Promise<Exit>;
+  #fd: number;
+  #closing = false;
+  #changes = new Changes();
+  #reading: Promise<void>;
+  #writing = Promise.resolve();
+
+  constructor([file, ...args]: string[], { cwd, env, cols, rows, onData }: PtyOptions) {
+    const exit = Promise.withResolvers<Exit>();
+    const pairs = Object.entries(env).map(([name, value]) => `${name}=${value}`);
+    const onExit = (code: number, signal: number): void =>
+      exit.resolve(
+        signal ? { exitCode: null, signal: `SIG${SIGNALS[signal] || signal}` } : { exitCode: code, signal: null },
+      );
+    const child = native.fork(file!, args, pairs, cwd, cols, rows, -1, -1, true, `${PREBUILDS}/spawn-helper`, onExit);
+    this.pid = child.pid;
+    this.#fd = child.fd;
+    this.exited = exit.promise;
+    this.#reading = this.#read(onData);
+  }
+
+  /** Resolves when the terminal has taken every byte, or can take no more. Writes keep their order. */
+  write(text: string): Promise<void> {
+    return this.#writing = this.#writing.then(async () => {
+      let bytes = new TextEncoder().encode(text);
+      while (bytes.length && !this.#closing) {
+        const count = libc.write(this.#fd, bytes, BigInt(bytes.length));
+        if (count >= 0) bytes = bytes.subarray(count);
+        else if (shouldRetry()) await this.#ready("write");
+        else return;
+      }
+    });
+  }
+
+  /** Whether the program takes whole lines, rather than each key. */
+  get canonical(): boolean {
+    return isCanonical(this.#fd);
+  }
+
+  /** The process group that the keyboard belongs to. */
+  get foreground(): number {
+    return libc.tcgetpgrp(this.#fd);
+  }
+
+  /** Reads what is left, then closes the terminal. */
+  close(): Promise<void> {
+    this.#closing = true;
+    this.#changes.notify();
+    return this.#reading;
+  }
+
+  async #ready(direction: "read" | "write"): Promise<void> {
+    let done = false;
+    ready(this.#fd, direction).then(() => {
+      done = true;
+      this.#changes.notify();
+    });
+    await this.#changes.until(() => done || this.#closing);
+  }
+
+  async #read(onData: PtyOptions["onData"]): Promise<void> {
+    const buffer = new Uint8Array(BATCH_BYTES);
+    let hungUp = false;
+    for (let drained = 0; drained < MAX_DRAIN_BYTES;) {
+      if (hungUp) await this.#changes.within(REOPEN_CHECK_MS, () => this.#closing);
+      else await this.#ready("read");
+      const last = this.#closing;
+      let filled = 0;
+      while (filled < buffer.length) {
+        const count = libc.read(this.#fd, buffer.subarray(filled), BigInt(buffer.length - filled));
+        hungUp = count === 0 || (count < 0 && !shouldRetry());
+        if (count <= 0) break;
+        filled += count;
+      }
+      if (filled) await onData(buffer.subarray(0, filled));
+      if (last && !filled) break;
+      if (last) drained += filled;
+    }
+    libc.close(this.#fd);
+  }
+}

@@ -1,0 +1,102 @@
+import xterm from "@xterm/headless";
+import unicode11 from "@xterm/addon-unicode11";
+
+const SCROLLBACK_ROWS = 1000;
+
+/** xterm's public `write` queues without limit and parses on a timer. Parsing at once gives us back-pressure. */
+interface Internals {
+  _core: { _inputHandler: { parse(text: string): void } };
+}
+
+/** An emulated terminal. */
+export class Screen {
+  #terminal: xterm.Terminal;
+
+  /** `onReply` gets the answers to the program's queries, for which it may be waiting. */
+  constructor(cols: number, rows: number, onReply: (text: string) => void) {
+    this.#terminal = new xterm.Terminal({
+      cols,
+      rows,
+      scrollback: SCROLLBACK_ROWS,
+      allowProposedApi: true,
+      logLevel: "off",
+    });
+    this.#terminal.loadAddon(new unicode11.Unicode11Addon());
+    this.#terminal.unicode.activeVersion = "11";
+    this.#terminal.onData(onReply);
+  }
+
+  write(text: string): void {
+    (this.#terminal as unknown as Internals)._core._inputHandler.parse(text);
+  }
+
+  get modes(): { applicationCursor: boolean; bracketedPaste: boolean; alternate: boolean } {
+    const { modes, buffer } = this.#terminal;
+    return {
+      applicationCursor: modes.applicationCursorKeysMode,
+      bracketedPaste: modes.bracketedPasteMode,
+      alternate: buffer.active.type === "alternate",
+    };
+  }
+
+  /** The visible rows, each ending in a line break, without the blanks to their right and below. */
+  text(): string {
+    const { baseY } = this.#terminal.buffer.active;
+    const rows = Array.from({ length: this.#terminal.rows }, (_, row) => this.#row(baseY + row).replace(/ +$/, ""));
+    const text = rows.join("\n").trimEnd();
+    return text && `${text}\n`;
+  }
+
+  cursorLine(): string {
+    const { baseY, cursorY } = this.#terminal.buffer.active;
+    return this.#row(baseY + cursorY).trimEnd();
+  }
+
+  /**
+   * `read` gives the visible text, led by whatever scrolled away since it was last called. Lines that
+   * the terminal wrapped are whole again.
+   */
+  watch(): { read(): string } & Disposable {
+    let gone = "";
+    const subscription = this.#terminal.onScroll(() => {
+      const { baseY } = this.#terminal.buffer.active;
+      if (baseY > 0) gone += this.#unwrapped(baseY - 1, baseY);
+    });
+    return {
+      read: () => {
+        const { baseY } = this.#terminal.buffer.active;
+        const text = gone + this.#unwrapped(baseY, baseY + this.#terminal.rows);
+        gone = "";
+        return text;
+      },
+      [Symbol.dispose]: () => subscription.dispose(),
+    };
+  }
+
+  /** Marks the cursor's row. The returned function gives the lines printed after it, up to the cursor's new row. */
+  mark(): () => string {
+    const marker = this.#terminal.registerMarker();
+    return () => {
+      const buffer = this.#terminal.buffer.active;
+      const marked = marker?.line ?? -1;
+      marker?.dispose();
+      if (buffer.type === "alternate") return this.text().trimEnd();
+      const cursor = buffer.baseY + buffer.cursorY;
+      const text = this.#unwrapped(Math.max(marked, 0), cursor + 1);
+      return text.slice(marked < 0 ? 0 : text.indexOf("\n") + 1, -1);
+    };
+  }
+
+  #row(index: number): string {
+    return this.#terminal.buffer.active.getLine(index)?.translateToString(true) ?? "";
+  }
+
+  #unwrapped(from: number, to: number): string {
+    let text = "";
+    for (let index = from; index < to; index++) {
+      const continues = this.#terminal.buffer.active.getLine(index + 1)?.isWrapped;
+      text += continues ? this.#row(index) : `${this.#row(index).replace(/ +$/, "")}\n`;
+    }
+    return text;
+  }
+}

@@ -1,0 +1,94 @@
+import { LineSplitter } from "../core/lines.ts";
+import { writeAll } from "../store/files.ts";
+
+export type Role = "daemon" | "guard" | "sweep" | "host" | "hook";
+
+/** Set on every process of a session, to the session's id. */
+export const SESSION_MARK = "CODEMONKEY_HOSTED_BY";
+/** Set on the daemon, guardians and hosts, to their home. They belong to no session, whoever started them. */
+export const SERVICE_MARK = "CODEMONKEY_SERVICE";
+/** The packed file's launcher sets these for Deno, and keeps the caller's own under the prefix. */
+const RUNTIME_VARIABLES = ["DENO_DIR", "DENO_NO_UPDATE_CHECK"];
+const SAVED_PREFIX = "CODEMONKEY_SAVED_";
+
+/** The path of one of the program's own files. */
+export function pathOf(relative: string): string {
+  return decodeURIComponent(new URL(`../../${relative}`, import.meta.url).pathname);
+}
+
+/** The command line that starts this program again. */
+export function selfCommand(role?: Role): string[] {
+  const options = ["--cached-only", "--no-lock", "--node-modules-dir=manual", "--config", pathOf("deno.json")];
+  const program = Deno.build.standalone ? [] : ["run", "-A", ...options, pathOf("main.ts")];
+  return [Deno.execPath(), ...program, ...role ? [`__${role}`] : []];
+}
+
+/** The environment as the caller had it, before the launcher. */
+export function callerEnv(): Record<string, string> {
+  const env = Deno.env.toObject();
+  for (const name of RUNTIME_VARIABLES) {
+    const saved = env[SAVED_PREFIX + name];
+    if (saved === undefined) continue;
+    delete env[SAVED_PREFIX + name];
+    if (saved) env[name] = saved.slice(1);
+    else delete env[name];
+  }
+  return env;
+}
+
+/** All that our own background processes need: no proxy, secret or other leftover of whoever started them. */
+export function serviceEnv(home: string): Record<string, string> {
+  const env: Record<string, string> = { CODEMONKEY_HOME: home, [SERVICE_MARK]: home, NO_COLOR: "1" };
+  for (const name of ["HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME", ...RUNTIME_VARIABLES]) {
+    const value = Deno.env.get(name);
+    if (value) env[name] = value;
+  }
+  return { ...env, PATH: "/usr/bin:/bin" };
+}
+
+export interface ServiceOptions {
+  home: string;
+  /** The file that takes its stderr. */
+  log: string;
+  args?: string[];
+  input?: string;
+}
+
+/** Starts a role that outlives this process. Resolves with its first line of output, or null if it ends without one. */
+export async function startService(
+  role: Role,
+  { home, log, args = [], input = "" }: ServiceOptions,
+): Promise<string | null> {
+  // Descriptors that the caller left open, such as a lock held by cron's flock, must not live on in the background.
+  const script = 'umask 077; exec "$@" 2>>"$0" 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&-';
+  const child = new Deno.Command("/bin/sh", {
+    args: ["-c", script, log, ...selfCommand(role), ...args],
+    cwd: "/",
+    clearEnv: true,
+    env: serviceEnv(home),
+    stdin: input ? "piped" : "null",
+    stdout: "piped",
+    stderr: "null",
+    detached: true,
+  }).spawn();
+  try {
+    if (input) await new Blob([input]).stream().pipeTo(child.stdin);
+    const splitter = new LineSplitter();
+    for await (const chunk of child.stdout) {
+      const [line] = splitter.push(chunk);
+      if (line !== undefined) return line;
+    }
+    return null;
+  } finally {
+    child.unref();
+  }
+}
+
+/** Writes a service's one line of output. Whoever started it may be gone by now. */
+export function announce(outcome: unknown): void {
+  try {
+    writeAll(Deno.stdout, `${JSON.stringify(outcome)}\n`);
+  } catch (error) {
+    if (!(error instanceof Deno.errors.BrokenPipe)) throw error;
+  }
+}

@@ -1,0 +1,17 @@
+function isProgram(path: string): boolean {
+  try {
+    const { isFile, mode } = Deno.statSync(path);
+    return isFile && (mode! & 0o111) !== 0;
+  } catch {
+    // A PATH entry that is missing or unreadable holds nothing that we could run.
+    return false;
+  }
+}
+
+/** The full path of the program that a shell with this environment, in this folder, would run. */
+export function which(name: string, env: Record<string, string>, cwd: string): string | null {
+  const candidates = name.includes("/")
+    ? [name]
+    : (env.PATH ?? "/usr/bin:/bin").split(":").map((dir) => `${dir || "."}/${name}`);
+  return candidates.map((path) => path.startsWith("/") ? path : `${cwd}/${path}`).find(isProgram) ?? null;
+}

@@ -1,0 +1,89 @@
+import { delay } from "../core/async.ts";
+import { removeIfPresent, writeAll } from "./files.ts";
+import { linesFrom, nextLineStart } from "./line_file.ts";
+
+/** How much is copied between two pauses, while the oldest part is dropped. */
+const COPY_CHUNK = 1024 * 1024;
+
+export interface Trimmed {
+  droppedBytes: number;
+  droppedSeconds: number;
+}
+
+export interface CastOptions {
+  cols: number;
+  rows: number;
+  maxBytes: number;
+}
+
+/** A terminal recording in asciicast v2. One call at a time. */
+export class Cast {
+  #file: Deno.FsFile;
+  #size = 0;
+  #origin = performance.now();
+
+  constructor(readonly path: string, readonly options: CastOptions) {
+    this.#file = Deno.openSync(path, { create: true, read: true, append: true, mode: 0o600 });
+    this.#size = writeAll(this.#file, this.#header(this.#origin));
+  }
+
+  /** Records output. When the file would pass its cap, the older half goes first, and that is returned. */
+  async append(text: string): Promise<Trimmed | null> {
+    const now = performance.now();
+    const rest = new TextEncoder().encode(`,"o",${JSON.stringify(text)}]\n`);
+    const trimmed = this.#size + rest.length + 32 > this.options.maxBytes ? await this.#trim(now) : null;
+    const time = new TextEncoder().encode(`[${((now - this.#origin) / 1000).toFixed(6)}`);
+    const line = new Uint8Array(time.length + rest.length);
+    line.set(time);
+    line.set(rest, time.length);
+    try {
+      this.#size += writeAll(this.#file, line);
+    } catch (error) {
+      this.#file.truncateSync(this.#size);
+      throw error;
+    }
+    return trimmed;
+  }
+
+  close(): void {
+    this.#file.close();
+  }
+
+  #header(origin: number): string {
+    const { cols: width, rows: height } = this.options;
+    const timestamp = Math.floor((performance.timeOrigin + origin) / 1000);
+    return `${JSON.stringify({ version: 2, width, height, timestamp, env: { TERM: "xterm-256color" } })}\n`;
+  }
+
+  /** Copies the newer half to a new file, with its times starting from zero, or a player would wait out the gap. */
+  async #trim(now: number): Promise<Trimmed> {
+    const start = nextLineStart(this.#file, Math.floor(this.#size / 2), this.#size) ?? this.#size;
+    const [first] = linesFrom(this.#file, start);
+    const droppedSeconds = first ? parseFloat(first.slice(1)) : (now - this.#origin) / 1000;
+    const origin = Math.min(now, this.#origin + droppedSeconds * 1000);
+    const draft = `${this.path}.tmp`;
+    const file = Deno.openSync(draft, { createNew: true, read: true, append: true, mode: 0o600 });
+    try {
+      let chunk = this.#header(origin);
+      for (const line of linesFrom(this.#file, start)) {
+        const comma = line.indexOf(",");
+        chunk += `[${(Number(line.slice(1, comma)) - droppedSeconds).toFixed(6)}${line.slice(comma)}\n`;
+        if (chunk.length < COPY_CHUNK) continue;
+        writeAll(file, chunk);
+        chunk = "";
+        await delay(0);
+      }
+      writeAll(file, chunk);
+      Deno.renameSync(draft, this.path);
+    } catch (error) {
+      file.close();
+      removeIfPresent(draft);
+      throw error;
+    }
+    this.#file.close();
+    this.#file = file;
+    this.#size = file.statSync().size;
+    this.#origin = origin;
+    return { droppedBytes: start, droppedSeconds };
+  }
+}

@@ -1,0 +1,39 @@
+/** The result of `read`, or null when the file is not there. */
+export function ifPresent<T>(read: () => T): T | null {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory) return null;
+    throw error;
+  }
+}
+
+export function removeIfPresent(path: string, options?: Deno.RemoveOptions): void {
+  ifPresent(() => Deno.removeSync(path, options));
+}
+
+export function namesIn(dir: string): string[] {
+  return ifPresent(() => Array.from(Deno.readDirSync(dir), ({ name }) => name)) ?? [];
+}
+
+export function makePrivateDir(path: string): void {
+  Deno.mkdirSync(path, { recursive: true, mode: 0o700 });
+}
+
+export function writeAll(file: { writeSync(bytes: Uint8Array): number }, data: string | Uint8Array): number {
+  const bytes = typeof data === "string" ? new TextEncoder().encode(data) : data;
+  for (let written = 0; written < bytes.length;) written += file.writeSync(bytes.subarray(written));
+  return bytes.length;
+}
+
+/** Readers see the old content or the new, never a part. */
+export function replaceFile(path: string, text: string): void {
+  const draft = `${path}.${Deno.pid}.tmp`;
+  try {
+    Deno.writeTextFileSync(draft, text, { mode: 0o600 });
+    Deno.renameSync(draft, path);
+  } catch (error) {
+    removeIfPresent(draft);
+    throw error;
+  }
+}

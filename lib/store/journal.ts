@@ -1,0 +1,108 @@
+import { Changes, messageOf } from "../core/async.ts";
+import type { EventBody, SessionEvent } from "../core/events.ts";
+import { hasEnded, type Origin } from "../core/session.ts";
+import { apply, deriveState, firstView, type View } from "../core/view.ts";
+import { failure } from "../i18n/failure.ts";
+import { makePrivateDir, writeAll } from "./files.ts";
+import type { SessionPaths } from "./home.ts";
+import { dropUnfinishedLine } from "./line_file.ts";
+import { saveView } from "./meta.ts";
+
+/** The most events that a reader has to fold on top of the checkpoint. */
+const CHECKPOINT_EVERY = 1000;
+/** While the disk refuses writes, this many characters of events wait in memory. Beyond it, streamed text is dropped. */
+const MAX_BACKLOG = 16 * 1024 * 1024;
+const RETRY_WRITE_MS = 1000;
+
+/** The writing end of a session's event log, with the view that is folded from it. Its owner holds the session's lock. */
+export class Journal {
+  /** Notified once events are in the file. */
+  readonly changes = new Changes();
+  #file: Deno.FsFile;
+  #size: number;
+  #backlog = "";
+  #writeError: string | null = null;
+  #retry?: ReturnType<typeof setTimeout>;
+  #checkpointSeq = 0;
+
+  /** Goes on from `view`, which must be the fold of the files. */
+  constructor(readonly paths: SessionPaths, readonly view: View) {
+    dropUnfinishedLine(paths.events);
+    this.#file = Deno.openSync(paths.events, { create: true, append: true, mode: 0o600 });
+    this.#size = this.#file.statSync().size;
+  }
+
+  static create(paths: SessionPaths, sessionId: string, origin: Origin): Journal {
+    const created = { seq: 1, ts: new Date().toISOString(), sessionId, type: "session.created", ...origin } as const;
+    makePrivateDir(paths.dir);
+    Deno.writeTextFileSync(paths.events, `${JSON.stringify(created)}\n`, { createNew: true, mode: 0o600 });
+    const view = firstView(created);
+    saveView(paths, view);
+    return new Journal(paths, view);
+  }
+
+  /** Whether everything in the view is in the file too. Only then may others be shown it. */
+  get written(): boolean {
+    return this.#writeError === null;
+  }
+
+  /** Refuses to go on with something that could not be put on record. */
+  assertWritable(): void {
+    if (this.#writeError !== null) throw failure("failed", "cannotRecord", this.paths.events, this.#writeError);
+  }
+
+  /** Appends the events, then the change of state that they add up to. */
+  record(...bodies: EventBody[]): void {
+    const stateBefore = this.view.session.state;
+    for (const body of bodies) this.#add(body);
+    const state = deriveState(this.view);
+    if (state !== this.view.session.state) this.#add({ type: "session.state", state });
+    if (this.written) this.#flush({ milestone: state !== stateBefore });
+  }
+
+  close(): void {
+    clearTimeout(this.#retry);
+    try {
+      this.#write();
+      this.#file.syncDataSync();
+    } finally {
+      this.#file.close();
+    }
+  }
+
+  #add(body: EventBody): void {
+    if (body.type === "message.assistant.delta" && this.#backlog.length > MAX_BACKLOG) return;
+    const { seq, session } = this.view;
+    const event: SessionEvent = { seq: seq + 1, ts: new Date().toISOString(), sessionId: session.id, ...body };
+    this.#backlog += `${JSON.stringify(event)}\n`;
+    apply(this.view, event);
+  }
+
+  #write(): void {
+    // A failed write can leave half a line.
+    if (!this.written) this.#file.truncateSync(this.#size);
+    this.#size += writeAll(this.#file, this.#backlog);
+    this.#backlog = "";
+  }
+
+  #flush({ milestone }: { milestone: boolean }): void {
+    try {
+      this.#write();
+      if (milestone || this.view.seq - this.#checkpointSeq >= CHECKPOINT_EVERY) {
+        saveView(this.paths, this.view);
+        this.#checkpointSeq = this.view.seq;
+      }
+      this.#writeError = null;
+    } catch (error) {
+      if (this.written) {
+        this.#add({ type: "session.error", message: `Cannot write the event log: ${messageOf(error)}`, fatal: false });
+      }
+      this.#writeError = messageOf(error);
+      this.#retry = setTimeout(() => this.#flush({ milestone: true }), RETRY_WRITE_MS);
+      return;
+    }
+    // A change of state is worth keeping through a power cut, but not worth making anyone wait.
+    if (milestone && !hasEnded(this.view.session)) this.#file.syncData().catch(console.error);
+    this.changes.notify();
+  }
+}

@@ -1,0 +1,54 @@
+// Reading files of lines from either end. Text after the last line break is an unfinished line, and is never returned.
+import { LineSplitter } from "../core/lines.ts";
+import { ifPresent } from "./files.ts";
+
+const CHUNK = 64 * 1024;
+const NEWLINE = 10;
+
+export function readAt(file: Deno.FsFile, offset: number, length: number): Uint8Array {
+  const bytes = new Uint8Array(length);
+  file.seekSync(offset, Deno.SeekMode.Start);
+  let filled = 0;
+  for (let count; filled < length && (count = file.readSync(bytes.subarray(filled)));) filled += count;
+  return bytes.subarray(0, filled);
+}
+
+export function* linesFrom(file: Deno.FsFile, offset: number): Generator<string> {
+  const splitter = new LineSplitter();
+  for (let chunk; (chunk = readAt(file, offset, CHUNK)).length; offset += chunk.length) yield* splitter.push(chunk);
+}
+
+/** The offset just past the first line break at or after `offset`, or null when there is none before `end`. */
+export function nextLineStart(file: Deno.FsFile, offset: number, end: number): number | null {
+  for (let length = 1024; offset < end; offset += length, length = CHUNK) {
+    const index = readAt(file, offset, Math.min(length, end - offset)).indexOf(NEWLINE);
+    if (index >= 0) return offset + index + 1;
+  }
+  return null;
+}
+
+/** The offset just past the last line break before `end`, or 0. */
+function previousLineEnd(file: Deno.FsFile, end: number): number {
+  for (; end > 0; end -= CHUNK) {
+    const start = Math.max(0, end - CHUNK);
+    const index = readAt(file, start, end - start).lastIndexOf(NEWLINE);
+    if (index >= 0) return start + index + 1;
+  }
+  return 0;
+}
+
+/** The file's lines, newest first, a block at a time. */
+export function* blocksBackwards(file: Deno.FsFile): Generator<string[]> {
+  const decoder = new TextDecoder();
+  for (let end = previousLineEnd(file, file.statSync().size); end > 0;) {
+    const start = previousLineEnd(file, end - CHUNK);
+    yield decoder.decode(readAt(file, start, end - start - 1)).split("\n").reverse();
+    end = start;
+  }
+}
+
+/** Drops the half line that a crash or a power cut left at the end. */
+export function dropUnfinishedLine(path: string): void {
+  using file = ifPresent(() => Deno.openSync(path, { read: true, write: true }));
+  file?.truncateSync(previousLineEnd(file, file.statSync().size));
+}

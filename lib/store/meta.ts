@@ -1,0 +1,43 @@
+// meta.json is a checkpoint of the fold over events.jsonl. The log is the truth: a lost checkpoint is rebuilt from it.
+import type { Session } from "../core/session.ts";
+import { apply, firstView, type View } from "../core/view.ts";
+import { failure } from "../i18n/failure.ts";
+import { ifPresent, replaceFile } from "./files.ts";
+import type { SessionPaths } from "./home.ts";
+import { eventsAfter } from "./read_events.ts";
+
+/** The version of everything in a session's folder. */
+export const FORMAT = 1;
+
+interface Meta extends Session {
+  format: number;
+  checkpoint: Omit<View, "session">;
+}
+
+export function saveView(paths: SessionPaths, { session, ...checkpoint }: View): void {
+  replaceFile(paths.meta, `${JSON.stringify({ format: FORMAT, ...session, checkpoint } satisfies Meta, null, 2)}\n`);
+}
+
+function readCheckpoint(path: string): View | null {
+  let meta: Meta | null;
+  try {
+    meta = JSON.parse(ifPresent(() => Deno.readTextFileSync(path)) ?? "null");
+  } catch (error) {
+    if (error instanceof SyntaxError) return null;
+    throw error;
+  }
+  if (!meta) return null;
+  const { format, checkpoint, ...session } = meta;
+  if (format > FORMAT) throw failure("failed", "newerFormat", path, format);
+  return checkpoint ? { ...checkpoint, session } : null;
+}
+
+/** The session as its files have it, or null when they hold none. */
+export function loadView(paths: SessionPaths): View | null {
+  let view = readCheckpoint(paths.meta);
+  for (const [event] of eventsAfter(paths.events, view?.seq ?? 0)) {
+    if (view) apply(view, event);
+    else if (event.type === "session.created") view = firstView(event);
+  }
+  return view;
+}

@@ -1,0 +1,22 @@
+// One executable plays every role. Each is loaded only when it is played, so short commands stay short.
+const [role, ...args] = Deno.args;
+
+switch (role) {
+  case "__daemon":
+    await (await import("./lib/daemon/main.ts")).runInBackground();
+    break;
+  case "__guard":
+    (await import("./lib/host/guardian.ts")).becomeGuardian(args);
+    break;
+  case "__sweep":
+    await (await import("./lib/host/guardian.ts")).sweep(args);
+    break;
+  case "__host":
+    await (await import("./lib/host/main.ts")).runHost();
+    break;
+  case "__hook":
+    await (await import("./lib/host/hook.ts")).runHook(args);
+    break;
+  default:
+    await (await import("./lib/cli/main.ts")).runCli(Deno.args);
+}

@@ -1,0 +1,20 @@
+// Writes dist/codemonkey-<target>, a native executable. `deno compile` downloads its runtime, so this needs the internet.
+// With --check, Deno itself stands in for that runtime: everything is embedded offline, and the result is thrown away.
+import { join } from "node:path";
+import { ROOT, run, stageProgram } from "./stage.ts";
+
+const check = Deno.args.includes("--check");
+const stage = await stageProgram();
+try {
+  const output = check ? join(stage, "unusable") : join(ROOT, `dist/codemonkey-${Deno.build.target}`);
+  Deno.mkdirSync(join(ROOT, "dist"), { recursive: true });
+  // Self-extracting, because node-pty's module and its helper program have to be real files.
+  const options = ["-A", "--quiet", "--no-check", "--no-lock", "--node-modules-dir=manual", "--self-extracting"];
+  await run([Deno.execPath(), "compile", ...options, "--include", "node_modules", "--output", output, "main.ts"], {
+    cwd: stage,
+    env: check ? { DENORT_BIN: Deno.execPath() } : {},
+  });
+  console.log(check ? "The program compiles. Nothing was run." : output);
+} finally {
+  Deno.removeSync(stage, { recursive: true });
+}

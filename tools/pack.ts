@@ -1,0 +1,52 @@
+// Writes dist/codemonkey: a shell script with Deno and the program behind it. It needs nothing but npm's packages.
+import { createHash } from "node:crypto";
+import { join } from "node:path";
+import { ROOT, run, stageProgram } from "./stage.ts";
+
+const OUTPUT = join(ROOT, "dist/codemonkey");
+
+/** Names the unpacked folder. It depends on content alone, so packing the same sources again unpacks nothing new. */
+function hashOf(stage: string): string {
+  const hash = createHash("sha256").update(`${Deno.version.deno} ${Deno.build.target}`);
+  const add = (path: string): void => {
+    const entries = [...Deno.readDirSync(join(stage, path))].sort((a, b) => a.name < b.name ? -1 : 1);
+    for (const { name, isDirectory } of entries) {
+      if (isDirectory) add(join(path, name));
+      else hash.update(`\0${join(path, name)}\0`).update(Deno.readFileSync(join(stage, path, name)));
+    }
+  };
+  add("");
+  return hash.digest("hex").slice(0, 16);
+}
+
+function isCurrent(launcher: Uint8Array): boolean {
+  try {
+    return Deno.readFileSync(OUTPUT).subarray(0, launcher.length).toHex() === launcher.toHex();
+  } catch (error) {
+    if (error instanceof Deno.errors.NotFound) return false;
+    throw error;
+  }
+}
+
+const stage = await stageProgram();
+try {
+  const template = Deno.readTextFileSync(join(ROOT, "tools/launcher.sh"));
+  const script = template.replaceAll("@HASH@", hashOf(stage)).replace(
+    "@PAYLOAD_LINE@",
+    `${template.split("\n").length}`,
+  );
+  const launcher = new TextEncoder().encode(script);
+  if (!isCurrent(launcher)) {
+    Deno.copyFileSync(Deno.execPath(), join(stage, "deno"));
+    const names = Array.from(Deno.readDirSync(stage), ({ name }) => name);
+    // Without the variable, macOS adds a "._" file for every file.
+    await run(["tar", "-czf", "payload.tgz", ...names], { cwd: stage, env: { COPYFILE_DISABLE: "1" } });
+    Deno.mkdirSync(join(ROOT, "dist"), { recursive: true });
+    Deno.writeFileSync(`${OUTPUT}.tmp`, launcher, { mode: 0o755 });
+    Deno.writeFileSync(`${OUTPUT}.tmp`, Deno.readFileSync(join(stage, "payload.tgz")), { append: true });
+    Deno.renameSync(`${OUTPUT}.tmp`, OUTPUT);
+  }
+  console.log(`dist/codemonkey: ${(Deno.statSync(OUTPUT).size / 1e6).toFixed(1)} MB`);
+} finally {
+  Deno.removeSync(stage, { recursive: true });
+}

@@ -1,0 +1,55 @@
+// What both builds ship: the sources, and the parts of the npm packages that they load.
+import { basename, dirname, join, relative } from "node:path";
+import manifest from "../deno.json" with { type: "json" };
+
+export const ROOT = dirname(import.meta.dirname!);
+export const SOURCES = ["main.ts", "deno.json", "adapters", "lib"];
+
+const TEST_ONLY = ["fast-check"];
+/** Source maps, types and prose. Licences stay. */
+const UNUSED_FILE = /\.(map|d\.[cm]?ts)$|^(?!licen[cs]e).*\.md$/i;
+const PLATFORM = `${Deno.build.os}-${Deno.build.arch === "aarch64" ? "arm64" : "x64"}`;
+
+/** Runs a build step, and stops the build if it fails. */
+export async function run([program, ...args]: string[], options: Deno.CommandOptions = {}): Promise<void> {
+  const { success, code } = await new Deno.Command(program!, { args, cwd: ROOT, ...options }).spawn().status;
+  if (!success) throw new Error(`${basename(program!)} ${args[0]} failed with exit code ${code}`);
+}
+
+function copyTree(from: string, to: string, keep: (path: string) => boolean = () => true): void {
+  if (!Deno.statSync(from).isDirectory) {
+    Deno.mkdirSync(dirname(to), { recursive: true });
+    return Deno.copyFileSync(from, to);
+  }
+  for (const { name } of Deno.readDirSync(from)) {
+    if (keep(join(from, name))) copyTree(join(from, name), join(to, name), keep);
+  }
+}
+
+function copyPackage(name: string, from: string, stage: string): void {
+  const source = Deno.realPathSync(from);
+  const target = join(stage, "node_modules", name);
+  // Only node-pty's compiled module is used, and only this platform's.
+  if (name === "node-pty") {
+    for (const part of ["LICENSE", "package.json", `prebuilds/${PLATFORM}`]) {
+      copyTree(join(source, part), join(target, part));
+    }
+    return;
+  }
+  copyTree(source, target, (path) => !UNUSED_FILE.test(basename(path)) && relative(source, path) !== "src");
+  const { dependencies = {} } = JSON.parse(Deno.readTextFileSync(join(source, "package.json")));
+  // Deno links a package's dependencies beside it.
+  const siblings = source.slice(0, -name.length);
+  for (const dependency of Object.keys(dependencies)) copyPackage(dependency, join(siblings, dependency), target);
+}
+
+/** Copies the program into a new temporary folder, and returns that. The caller removes it. */
+export async function stageProgram(): Promise<string> {
+  await run([Deno.execPath(), "install", "--frozen", "--quiet"]);
+  const stage = Deno.makeTempDirSync({ prefix: "codemonkey-build-" });
+  for (const path of SOURCES) copyTree(join(ROOT, path), join(stage, path));
+  for (const name of Object.keys(manifest.imports).filter((name) => !TEST_ONLY.includes(name))) {
+    copyPackage(name, join(ROOT, "node_modules", name), stage);
+  }
+  return stage;
+}
