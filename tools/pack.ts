@@ -5,18 +5,28 @@ import { ROOT, run, stageProgram } from "./stage.ts";
 
 const OUTPUT = join(ROOT, "dist/codemonkey");
 
+function filesIn(stage: string, folder = ""): string[] {
+  return [...Deno.readDirSync(join(stage, folder))]
+    .flatMap(({ name, isDirectory }) => isDirectory ? filesIn(stage, join(folder, name)) : [join(folder, name)])
+    .sort();
+}
+
 /** Names the unpacked folder. It depends on content alone, so packing the same sources again unpacks nothing new. */
 function hashOf(stage: string): string {
   const hash = createHash("sha256").update(`${Deno.version.deno} ${Deno.build.target}`);
-  const add = (path: string): void => {
-    const entries = [...Deno.readDirSync(join(stage, path))].sort((a, b) => a.name < b.name ? -1 : 1);
-    for (const { name, isDirectory } of entries) {
-      if (isDirectory) add(join(path, name));
-      else hash.update(`\0${join(path, name)}\0`).update(Deno.readFileSync(join(stage, path, name)));
-    }
-  };
-  add("");
+  for (const path of filesIn(stage)) hash.update(`\0${path}\0`).update(Deno.readFileSync(join(stage, path)));
   return hash.digest("hex").slice(0, 16);
+}
+
+/**
+ * Before it runs anything, `deno run` reads every module that a literal `import()` names, so each command would pay for
+ * the whole program. It cannot see through a call.
+ */
+function hideLazyImports(stage: string): void {
+  for (const path of filesIn(stage).filter((path) => path.endsWith(".ts") && !path.startsWith("node_modules/"))) {
+    const source = Deno.readTextFileSync(join(stage, path));
+    Deno.writeTextFileSync(join(stage, path), source.replace(/\bimport\(("[^"]+")\)/g, "import(String($1))"));
+  }
 }
 
 function isCurrent(launcher: Uint8Array): boolean {
@@ -30,6 +40,7 @@ function isCurrent(launcher: Uint8Array): boolean {
 
 const stage = await stageProgram();
 try {
+  hideLazyImports(stage);
   const template = Deno.readTextFileSync(join(ROOT, "tools/launcher.sh"));
   const script = template.replaceAll("@HASH@", hashOf(stage)).replace(
     "@PAYLOAD_LINE@",

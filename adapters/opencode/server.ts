@@ -1,6 +1,5 @@
 // The two ways to run opencode's server: by itself, or inside its terminal program.
 import { Changes, delay, settlesWithin } from "../../lib/core/async.ts";
-import { LineSplitter } from "../../lib/core/lines.ts";
 import type { Exit } from "../../lib/core/session.ts";
 import { failure } from "../../lib/i18n/failure.ts";
 import { signalProcess } from "../../lib/os/processes.ts";
@@ -79,21 +78,15 @@ export async function startServer(
   let url: string | undefined;
   const changes = new Changes();
   const read = async (stream: ReadableStream<Uint8Array>): Promise<void> => {
-    let splitter = new LineSplitter();
-    const take = (line: string): void => {
-      context.log(line.slice(0, KEPT_OUTPUT));
-      output = `${output}\n${line}`.slice(-KEPT_OUTPUT);
-      url ??= /listening on (http:\/\/127\.0\.0\.1:\d+)/.exec(line)?.[1];
-    };
+    const decoder = new TextDecoder();
     for await (const chunk of stream) {
-      splitter.push(chunk).forEach(take);
-      if (splitter.partial.length > KEPT_OUTPUT) {
-        take(splitter.partial);
-        splitter = new LineSplitter();
-      }
+      const text = decoder.decode(chunk, { stream: true });
+      context.log(text.trimEnd());
+      output += text;
+      url ??= /listening on (http:\/\/127\.0\.0\.1:\d+)\s/.exec(output)?.[1];
+      output = output.slice(-KEPT_OUTPUT);
       changes.notify();
     }
-    if (splitter.partial) take(splitter.partial);
   };
   const drained = Promise.all([read(child.stdout), read(child.stderr)]);
   const running: Running = {

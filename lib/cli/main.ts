@@ -16,7 +16,7 @@ async function dispatch(cli: Cli, words: string[]): Promise<void> {
   const text: typeof text_en = {
     ...text_en,
     noCommandRegisteredForInput: ({ input, corrections }) =>
-      keep(failure("usage", "noSuchCommand", input, corrections[0] ?? "")),
+      keep(failure("usage", "noSuchCommand", input, corrections[0]?.replaceAll("`", "") ?? "")),
     exceptionWhileParsingArguments: (error) => keep(failure("usage", "badUsage", (error as Error).message, command)),
     exceptionWhileLoadingCommandFunction: keep,
     exceptionWhileLoadingCommandContext: keep,
@@ -34,10 +34,8 @@ async function dispatch(cli: Cli, words: string[]): Promise<void> {
   }, { help: help({ brief: "Print this help", defaultForRouteMap: true, formatting }) });
 
   const stdout = { write: (usage: string) => cli.print({ help: usage }, () => usage.trimEnd()) };
-  await run(app, words, {
-    process: { stdout, stderr: { write() {} } },
-    forCommand: async ({ prefix }) => ({ process: { stdout, stderr: stdout }, cli: await cli.open(prefix[1]!) }),
-  });
+  const process = { stdout, stderr: { write(): void {} } };
+  await run(app, words, { process, forCommand: async ({ prefix }) => ({ process, cli: await cli.open(prefix[1]!) }) });
   if (thrown !== undefined) throw thrown;
 }
 

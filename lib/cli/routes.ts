@@ -65,7 +65,7 @@ const keys = buildCommand({
       "and CtrlA to CtrlZ. Anything else is typed as it is. A leading /command is submitted whole.",
   },
   parameters: {
-    positional: { kind: "array", minimum: 2, parameter: word("words", "The session, then keys and text") },
+    positional: { kind: "array", minimum: 2, parameter: word("id keys", "The session, then keys and text") },
   },
   loader: () => import("./commands/keys.ts"),
 });

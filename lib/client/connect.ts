@@ -14,14 +14,13 @@ const RETRY_MS = 20;
 const TRIES_PER_START = 15;
 
 /** Connects to the daemon if one is running. */
-export async function connectIfRunning(home: Home): Promise<DaemonConnection | null> {
-  const hello = new AbortController();
-  const timer = setTimeout(() => hello.abort(failure("timeout", "daemonSilent", home.daemon.pid)), CONNECT_MS);
-  try {
-    return await Connection.dial<DaemonApi>(home.daemon.socket, hello.signal).catch(unlessDisconnected);
-  } finally {
-    clearTimeout(timer);
-  }
+export function connectIfRunning(home: Home): Promise<DaemonConnection | null> {
+  // Not `setTimeout`: its first use loads Node's timers, which takes a third as long as all the rest of a command.
+  const signal = AbortSignal.timeout(CONNECT_MS);
+  return Connection.dial<DaemonApi>(home.daemon.socket, signal).catch((error) => {
+    if (signal.aborted) throw failure("timeout", "daemonSilent", home.daemon.pid);
+    return unlessDisconnected(error);
+  });
 }
 
 /** Stops the daemon, and returns once it is gone. `shutdown` is the same in every version of the protocol. */

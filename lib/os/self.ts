@@ -8,7 +8,7 @@ export const SESSION_MARK = "CODEMONKEY_HOSTED_BY";
 /** Set on the daemon, guardians and hosts, to their home. They belong to no session, whoever started them. */
 export const SERVICE_MARK = "CODEMONKEY_SERVICE";
 /** The packed file's launcher sets these for Deno, and keeps the caller's own under the prefix. */
-const RUNTIME_VARIABLES = ["DENO_DIR", "DENO_NO_UPDATE_CHECK"];
+const RUNTIME_VARIABLES = ["DENO_DIR", "DENO_NO_UPDATE_CHECK", "DENO_DISABLE_NODE_SHIM"];
 const SAVED_PREFIX = "CODEMONKEY_SAVED_";
 
 /** The path of one of the program's own files. */

@@ -59,6 +59,6 @@ function summary(t: Catalogue, event: SessionEvent): (string | null | undefined)
 /** One event. Further lines of its text stand behind a bar, so that none can pass for another event. */
 export function showEvent(cli: Cli, event: SessionEvent): string {
   const head = cli.paint("dim", `${String(event.seq).padStart(5)} ${localTime(event.ts)}`);
-  const text = escapeText(summary(cli.t, event).filter(Boolean).join("  ")).replaceAll("\n", "\n      │ ");
+  const text = escapeText(summary(cli.t, event).filter(Boolean).join("  ").trimEnd()).replaceAll("\n", "\n      │ ");
   return `${head} ${cli.paint("cyan", event.type)}${text && `  ${text}`}`;
 }

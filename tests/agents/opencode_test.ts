@@ -1,0 +1,226 @@
+import assert from "node:assert/strict";
+import { descendantsOf, isAlive, killHard } from "../support/processes.ts";
+import { withRealAgents } from "../support/real_agents.ts";
+
+const task = (prompt) =>
+  `@@tool task ${JSON.stringify({ description: "sub", prompt, subagent_type: "general" }).replaceAll("@", "\\u0040")}`;
+
+/** Sends a message, answers its one request, and returns the request with the turn's reply. */
+async function turnWith(cm, id, message, ...answer) {
+  const reply = cm.ok("say", id, message, "--wait");
+  const [request] = await cm.requests(id);
+  await cm.ok(...answer, request.id);
+  return { request, reply: await reply };
+}
+
+for (const mode of ["hybrid", "native", "pty"]) {
+  Deno.test(`opencode in ${mode} mode`, async (t) => {
+    await using cm = await withRealAgents();
+    const session = await cm.json("start", "opencode", ...mode === "hybrid" ? [] : ["--mode", mode]);
+    const { id } = session;
+    assert.partialDeepStrictEqual(session, { mode, state: "idle" });
+
+    await t.step("streams a reply, and counts its tokens", async () => {
+      assert.equal(await cm.ok("say", id, "@@say 你好, world", "--wait"), "你好, world\n");
+      const types = (await cm.events(id, "--type", "message")).map(({ type }) => type);
+      assert.deepEqual(types, ["message.user", "message.assistant.delta", "message.assistant.done"]);
+      assert.partialDeepStrictEqual((await cm.json("status", id)).usage, { input: 100, output: 20 });
+      if (mode !== "native") await cm.ok("wait", id, "--text", "@@say 你好");
+    });
+
+    await t.step("holds an edit through the daemon's death, and writes it once allowed", async () => {
+      await cm.ok("say", id, `@@write ${cm.path("a.txt")}`);
+      const [request] = await cm.requests(id);
+      assert.match(request.diff, /^\+hello$/m);
+      assert.ok(!cm.exists("a.txt"));
+      await killHard(cm.daemonPid);
+      await cm.ok("allow", request.id);
+      await cm.ok("wait", id);
+      assert.equal(cm.read("a.txt"), "hello\n");
+      assert.deepEqual((await cm.events(id, "--type", "file.changed")).map(({ path }) => path), [cm.path("a.txt")]);
+      assert.partialDeepStrictEqual(await cm.events(id, "--type", "tool"), [{ tool: "write", kind: "edit" }, {
+        ok: true,
+      }]);
+    });
+
+    await t.step("passes on a refusal's reason", async () => {
+      const { reply } = await turnWith(cm, id, "@@run touch b.txt", "deny", "--reason", "not today");
+      assert.match(reply, /not today/);
+      assert.ok(!cm.exists("b.txt"));
+    });
+
+    await t.step("runs nothing on an approval that comes after an abort", async () => {
+      await cm.ok("say", id, `@@write ${cm.path("late.txt")}`);
+      const [request] = await cm.requests(id);
+      await cm.ok("abort", id);
+      assert.match(await cm.ok("allow", request.id), /already handled by tester/);
+      assert.equal(await cm.ok("say", id, "@@say next", "--wait"), "next\n");
+      assert.ok(!cm.exists("late.txt"));
+    });
+
+    await t.step("leaves no process when killed", async () => {
+      const pids = descendantsOf(session.hostPid);
+      await cm.ok("kill", id);
+      assert.deepEqual([session.pid, ...pids].filter(isAlive), []);
+      if (mode !== "native") assert.match(await cm.ok("screen", id), /@@say next/);
+    });
+  });
+}
+
+Deno.test("opencode's requests, questions and failures", async (t) => {
+  await using cm = await withRealAgents();
+  const { id } = await cm.json("start", "opencode", "--mode", "native", "--model", "mock/other");
+  const log = () => cm.read(cm.sessionFile(id, "host.log"));
+
+  await t.step("the default config takes one start, on a server that refuses strangers", async () => {
+    const urls = log().match(/http:\S+/g);
+    assert.equal(urls.length, 1);
+    const response = await fetch(`${urls[0]}/permission`);
+    await response.body?.cancel();
+    assert.equal(response.status, 401);
+  });
+
+  await t.step("three requests answered in reverse order each get their own answer", async () => {
+    const reply = cm.ok("say", id, "@@run touch one\n@@run touch two\n@@run touch three", "--wait");
+    const [first, second, third] = await cm.requests(id, 3);
+    await cm.ok("deny", third.id, "--reason", "not the third");
+    await cm.ok("allow", second.id);
+    await cm.ok("allow", first.id);
+    assert.match(await reply, /not the third/);
+    assert.deepEqual([first, second, third].map(({ command }) => cm.exists(command.split(" ")[1])), [
+      true,
+      true,
+      false,
+    ]);
+  });
+
+  await t.step("a command cannot read the server's password from its environment", async () => {
+    const { reply } = await turnWith(
+      cm,
+      id,
+      '@@run echo "[${OPENCODE_SERVER_PASSWORD-}${OPENCODE_CONFIG_CONTENT-}] $SHELL"',
+      "allow",
+    );
+    assert.match(reply, /^DONE: \[\] \/bin\/bash/);
+  });
+
+  await t.step("a command that opencode would not ask about is held too", async () => {
+    const { request } = await turnWith(cm, id, "@@run cd . > README.md", "deny");
+    assert.deepEqual([request.command, cm.read("README.md")], ["cd . > README.md", "demo\n"]);
+    await turnWith(cm, id, "@@run > made.txt", "allow");
+    assert.ok(cm.exists("made.txt"));
+  });
+
+  await t.step("an edit outside the project asks once, with its path", async () => {
+    const { request } = await turnWith(cm, id, `@@write ${cm.root}/outside.txt`, "allow");
+    assert.deepEqual([request.paths, cm.read(`${cm.root}/outside.txt`)], [[`${cm.root}/outside.txt`], "hello\n"]);
+  });
+
+  await t.step("a subagent's request asks", async () => {
+    const { request } = await turnWith(cm, id, task("@@run touch sub.txt"), "allow");
+    assert.deepEqual([request.command, cm.exists("sub.txt")], ["touch sub.txt", true]);
+  });
+
+  await t.step("say answers a question", async () => {
+    await cm.ok("say", id, "@@ask");
+    assert.equal((await cm.json("wait", id, "--for", "input")).question.text, "Which colour?");
+    assert.match(await cm.ok("say", id, "2", "--wait"), /"Blue"/);
+  });
+
+  await t.step("a message queued behind an interrupted reply gets its own turn", async () => {
+    const first = cm.run("say", id, "@@slow 60", "--wait");
+    await cm.ok("wait", id, "--text", "tick");
+    assert.equal((await cm.json("say", id, "@@say second")).status, "queued");
+    await cm.ok("abort", id);
+    assert.partialDeepStrictEqual(await first, { code: 130 });
+    assert.match((await first).stdout, /^tick/);
+    await cm.ok("wait", id, "--text", "^second$", "--for", "idle");
+  });
+
+  await t.step("retries and errors become events, and the session stays usable", async () => {
+    await using retries = cm.follow("logs", id, "-f", "--type", "turn.retrying");
+    await cm.ok("say", id, "@@limit");
+    assert.match(await retries.next(), /usage limit/);
+    await cm.ok("abort", id);
+    await cm.fails(7, /scripted 401/, "say", id, "@@http 401", "--wait");
+    assert.partialDeepStrictEqual(await cm.json("wait", id), { state: "error", error: "scripted 401" });
+    assert.equal(await cm.ok("say", id, "@@say back", "--wait"), "back\n");
+  });
+
+  await t.step("--continue picks up the conversation", async () => {
+    await cm.ok("kill", id);
+    const next = await cm.json("start", "opencode", "--mode", "native", "--", "--continue");
+    assert.equal(await cm.ok("say", next.id, "@@recall sub.txt", "--wait"), "remembered\n");
+  });
+});
+
+Deno.test("opencode's terminal and its protocol are one conversation", async (t) => {
+  await using cm = await withRealAgents();
+  const { id } = await cm.json("start", "opencode");
+  const lastAnswer = async () => (await cm.events(id, "--type", "permission.resolved")).at(-1);
+
+  await t.step("a slash command is submitted whole", async () => {
+    await cm.ok("keys", id, "/model");
+    await cm.ok("wait", id, "--text", "Select model", "--timeout", 30);
+    assert.doesNotMatch(await cm.ok("keys", id, "Escape"), /Select model/);
+  });
+
+  await t.step("a typed message and a typed approval are recorded", async () => {
+    await cm.ok("keys", id, "@@run touch typed.txt", "Enter");
+    const [request] = await cm.requests(id);
+    await cm.ok("wait", id, "--text", "Allow once");
+    await cm.ok("keys", id, "Enter");
+    await cm.ok("wait", id);
+    assert.ok(cm.exists("typed.txt"));
+    assert.match(await cm.ok("deny", request.id), /already handled by opencode \(terminal\): allowed/);
+    assert.partialDeepStrictEqual(await cm.events(id, "--type", "message.user"), [{
+      text: "@@run touch typed.txt",
+      frontend: "terminal",
+    }]);
+  });
+
+  await t.step('"Allow always" does not stop commands from asking, and status shows what it does cover', async () => {
+    for (const message of ["@@run touch always.txt", `@@write ${cm.path("always.md")}`]) {
+      await cm.ok("say", id, message);
+      await cm.ok("wait", id, "--text", "Allow always", "--for", "approval");
+      await cm.ok("keys", id, "Right", "Enter", "Enter");
+      await cm.ok("wait", id);
+      assert.partialDeepStrictEqual(await lastAnswer(), { decision: "allow", frontend: "terminal" });
+    }
+    await turnWith(cm, id, "@@run touch again.txt", "deny");
+    await turnWith(cm, id, `@@write ${cm.root}/outside.txt`, "deny");
+    assert.ok(!cm.exists("again.txt") && !cm.exists(`${cm.root}/outside.txt`));
+    assert.deepEqual((await cm.json("status", id)).agentGrants, ["edit *"]);
+  });
+
+  await t.step("quitting the terminal ends the session", async () => {
+    await cm.ok("keys", id, "/exit");
+    assert.equal((await cm.json("wait", id, "--for", "exit")).state, "exited");
+  });
+});
+
+Deno.test("opencode asks under a permissive config, keeps its denials, and has none of it changed", async () => {
+  await using cm = await withRealAgents();
+  const config = JSON.stringify({
+    $schema: "https://opencode.ai/config.json",
+    shell: "/bin/sh",
+    permission: { "*": "allow", bash: { "*": "allow", "touch *": "allow", "mkdir *": "deny" } },
+    agent: { build: { permission: { edit: "allow" } }, general: { permission: { bash: { "touch *": "allow" } } } },
+  });
+  cm.write("opencode.json", config);
+  const { id } = await cm.json("start", "opencode", "--mode", "native");
+  for (const message of ["@@run touch x", `@@write ${cm.path("x")}`, task(`@@write ${cm.path("x")}`), "@@run > x"]) {
+    await turnWith(cm, id, message, "deny");
+  }
+  assert.match(await cm.ok("say", id, "@@run mkdir x", "--wait"), /rule which prevents/);
+  assert.ok(!cm.exists("x"));
+  assert.equal(cm.read("opencode.json"), config);
+});
+
+Deno.test("opencode's own complaint fails the start, and so does a model that it lacks", async () => {
+  await using cm = await withRealAgents();
+  await cm.fails(2, /no model "nope".*mock\/m/, "start", "opencode", "--mode", "native", "--model", "nope");
+  cm.write("opencode.json", '{"model": 7}');
+  await cm.fails(1, /opencode\.json/, "start", "opencode");
+  assert.deepEqual([await cm.json("list"), await cm.json("history")], [[], []]);
+});

@@ -1,0 +1,65 @@
+// Installs the real agents at pinned versions, then runs this folder's tests beside them, cut off from the machine:
+// an empty environment, a network with loopback only, and a process namespace that ends with the run.
+// Arguments go to `deno test`, as in `deno task test:agents --filter hybrid`.
+import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
+import { which } from "../../lib/os/which.ts";
+import { ROOT, run } from "../../tools/stage.ts";
+
+const PACKAGES = ["opencode-ai@1.19.5"];
+const PROGRAMS = {
+  unshare: "util-linux",
+  ip: "iproute2",
+  rg: "ripgrep",
+  asciinema: "asciinema",
+  git: "git",
+  npm: "npm",
+};
+
+const env = Deno.env.toObject();
+const searched = { PATH: `${env.PATH}:/usr/sbin:/sbin` };
+const missing = Object.entries(PROGRAMS).filter(([program]) => !which(program, searched, ROOT));
+if (Deno.build.os !== "linux" || missing.length) {
+  console.error(`These tests need Linux, and the Debian packages: ${missing.map(([, name]) => name).join(" ")}`);
+  Deno.exit(1);
+}
+
+const cache = env.XDG_CACHE_HOME || join(homedir(), ".cache");
+const agents = join(
+  cache,
+  "codemonkey-test-agents",
+  createHash("sha256").update(PACKAGES.join()).digest("hex").slice(0, 12),
+);
+if (!existsSync(join(agents, "ready"))) {
+  Deno.mkdirSync(agents, { recursive: true });
+  await run(["npm", "install", "--prefix", agents, "--save-exact", ...PACKAGES]);
+  Deno.writeTextFileSync(join(agents, "ready"), "");
+}
+
+const folders = Object.keys(PROGRAMS).map((program) => dirname(which(program, searched, ROOT)));
+const inside = {
+  PATH: [...new Set([join(agents, "node_modules/.bin"), "/usr/bin", "/bin", ...folders])].join(":"),
+  DENO_DIR: env.DENO_DIR ?? join(cache, "deno"),
+  NO_COLOR: "1",
+};
+const namespaces = [
+  "--net",
+  "--pid",
+  "--fork",
+  "--kill-child",
+  "--mount-proc",
+  ...Deno.uid() ? ["--map-root-user"] : [],
+];
+// The shell stays as the namespace's first process, to reap orphans.
+const script = 'ip link set lo up && "$@"; exit $?';
+const files = Deno.args.some((arg) => arg.endsWith(".ts")) ? [] : ["tests/agents"];
+const tests = [Deno.execPath(), "test", "-A", "--no-check", "--cached-only", ...Deno.args, ...files];
+const child = new Deno.Command(which("unshare", searched, ROOT), {
+  args: [...namespaces, "sh", "-c", script, "sh", ...tests],
+  cwd: ROOT,
+  clearEnv: true,
+  env: inside,
+}).spawn();
+Deno.exit((await child.status).code);

@@ -1,0 +1,47 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { parentOf } from "../support/processes.ts";
+import { Sandbox } from "../support/sandbox.ts";
+
+const SESSIONS = 10;
+/** V8 tidies up for a while after start-up. */
+const SETTLE_MS = 20_000;
+const WINDOW_MS = 10_000;
+
+const sum = (values) => values.reduce((a, b) => a + b, 0);
+const pssMegabytes = (pid) =>
+  Number(/^Pss: +(\d+)/m.exec(Deno.readTextFileSync(`/proc/${pid}/smaps_rollup`))[1]) * 1024 / 1e6;
+const cpuMilliseconds = (pid) =>
+  sum(
+    [...Deno.readDirSync(`/proc/${pid}/task`)].map(({ name }) =>
+      parseInt(Deno.readTextFileSync(`/proc/${pid}/task/${name}/schedstat`))
+    ),
+  ) / 1e6;
+
+export async function* idle() {
+  await using cm = new Sandbox();
+  // The first session fills the compile cache, which only ever happens once.
+  await cm.ok("kill", (await cm.shell("cat")).id);
+  const pids = [];
+  for (let n = 0; n < SESSIONS; n++) {
+    const { hostPid } = await cm.json("start", "shell");
+    pids.push(hostPid, parentOf(hostPid));
+  }
+  await sleep(SETTLE_MS);
+  const all = [...pids, cm.daemonPid];
+  const before = sum(all.map(cpuMilliseconds));
+  await sleep(WINDOW_MS);
+  const percent = Math.max(0, sum(all.map(cpuMilliseconds)) - before) / WINDOW_MS * 100;
+  const each = sum(pids.map(pssMegabytes)) / SESSIONS;
+  yield {
+    work: `memory of an idle terminal session, ${SESSIONS} running`,
+    ours: `${each.toFixed(1)} MB PSS`,
+    target: "≤ 30 MB",
+    met: each <= 30,
+  };
+  yield {
+    work: "CPU of those sessions and the daemon, in all",
+    ours: `${percent.toFixed(2)}% of a core`,
+    target: "< 0.1%",
+    met: percent < 0.1,
+  };
+}

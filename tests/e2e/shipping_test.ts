@@ -1,0 +1,65 @@
+import assert from "node:assert/strict";
+import { BINARY, ROOT, Sandbox } from "../support/sandbox.ts";
+
+Deno.test("the file runs from anywhere, with an empty environment, also when first runs race", async () => {
+  await using cm = new Sandbox();
+  const copy = cm.write("some where/cm", "", 0o755);
+  Deno.copyFileSync(BINARY, copy);
+  // A project's own Deno and npm settings are none of our business.
+  cm.write("deno.json", "{ broken");
+  cm.write("package.json", "{ broken");
+  const cache = `${cm.root}/fresh cache`;
+  const bare = (...args) =>
+    cm.exec(["env", "-i", `XDG_CACHE_HOME=${cache}`, `CODEMONKEY_HOME=${cm.home}`, copy, ...args]);
+  const results = await Promise.all([1, 2, 3].map(() => bare("start", "shell", "--", "echo", "hello")));
+  for (const { code, stdout, stderr } of results) {
+    assert.deepEqual([code, stderr], [0, ""]);
+    assert.equal((await bare("wait", stdout.trim(), "--text", "hello")).code, 0);
+  }
+  assert.equal([...Deno.readDirSync(`${cache}/codemonkey`)].length, 2, "one folder, and the link to it");
+});
+
+Deno.test("install puts the file in a folder on the PATH", async () => {
+  await using cm = new Sandbox();
+  const env = { PATH: `${cm.userHome}/bin:/usr/bin:/bin` };
+  const installed = await cm.exec([Deno.execPath(), "run", "-A", "--cached-only", "tools/install.ts"], {
+    cwd: ROOT,
+    env,
+  });
+  assert.equal(installed.stdout, `Installed ${cm.userHome}/bin/codemonkey\n`, installed.stderr);
+  assert.ok(Deno.lstatSync(`${cm.userHome}/bin/codemonkey`).isFile, "a copy, which needs no checkout");
+  assert.equal((await cm.exec(["sh", "-c", "codemonkey list --json"], { env })).stdout, "[]\n");
+});
+
+Deno.test("deno task cm runs from source, in the caller's directory", async () => {
+  await using cm = new Sandbox();
+  const task = [Deno.execPath(), "task", "--quiet", "--config", `${ROOT}/deno.json`, "cm"];
+  const { stdout, stderr } = await cm.exec([...task, "start", "shell", "--json", "--", "pwd"]);
+  assert.equal(JSON.parse(stdout).dir, cm.project, stderr);
+  await cm.ok("wait", JSON.parse(stdout).id, "--text", `^${cm.project}$`);
+});
+
+Deno.test("a newer program replaces an older daemon, and sessions carry on", async () => {
+  await using cm = new Sandbox();
+  const { id } = await cm.shell("cat");
+  const before = cm.daemonPid;
+  const unpacked = `${cm.userHome}/.cache/codemonkey`;
+  const { name } = [...Deno.readDirSync(unpacked)].find(({ isSymlink }) => isSymlink);
+  const newer = `${cm.root}/newer`;
+  Deno.mkdirSync(newer);
+  await cm.exec([
+    "cp",
+    "-R",
+    ...["main.ts", "lib", "adapters", "node_modules"].map((part) => `${unpacked}/${name}/${part}`),
+    newer,
+  ]);
+  cm.write(`${newer}/deno.json`, cm.read(`${ROOT}/deno.json`).replace(/"version": "[^"]+"/, '"version": "99.0.0"'));
+
+  const run = [Deno.execPath(), "run", "-A", "--no-lock", "--node-modules-dir=manual", `${newer}/main.ts`];
+  const { stdout, stderr } = await cm.exec([...run, "say", id, "hello", "--wait"]);
+  assert.equal(stdout, "hello\n", stderr);
+  const after = cm.daemonPid;
+  assert.notEqual(after, before);
+  await cm.ok("list");
+  assert.equal(cm.daemonPid, after, "an older program leaves a newer daemon alone");
+});

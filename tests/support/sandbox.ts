@@ -1,0 +1,215 @@
+// A user's machine in miniature: a fresh home and project, in which the packed file runs with a bare environment.
+import assert from "node:assert/strict";
+import { dirname, join } from "node:path";
+
+export const ROOT = dirname(dirname(import.meta.dirname!));
+export const BINARY = join(ROOT, "dist/codemonkey");
+/** Far longer than anything takes. It turns a hang into a failure that names the command. */
+const HANG_MS = 150_000;
+
+/** All sandboxes share one unpacked copy, which spares each a second. Those of earlier builds are removed. */
+function sharedCache() {
+  using file = Deno.openSync(BINARY);
+  const head = new Uint8Array(4096);
+  file.readSync(head);
+  const [hash] = /\b[0-9a-f]{16}\b/.exec(new TextDecoder().decode(head));
+  const dir = join(ROOT, "dist/unpacked");
+  Deno.mkdirSync(dir, { recursive: true });
+  using lock = Deno.openSync(dir);
+  lock.lockSync(true);
+  for (const { name } of [...Deno.readDirSync(dir)]) {
+    if (!name.startsWith(hash)) Deno.removeSync(join(dir, name), { recursive: true });
+  }
+  return dir;
+}
+
+export interface RunOptions {
+  env?: Record<string, string | undefined>;
+  cwd?: string;
+  stdin?: string | Uint8Array;
+}
+
+export class Sandbox {
+  readonly root = Deno.realPathSync(Deno.makeTempDirSync({ dir: "/tmp", prefix: "cm-" }));
+  readonly userHome = join(this.root, "home");
+  readonly project = join(this.root, "project");
+  env: Record<string, string>;
+  #cleanUps = [];
+
+  constructor({ config = undefined, env = {} } = {}) {
+    Deno.mkdirSync(join(this.userHome, ".cache"), { recursive: true });
+    Deno.mkdirSync(this.project);
+    Deno.symlinkSync(sharedCache(), join(this.userHome, ".cache/codemonkey"));
+    this.env = {
+      HOME: this.userHome,
+      PATH: "/usr/bin:/bin",
+      SHELL: "/bin/sh",
+      USER: "tester",
+      LANG: "C.UTF-8",
+      ...env,
+    };
+    if (config) this.configure(config);
+  }
+
+  get home() {
+    return this.env.CODEMONKEY_HOME ?? join(this.userHome, ".codemonkey");
+  }
+
+  get daemonPid() {
+    return Number(Deno.readTextFileSync(join(this.home, "daemon.pid")));
+  }
+
+  configure(config) {
+    this.write(join(this.home, "config.json"), typeof config === "string" ? config : JSON.stringify(config));
+  }
+
+  /** A path in the project, unless it is absolute. */
+  path(path: string) {
+    return path.startsWith("/") ? path : join(this.project, path);
+  }
+
+  write(path: string, text: string, mode = 0o644) {
+    Deno.mkdirSync(dirname(this.path(path)), { recursive: true });
+    Deno.writeTextFileSync(this.path(path), text, { mode });
+    return this.path(path);
+  }
+
+  read(path: string) {
+    return Deno.readTextFileSync(this.path(path));
+  }
+
+  exists(path: string) {
+    try {
+      return Boolean(Deno.lstatSync(this.path(path)));
+    } catch (error) {
+      if (error instanceof Deno.errors.NotFound) return false;
+      throw error;
+    }
+  }
+
+  sessionFile(id: string, name: string) {
+    return join(this.home, "sessions", id, name);
+  }
+
+  /** Starts any program as this user. */
+  spawn([program, ...args]: string[], { env = {}, cwd = this.project, stdin }: RunOptions = {}) {
+    const child = new Deno.Command(program, {
+      args,
+      cwd,
+      clearEnv: true,
+      env: Object.fromEntries(Object.entries({ ...this.env, ...env }).filter(([, value]) => value !== undefined)),
+      stdin: stdin === undefined ? "null" : "piped",
+      stdout: "piped",
+      stderr: "piped",
+      signal: AbortSignal.timeout(HANG_MS),
+    }).spawn();
+    // A command that refuses its input stops reading it.
+    if (stdin !== undefined) new Blob([stdin]).stream().pipeTo(child.stdin).catch(() => "refused");
+    return child;
+  }
+
+  async exec(command: string[], options?: RunOptions) {
+    const { code, stdout, stderr } = await this.spawn(command, options).output();
+    return { code, stdout: new TextDecoder().decode(stdout), stderr: new TextDecoder().decode(stderr) };
+  }
+
+  /** Runs codemonkey. A last argument that is an object holds the options. */
+  run(...args) {
+    const options = typeof args.at(-1) === "object" ? args.pop() : {};
+    return this.exec([BINARY, ...args.map(String)], options);
+  }
+
+  async ok(...args) {
+    const { code, stdout, stderr } = await this.run(...args);
+    assert.equal(code, 0, `codemonkey ${args.join(" ")} exited with ${code}: ${stderr}${stdout}`);
+    return stdout;
+  }
+
+  async json(...args) {
+    return JSON.parse(await this.ok("--json", ...args));
+  }
+
+  /** Checks for the exit code, one line on stderr that matches, and nothing else. */
+  async fails(code: number, pattern: RegExp, ...args) {
+    const result = await this.run(...args);
+    assert.match(result.stderr, /^codemonkey: [^\n]+\n$/);
+    assert.match(result.stderr, pattern);
+    assert.deepEqual({ code: result.code, stdout: result.stdout }, { code, stdout: "" });
+  }
+
+  /** Starts a shell line in a session. */
+  shell(line: string, options: RunOptions = {}) {
+    return this.json("start", "shell", "--", line, options);
+  }
+
+  async events(id: string, ...flags) {
+    return jsonLines(await this.ok("logs", id, "--json", ...flags));
+  }
+
+  /** Waits until the session has this many requests pending, and returns them. */
+  async requests(id: string, count = 1) {
+    await using asked = this.follow("logs", id, "--follow", "--json", "--type", "permission.asked");
+    while (true) {
+      assert.ok(await asked.next(), "the session ended");
+      const pending = await this.json("perms", id);
+      if (pending.length >= count) return pending;
+    }
+  }
+
+  /** Runs codemonkey, and reads its output line by line as it comes. */
+  follow(...args: string[]) {
+    const child = this.spawn([BINARY, ...args]);
+    const lines = linesOf(child.stdout);
+    const stderr = new Response(child.stderr).text();
+    let ended = false;
+    child.status.then(() => ended = true);
+    return {
+      child,
+      stderr,
+      next: async () => (await lines.next()).value,
+      rest: () => Array.fromAsync(lines),
+      async [Symbol.asyncDispose]() {
+        if (!ended) child.kill("SIGKILL");
+        await Promise.all([child.status, stderr, Array.fromAsync(lines)]);
+      },
+    };
+  }
+
+  async git(...args: string[]) {
+    const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"];
+    const { code, stdout, stderr } = await this.exec(["git", ...identity, ...args]);
+    assert.equal(code, 0, stderr);
+    return stdout.trimEnd();
+  }
+
+  /** Makes the project a repository with one commit. */
+  async initRepository() {
+    this.write("README.md", "demo\n");
+    await this.git("init", "-q", "-b", "main");
+    await this.git("add", ".");
+    await this.git("commit", "-qm", "Start");
+  }
+
+  defer(cleanUp) {
+    this.#cleanUps.push(cleanUp);
+  }
+
+  async [Symbol.asyncDispose]() {
+    await this.run("stop-daemon", { cwd: this.root });
+    for (const cleanUp of this.#cleanUps.reverse()) await cleanUp();
+    Deno.removeSync(this.root, { recursive: true });
+  }
+}
+
+export function jsonLines(text: string) {
+  return text.split("\n").filter(Boolean).map((line) => JSON.parse(line));
+}
+
+export async function* linesOf(stream: ReadableStream<Uint8Array>) {
+  let partial = "";
+  for await (const text of stream.pipeThrough(new TextDecoderStream())) {
+    const lines = (partial + text).split("\n");
+    partial = lines.pop();
+    yield* lines;
+  }
+}
