@@ -3,7 +3,11 @@ const DARWIN = Deno.build.os === "darwin";
 export const libc = Deno.dlopen(DARWIN ? "libSystem.B.dylib" : "libc.so.6", {
   read: { parameters: ["i32", "buffer", "usize"], result: "i32" },
   write: { parameters: ["i32", "buffer", "usize"], result: "i32" },
-  close: { parameters: ["i32"], result: "i32" },
+  fdopen: { parameters: ["i32", "buffer"], result: "pointer" },
+  setbuf: { parameters: ["pointer", "pointer"], result: "void" },
+  clearerr: { parameters: ["pointer"], result: "void" },
+  fread: { parameters: ["buffer", "usize", "usize", "pointer"], result: "i32", nonblocking: true },
+  fclose: { parameters: ["pointer"], result: "i32" },
   poll: { parameters: ["buffer", "usize", "i32"], result: "i32", nonblocking: true },
   tcgetattr: { parameters: ["i32", "buffer"], result: "i32" },
   tcgetpgrp: { parameters: ["i32"], result: "i32" },

@@ -125,23 +125,30 @@ export class Pty {
   }
 
   async #read(onData: PtyOptions["onData"]): Promise<void> {
-    const buffer = new Uint8Array(BATCH_BYTES);
+    const stream = libc.fdopen(this.#fd, new TextEncoder().encode("r\0"));
+    libc.setbuf(stream, null);
+    let [buffer, spare] = [new Uint8Array(BATCH_BYTES), new Uint8Array(BATCH_BYTES)];
+    let ahead: Promise<number> | null = null;
     let hungUp = false;
     for (let drained = 0; drained < MAX_DRAIN_BYTES;) {
-      if (hungUp) await this.#changes.within(REOPEN_CHECK_MS, () => this.#closing);
-      else await this.#ready("read");
+      let filled: number = await ahead ?? 0;
+      if (!filled) await (hungUp ? this.#changes.within(REOPEN_CHECK_MS, () => this.#closing) : this.#ready("read"));
       const last = this.#closing;
-      let filled = 0;
-      while (filled < buffer.length) {
-        const count = libc.read(this.#fd, buffer.subarray(filled), BigInt(buffer.length - filled));
+      while (filled < BATCH_BYTES) {
+        const count = libc.read(this.#fd, buffer.subarray(filled), BigInt(BATCH_BYTES - filled));
         hungUp = count === 0 || (count < 0 && !shouldRetry());
         if (count <= 0) break;
         filled += count;
       }
+      // In a flood the next batch is read on another thread while this one is parsed. A terminal gives 4 KiB a read,
+      // and `fread` is the loop around that.
+      libc.clearerr(stream);
+      ahead = filled === BATCH_BYTES && !last ? libc.fread(spare, 1n, BigInt(BATCH_BYTES), stream) : null;
       if (filled) await onData(buffer.subarray(0, filled));
+      [buffer, spare] = [spare, buffer];
       if (last && !filled) break;
       if (last) drained += filled;
     }
-    libc.close(this.#fd);
+    libc.fclose(stream);
   }
 }

@@ -3,8 +3,8 @@ import { parentOf } from "../support/processes.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 const SESSIONS = 10;
-/** V8 tidies up for a while after start-up. */
-const SETTLE_MS = 20_000;
+/** V8 collects garbage a few times in the first 40 s, and then never again. */
+const SETTLE_MS = 60_000;
 const WINDOW_MS = 10_000;
 
 const sum = (values) => values.reduce((a, b) => a + b, 0);

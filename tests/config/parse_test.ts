@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { parseConfig } from "../../lib/config/parse.ts";
 
 const FAULTS = {
@@ -22,7 +22,7 @@ Deno.test("each kind of fault is reported with its line and what would be right"
   for (const [text, message] of Object.entries(FAULTS)) assert.throws(() => parseConfig(text, "f"), { message });
 });
 
-Deno.test("any text is either read or refused as a config error", () => {
+Deno.test("any text is either read or refused as a config error", async () => {
   const piece = fc.constantFrom(
     "{",
     "}",
@@ -41,7 +41,7 @@ Deno.test("any text is either read or refused as a config error", () => {
     "/*",
     "\n",
   );
-  fc.assert(
+  await fc.assert(
     fc.property(fc.oneof(fc.string({ unit: piece }), fc.json()), (text) => {
       try {
         assert.equal(typeof parseConfig(text, "f"), "object");

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { readAnswer } from "../../lib/core/answer.ts";
 import { escapeLine, escapeText, safeJson, shellQuote } from "../../lib/core/escape.ts";
 import { keystrokes } from "../../lib/core/keys.ts";
@@ -22,28 +22,28 @@ const nasty = fc.constantFrom(
 );
 const text = fc.string({ unit: fc.oneof(nasty, fc.string({ unit: "binary", maxLength: 1 })) });
 
-Deno.test("escaped text holds nothing invisible", () => {
-  fc.assert(fc.property(text, (input) => !/[\p{Cc}\p{Cf}]/u.test(escapeLine(input))), seeded);
-  fc.assert(fc.property(text, (input) => !/(?![\n\t])[\p{Cc}\p{Cf}]/u.test(escapeText(input))), seeded);
+Deno.test("escaped text holds nothing invisible", async () => {
+  await fc.assert(fc.property(text, (input) => !/[\p{Cc}\p{Cf}]/u.test(escapeLine(input))), seeded);
+  await fc.assert(fc.property(text, (input) => !/(?![\n\t])[\p{Cc}\p{Cf}]/u.test(escapeText(input))), seeded);
   assert.equal(escapeText("👩🏽‍💻 ⚠️ a\u200db\n"), "👩🏽‍💻 ⚠️ a\\u{200d}b\n");
 });
 
-Deno.test("safe JSON holds nothing invisible, and reads back the same", () => {
-  fc.assert(
+Deno.test("safe JSON holds nothing invisible, and reads back the same", async () => {
+  await fc.assert(
     fc.property(text, (input) => JSON.parse(safeJson(input)) === input && !/[\p{Cc}\p{Cf}]/u.test(safeJson(input))),
     seeded,
   );
 });
 
-Deno.test("quoted words reach a program unchanged", () => {
-  const words = fc.sample(text, { ...seeded, numRuns: 200 }).map((word) => word.replaceAll("\0", ""));
+Deno.test("quoted words reach a program unchanged", async () => {
+  const words = (await fc.sample(text, { ...seeded, numRuns: 200 })).map((word) => word.replaceAll("\0", ""));
   const { stdout } = new Deno.Command("sh", { args: ["-c", `printf '%s\\0' ${words.map(shellQuote).join(" ")}`] })
     .outputSync();
   assert.deepEqual(new TextDecoder().decode(stdout).split("\0").slice(0, -1), words);
 });
 
-Deno.test("lines are the same wherever the chunks are cut", () => {
-  fc.assert(
+Deno.test("lines are the same wherever the chunks are cut", async () => {
+  await fc.assert(
     fc.property(text, fc.integer({ min: 1, max: 5 }), (input, size) => {
       const bytes = new TextEncoder().encode(input);
       const splitter = new LineSplitter();

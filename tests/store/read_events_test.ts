@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { eventsAfter, eventsBackwards } from "../../lib/store/read_events.ts";
 
 Deno.test("a log reads the same from any point and from its end, whatever its lines' lengths and damage", async () => {
@@ -8,7 +8,7 @@ Deno.test("a log reads the same from any point and from its end, whatever its li
     length: fc.constantFrom(0, 1, 30, 700, 30_000),
     damaged: fc.integer({ min: 0, max: 9 }).map((n) => n === 0),
   });
-  const property = fc.asyncProperty(
+  const property = fc.property(
     fc.array(line, { maxLength: 60, size: "max" }),
     fc.nat(62),
     fc.boolean(),

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { agentsNotAsking, overridesFor } from "../../../adapters/opencode/asking.ts";
 
 /** How opencode decides: the last rule that matches wins, and a trailing " *" is optional. */
@@ -16,8 +16,8 @@ const rules = fc.array(fc.record({
   action: fc.constantFrom("allow", "ask", "deny"),
 }));
 
-Deno.test("whatever the user's rules, what was allowed asks and what was denied stays denied", () => {
-  fc.assert(
+Deno.test("whatever the user's rules, what was allowed asks and what was denied stays denied", async () => {
+  await fc.assert(
     fc.property(rules, (own) => {
       const ours = Object.entries(overridesFor([{ name: "build", permission: own }]).build)
         .flatMap(([permission, patterns]) =>
