@@ -1,0 +1,147 @@
+import { Buffer } from "node:buffer";
+import { settlesWithin } from "../core/async.ts";
+import { signalProcess } from "./processes.ts";
+import { which } from "./which.ts";
+
+/** Enough to check out a very large repository. Only a filter that hangs should ever reach it. */
+const TIMEOUT_MS = 10 * 60_000;
+const MAX_STDERR_BYTES = 64 * 1024;
+const LAST_WORDS_LINES = 5;
+
+/** The other GIT_ variables point at a repository, change what a command means, or ask for traces. */
+const KEPT_VARIABLES = /^GIT_(CONFIG_(?!PARAMETERS)|(AUTHOR|COMMITTER)_(NAME|EMAIL)|EXEC_PATH|CEILING|SS[HL]|LFS_)/;
+const FIXED_VARIABLES = { GIT_TERMINAL_PROMPT: "0", GIT_OPTIONAL_LOCKS: "0", GIT_EDITOR: "false", LC_ALL: "C" };
+const SETTINGS = [
+  "core.hooksPath=/dev/null",
+  "core.fsmonitor=",
+  "core.ignoreStat=false",
+  "core.quotePath=false",
+  "core.safecrlf=false",
+  // A split index has its larger half in the repository, even when the index itself is a scratch file.
+  "core.splitIndex=false",
+  "core.untrackedCache=false",
+  "commit.gpgSign=false",
+  "gc.auto=0",
+  "maintenance.auto=false",
+  "submodule.recurse=false",
+];
+
+export interface RunOptions {
+  env: Record<string, string>;
+  /** Variables that are set on purpose, after those of `env` have been filtered. */
+  variables?: Record<string, string>;
+  settings?: string[];
+  input?: Uint8Array;
+  /** Git is stopped once it has printed more than this. */
+  maxBytes?: number;
+  timeoutMs?: number;
+}
+
+export interface GitResult {
+  /** Null when git could not be started, or ran out of time. */
+  code: number | null;
+  stdout: Buffer;
+  stderr: string;
+  cut: boolean;
+}
+
+export class GitError extends Error {
+  override name = "GitError";
+  readonly command: string[];
+  readonly exitCode: number | null;
+  readonly lastWords: string;
+
+  constructor(args: string[], result: GitResult) {
+    const lastWords = lastWordsOf(result);
+    super(`Cannot run git ${args.join(" ")} (exit code ${result.code ?? "none"}): ${lastWords}`);
+    this.command = ["git", ...args];
+    this.exitCode = result.code;
+    this.lastWords = lastWords;
+  }
+}
+
+export function lastWordsOf({ stderr }: GitResult): string {
+  return stderr.trim().split("\n").slice(-LAST_WORDS_LINES).join("\n");
+}
+
+export function findGit(env: Record<string, string>): string | null {
+  return which("git", env, "/");
+}
+
+/** Runs git without hooks, prompts or signing, and leaves its exit code to the caller. */
+export async function tryGit(dir: string, args: string[], options: RunOptions): Promise<GitResult> {
+  const { env, variables, settings = [], input, maxBytes = Infinity, timeoutMs = TIMEOUT_MS } = options;
+  const unfinished = (stderr: string): GitResult => ({ code: null, stdout: Buffer.alloc(0), stderr, cut: false });
+  const program = findGit(env);
+  if (!program) return unfinished("git is not on the PATH");
+  const kept = Object.entries(env).filter(([name]) => !name.startsWith("GIT_") || KEPT_VARIABLES.test(name));
+  const child = new Deno.Command(program, {
+    args: ["--no-pager", "-C", dir, ...[...SETTINGS, ...settings].flatMap((setting) => ["-c", setting]), ...args],
+    cwd: "/",
+    clearEnv: true,
+    env: { ...Object.fromEntries(kept), ...FIXED_VARIABLES, ...variables },
+    // Without a terminal no filter can prompt, and in a group of its own it can be ended along with git.
+    detached: true,
+    stdin: input ? "piped" : "null",
+    stdout: "piped",
+    stderr: "piped",
+  }).spawn();
+  const finished = Promise.all([
+    child.status,
+    readUpTo(child.stdout, maxBytes, "close"),
+    readUpTo(child.stderr, MAX_STDERR_BYTES, "drain"),
+    input && feed(child.stdin, input),
+  ]);
+  if (!await settlesWithin(finished, timeoutMs)) {
+    // On SIGTERM git removes its lock files.
+    signalProcess(-child.pid, "SIGTERM");
+    await child.status;
+    return unfinished(`no answer within ${timeoutMs} ms`);
+  }
+  const [{ code }, stdout, stderr] = await finished;
+  const cut = stdout.length > maxBytes;
+  return { code: cut ? 0 : code, stdout: cut ? stdout.subarray(0, maxBytes) : stdout, stderr: stderr.toString(), cut };
+}
+
+/** Runs git, and throws unless it succeeds. */
+export async function runGit(dir: string, args: string[], options: RunOptions): Promise<GitResult> {
+  const result = await tryGit(dir, args, options);
+  if (result.code !== 0) throw new GitError(args, result);
+  return result;
+}
+
+/** What git prints, without the last newline. */
+export async function git(dir: string, args: string[], options: RunOptions): Promise<string> {
+  return textOf(await runGit(dir, args, options));
+}
+
+/** For the commands that say "no" with exit code 1, which gives null. */
+export async function askGit(dir: string, args: string[], options: RunOptions): Promise<string | null> {
+  const result = await tryGit(dir, args, options);
+  if (result.code !== 0 && result.code !== 1) throw new GitError(args, result);
+  return result.code === 0 ? textOf(result) : null;
+}
+
+export function textOf({ stdout }: GitResult): string {
+  return stdout.toString().replace(/\n$/, "");
+}
+
+async function readUpTo(stream: ReadableStream<Uint8Array>, limit: number, then: "close" | "drain"): Promise<Buffer> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of stream) {
+    if (size <= limit) chunks.push(chunk);
+    size += chunk.length;
+    if (size > limit && then === "close") break;
+  }
+  return Buffer.concat(chunks);
+}
+
+async function feed(stdin: WritableStream<Uint8Array>, input: Uint8Array): Promise<void> {
+  try {
+    await ReadableStream.from([input]).pipeTo(stdin);
+  } catch (error) {
+    // Git gave up before it had read everything, and its exit code says why.
+    if (!(error instanceof Deno.errors.BrokenPipe)) throw error;
+  }
+}

@@ -1,0 +1,33 @@
+import { dirname, join } from "node:path";
+import { GitError, tryGit } from "../os/git.ts";
+import { infoOf } from "./disk.ts";
+import { decoded, joinRaw, records, splitRaw } from "./names.ts";
+import type { GitOptions, Worktree } from "./types.ts";
+
+/** Copies the ignored files that `.worktreeinclude` lists into the new tree, and returns their names. */
+export async function copyIncluded({ repo, path }: Worktree, options: GitOptions): Promise<string[]> {
+  const list = join(repo, ".worktreeinclude");
+  if (!infoOf(list)) return [];
+  const listed = await records(repo, ["ls-files", "-z", "--others", "--ignored", `--exclude-from=${list}`], options);
+  // A secret that only an uncommitted rule ignores would be committed when the session ends.
+  const ignored = await ignoredIn(path, await ignoredIn(repo, listed, options), options);
+  const included: string[] = [];
+  for (const name of ignored.map(decoded)) {
+    const [from, to] = [join(repo, name), join(path, name)];
+    const info = infoOf(from);
+    if (!info || info.isDirectory || infoOf(to)) continue;
+    Deno.mkdirSync(dirname(to), { recursive: true });
+    if (info.isSymlink) Deno.symlinkSync(Deno.readLinkSync(from), to);
+    else await Deno.copyFile(from, to);
+    included.push(name);
+  }
+  return included;
+}
+
+async function ignoredIn(dir: string, names: string[], options: GitOptions): Promise<string[]> {
+  const args = ["check-ignore", "-z", "--stdin"];
+  // The prefix keeps a leading colon from being read as pathspec magic.
+  const result = await tryGit(dir, args, { ...options, input: joinRaw(names.map((name) => `./${name}`)) });
+  if (result.code !== 0 && result.code !== 1) throw new GitError(args, result);
+  return splitRaw(result.stdout).map((name) => name.slice("./".length));
+}

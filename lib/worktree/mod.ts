@@ -1,0 +1,10 @@
+export { GitError } from "../os/git.ts";
+export { createWorktree } from "./create.ts";
+export { diffOf } from "./diff.ts";
+export { dropBranch } from "./drop.ts";
+export { mergeInto } from "./merge.ts";
+export { planWorktree } from "./plan.ts";
+export { projectRoot } from "./project_root.ts";
+export { saveWorktree } from "./save.ts";
+export { diffSince, snapshotOf } from "./snapshot.ts";
+export { isMerged, unmergedWork } from "./unmerged.ts";

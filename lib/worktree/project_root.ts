@@ -1,0 +1,16 @@
+import { basename, dirname, join, resolve } from "node:path";
+import { askGit } from "../os/git.ts";
+import { realPathOf } from "./disk.ts";
+import { checkoutAt } from "./repository.ts";
+import type { GitOptions } from "./types.ts";
+
+/** One path for a repository, from any of its worktrees and subfolders. Outside one, the folder's own real path. */
+export async function projectRoot(dir: string, options: GitOptions): Promise<string> {
+  const checkout = await checkoutAt(dir, options);
+  if (!checkout) return realPathOf(dir) ?? resolve(dir);
+  const { gitDir } = checkout;
+  if (basename(gitDir) === ".git") return dirname(gitDir);
+  // A submodule's repository names its checkout. A bare one has none.
+  const named = await askGit(dir, ["config", "--file", join(gitDir, "config"), "core.worktree"], options);
+  return named ? resolve(gitDir, named) : gitDir;
+}

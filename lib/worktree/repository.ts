@@ -1,0 +1,64 @@
+import { join, resolve } from "node:path";
+import { git, textOf, tryGit } from "../os/git.ts";
+import { infoOf, linesIn, realPathOf } from "./disk.ts";
+import type { GitOptions, Operation, Worktree } from "./types.ts";
+
+export interface Checkout {
+  root: string;
+  /** Holds this checkout's HEAD and index. */
+  ownDir: string;
+  /** Holds what all worktrees share. */
+  gitDir: string;
+}
+
+const OPERATIONS: [string, Operation][] = [
+  ["rebase-merge", "rebase"],
+  ["rebase-apply", "rebase"],
+  ["MERGE_HEAD", "merge"],
+  ["CHERRY_PICK_HEAD", "cherry-pick"],
+  ["REVERT_HEAD", "revert"],
+  ["sequencer", "cherry-pick"],
+  ["BISECT_LOG", "bisect"],
+];
+
+/** The checkout that `dir` is in, with real paths. */
+export async function checkoutAt(dir: string, options: GitOptions): Promise<Checkout | null> {
+  const top = await tryGit(dir, ["rev-parse", "--show-toplevel"], options);
+  if (top.code !== 0) return null;
+  const ownDir = Deno.realPathSync(await git(dir, ["rev-parse", "--absolute-git-dir"], options));
+  const gitDir = Deno.realPathSync(resolve(ownDir, linesIn(join(ownDir, "commondir"))[0] ?? "."));
+  return { root: Deno.realPathSync(textOf(top)), ownDir, gitDir };
+}
+
+/** The session's tree, but only if it is a linked worktree that the repository knows at exactly this place. */
+export async function ownTree({ path, repo, gitDir }: Worktree, options: GitOptions): Promise<Checkout | null> {
+  if (!infoOf(path)?.isDirectory || !infoOf(join(path, ".git"))?.isFile) return null;
+  const tree = await checkoutAt(path, options);
+  if (!tree || tree.root !== realPathOf(path) || tree.root === realPathOf(repo)) return null;
+  return tree.gitDir === realPathOf(gitDir) && registeredPath(tree.ownDir) === tree.root ? tree : null;
+}
+
+/** The checkout that the session was made from, if it is still there. */
+export async function originOf({ repo, gitDir }: Worktree, options: GitOptions): Promise<Checkout | null> {
+  const checkout = await checkoutAt(repo, options);
+  return checkout?.root === realPathOf(repo) && checkout.gitDir === realPathOf(gitDir) ? checkout : null;
+}
+
+/** Where the linked worktree with this private folder is supposed to be. */
+export function registeredPath(ownDir: string): string | null {
+  const [link] = linesIn(join(ownDir, "gitdir"));
+  return link ? resolve(ownDir, link, "..") : null;
+}
+
+export function hasRepository({ gitDir }: Worktree): boolean {
+  return infoOf(join(gitDir, "HEAD")) !== null;
+}
+
+/** Options for commands that need no checkout. Naming the folder satisfies `safe.bareRepository`. */
+export function inRepository({ gitDir }: Worktree, { env }: GitOptions): GitOptions & { variables: typeof env } {
+  return { env, variables: { GIT_DIR: gitDir } };
+}
+
+export function operationIn({ ownDir }: Checkout): Operation | null {
+  return OPERATIONS.find(([name]) => infoOf(join(ownDir, name)))?.[1] ?? null;
+}
