@@ -1,0 +1,66 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { tryGit } from "../../lib/os/git.ts";
+import { createWorktree, GitError, planWorktree, projectRoot } from "../../lib/worktree/mod.ts";
+import { assertRemoved, read, test, write } from "./fixture.ts";
+
+test("a plan falls back without git, a repository or a commit", async (f) => {
+  const target = { sessionId: "cm_1", path: join(f.root, "tree") };
+  const fallback = (reason: string): unknown => ({ kind: "fallback", reason });
+  assert.deepEqual(await planWorktree(f.repo, target, { env: { PATH: f.root } }), fallback("no-git"));
+  assert.deepEqual(await planWorktree(f.root, target, f.options), fallback("no-repository"));
+  f.sh(f.root, "git init -q empty");
+  assert.deepEqual(await planWorktree(join(f.root, "empty"), target, f.options), fallback("no-commits"));
+});
+
+test("an untracked subfolder is made in the new tree, and the checkout counts as dirty", async (f) => {
+  assert.equal((await f.plan()).dirty, false);
+  write(f.repo, { "new/x": "x" });
+  const { worktree, dir, dirty } = await f.plan(join(f.repo, "new"));
+  await createWorktree(worktree, dir, f.options);
+  assert.deepEqual([dirty, dir, Deno.statSync(dir).isDirectory], [true, join(worktree.path, "new"), true]);
+});
+
+test("only files that are both listed and ignored are copied in", async (f) => {
+  write(f.repo, { ".worktreeinclude": ".env\nloose\ndist/*.json\n", ".env": "s", "loose": "", "dist/a.json": "" });
+  write(f.repo, { "dist/b.js": "" });
+  const { worktree, dir } = await f.plan();
+  assert.deepEqual(await createWorktree(worktree, dir, f.options), { included: [".env", "dist/a.json"] });
+  assert.equal(read(dir, ".env"), "s");
+});
+
+test("a checkout that fails leaves no tree and no branch", async (f) => {
+  f.sh(f.repo, "echo 'b filter=bad' > .git/info/attributes; git config filter.bad.smudge false");
+  f.sh(f.repo, "git config filter.bad.clean cat; git config filter.bad.required true");
+  const session = await f.plan();
+  await assert.rejects(createWorktree(session.worktree, session.dir, f.options), GitError);
+  assert.equal(f.sh(f.repo, "git branch; git worktree list | sed 1d"), "* main");
+  assert.equal((await session.save()).status, "absent");
+});
+
+test("eight sessions start and end at once in one repository", async (f) => {
+  const sessions = await Promise.all(Array.from({ length: 8 }, () => f.start("pwd > mine")));
+  (await Promise.all(sessions.map((session) => session.save()))).forEach(assertRemoved);
+  for (const { branch, path } of sessions) assert.equal(f.show(branch, "mine"), path);
+});
+
+test("the caller's GIT_DIR and index do not redirect anything", async (f) => {
+  const session = await f.start("echo new > a");
+  const before = f.state();
+  Object.assign(f.options.env, { GIT_DIR: session.gitDir, GIT_INDEX_FILE: join(session.gitDir, "index") });
+  assertRemoved(await session.save());
+  assert.equal(f.state(), before);
+});
+
+test("worktrees and subfolders share a project root, and a plain folder is its own", async (f) => {
+  const { path } = await f.start();
+  for (const dir of [f.repo, join(f.repo, "src"), join(path, "src")]) {
+    assert.equal(await projectRoot(dir, f.options), f.repo);
+  }
+  assert.equal(await projectRoot(f.root, f.options), f.root);
+});
+
+test("a git that hangs is ended along with its children", async (f) => {
+  const options = { ...f.options, settings: ["alias.hang=!tail -f /dev/null"], timeoutMs: 100 };
+  assert.equal((await tryGit(f.repo, ["hang"], options)).code, null);
+});
