@@ -21,9 +21,10 @@ export async function advance(
   const overlap = changes.filter(({ path }) => dirty.has(path));
   if (overlap.length) return overlap.map(({ path }) => decoded(path));
 
+  // Not ctime, which Deno gives in whole seconds: a rewritten file often has the same inode and size.
   const stamp = (path: string): string => {
     const info = infoOf(join(root, decoded(path)));
-    return info && !info.isDirectory ? `${info.ino} ${info.size} ${info.ctime?.getTime()}` : "";
+    return info && !info.isDirectory ? `${info.ino} ${info.size} ${info.mode} ${info.mtime?.getTime()}` : "";
   };
   const before = changes.map(({ path }) => stamp(path));
   const args = ["merge", "--ff-only", "--quiet", "--no-overwrite-ignore", "--no-verify-signatures", to];
