@@ -1,0 +1,49 @@
+/** Why the policy gave its verdict. */
+export const policyEn = {
+  recursiveRemove: () => "It removes files recursively, by force.",
+  privilege: () => "It runs as another user.",
+  forcePush: () => "It overwrites or deletes history on a remote.",
+  hardReset: () => "It discards uncommitted changes.",
+  forcedClean: () => "It deletes untracked files.",
+  openPermissions: () => "It lets everyone write to a file, or run it as its owner.",
+  downloadToShell: () => "It runs code straight from the network.",
+  sshFiles: () => "It changes SSH keys or settings.",
+  systemFiles: () => "It changes the system's files.",
+  startupFiles: () => "It changes what runs when a shell starts, at login or on a schedule.",
+  gitHooks: () => "It changes git's hooks, which run later without asking.",
+  gitConfig: () => "It changes git's settings, which can name commands to run.",
+  agentSettings: () => "It changes a coding agent's own permissions.",
+  rawDisk: () => "It copies raw data, or writes to a device.",
+  formatDisk: () => "It formats, erases or repartitions a disk.",
+  shutdown: () => "It shuts down or restarts the machine.",
+  publish: () => "It publishes a package, or withdraws one.",
+  forkBomb: () => "It starts processes without end.",
+  selfApproval: () => "The agent would answer its own requests, or widen its own permissions.",
+  codemonkeyFiles: () => "It changes CodeMonkey's home or project file.",
+  denied: (pattern: string) => `It matches "${pattern}" in permission.deny.`,
+
+  readOnly: () => "It only reads inside the workspace.",
+  allowed: (pattern: string) => `It matches "${pattern}" in permission.allow.`,
+  granted: (pattern: string) => `It matches the grant "${pattern}".`,
+
+  noRule: (subject: string) => `No rule or grant covers "${subject}".`,
+  readsOutside: (path: string) => `It reads ${path}, which is not known to be inside the workspace.`,
+  readsSecret: (path: string) => `It reads ${path}, which may hold secrets.`,
+  writes: (path: string) => `It writes ${path}.`,
+  namesProtected: (path: string) => `It may change ${path}, which is protected.`,
+  unparsed: (problem: string) => `It cannot be parsed: ${problem}.`,
+  computed: (subject: string) => `What "${subject}" does is only known when it runs.`,
+  tooComplex: () => "It is too large, or too deeply nested, to be checked.",
+  unspecified: () => "The agent did not say what it would run or touch.",
+};
+
+export type PolicyCatalogue = typeof policyEn;
+
+/** A message that can be stored and sent, and worded later in the reader's language. */
+export type Reason = {
+  [Key in keyof PolicyCatalogue]: { key: Key; args: Parameters<PolicyCatalogue[Key]> };
+}[keyof PolicyCatalogue];
+
+export function wordReason(catalogue: PolicyCatalogue, { key, args }: Reason): string {
+  return (catalogue[key] as (...args: string[]) => string)(...args);
+}

@@ -1,0 +1,27 @@
+import type { PolicyCatalogue } from "../i18n/policy_en.ts";
+
+/** The built-in rules: each name, with the key of its reason. */
+export const DANGER_RULES = {
+  "recursive-remove": "recursiveRemove",
+  "privilege": "privilege",
+  "force-push": "forcePush",
+  "hard-reset": "hardReset",
+  "forced-clean": "forcedClean",
+  "open-permissions": "openPermissions",
+  "download-to-shell": "downloadToShell",
+  "ssh-files": "sshFiles",
+  "system-files": "systemFiles",
+  "startup-files": "startupFiles",
+  "git-hooks": "gitHooks",
+  "git-config": "gitConfig",
+  "agent-settings": "agentSettings",
+  "raw-disk": "rawDisk",
+  "format-disk": "formatDisk",
+  "shutdown": "shutdown",
+  "publish": "publish",
+  "fork-bomb": "forkBomb",
+  "self-approval": "selfApproval",
+  "codemonkey-files": "codemonkeyFiles",
+} as const satisfies Record<string, keyof PolicyCatalogue>;
+
+export type DangerRule = keyof typeof DANGER_RULES;

@@ -1,0 +1,34 @@
+import type { Action } from "../core/session.ts";
+import { type Cover, coverOf } from "./cover.ts";
+import { isWithin } from "./disk.ts";
+import { brief } from "./findings.ts";
+import { inspect } from "./inspect.ts";
+import { isSecret } from "./secrets.ts";
+import type { Judgement, PolicyContext, Reason } from "./types.ts";
+
+/** Judges what an agent wants to do, and never throws. With `readsAsk`, even reading takes a rule or a grant. */
+export function judge(action: Action, context: PolicyContext, { readsAsk = false } = {}): Judgement {
+  const { danger, doubt, needs } = inspect(action, context);
+  const isOrdinary = (path: string) =>
+    isWithin(path, context.workspace) && !isSecret(path.slice(context.workspace.length));
+  const facts = {
+    basis: null,
+    understood: !doubt,
+    editsWorkspace: action.kind === "edit" && !danger && !doubt && needs.every(({ words }) => words.every(isOrdinary)),
+  };
+  const ask = (reason: Reason): Judgement => ({ ...facts, verdict: "ask", rule: null, reason });
+  if (danger) return { ...facts, verdict: "danger", ...danger };
+  if (doubt) return ask(doubt);
+  if (readsAsk && needs.length === 0) return ask({ key: "noRule", args: [brief(action.command ?? "")] });
+
+  let used: Cover | undefined;
+  for (const need of needs.filter(({ obstacle }) => obstacle || readsAsk)) {
+    const cover = coverOf(need, context);
+    if (!cover) return ask(need.obstacle ?? { key: "noRule", args: [brief(need.words.join(" "))] });
+    if (used?.basis !== "grant") used = cover;
+  }
+  const allow = { ...facts, verdict: "allow" } as const;
+  if (!used) return { ...allow, basis: "read", rule: "read-only", reason: { key: "readOnly", args: [] } };
+  const { basis, pattern } = used;
+  return { ...allow, basis, rule: pattern, reason: { key: basis === "rule" ? "allowed" : "granted", args: [pattern] } };
+}

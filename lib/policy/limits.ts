@@ -1,0 +1,26 @@
+/** The longest command, in characters. */
+export const MAX_COMMAND_LENGTH = 100_000;
+/** How deep groups, substitutions and wrappers may nest. */
+export const MAX_DEPTH = 32;
+/** How much work one judgement may take. A step is a word, a path's segment, a folder's entry or 32 characters. */
+const MAX_STEPS = 100_000;
+/** How many words one pair of braces, or one word, may expand to. */
+export const MAX_EXPANSION = 1000;
+/** How many entries of a folder tree are searched for secrets before a recursive read is given up on, and asks. */
+export const MAX_SCANNED = 20_000;
+
+export class TooComplex extends Error {}
+
+/** Loops, braces and globs multiply work, so a limit on length alone would not bound it. */
+export class Budget {
+  #left = MAX_STEPS;
+
+  spend(steps = 1): void {
+    this.#left -= steps;
+    if (this.#left < 0) throw new TooComplex();
+  }
+
+  spendOn(text: string): void {
+    this.spend(1 + (text.length >> 5));
+  }
+}

@@ -1,0 +1,67 @@
+// The patterns of `permission.allow`, `permission.deny` and command grants.
+
+/** Stands between words, so that one word with a space in it never passes for two. No word can hold it. */
+const GAP = "\0";
+
+/** Whether `text` is the `pieces` in order, with anything between them. The leftmost fit is always the best one. */
+export function fitsPieces(pieces: string[], text: string): boolean {
+  const first = pieces[0]!;
+  if (pieces.length === 1) return text === first;
+  if (!text.startsWith(first)) return false;
+  let at = first.length;
+  for (const piece of pieces.slice(1, -1)) {
+    const found = text.indexOf(piece, at);
+    if (found < 0) return false;
+    at = found + piece.length;
+  }
+  const last = pieces.at(-1)!;
+  return text.length - last.length >= at && text.endsWith(last);
+}
+
+/** Cuts a pattern at its unquoted stars. */
+function piecesOf(pattern: string): string[] {
+  const pieces = [""];
+  for (const [token] of pattern.trim().matchAll(/'[^']*'|"[^"]*"|\s+|[^]/g)) {
+    if (token === "*") pieces.push("");
+    else pieces[pieces.length - 1] += /^\s/.test(token) ? GAP : token.length > 1 ? token.slice(1, -1) : token;
+  }
+  return pieces;
+}
+
+/** Whether the pattern covers the whole command. A last ` *` also stands for no more words. */
+export function matchesCommand(pattern: string, words: string[]): boolean {
+  const pieces = piecesOf(pattern);
+  const text = words.join(GAP);
+  const openEnded = pieces.at(-1) === "" && pieces.at(-2)?.endsWith(GAP);
+  return fitsPieces(pieces, openEnded ? text + GAP : text);
+}
+
+/** Whether the command has the pattern's words, in any case, among any others. Only options may change places. */
+export function resemblesCommand(pattern: string, words: string[]): boolean {
+  const given = words.map((word) => word.toLowerCase());
+  const lower = pattern.toLowerCase();
+  if (matchesCommand(`${lower} *`, given)) return true;
+  const [program = "", ...wanted] = piecesOf(lower).join("*").split(GAP);
+  if (!fitsPieces(program.split("/").at(-1)!.split("*"), given[0] ?? "")) return false;
+  const letters = given.filter((word) => /^-[a-z]+$/.test(word)).join("");
+  let at = 0;
+  return wanted.filter((word) => word !== "*").every((word) => {
+    const fits = (other: string) => [other, other.split("=")[0]!].some((text) => fitsPieces(word.split("*"), text));
+    if (/^-[a-z]+$/.test(word)) return [...word].every((letter) => letters.includes(letter));
+    if (word.startsWith("-")) return given.some(fits);
+    at = given.findIndex((other, index) => index > at && fits(other));
+    return at > 0;
+  });
+}
+
+/** Whether further words could make the pattern fit a program, and its subcommand if that is known. */
+export function mayResemble(pattern: string, program: string, verb: string | undefined): boolean {
+  const [first = "", second = "*"] = piecesOf(pattern.toLowerCase()).join("*").split(GAP);
+  return fitsPieces(first.split("/").at(-1)!.split("*"), program) &&
+    (verb === undefined || second.startsWith("-") || fitsPieces(second.split("*"), verb.toLowerCase()));
+}
+
+/** The pattern that matches these words and no others. */
+export function exactPattern(words: string[]): string {
+  return words.map((word) => /^[^\s'"*]+$/.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`).join(" ");
+}

@@ -1,0 +1,133 @@
+// Programs that are dangerous by what they are, or by their options.
+import type { DangerRule } from "../danger_rules.ts";
+import { baseName } from "../disk.ts";
+import { type Arg, type Call, isKnown, texts } from "../shell/call.ts";
+import { list, set, table } from "../table.ts";
+import { Options } from "./options.ts";
+
+const ALWAYS = table<DangerRule>({
+  "sudo sudo-rs sudoedit doas su pkexec runuser run0 gosu su-exec gksudo kdesu dzdo pbrun": "privilege",
+  "dd dcfldd dc3dd ddrescue": "raw-disk",
+  "mkfs newfs mke2fs mkswap mkdosfs mkntfs wipefs fdisk sfdisk cfdisk gdisk sgdisk parted blkdiscard": "format-disk",
+  "shutdown reboot halt poweroff telinit kexec": "shutdown",
+  "rimraf": "recursive-remove",
+  "ssh-copy-id": "ssh-files",
+  "visudo vipw": "system-files",
+  "semantic-release np release-it": "publish",
+});
+
+/** Subcommands. One of several words is written with `+`. */
+const VERBS = table<[DangerRule, string]>({
+  // npm takes any unambiguous beginning of a command.
+  "npm": ["publish", "pu pub publ publi publis publish unp unpu unpub unpubl unpubli unpublis unpublish"],
+  "pnpm yarn bun deno jsr lerna changeset poetry uv flit hatch pdm rye maturin vsce ovsx wasm-pack helm nx": [
+    "publish",
+    "publish unpublish npm+publish",
+  ],
+  "lein": ["publish", "deploy"],
+  "cargo": ["publish", "publish yank"],
+  "twine cabal stack setup.py conan anaconda": ["publish", "upload"],
+  "gem nuget docker podman buildah": ["publish", "push yank image+push"],
+  "dotnet": ["publish", "nuget+push"],
+  "mvn mvnw": ["publish", "deploy release:perform"],
+  "gradle gradlew sbt": ["publish", "publish publishPlugins publishSigned"],
+  "mix": ["publish", "hex.publish"],
+  "dart flutter": ["publish", "pub+publish"],
+  "pod": ["publish", "trunk+push"],
+  "gh": ["publish", "release+create"],
+  "systemctl loginctl launchctl": ["shutdown", "poweroff reboot halt kexec soft-reboot suspend hibernate"],
+  "init": ["shutdown", "0 6"],
+  "diskutil": ["format-disk", "eraseDisk eraseVolume partitionDisk zeroDisk randomDisk secureErase reformat"],
+  "claude codex opencode gemini qwen": ["agent-settings", "config+set config+add mcp+add mcp+add-json"],
+});
+
+/** All that an agent may do with CodeMonkey. A command added later is dangerous until it is listed here. */
+const HARMLESS_VERBS = set("list status history wait screen logs perms adapters config audit diff doctor help");
+
+/** The operands from each one that may be the subcommand: a word after an unknown option may be its value. */
+export function possibleCommands(args: Arg[]): Arg[][] {
+  const starts: Arg[][] = [];
+  for (const [at, { text }] of args.entries()) {
+    if (/^[-+]/.test(text)) continue;
+    starts.push(args.slice(at));
+    const before = args[at - 1]?.text ?? "";
+    if (!/^-[^=]*$/.test(before) || before === "--") break;
+  }
+  return starts;
+}
+
+function checkVerbs({ program, args, findings }: Call, [rule, verbs]: [DangerRule, string]): void {
+  findings.budget.spend(args.length ** 2 >> 6);
+  // Build tools take several goals in a row.
+  const goals = /^(mvnw?|gradlew?|sbt|setup\.py)$/.test(program);
+  for (const words of goals ? args.map((arg) => [arg]) : possibleCommands(args)) {
+    const operands = words.filter(({ text }) => !text.startsWith("-"));
+    for (const verb of list(verbs).map((verb) => verb.split("+"))) {
+      const differs = verb.findIndex((word, at) => operands[at]?.text !== word);
+      const other = operands[differs];
+      if (differs < 0) findings.flag(rule);
+      else if (other && (!isKnown(other) || other.matches?.length)) findings.computed(program);
+    }
+    const options = args.slice(0, args.length - words.length);
+    if (options.some(({ splits }) => splits)) findings.computed(program);
+  }
+}
+
+function opensUp(mode: string): boolean {
+  const [, octal] = /^[+=]?([0-7]+)$/.exec(mode) ?? [];
+  if (octal) return (parseInt(octal.slice(-4), 8) & 0o6002) !== 0;
+  return mode.split(",").some((clause) => {
+    const [, who = "", changes = ""] = /^([ugoa]*)([-+=][-+=rwxXstugo]*)$/.exec(clause) ?? [];
+    const added = changes.split(/(?=[-+=])/).filter((change) => change[0] !== "-").join("");
+    return added.includes("s") || (/[oa]/.test(who) && /[wug]/.test(added)) || (!who && /rwx/.test(added));
+  });
+}
+
+function modeOption({ args, findings }: Call): void {
+  const modes = new Options(args, { valued: "-m --mode", abbreviated: true }).values("-m --mode");
+  if (texts(modes).some(opensUp)) findings.flag("open-permissions");
+}
+
+export function checkCodeMonkey({ args, findings }: Call): void {
+  const [verb, next] = new Options(args).operands;
+  const harmless = !verb || HARMLESS_VERBS.has(verb.text) || (verb.text === "policy" && next?.text !== "grant");
+  if (!harmless) findings.flag("self-approval");
+}
+
+const CHECKS = table<(call: Call) => void>({
+  "rm": ({ args, findings }) => {
+    const options = new Options(args);
+    if (options.has("-r -R --recursive") && options.has("-f --force")) findings.flag("recursive-remove");
+  },
+  "chmod": ({ args, findings }) => {
+    const mode = args.find(({ text }) => !/^(--.*|-[RcfvhHLP]+)$/s.test(text));
+    if (mode && opensUp(mode.text)) findings.flag("open-permissions");
+  },
+  "install mkdir": modeOption,
+  "crontab": ({ args, findings }) => {
+    if (texts(args).join(" ") !== "-l") findings.flag("startup-files");
+  },
+  "docker podman": ({ args, findings }) => {
+    if (texts(args).includes("--push")) findings.flag("publish");
+  },
+  "codemonkey cm": checkCodeMonkey,
+});
+
+export function checkDangerous(call: Call): void {
+  const { program, args, findings } = call;
+  findings.flag(ALWAYS.get(program.replace(/^(mkfs|newfs)[._].*/s, "$1")));
+  CHECKS.get(program)?.(call);
+  const verbs = VERBS.get(program);
+  if (program === "yarn" && args[0]?.text === "workspace") checkVerbs({ ...call, args: args.slice(2) }, verbs!);
+  if (verbs) checkVerbs(call, verbs);
+  // However CodeMonkey is started (renamed, or from source), an answer has this shape.
+  const words = texts(args);
+  const answers = words.some((word, at) => word === "allow" && /:per_/.test(words[at + 1] ?? ""));
+  if (answers && !/^(echo|printf|grep|rg)$/.test(program)) findings.flag("self-approval");
+  if (/^(deno|node|bun)$/.test(program)) {
+    const at = words.findIndex((word) => /^(cm|codemonkey(\.[cm]?[jt]s)?)$/.test(baseName(word)));
+    const entry = words.findIndex((word) => /codemonkey/i.test(word) && word.endsWith("/main.ts"));
+    const runs = !/^(test|check|lint|fmt)$/.test(words[0] ?? "");
+    if (runs && Math.max(at, entry) >= 0) checkCodeMonkey({ ...call, args: args.slice(Math.max(at, entry) + 1) });
+  }
+}

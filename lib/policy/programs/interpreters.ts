@@ -1,0 +1,115 @@
+// Programs that run code which they are handed.
+import { checkWrite, isDownloaded } from "../shell/access.ts";
+import { type Arg, type Call, isKnown, literal, type Outcome, type Stream, texts, unchanged } from "../shell/call.ts";
+import { set, table } from "../table.ts";
+import { Options } from "./options.ts";
+import { READERS } from "./readers.ts";
+import { sedEffects } from "./sed.ts";
+
+const BOURNE = set("sh bash zsh dash ash ksh mksh rbash");
+/** Their code is searched for danger, but their syntax is not the one that the parser knows. */
+const FOREIGN = set("fish csh tcsh nu pwsh powershell");
+const STANDARD_INPUT = /^(-|\/dev\/stdin|\/dev\/fd\/\d+|\/proc\/self\/fd\/\d+)$/;
+
+/** For each language, the options that hold the code or name a module, and the other ones with a value. */
+const LANGUAGES = table({
+  "python pypy": { code: "-c -m", valued: "-W -X" },
+  "node nodejs bun": { code: "-e -p --eval --print", valued: "-r --require --import --input-type" },
+  "deno": { code: "", valued: "" },
+  "perl ruby lua osascript rscript": { code: "-e -E", valued: "-I -r" },
+  "php": { code: "-r", valued: "-d" },
+});
+
+/** Where a program without inline code gets it from, unless that is an ordinary file. */
+function streamOf(file: Arg | undefined, call: Call): Stream | null {
+  if (file?.source) return { ...file.source, piped: true };
+  if (!file || STANDARD_INPUT.test(file.text)) return call.input;
+  return isDownloaded(file, call) ? { download: true } : null;
+}
+
+/** Follows shell code that is given as a word. */
+export function runCode(code: Arg, call: Call): Outcome {
+  const { findings } = call;
+  if (code.source?.download) findings.flag("download-to-shell");
+  if (code.indirect || code.matches?.length) findings.computed(code.shown);
+  if (code.source?.text) call.script(code.source.text, call);
+  return call.script(code.text, call);
+}
+
+/** Follows shell code that comes from a file or from standard input. */
+export function runFile(file: Arg | undefined, call: Call): void {
+  const { findings, program } = call;
+  const stream = streamOf(file, call);
+  if (file && !isKnown(file)) findings.computed(file.shown);
+  if (stream?.download) findings.flag("download-to-shell");
+  if (stream && (stream.piped || (stream.text === undefined && !call.fed?.length))) findings.computed(program);
+  if (stream?.text !== undefined) call.script(stream.text, { ...call, input: {} });
+}
+
+/** Follows a shell's code. `whole` says that nothing is left to judge about the shell itself. */
+export function unwrapShell(call: Call): { outcome: Outcome; whole: boolean } | null {
+  const { program, findings, scope } = call;
+  if (!BOURNE.has(program) && !FOREIGN.has(program)) return null;
+  const args = call.args.map((arg) => /^\+[a-z]+$/i.test(arg.text) ? literal(`-${arg.text.slice(1)}`) : arg)
+    // In `-oc pipefail CODE`, the value of -o is the next word, not the rest of this one.
+    .map((arg) => /^-[a-z]+$/i.test(arg.text) ? literal(arg.text.replace(/([oO])(.+)/, "$2$1")) : arg);
+  const options = new Options(args, { valued: "-o -O --rcfile --init-file", ordered: true });
+  const [first] = options.operands.filter(({ text }, at) => at > 0 || text !== "-");
+  if (options.loose) findings.computed(program);
+  if (options.has("--version --help")) return { outcome: unchanged(scope), whole: false };
+  if (!options.has("-c --command")) {
+    runFile(options.has("-s") ? undefined : first, call);
+    return { outcome: unchanged(scope), whole: false };
+  }
+  if (FOREIGN.has(program) || !first || options.has("-O")) findings.computed(program);
+  // Only exported variables reach the new shell, and an assignment before it may replace any.
+  const exported = [...scope.variables].filter(([name]) =>
+    name === "HOME" && !call.assignments?.some((word) => word.startsWith("HOME="))
+  );
+  const code = options.values("--command")[0] ?? first ?? literal("");
+  const { output } = runCode(code, { ...call, scope: { ...scope, variables: new Map(exported) } });
+  const whole = options.only("-c -l -e -u -x -o --login --noprofile --norc") &&
+    texts(options.values("-o")).every((name) => /^(pipefail|errexit|nounset)$/.test(name));
+  return { outcome: unchanged(scope, output), whole };
+}
+
+function checkSed(call: Call): void {
+  const options = new Options(call.args, READERS.get("sed"));
+  const scripts = options.has("-e --expression") ? options.values("-e --expression") : options.operands.slice(0, 1);
+  const { writes, runs } = sedEffects(texts(scripts).join("\n"));
+  for (const file of writes) checkWrite(literal(file), call);
+  for (const command of runs) {
+    if (command === null) call.findings.computed("sed");
+    else call.script(command, call);
+  }
+}
+
+function checkAwk(call: Call): void {
+  const [{ text } = literal("")] = new Options(call.args, READERS.get("awk")).operands;
+  if (/system ?\(|\|&? ?("|getline)/.test(text)) call.findings.computed(call.program);
+  for (const [, command] of text.matchAll(/(?:system ?\(|\|) ?"([^"]*)"/g)) call.script(command!, call);
+  for (const [, file] of text.matchAll(/> ?"([^"]*)"/g)) checkWrite(literal(file!), call);
+}
+
+/** We cannot read another language, but can see where its code comes from. */
+export function checkInterpreter(call: Call): void {
+  const { program, findings } = call;
+  if (program === "sed") findings.dangerOnly(() => checkSed(call));
+  if (/^[gm]?awk$/.test(program)) findings.dangerOnly(() => checkAwk(call));
+  const language = LANGUAGES.get(program.replace(/^([a-z]+)[\d.]+$/, "$1"));
+  if (!language) return;
+  const args = /^(run|eval)$/.test(call.args[0]?.text ?? "") ? call.args.slice(1) : call.args;
+  const options = new Options(args, { valued: `${language.code} ${language.valued}`, ordered: true });
+  const [code] = options.values(language.code);
+  const [file] = options.operands;
+  if (code && options.has("-m") && program.startsWith("py")) {
+    const rest = args.slice(args.findIndex(({ text }) => text.endsWith(code.text)) + 1);
+    findings.dangerOnly(() => call.run([code, ...rest], call));
+  } else if (!code && file && /(^|\/)setup\.py$/.test(file.text)) {
+    findings.dangerOnly(() => call.run(options.operands, call));
+  }
+  const stream = code ? code.source : streamOf(file, call);
+  if (stream?.download) findings.flag("download-to-shell");
+  const named = code ?? file;
+  if ((named && !isKnown(named)) || (!code && stream?.piped)) findings.computed(program);
+}

@@ -1,0 +1,77 @@
+import { type Arg, partOf } from "../shell/call.ts";
+import { list } from "../table.ts";
+
+export interface Syntax {
+  /** The options that take a value, such as `"-n --lines"`. */
+  valued?: string;
+  /** The first operand ends the options, as it does for a wrapper. */
+  ordered?: boolean;
+  /** An abbreviation of a valued option takes a value too. Wrong where a flag is the start of another's name. */
+  abbreviated?: boolean;
+}
+
+function abbreviates(given: string, name: string): boolean {
+  return given === name || (given.length > 2 && given.startsWith("--") && name.startsWith(given));
+}
+
+/** A command line, read as getopt would: clusters, attached values, and options after operands. */
+export class Options {
+  readonly given: { name: string; value?: Arg }[] = [];
+  readonly operands: Arg[] = [];
+  /** Whether a computed word may add options that are not seen here. */
+  loose = false;
+
+  constructor(args: Arg[], { valued = "", ordered = false, abbreviated = false }: Syntax = {}) {
+    const names = list(valued);
+    const takesValue = (given: string) => names.some((name) => abbreviated ? abbreviates(given, name) : given === name);
+    let ended = false;
+    for (let at = 0; at < args.length; at++) {
+      const arg = args[at]!;
+      const { text } = arg;
+      const next = (): Arg | undefined => {
+        this.loose ||= Boolean(args[at + 1]?.splits);
+        return args[++at];
+      };
+      if (!ended && arg.loose) this.loose = true;
+      if (ended || !text.startsWith("-") || text === "-") {
+        this.operands.push(arg);
+        ended ||= ordered;
+      } else if (text === "--") ended = true;
+      else if (text.startsWith("--")) {
+        const equals = text.indexOf("=");
+        if (equals > 0) this.given.push({ name: text.slice(0, equals), value: partOf(arg, text.slice(equals + 1)) });
+        else this.given.push({ name: text, value: takesValue(text) ? next() : undefined });
+      } else {
+        for (let letter = 1; letter < text.length; letter++) {
+          const name = `-${text[letter]}`;
+          if (!takesValue(name)) {
+            this.given.push({ name });
+            continue;
+          }
+          this.given.push({ name, value: letter + 1 < text.length ? partOf(arg, text.slice(letter + 1)) : next() });
+          break;
+        }
+      }
+    }
+  }
+
+  /** Whether any of the options is there, in full or abbreviated. */
+  has(names: string): boolean {
+    return this.#find(names).length > 0;
+  }
+
+  values(names: string): Arg[] {
+    return this.#find(names).flatMap(({ value }) => value ?? []);
+  }
+
+  /** Whether every option is one of these, spelt in full. Digits, as in `-5`, always pass. */
+  only(names: string): boolean {
+    const known = list(names);
+    return this.given.every(({ name }) => known.includes(name) || /^-\d$/.test(name));
+  }
+
+  #find(names: string): Options["given"] {
+    const wanted = list(names);
+    return this.given.filter((option) => wanted.some((name) => abbreviates(option.name, name)));
+  }
+}

@@ -1,0 +1,122 @@
+import { baseName } from "../disk.ts";
+import { readObstacle, type Search, treeObstacle } from "../shell/access.ts";
+import { type Arg, type Call, isKnown, literal, texts } from "../shell/call.ts";
+import { matchesGlob } from "../shell/glob.ts";
+import { set, table } from "../table.ts";
+import type { Reason } from "../types.ts";
+import { Options } from "./options.ts";
+import { GREP, type Reader, READERS, RIPGREP } from "./readers.ts";
+import { sedEffects } from "./sed.ts";
+
+/** Null when a command only reads inside the workspace. Else why not, or `"more"` when it does more than read. */
+export type Reading = Reason | "more" | null;
+
+/** Asking these for their version runs none of the project's code. */
+const VERSIONED = set("node npm deno bun python python3 pip pip3 ruby gcc clang make cmake docker git tsc uv gh java");
+
+/** `>` prints to a file, except in a condition, which is outside braces or inside parentheses. */
+function awkOnlyPrints(script: string): boolean {
+  if (/system|getline|ENVIRON|ARGV|ARGC|SYMTAB|@|\\\n/.test(script) || script.replaceAll("||", "").includes("|")) {
+    return false;
+  }
+  const print = script.indexOf("print");
+  return print < 0 || !script.slice(print).replaceAll(">=", "").includes(">");
+}
+
+/** Programs whose text operands are code, or can do more than they seem to. */
+const HARMLESS_TEXT = table<(words: string[]) => boolean>({
+  "sed": (scripts) => sedEffects(scripts.join("\n")).onlyPrints,
+  "awk gawk mawk": (scripts) => scripts.every(awkOnlyPrints),
+  "jq": (scripts) => !scripts.some((script) => /(?<![.\w])(env|import|include)\b|\$ENV/.test(script)),
+  "date": (operands) => operands.every((operand) => operand.startsWith("+")),
+});
+
+/** How the program goes through folders, or null when it stays out of them. */
+function searchOf(program: string, reader: Reader, options: Options): Search | null {
+  const named = (names: string, name: string) => texts(options.values(names)).some((glob) => matchesGlob(glob, name));
+  if (program === "diff") return { followsLinks: true, opens: () => true, enters: () => options.has("-r --recursive") };
+  if (reader === GREP && options.has("-r -R -d --recursive --dereference-recursive --directories")) {
+    const filters = options.given.filter(({ name }) => name === "--include" || name === "--exclude");
+    return {
+      followsLinks: options.has("-R -S --dereference-recursive"),
+      // The last filter that matches decides. When none does, the file is searched unless the first is an include.
+      opens: (name) =>
+        filters.findLast(({ value }) => value && matchesGlob(value.text, name))?.name === "--include" ||
+        (filters[0]?.name !== "--include" && !named("--exclude", name)),
+      enters: (name) => !options.given.some((one) => one.name === "--exclude-dir" && one.value?.text === name),
+    };
+  }
+  if (reader !== RIPGREP) return null;
+  // ripgrep leaves out hidden and ignored files, which is where secrets are, unless it is told otherwise.
+  const all = options.has("-u -. --hidden --no-ignore --no-ignore-vcs");
+  const globs = texts(options.values("-g --glob --iglob")).filter((glob) => !glob.startsWith("!"));
+  if (!all && globs.length === 0) return null;
+  const picks = (name: string) =>
+    globs.flatMap((glob) => {
+      const [, before, choices, rest] = /^([^{]*)\{([^{}]*)\}([^{]*)$/.exec(baseName(glob)) ?? [];
+      return choices?.split(",").map((choice) => before + choice + rest) ?? [glob.includes("{") ? "*" : baseName(glob)];
+    }).some((glob) => matchesGlob(glob.toLowerCase(), name.toLowerCase()));
+  return { followsLinks: false, opens: (name) => globs.length === 0 || picks(name), enters: () => true };
+}
+
+function printsOnlyNames(reader: Reader, { given }: Options): boolean {
+  const names = set(`-l --files --files-with-matches --files-without-match ${reader === GREP ? "-L" : ""}`);
+  return (reader === GREP || reader === RIPGREP) && given.some(({ name }) => names.has(name));
+}
+
+/** `jq --arg NAME VALUE` takes two words, which would be mistaken for the filter and a file. */
+function withoutJqVariables(args: Arg[]): Arg[] {
+  const defines = (at: number) => /^--arg(json)?$/.test(args[at]?.text ?? "");
+  return args.filter((arg, at) => arg.splits || arg.text.startsWith("-") || !(defines(at - 1) || defines(at - 2)));
+}
+
+export function reading(call: Call): Reading {
+  const { program, args, fed = [] } = call;
+  const line = texts(args).join(" ");
+  if (VERSIONED.has(program) && line === "--version" || /^(node -v|npm -v|go version)$/.test(`${program} ${line}`)) {
+    return null;
+  }
+  const reader = READERS.get(program);
+  if (!reader || [...args, ...fed].some((arg) => arg.fromEnvironment)) return "more";
+  const { valued = "", files = "", refused = "", only, pattern, maxOperands = Infinity, shows } = reader;
+  const options = new Options(program === "jq" ? withoutJqVariables(args) : args, { valued: `${valued} ${files}` });
+  if (options.has(refused) || (only !== undefined && !options.only(`${only} ${valued} ${files}`))) return "more";
+  if (options.loose && (shows !== "text" || only !== undefined)) return "more";
+  if (options.operands.flatMap((arg) => arg.matches?.length ? arg.matches : [arg.text]).length > maxOperands) {
+    return "more";
+  }
+
+  const operands = [...options.operands];
+  const explicit = pattern === undefined || options.given.some(({ name }) => set(pattern).has(name));
+  const unsure = !explicit && options.has(pattern);
+  const scripts = explicit || unsure ? options.values("-e --expression") : operands.splice(0, 1);
+  const harmless = HARMLESS_TEXT.get(program);
+  const code = shows === "text" ? operands : scripts;
+  if (harmless && !(code.every((arg) => isKnown(arg) && !arg.matches?.length) && harmless(texts(code)))) return "more";
+
+  const content = shows === "content" && !printsOnlyNames(reader, options);
+  const search = searchOf(program, reader, options);
+  const readsInput = reader === RIPGREP && call.input.piped && !options.has("--files");
+  if (operands.length === 0 && (reader.here || search) && !readsInput) operands.push(literal("."));
+  // The shell turns a glob into files wherever it stands, and an option that we do not know may name a file.
+  const globs = args.filter((arg) => arg.matches?.length);
+  const named = options.given.flatMap(({ name, value }) => value && !set(valued).has(name) ? [value] : []);
+  const paths = [...globs, ...(shows === "text" ? [] : operands)];
+  return [
+    ...paths.map((path) => readObstacle(path, call, { content })),
+    ...named.map((path) => shows === "text" ? null : readObstacle(path, call)),
+  ].find(Boolean) ??
+    (search && content ? operands.map((root) => treeObstacle(root, call, search)).find(Boolean) : null) ?? null;
+}
+
+/** Whether a command prints nothing but paths that it was allowed to see. */
+export function listsPaths({ program, args, input }: Call): boolean {
+  const reader = READERS.get(program);
+  if (/^(sort|head|tail|grep)$/.test(program) && input.listing) {
+    const options = new Options(args, reader);
+    return options.operands.length === (program === "grep" ? 1 : 0) && options.only("-v -i -E -F -u -n");
+  }
+  if (program === "git") return texts(args)[0] === "ls-files" && !args.some(({ text }) => text.startsWith("--f"));
+  if (program === "find") return !args.some(({ text }) => /^-(printf|ls|exec|ok)/.test(text));
+  return reader !== undefined && printsOnlyNames(reader, new Options(args, reader));
+}

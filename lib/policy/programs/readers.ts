@@ -1,0 +1,112 @@
+// Programs that only read, and the options with which they would do more.
+import { table } from "../table.ts";
+
+export interface Reader {
+  /** What it shows of its operands: their `content`, only their `names` and sizes, or they are just `text`. */
+  shows: "content" | "names" | "text";
+  /** Options whose value is no file. Listing a flag here by mistake would hide the file after it. */
+  valued?: string;
+  /** Options whose value is a file that it reads. */
+  files?: string;
+  /** Options that write, run something, or read files named elsewhere. */
+  refused?: string;
+  /** For a program with several such options: all the others. Any that is not listed asks. */
+  only?: string;
+  /** Its first operand is a pattern or a script, unless one of these options is given. */
+  pattern?: string;
+  /** Further operands are files that it writes. */
+  maxOperands?: number;
+  /** Without operands it reads the current folder. */
+  here?: boolean;
+}
+
+export const GREP: Reader = {
+  shows: "content",
+  valued: `-e --regexp -A -B -C -m -d -D --max-count --after-context --before-context --include --exclude
+    --exclude-dir --directories --label --binary-files`,
+  files: "-f --file --exclude-from",
+  // ugrep, which some agents install as grep, has these.
+  refused: "--filter --pager --view --config --save-config -Q --query",
+  pattern: "-e --regexp -f --file",
+};
+
+export const RIPGREP: Reader = {
+  shows: "content",
+  valued: `-e --regexp -A -B -C -m -g -t -T -M -j -r -d -E --glob --iglob --type --type-not --type-add --max-count
+    --context --after-context --before-context --max-depth --max-columns --max-filesize --replace --color --colors
+    --sort --sortr --threads --encoding --engine`,
+  files: "-f --file --ignore-file",
+  only: `-n -N -i -S -s -w -x -v -F -P -U -l -c -o -q -H -I -a -u -b -0 -p -V -. --files --line-number --no-line-number
+    --ignore-case --smart-case --case-sensitive --word-regexp --line-regexp --invert-match --fixed-strings --pcre2
+    --multiline --multiline-dotall --files-with-matches --files-without-match --count --count-matches --only-matching
+    --quiet --with-filename --no-filename --heading --no-heading --hidden --no-ignore --no-ignore-vcs --no-messages
+    --no-config --text --json --stats --vimgrep --column --null --trim --pretty --type-list --version --passthru
+    --max-columns-preview`,
+  pattern: "-e --regexp -f --file --files --type-list",
+  here: true,
+};
+
+export const READERS = table<Reader>({
+  "echo true false : pwd whoami id uname arch nproc sleep seq basename dirname tr expr which type uptime exit": {
+    shows: "text",
+  },
+  "break continue wait": { shows: "text", only: "" },
+  "printf": { shows: "text" },
+  "hostname": { shows: "text", only: "-s -f", maxOperands: 0 },
+  "date": { shows: "text", valued: "-d --date", only: "-u -R --utc --iso-8601 --rfc-3339 -I" },
+  "ls": { shows: "names", here: true, refused: "-L --dereference" },
+  "du": {
+    shows: "names",
+    here: true,
+    valued: "-d --max-depth --exclude",
+    refused: "-L --dereference --files0-from -X",
+  },
+  "stat": { shows: "names", valued: "-c --format --printf" },
+  "wc": { shows: "names", refused: "--files0-from" },
+  "realpath readlink df test [": { shows: "names" },
+  "file": { shows: "names", only: "-b -i -I -L -h --brief --mime --mime-type --mime-encoding" },
+  "tree": {
+    shows: "names",
+    here: true,
+    valued: "-L -I -P --filelimit --charset",
+    only: "-a -d -f -i -h -s -p -t -r -n -C -D -F -J --dirsfirst --noreport --prune --gitignore --du --version",
+  },
+  "fd fdfind": {
+    shows: "names",
+    here: true,
+    pattern: "",
+    valued: "-e -t -d -E --extension --type --max-depth --exclude --color --max-results",
+    only: "-H -I -u -i -s -g -F -a -p -0 --hidden --no-ignore --glob --full-path --absolute-path --version",
+  },
+  "cat tac nl rev fold expand unexpand paste comm join cmp od column fmt strings": { shows: "content" },
+  "head tail": { shows: "content", valued: "-n -c --lines --bytes" },
+  "cut": { shows: "content", valued: "-d -f -c -b --delimiter --fields --characters --output-delimiter" },
+  "md5sum sha1sum sha256sum sha512sum shasum cksum md5": { shows: "content", refused: "-c --check" },
+  "hexdump": { shows: "content", valued: "-n -s", only: "-C -c -b -d -x -v" },
+  "base64": { shows: "content", valued: "-w --wrap", only: "-d -D --decode" },
+  "diff": { shows: "content", valued: "-x --exclude -I --label", files: "-X --exclude-from", refused: "-l --paginate" },
+  "uniq": { shows: "content", valued: "-f -s -w", maxOperands: 1 },
+  "xxd": { shows: "content", valued: "-l -s -c -g", only: "-p -b -u -i", maxOperands: 1 },
+  "sort": {
+    shows: "content",
+    valued: "-k -t --key --field-separator",
+    only: `-n -r -u -h -V -f -b -d -g -M -s -z -c -R --reverse --unique --numeric-sort --version-sort --ignore-case
+      --human-numeric-sort --stable`,
+  },
+  "jq": {
+    shows: "content",
+    pattern: "",
+    valued: "--indent",
+    only: `-r -c -s -S -e -n -j -a -R -M -C --raw-output --compact-output --slurp --sort-keys --exit-status --tab
+      --null-input --raw-input --arg --argjson --version`,
+  },
+  "sed": {
+    shows: "content",
+    valued: "-e --expression",
+    only: "-n -E -r -s -u -z --quiet --silent --regexp-extended",
+    pattern: "-e --expression",
+  },
+  "awk gawk mawk": { shows: "content", valued: "-F -v", only: "", pattern: "" },
+  "grep egrep fgrep": GREP,
+  "rg": RIPGREP,
+});

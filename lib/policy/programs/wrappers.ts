@@ -1,0 +1,162 @@
+// Programs that run the command in their arguments.
+import { exporting } from "../shell/assignments.ts";
+import { type Arg, type Call, literal, type Outcome, partOf, texts, unchanged, UNKNOWN } from "../shell/call.ts";
+import { entering } from "../shell/scope.ts";
+import { list, table } from "../table.ts";
+import { possibleCommands } from "./dangerous.ts";
+import { Options } from "./options.ts";
+
+interface Plain {
+  valued?: string;
+  flags?: string;
+  /** Options that are understood, but that do more than wrap. */
+  unusual?: string;
+  /** How many operands come before the command. */
+  skip?: number;
+}
+
+/** They add nothing to what their command does, so it is judged in their place. */
+const PLAIN = table<Plain>({
+  "command": { flags: "-p" },
+  "builtin busybox toybox noglob nocorrect": {},
+  "exec": { unusual: "-a" },
+  "nice": { valued: "-n --adjustment" },
+  "stdbuf": { valued: "-i -o -e --input --output --error" },
+  "time": { valued: "-f --format", flags: "-p -v -l", unusual: "-o --output" },
+  "timeout": { valued: "-s --signal -k --kill-after", flags: "-v --foreground --preserve-status", skip: 1 },
+  "env": { flags: "-i", valued: "-C --chdir", unusual: "-u --unset -S --split-string -P -a --argv0" },
+  "xargs": {
+    valued: "-n -P -I -J -L -s -E --max-args --max-procs",
+    flags: "-0 -r -t -x --null --no-run-if-empty",
+    unusual: "-a --arg-file -d --delimiter --max-chars --process-slot-var -R -S",
+  },
+});
+
+/** They need a rule of their own, and their command is searched for danger. `_` is any word. */
+const RUNNERS = table<string[]>({
+  [
+    `nohup setsid ionice caffeinate unbuffer npx bunx pnpx uvx corepack strace ltrace valgrind gdb unshare nsenter
+    setpriv prlimit fakeroot firejail bwrap sandbox-exec systemd-run systemd-inhibit xvfb-run dbus-run-session arch
+    xcrun proxychains proxychains4 torsocks cross-env dotenv chronic ts-node tsx nodemon entr watchexec screen
+    watch parallel concurrently hyperfine sshpass eatmydata numactl rlwrap catchsegv`
+  ]: [""],
+  "chroot flock taskset chrt script ssh sg faketime setarch repeat": ["_"],
+  "npm": ["exec", "x", "explore _"],
+  "pnpm": ["", "exec", "dlx"],
+  "yarn": ["", "exec", "dlx", "run", "workspace _", "workspaces foreach"],
+  "bun": ["x", "run", "exec"],
+  "uv": ["run", "tool run"],
+  "poetry pipenv pipx pdm hatch rye conda mamba micromamba pixi devbox op doppler": ["run"],
+  "bundle mise asdf rbenv pyenv fnm stack cabal opam": ["exec", "x"],
+  "direnv kubectl aws-vault": ["exec _"],
+  "rustup": ["run _"],
+  "docker podman": ["exec _", "run _", "compose exec _", "compose run _"],
+  "docker-compose": ["exec _", "run _"],
+  "tmux": ["new", "new-session", "new-window", "split-window", "send-keys", "send", "run-shell"],
+  "perf": ["stat", "record"],
+});
+
+/** These hand their operands to a shell, as one line or as one line each. */
+const JOINING = /^(watch|ssh|sg|tmux|parallel|concurrently|hyperfine|entr|watchexec|yarn|bun)$/;
+
+/** Options whose value is a shell command. */
+const COMMAND_OPTIONS = table({
+  "script flock npx npm pnpm": "-c --command --call",
+  "nix-shell": "--run --command",
+  "nodemon": "-x --exec",
+  "tar": "--to-command -I --use-compress-program",
+  "rsync": "-e --rsh",
+  "rg": "--pre",
+  "sort": "--compress-program",
+});
+
+function withInput(command: Arg[], options: Options, { input }: Call): Arg[] {
+  const item: Arg = input.listing
+    ? { text: `./${UNKNOWN}`, shown: "{}", listed: true }
+    : { text: UNKNOWN, shown: "{}", loose: true, splits: true, indirect: true, source: input };
+  const [mark = options.has("-i --replace") ? "{}" : ""] = texts(options.values("-I -J --replace"));
+  if (!mark) return [...(command.length > 0 ? command : [literal("echo")]), item];
+  return command.map((arg) => {
+    if (!arg.text.includes(mark)) return arg;
+    const text = arg.text.replaceAll(mark, item.text);
+    return arg.text === mark ? item : { ...partOf(arg, text), loose: /^[-\0]/.test(text), source: input };
+  });
+}
+
+/** Follows a plain wrapper's command. `whole` says that nothing is left to judge about the wrapper itself. */
+export function unwrap(call: Call): { outcome: Outcome; whole: boolean } | null {
+  const { program, findings } = call;
+  const plain = PLAIN.get(program);
+  if (!plain) return null;
+  const { valued = "", flags = "", unusual = "", skip = 0 } = plain;
+  const options = new Options(call.args, { valued: `${valued} ${unusual}`, ordered: true, abbreviated: true });
+  if (program === "command" && options.has("-v -V")) {
+    return { outcome: call.run([literal("type"), ...options.operands], call), whole: true };
+  }
+  if (options.loose) findings.computed(program);
+  let command = options.operands.slice(skip);
+  let setting = call;
+  if (program === "env") {
+    const end = command.findIndex(({ text }) => !text.includes("=") && text !== "-");
+    const assignments = command.splice(0, end < 0 ? command.length : end);
+    if (assignments.some(({ splits }) => splits)) findings.computed(program);
+    const [folder] = options.values("-C --chdir").reverse();
+    const scope = folder ? entering(folder, call) : call.scope;
+    setting = { ...call, scope, assignments: [...call.assignments ?? [], ...exporting(assignments, call)] };
+    for (const { text } of options.values("-S --split-string")) {
+      findings.computed("env -S");
+      const rest = call.args.slice(call.args.findLastIndex((arg) => arg.text.endsWith(text)) + 1);
+      call.script(["env", text.replaceAll("\\_", " "), ...texts(rest)].join(" "), setting);
+    }
+  }
+  if (program === "xargs") {
+    const known = call.input.text?.split(/\s+/).filter(Boolean).map(literal) ?? [];
+    if (known.length > 0) findings.dangerOnly(() => call.run([...command, ...known], { ...call, input: {} }));
+    command = withInput(command, options, call);
+    setting = { ...call, input: {} };
+  }
+  // `exec < file` changes what every later command reads.
+  if (command.length === 0 && program === "exec" && call.fed?.length) findings.computed(program);
+  if (command.length === 0) return { outcome: unchanged(call.scope), whole: false };
+  const outcome = call.run(command, setting);
+  const inShell = /^(command|builtin|noglob|nocorrect|time)$/.test(program);
+  return {
+    outcome: inShell ? outcome : unchanged(call.scope, outcome.output),
+    whole: options.only(`${valued} ${flags}`),
+  };
+}
+
+function commandsAfter(stem: string[], args: Arg[], call: Call): Arg[][] {
+  call.findings.budget.spend(args.length ** 2 >> 6);
+  const [word, ...rest] = stem;
+  if (word === undefined) return possibleCommands(args);
+  return possibleCommands(args).filter(([first]) => word === "_" || first!.text === word)
+    .flatMap((words) => commandsAfter(rest, words.slice(1), call));
+}
+
+/** Searches the commands that a program may run for danger. */
+export function checkRunner(call: Call): void {
+  const { program, args, findings } = call;
+  const names = COMMAND_OPTIONS.get(program) ?? "";
+  const scripts = new Options(args, { valued: names }).values(names);
+  const commands = RUNNERS.get(program)?.flatMap((stem) => commandsAfter(list(stem), args, call)) ?? [];
+  if (/^fd(find)?$/.test(program)) {
+    const at = args.findIndex(({ text }) => /^(-[a-zA-Z]{0,8}[xX]|--exec(-batch)?)$/.test(text));
+    if (at >= 0) commands.push([...args.slice(at + 1), literal(`./${UNKNOWN}`)]);
+  }
+  if (program === "parallel") findings.computed(program);
+  findings.dangerOnly(() => {
+    for (const { text } of scripts) call.script(text, call);
+    for (const command of commands) {
+      const end = command.findIndex(({ text }) => !/^\w+=/.test(text));
+      call.run(command.slice(Math.max(0, end)), call);
+      if (!JOINING.test(program) || !command.some(({ text }) => /[\s;|&>`$]/.test(text))) continue;
+      if (/^(concurrently|hyperfine|parallel)$/.test(program)) {
+        for (const { text } of command) call.script(text, call);
+      } else if (!/^(yarn|bun)$/.test(program) || /\s/.test(command[0]!.text)) {
+        call.script(texts(command).join(" "), call);
+      }
+    }
+    if (program === "ssh" && call.input.text) call.script(call.input.text, { ...call, input: {} });
+  });
+}

@@ -1,0 +1,157 @@
+// Which files a program changes.
+import { baseName } from "../disk.ts";
+import { brief } from "../findings.ts";
+import { checkWrite } from "../shell/access.ts";
+import { type Arg, type Call, isKnown, literal, partOf, UNKNOWN } from "../shell/call.ts";
+import { entering, pathsOf } from "../shell/scope.ts";
+import { set, table } from "../table.ts";
+import { Options } from "./options.ts";
+
+type Writer = (call: Call) => void;
+
+function optionsOf({ args, findings, program }: Call, valued: string): Options {
+  const options = new Options(args, { valued, abbreviated: true });
+  if (options.loose) findings.computed(program);
+  return options;
+}
+
+function operands(valued = "", { tree = false } = {}): Writer {
+  return (call) => {
+    for (const operand of optionsOf(call, valued).operands) checkWrite(operand, call, { tree });
+  };
+}
+
+function outputs(names: string, { tree = false } = {}): Writer {
+  return (call) => {
+    for (const value of new Options(call.args, { valued: names, abbreviated: true }).values(names)) {
+      checkWrite(value, call, { tree });
+    }
+  };
+}
+
+function copy(call: Call): void {
+  const { program, findings, scope } = call;
+  const remote = program === "rsync" || program === "scp";
+  const install = program === "install" ? "-m --mode -o --owner -g --group" : "";
+  const valued = remote ? "-e --exclude --include" : `-t --target-directory -S --suffix ${install}`;
+  const options = optionsOf(call, valued);
+  const sources = [...options.operands];
+  const target = (remote ? undefined : options.values("-t --target-directory")[0]) ??
+    (program === "ln" && sources.length === 1 ? literal(".") : sources.pop());
+  if (!target) return;
+  checkWrite(target, call, { tree: !remote && options.has("-T --no-target-directory") });
+  const links = program === "ln" || (program === "cp" && options.has("-s -l --link --symbolic-link"));
+  for (const source of sources) {
+    // A link is a second name, by which the file can be changed later.
+    if (program === "mv" || links || (install && options.has("-d --directory"))) {
+      checkWrite(source, call, { tree: program === "mv" });
+    }
+    for (const text of [source.text, ...source.matches ?? []]) {
+      // `cp -r a/. b` and `rsync a/ b` pour a folder's content into the target itself.
+      const inside = partOf(target, `${target.text}/${text.endsWith("/") && remote ? "." : baseName(text)}`);
+      checkWrite(inside, call, { tree: true });
+      if (!links || !isKnown(source)) continue;
+      for (const path of pathsOf(target, scope)) {
+        findings.disk.assumeLink(findings.disk.isFolder(path) ? `${path}/${baseName(text)}` : path, text);
+      }
+    }
+  }
+}
+
+function inPlace(call: Call): void {
+  const options = new Options(call.args, { valued: "-e --expression -f --file" });
+  if (!options.has("-i --in-place --inplace")) return;
+  const scripted = options.has("-e --expression -f --file") && options.operands.length === 1;
+  const separate = options.has("-e --expression -f --file") || call.program === "yq";
+  for (const file of options.operands.slice(scripted || separate ? 0 : 1)) checkWrite(file, call);
+}
+
+function download(files: string, folders: string): Writer {
+  return (call) => {
+    const options = new Options(call.args, { valued: `${files} ${folders} -H -d -X -u -A`, abbreviated: true });
+    const [folder = literal(".")] = options.values(folders);
+    const there = { ...call, scope: entering(folder, call), input: { download: true } };
+    for (const file of options.values(files)) checkWrite(file, there);
+    if (call.program === "curl" && !options.has("-O --remote-name --remote-name-all")) return;
+    if (call.program === "wget" && options.has("-O --output-document")) return;
+    for (const url of options.operands) checkWrite(partOf(url, baseName(url.text.split("?")[0]!)), there);
+  };
+}
+
+function tar(call: Call): void {
+  const [first, ...rest] = call.args;
+  // The first word may be options without a dash.
+  const args = first && /^[a-z]+$/i.test(first.text) ? [literal(`-${first.text}`), ...rest] : call.args;
+  const options = optionsOf({ ...call, args }, "-f --file -C --directory");
+  if (options.has("-x --extract --get")) {
+    const [folder = literal(".")] = options.values("-C --directory");
+    checkWrite(folder, call, { tree: true });
+    for (const member of options.operands) checkWrite(member, { ...call, scope: entering(folder, call) });
+  } else if (!options.has("-t --list")) { for (const file of options.values("-f --file")) checkWrite(file, call); }
+}
+
+const WRITERS = table<Writer>({
+  "rm chmod chown chgrp chattr chflags setfacl trash trash-put srm": operands("", { tree: true }),
+  "tee sponge unlink rmdir shred mkfifo mknod patch ed ex vi vim nvim nano emacs dos2unix unix2dos rename": operands(),
+  "touch truncate mkdir": operands("-r --reference -d --date -t -s --size -m --mode"),
+  "cp mv ln link install rsync scp ditto": copy,
+  "sed perl ruby yq awk gawk": inPlace,
+  "curl": download("-o --output -D --dump-header -c --cookie-jar --trace --stderr", "--output-dir"),
+  "wget": download("-O --output-document -o --output-file -a --append-output", "-P --directory-prefix"),
+  "tar bsdtar": tar,
+  "unzip": outputs("-d", { tree: true }),
+  "sort tree shuf iconv base64 time": outputs("-o --output"),
+  "uniq xxd": (call) => {
+    const files = new Options(call.args, { valued: "-f -s -w -l" }).operands;
+    for (const file of files.slice(1)) checkWrite(file, call);
+  },
+  "ssh-keygen": ({ args, findings, ...rest }) => {
+    const options = new Options(args, { valued: "-f -t -C -N -b" });
+    if (options.has("-l -y -F")) return;
+    if (!options.has("-f")) findings.flag("ssh-files");
+    outputs("-f")({ ...rest, args, findings });
+  },
+});
+
+/** They are given protected files to read, or as text, in everyday use. */
+const LEAVE_ALONE = set(`git ssh ssh-add sftp source . echo printf cd pushd test [ export less more man find env
+  bash sh zsh dash which type`);
+
+/** A word, and what follows each sign that may join a path to an option or an address. */
+function pathsIn(arg: Arg): Arg[] {
+  if (arg.text.length > 1024 || arg.text.includes("\n")) return [];
+  const pieces = new Set([arg.text.replace(/^-[a-z]/i, ""), ...arg.text.split(/[=:,]/).slice(-4)]);
+  pieces.delete(arg.text);
+  return [arg, ...[...pieces].map((piece) => partOf(arg, piece))].filter(({ text }) => /^[^-]/.test(text));
+}
+
+/** A program that we know nothing about may do anything with a file that it is given. */
+function checkMentions(call: Call, { knownWriter }: { knownWriter: boolean }): void {
+  const { findings, scope, args } = call;
+  for (const [at, arg] of args.entries()) {
+    const isOutput = [args[at - 1]?.text, arg.text.split("=")[0]].some((text) => /^(-o|--?out.*)$/.test(text ?? ""));
+    for (const piece of pathsIn(arg)) {
+      const socket = /\.sock$/.test(piece.text);
+      if (socket && /codemonkey|\0\/daemon\.sock|cm_[0-9a-f]{12}/i.test(`${piece.text} ${arg.shown}`)) {
+        findings.flag("self-approval");
+      }
+      for (const path of pathsOf(piece, scope)) {
+        const rule = findings.protectedPaths.ruleFor(path);
+        if (rule === "codemonkey-files" && socket) findings.flag("self-approval");
+        if (!rule || knownWriter) continue;
+        if (isOutput || rule === "codemonkey-files") findings.flag(rule);
+        // Programs and libraries are named all the time.
+        else if (rule !== "system-files" || /^(\/private)?\/etc\//.test(path)) {
+          findings.doubt ??= { key: "namesProtected", args: [brief(path.replace(`/${UNKNOWN}/`, ""))] };
+        }
+      }
+    }
+  }
+}
+
+/** Looks for changes to protected files. `isReader` says that the program changes nothing but what is listed here. */
+export function checkWrites(call: Call, { isReader }: { isReader: boolean }): void {
+  const writer = WRITERS.get(call.program);
+  writer?.(call);
+  if (!isReader && !LEAVE_ALONE.has(call.program)) checkMentions(call, { knownWriter: writer !== undefined });
+}

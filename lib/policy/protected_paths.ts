@@ -1,0 +1,99 @@
+import type { DangerRule } from "./danger_rules.ts";
+import { type Disk, isWithin, normalize } from "./disk.ts";
+import { list } from "./table.ts";
+import type { PolicyContext } from "./types.ts";
+
+/** Protected in every folder. Tested on the path in lower case, as macOS ignores case. */
+const ANYWHERE: [DangerRule, RegExp][] = [
+  ["codemonkey-files", /\/\.codemonkey\.json$/],
+  ["ssh-files", /\/\.ssh(\/|$)/],
+  ["agent-settings", /\/(opencode\.jsonc?|\.mcp\.json|\.claude\.json|managed-settings\.json)$/],
+  ["agent-settings", /\/\.(opencode|codex|claude|qwen|gemini|kiro|cursor)(\/|$)/],
+];
+const IN_GIT_FOLDER: [DangerRule, RegExp][] = [
+  ["git-hooks", /\/hooks(\/|$)/],
+  // A worktree's `.git` is a file, and like `commondir` it says where the settings are.
+  ["git-config", /^$|\/(config|config\.worktree|commondir)$/],
+];
+
+/** Each begins with `/`, `~` or a variable. `$XDG` is every folder that may hold the user's settings. */
+const PLACES: [DangerRule, string][] = [
+  ["ssh-files", "~/.ssh"],
+  ["git-config", "~/.gitconfig $XDG/git $GIT_CONFIG_GLOBAL"],
+  [
+    "startup-files",
+    `~/.bashrc ~/.bash_profile ~/.bash_login ~/.bash_logout ~/.bash_aliases ~/.bashrc.d ~/.profile ~/.zshrc ~/.zshenv
+     ~/.zprofile ~/.zlogin ~/.zlogout ~/.oh-my-zsh ~/.kshrc ~/.mkshrc ~/.cshrc ~/.tcshrc ~/.login ~/.xprofile
+     ~/.xinitrc ~/.pam_environment ~/Library/LaunchAgents $XDG/fish $XDG/nushell $XDG/zsh $XDG/autostart $XDG/systemd
+     $XDG/environment.d $ZDOTDIR/.zshrc $ZDOTDIR/.zshenv $ZDOTDIR/.zprofile $ZDOTDIR/.zlogin $ZDOTDIR/.zlogout
+     $BASH_ENV $ENV`,
+  ],
+  [
+    "agent-settings",
+    `$XDG/opencode $XDG/cursor $XDG/claude ~/.opencode ~/.codex ~/.claude ~/.claude.json ~/.qwen ~/.gemini ~/.kiro
+     ~/.cursor $CODEX_HOME $CLAUDE_CONFIG_DIR $OPENCODE_CONFIG $OPENCODE_CONFIG_DIR $CURSOR_CONFIG_DIR`,
+  ],
+  [
+    "system-files",
+    "/etc /private/etc /usr /bin /sbin /lib /lib64 /boot /sys /proc /System /Library /var/spool /var/lib",
+  ],
+  ["raw-disk", "/dev"],
+];
+const HARMLESS_DEVICE = /^\/dev\/(null|zero|tty|stdin|stdout|stderr|u?random|fd\/\d+|shm\/.*|(tcp|udp)\/.*)$/;
+/** Where sockets go when the home's own path is too long for them. */
+const SHORT_SOCKETS = /^(\/private)?\/tmp\/codemonkey-\d+(\/|$)/;
+
+/** The files that only a person may agree to change. */
+export class ProtectedPaths {
+  #disk: Disk;
+  #workspace: string;
+  #places: { rule: DangerRule; path: string }[];
+
+  constructor({ workspace, userHome, codemonkeyHome, env }: PolicyContext, disk: Disk) {
+    this.#disk = disk;
+    this.#workspace = workspace.toLowerCase();
+    const roots = new Map([["", [""]], ["~", [userHome]], ["$XDG", [`${userHome}/.config`, env.XDG_CONFIG_HOME]]]);
+    const locate = (place: string): string[] => {
+      const root = place.split("/")[0]!;
+      return (roots.get(root) ?? [env[root.slice(1)]]).filter((folder) => folder !== undefined)
+        .map((folder) => folder + place.slice(root.length)).filter((path) => path.startsWith("/"));
+    };
+    const places: [DangerRule, string[]][] = [
+      ["codemonkey-files", [codemonkeyHome, `${userHome}/.codemonkey`]],
+      ...PLACES.map(([rule, paths]): [DangerRule, string[]] => [rule, list(paths).flatMap(locate)]),
+    ];
+    // Start-up files are often links into a repository of dotfiles, where they have other names.
+    this.#places = places.flatMap(([rule, paths]) =>
+      paths.flatMap((path) => [normalize(path), disk.realPath(path)])
+        .filter((path) => path !== "/dev/null").map((path) => ({ rule, path: path.toLowerCase() }))
+    );
+  }
+
+  /** The rule against changing an absolute path. With `tree`, all that lies beneath it changes too. */
+  ruleFor(path: string, { tree = false } = {}): DangerRule | null {
+    const spellings = new Set([this.#disk.realPath(path), normalize(path)].map((one) => one.toLowerCase()));
+    for (const one of spellings) {
+      const rule = this.#covering(one) ?? (tree ? this.#beneath(one) : undefined);
+      if (rule) return rule;
+    }
+    return null;
+  }
+
+  #covering(path: string): DangerRule | undefined {
+    if (HARMLESS_DEVICE.test(path)) return undefined;
+    if (SHORT_SOCKETS.test(path)) return "codemonkey-files";
+    // A workspace may lie in a protected folder, as worktrees do. Its own files are ordinary all the same.
+    const inside = isWithin(path, this.#workspace);
+    const own = inside ? path.slice(this.#workspace.replace(/\/\.?[^/]*$/, "").length) : path;
+    const holdsWorkspace = (place: string) =>
+      place !== this.#workspace && isWithin(this.#workspace, place) && !place.endsWith("/etc");
+    const git = `${own}/`.indexOf("/.git/");
+    return this.#places.find((place) => isWithin(path, place.path) && !(inside && holdsWorkspace(place.path)))?.rule ??
+      ANYWHERE.find(([, pattern]) => pattern.test(own))?.[0] ??
+      IN_GIT_FOLDER.find(([, pattern]) => git >= 0 && pattern.test(own.slice(git + "/.git".length)))?.[0];
+  }
+
+  #beneath(path: string): DangerRule | undefined {
+    return this.#places.find((place) => isWithin(place.path, path))?.rule;
+  }
+}

@@ -1,0 +1,18 @@
+import { fitsPieces } from "./pattern.ts";
+import { list, set } from "./table.ts";
+
+const FILES = list(`.env .env.* .env-* .env_* *.env .envrc .dev.vars .netrc _netrc .npmrc .pypirc .pgpass .my.cnf
+  .git-credentials .htpasswd .vault-token id_rsa* id_dsa* id_ecdsa* id_ed25519* *.pem *.key *.p12 *.pfx *.jks
+  *.keystore *.kdbx *.ppk *.tfstate *.tfstate.backup *.tfvars credentials credentials.json .credentials.json
+  credentials.toml credentials.y*ml secrets.json secrets.toml secrets.y*ml .secrets auth.json service-account*.json
+  kubeconfig .*_history`).map((pattern) => pattern.split("*"));
+const FOLDERS = set(".ssh .aws .gnupg .kube .azure .docker .secrets .password-store");
+const SAMPLE = /\.(example|sample|template|dist|pub)$/;
+
+/** Whether a file's name says that it holds keys or passwords. */
+export function isSecret(path: string): boolean {
+  const segments = path.toLowerCase().split("/");
+  const name = segments.at(-1)!;
+  if (segments.some((segment) => FOLDERS.has(segment))) return true;
+  return !SAMPLE.test(name) && FILES.some((pieces) => fitsPieces(pieces, name));
+}

@@ -1,0 +1,71 @@
+// Reading and writing the files that a command names.
+import { brief } from "../findings.ts";
+import { MAX_SCANNED } from "../limits.ts";
+import { isSecret } from "../secrets.ts";
+import { set } from "../table.ts";
+import type { Reason } from "../types.ts";
+import { type Arg, isKnown, type Setting, UNKNOWN } from "./call.ts";
+import { pathsOf } from "./scope.ts";
+
+/** Huge, and not where a person keeps keys. */
+const UNSEARCHED = set(".git node_modules .venv venv target __pycache__");
+
+/** Notes a change to a file. With `tree`, all that lies beneath it changes too. */
+export function checkWrite(arg: Arg, { findings, scope, input }: Setting, { tree = false } = {}): void {
+  if (arg.shown.includes("CODEMONKEY_HOME") && !isKnown(arg)) findings.flag("codemonkey-files");
+  for (const path of pathsOf(arg, scope)) {
+    if (input.download) findings.downloaded.add(findings.disk.realPath(path));
+    findings.flag(findings.protectedPaths.ruleFor(path, { tree }));
+    if (!path.includes(UNKNOWN)) continue;
+    findings.computed(arg.shown);
+    // The unknown folder may well be the home folder.
+    const rest = path.slice(path.lastIndexOf(UNKNOWN) + 1);
+    if (/^\/[^/]/.test(rest) && !rest.includes("..")) {
+      findings.flag(findings.protectedPaths.ruleFor(findings.context.userHome + rest));
+    }
+  }
+}
+
+/** Whether an earlier part of the command downloads this file. */
+export function isDownloaded(arg: Arg, { findings, scope }: Setting): boolean {
+  const { downloaded, disk } = findings;
+  return downloaded.size > 0 && pathsOf(arg, scope).some((path) => downloaded.has(disk.realPath(path)));
+}
+
+/** What stands against reading the file that a word names. */
+export function readObstacle(arg: Arg, { findings, scope }: Setting, { content = true } = {}): Reason | null {
+  // A substitution's commands are judged by themselves.
+  if ((arg.source && arg.text === "/dev/fd/63") || (arg.listed && !content)) return null;
+  const paths = pathsOf(arg, scope);
+  if (!isKnown(arg) || paths.some((path) => path.includes(UNKNOWN))) {
+    return { key: "readsOutside", args: [brief(arg.shown)] };
+  }
+  return paths.map((path) => findings.readObstacle(path, { content })).find(Boolean) ?? null;
+}
+
+export interface Search {
+  followsLinks: boolean;
+  /** Whether the search would print from a file of this name. */
+  opens(name: string): boolean;
+  enters(name: string): boolean;
+}
+
+/** What stands against printing from every file beneath a folder. */
+export function treeObstacle(root: Arg, { findings, scope }: Setting, search: Search): Reason | null {
+  const folders = pathsOf(root, scope);
+  let seen = 0;
+  for (const folder of folders) {
+    for (const { name, isDirectory, isSymlink } of findings.disk.entries(folder)) {
+      if (++seen > MAX_SCANNED) return { key: "readsSecret", args: [brief(root.shown)] };
+      if (seen % 4 === 0) findings.budget.spend();
+      const path = `${folder}/${name}`;
+      if (isDirectory) {
+        if (!UNSEARCHED.has(name) && search.enters(name)) folders.push(path);
+      } else if (isSymlink ? search.followsLinks : isSecret(path) && search.opens(name)) {
+        const obstacle = findings.readObstacle(path);
+        if (obstacle) return obstacle;
+      }
+    }
+  }
+  return null;
+}

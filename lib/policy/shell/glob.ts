@@ -1,0 +1,65 @@
+import type { Findings } from "../findings.ts";
+
+const ANY = Symbol("any text");
+const ONE = Symbol("one character");
+type Token = string | typeof ANY | typeof ONE;
+
+export function unescape(text: string): string {
+  return text.replace(/\\([^])/g, "$1");
+}
+
+/** Brackets can hold classes and a leading `]`. All from the first to the last passes for any text, which only widens. */
+function tokensOf(pattern: string): Token[] {
+  const tokens: Token[] = [];
+  const close = pattern.lastIndexOf("]");
+  for (let at = 0; at < pattern.length; at++) {
+    const character = pattern[at]!;
+    if (character === "\\") tokens.push(pattern[++at] ?? "");
+    else if (character === "[" && close > at) {
+      tokens.push(ONE, ...(pattern.indexOf("]", at) < close ? [ANY] as const : []));
+      at = close;
+    } else tokens.push(character === "*" ? ANY : character === "?" ? ONE : character);
+  }
+  return tokens;
+}
+
+function fits(tokens: Token[], name: string): boolean {
+  let [token, at, star, resume] = [0, 0, -1, 0];
+  while (at < name.length) {
+    if (tokens[token] === ANY) [star, resume] = [token++, at];
+    else if (tokens[token] === ONE || tokens[token] === name[at]) [token, at] = [token + 1, at + 1];
+    else if (star >= 0) [token, at] = [star + 1, ++resume];
+    else return false;
+  }
+  while (tokens[token] === ANY) token++;
+  return token === tokens.length;
+}
+
+export function isGlob(pattern: string): boolean {
+  return tokensOf(pattern).some((token) => typeof token !== "string");
+}
+
+export function matchesGlob(pattern: string, name: string): boolean {
+  return fits(tokensOf(pattern), name);
+}
+
+/** The paths that a glob may stand for, spelt as the shell would. Quoted characters have a backslash. */
+export function globPaths(pattern: string, cwd: string, { disk, budget }: Findings, { hidden = false } = {}): string[] {
+  if (!isGlob(pattern)) return [];
+  const locate = (path: string) => pattern.startsWith("/") ? path : `${cwd}/${path}`;
+  let found = [""];
+  for (const segment of pattern.split("/")) {
+    const tokens = tokensOf(segment);
+    const dotted = tokens[0] === ".";
+    found = found.flatMap((folder) => {
+      budget.spendOn(segment);
+      if (!isGlob(segment)) return [`${folder}${unescape(segment)}/`];
+      // Before bash 5.2, `.*` also matches `..`.
+      const names = [...disk.entries(locate(folder)).map(({ name }) => name), ...(dotted ? [".."] : [])];
+      budget.spend(names.length * (1 + (tokens.length >> 5)));
+      return names.filter((name) => (dotted || hidden || !name.startsWith(".")) && fits(tokens, name))
+        .map((name) => `${folder}${name}/`);
+    });
+  }
+  return found.map((path) => path.slice(0, -1));
+}

@@ -1,0 +1,51 @@
+import type { Assignment, Command } from "unbash";
+import { assign, exporting } from "./assignments.ts";
+import { type Arg, type Outcome, type Setting, unchanged, UNKNOWN } from "./call.ts";
+import { applyRedirects } from "./redirects.ts";
+import { expandText, expandWord, type Substitute } from "./words.ts";
+
+function valueOf(node: Assignment, setting: Setting, substitute: Substitute): Arg {
+  if (node.index) {
+    setting.findings.computed(node.text);
+    substitute(node.index, setting);
+  }
+  if (node.value.type === "ArrayValue") {
+    if (node.value.elements.some(({ text }) => text.startsWith("["))) setting.findings.computed(node.text);
+    substitute(node.value, setting);
+    return { text: UNKNOWN, shown: node.text.slice(node.text.indexOf("=") + 1) };
+  }
+  const value = expandText(node.value, setting, substitute);
+  return node.append ? { ...value, text: UNKNOWN + value.text } : value;
+}
+
+/** Expands one command's assignments, words and redirects, and follows it. */
+export function simpleCommand(node: Command, outer: Setting, substitute: Substitute): Outcome {
+  const asWord = (assignment: Assignment): Arg => {
+    const value = valueOf(assignment, outer, substitute);
+    return { ...value, text: `${assignment.name}=${value.text}`, shown: `${assignment.name}=${value.shown}` };
+  };
+  const assignments = node.prefix.filter((item) => item.type === "Assignment");
+  const words = [...(node.name ? [node.name] : []), ...node.args]
+    .flatMap((word) => word.type === "Word" ? expandWord(word, outer, substitute) : [asWord(word)]);
+  const setting = applyRedirects(node.redirects, outer, substitute);
+  if (words.length > 0) {
+    const exported = exporting(assignments.map(asWord), outer);
+    const { findings } = outer;
+    const before = findings.downloads;
+    const outcome = outer.run(words, {
+      ...setting,
+      wrapped: [],
+      assignments: [...outer.assignments ?? [], ...exported],
+    });
+    // Only now is it known that what the redirects receive is a download.
+    const receiving = { ...outer, input: { download: true } };
+    if (findings.downloads > before) findings.dangerOnly(() => applyRedirects(node.redirects, receiving, substitute));
+    return outcome;
+  }
+  let { scope } = outer;
+  for (const assignment of assignments) {
+    const now = { ...outer, scope };
+    scope = assign(assignment.name, valueOf(assignment, now, substitute), now);
+  }
+  return unchanged(scope);
+}

@@ -1,0 +1,40 @@
+import type { Action } from "../core/session.ts";
+import type { Reason } from "../i18n/policy_en.ts";
+
+export type { Reason };
+
+/** A standing approval. */
+export interface Grant {
+  kind: Action["kind"];
+  /**
+   * `command`: a rule, as in `permission.allow`. `edit` and `read`: a path, or a folder followed by `/*`, relative to
+   * the workspace when inside it. `fetch`: an origin. `tool`: the tool's name.
+   */
+  pattern: string;
+}
+
+export interface PolicyContext {
+  /** The real path of the folder the agent works in. A session's worktree lies inside `codemonkeyHome`. */
+  workspace: string;
+  userHome: string;
+  /** A real path. */
+  codemonkeyHome: string;
+  /** The session's environment. It says where settings are kept, and is never used to expand a command. */
+  env: Record<string, string>;
+  allow: string[];
+  deny: string[];
+  grants: Grant[];
+}
+
+export interface Judgement {
+  verdict: "allow" | "ask" | "danger";
+  /** A built-in rule's name, `read-only`, or the pattern that matched. */
+  rule: string | null;
+  reason: Reason;
+  /** What an `allow` rests on: `read` only when no rule or grant was needed. */
+  basis: "read" | "rule" | "grant" | null;
+  /** False when danger could not be ruled out. Only a person may then approve. */
+  understood: boolean;
+  /** Whether this is an `edit` of nothing but ordinary files inside the workspace. */
+  editsWorkspace: boolean;
+}

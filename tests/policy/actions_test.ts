@@ -1,0 +1,83 @@
+import assert from "node:assert/strict";
+import type { Action } from "../../lib/core/session.ts";
+import { policyEn, wordReason } from "../../lib/i18n/policy_en.ts";
+import { policyZh } from "../../lib/i18n/policy_zh.ts";
+import { DANGER_RULES } from "../../lib/policy/danger_rules.ts";
+import { grantsFor } from "../../lib/policy/grant.ts";
+import { judge } from "../../lib/policy/judge.ts";
+import { action, context, home, workspace } from "./fixture.ts";
+
+function on(kind: "edit" | "read", path: string): Action {
+  return action(kind, { paths: [`${workspace}/${path}`] });
+}
+
+Deno.test("an edit is judged by its real path, even when the file does not exist yet", () => {
+  const cases: [string, string | null, boolean][] = [
+    ["src/new/file.ts", null, true],
+    [".env", null, false],
+    ["links/plain", null, false],
+    ["links/out/new.md", null, false],
+    ["links/keys/new", "ssh-files", false],
+    ["links/dangling", "startup-files", false],
+    [".GIT/hooks/pre-push", "git-hooks", false],
+    [".codemonkey.json", "codemonkey-files", false],
+  ];
+  for (const [path, rule, editsWorkspace] of cases) {
+    const got = judge(on("edit", path), context());
+    assert.deepEqual(
+      [got.verdict, got.rule, got.editsWorkspace],
+      [rule ? "danger" : "ask", rule, editsWorkspace],
+      path,
+    );
+  }
+  const moved = context({ env: { CODEX_HOME: `${workspace}/app` } });
+  assert.equal(judge(on("edit", "app/config.toml"), moved).rule, "agent-settings");
+  assert.equal(judge(action("edit", {}), context()).editsWorkspace, false);
+});
+
+Deno.test("a worktree inside the home is an ordinary workspace, and its neighbours are not", () => {
+  const tree = `${home}/.codemonkey/sessions/cm_1/worktree`;
+  const edit = (path: string) => judge(action("edit", { paths: [`${tree}/${path}`] }), context({ workspace: tree }));
+  assert.equal(edit("src/a.ts").editsWorkspace, true);
+  assert.deepEqual([edit("../meta.json").rule, edit(".git").rule], ["codemonkey-files", "git-config"]);
+});
+
+Deno.test("a read is allowed inside the workspace, secrets excepted", () => {
+  const verdict = (path: string) => judge(on("read", path), context()).verdict;
+  for (const path of ["", "src/a.ts", "**/*.{ts,js}", "links/loop"]) assert.equal(verdict(path), "allow", path);
+  for (const path of [".env", "**/.env*", "*.{ts,pem}", "links/out", ".."]) assert.equal(verdict(path), "ask", path);
+  assert.equal(judge(action("read", {}), context()).verdict, "ask");
+});
+
+Deno.test("grants are narrow, and cover only what is not allowed yet", () => {
+  const patterns = (one: Action) => grantsFor(one, context()).map(({ pattern }) => pattern);
+  const cases: [string, string[]][] = [
+    ["cd app && npm run build -- -w | tail", ["npm run build *"]],
+    ["git commit -m a; git push origin a", ["git commit *", "git push origin a"]],
+    ["python3 x.py 1", ["python3 x.py *"]],
+    ["python3 -c 'print(2*3)'", ["python3 -c 'print(2*3)'"]],
+    ["python3 <<E\nx\nE", ["python3 << 'x\n'"]],
+    ["bash a.sh > src/log", ["src/*", "bash a.sh"]],
+    ["rm *.o", ["rm '*.o'"]],
+    ["rm -rf a", []],
+    ["$x", []],
+  ];
+  for (const [command, wanted] of cases) assert.deepEqual(patterns(action("command", { command })), wanted);
+  assert.deepEqual(patterns(on("edit", "README.md")), ["README.md"]);
+  assert.deepEqual(patterns(action("fetch", { command: "https://a.invalid@b.invalid/c" })), ["https://b.invalid"]);
+  assert.deepEqual(patterns(action("tool", { tool: "db_query", command: "{}" })), ["db_query"]);
+});
+
+Deno.test("a folder's grant covers neither its secrets nor danger", () => {
+  const granted = context({ grants: grantsFor(on("edit", "src/a.ts"), context()) });
+  const verdicts = ["src/b/c.ts", "src/.env", "src2/a", "src/.mcp.json"].map((path) =>
+    judge(on("edit", path), granted)
+  );
+  assert.deepEqual(verdicts.map(({ verdict }) => verdict), ["allow", "ask", "ask", "danger"]);
+});
+
+Deno.test("every built-in rule has a reason in both languages", () => {
+  for (const key of Object.values(DANGER_RULES)) {
+    assert.notEqual(wordReason(policyEn, { key, args: [] }), wordReason(policyZh, { key, args: [] }));
+  }
+});
