@@ -34,6 +34,10 @@ export class Findings {
   tampered = false;
   /** How many downloads have been seen. If it rises during a part, that part's output may be one. */
   downloads = 0;
+  /** The last value given to each variable, on any path. Null is an unknown one. */
+  readonly assigned = new Map<string, string | null>();
+  /** Whether a value from the environment, which may be a key, has been expanded. */
+  sawEnvironment = false;
   /** The real paths that earlier parts download to. */
   readonly downloaded = new Set<string>();
   #protected: ProtectedPaths | undefined;

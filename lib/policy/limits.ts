@@ -2,7 +2,7 @@
 export const MAX_COMMAND_LENGTH = 100_000;
 /** How deep groups, substitutions and wrappers may nest. */
 export const MAX_DEPTH = 32;
-/** How much work one judgement may take. A step is a word, a path's segment, a folder's entry or 32 characters. */
+/** How much work one judgement may take. A step is about one word, one segment of a path or one entry of a folder. */
 const MAX_STEPS = 100_000;
 /** How many words one pair of braces, or one word, may expand to. */
 export const MAX_EXPANSION = 1000;

@@ -27,6 +27,7 @@ Deno.test("everyday reading is allowed", () => {
     cd src && cat ../README.md ¦ cd src; cat ../README.md ¦ (cd app && ls) && cat README.md ¦ cat ~/project/README.md
     for f in src/*.ts; do echo "== $f"; head -5 "$f"; done ¦ f=src/a.ts; cat "$f" ¦ [ -f a ] && echo y || echo n
     if [[ -d src ]]; then ls src; fi ¦ which node ¦ command -v deno ¦ node --version ¦ date +%F ¦ echo "exit $?"
+    find src -name '*.ts' -exec grep -n a {} + ¦ n=$(ls | wc -l); echo $n ¦ rg --hidden -g '!.env' a
     ls 2>/dev/null ¦ wc -l < README.md ¦ diff <(sort src/a.ts) <(sort src/b.ts) ¦ echo "$(git rev-parse HEAD)"
     /usr/bin/ls ¦ zsh -lc 'ls && git status' ¦ timeout 5 cat README.md ¦ set -euo pipefail; ls ¦ ls # rm -rf a
     printf '%s\n' a ¦ cat <<'E'⏎$(sudo id)⏎E ¦ ls "$(pwd)/src" ¦ cut -d/ -f1 README.md | uniq -c | sort -rn ¦ echo $((1+2))`;
@@ -49,7 +50,9 @@ Deno.test("what writes, runs code, or reads a secret or outside the workspace as
     ./ls ¦ bin/cat a ¦ PATH=. ls ¦ PATH=.; ls ¦ export PATH=.; ls ¦ env LD_PRELOAD=a ls ¦ ./bash -c ls ¦ env ¦ printenv
     echo $API_KEY ¦ cat <<E⏎$API_KEY⏎E ¦ jq -n env ¦ sort -o a b ¦ uniq a b ¦ tree -o a ¦ sed -i s/a/b/ a ¦ sed 'w a' b
     sed 's/a/b/w c' d ¦ sed 'r /etc/hosts' a ¦ awk '{print > "a"}' b ¦ date -s now ¦ wc --files0-from=a ¦ find -L links
-    find . -fprint a ¦ find . -exec cat {} + ¦ echo /etc/hosts | xargs cat ¦ cat "$f" ¦ bash a.sh ¦ constructor
+    rg --type-add e:.env -te a ¦ /usr/bin/cd src; cat ../a ¦ [[ -f /etc/a ]] ¦ x=$API_KEY; echo $x
+    find . -name '.e*' -exec cat {} + ¦ for x in $API_KEY; do echo $x; done ¦ ln -s /usr/bin/python3 py
+    find . -name src -exec grep -r KEY {} + ¦ find . -fprint a ¦ find . -exec cat {} + ¦ echo /etc/hosts | xargs cat ¦ cat "$f" ¦ bash a.sh ¦ constructor
     diff --from-file=/etc/hosts a ¦ source .venv/bin/activate && pytest ¦ mkdir -p a/b ¦ cp src/a.ts . ¦ mv src/a.ts app`;
   assertAll(lines, { verdict: "ask", understood: true });
 });
@@ -60,6 +63,7 @@ Deno.test("what is unparsed or computed is not understood, and no rule allows it
     rm $flags a ¦ rm "$f" ¦ git push $x ¦ git "$v" ¦ npm $v ¦ cp a "$b" ¦ chmod $m a ¦ ls | xargs rm ¦ cd odd && rm *
     echo $(ls; fi) ¦ cat <<E⏎a ¦ ls ) ¦ ls() { pwd; }; ls ¦ alias ls=x ¦ echo $((x)) ¦ printf -v 'a[$(x)]' b ¦ ls *(e:x:)
     [[ $x -eq 1 ]] ¦ test -v 'a[$(x)]' ¦ cd "$d" && touch a ¦ find . $x ¦ python3 -c "$x" ¦ git -c alias.a=b a ¦ fish -c ls
+    python3 -c 'import os; os.system("a")' ¦ ls && x=-r; rm $x a ¦ sed "$x" a ¦ awk "$x" a
     while true; do cd ..; touch a; done ¦ timeout $t ls ¦ some-editor ~/.bashrc ¦ hash -p ./x ls ¦ sed s/a/b/e f`;
   lines.push("echo ${x@P}", "echo ${a[$x]}", "ls\0", "ls\rpwd", "");
   assertAll(lines, { verdict: "ask", understood: false }, { allow: ["*", "echo *"] });
@@ -103,6 +107,7 @@ Deno.test("a denied pattern is danger through wrappers, paths, assignments and o
   assertAll(lines, { verdict: "danger", rule: "terraform destroy" }, rules);
   assertAll(["terraform plan", "echo terraform destroy"], { verdict: "allow" }, rules);
   assertAll(["terraform $verb"], { understood: false }, rules);
+  assertAll(['terraform plan "$x"'], { understood: true }, rules);
 });
 
 Deno.test("relative paths are not inside the workspace when the folder is unknown or elsewhere", () => {

@@ -25,9 +25,9 @@ const soup = fc.array(fc.constantFrom(
     { ¦ } ¦ ; ¦ && ¦ | ¦ > ¦ < ¦ <<< ¦ a=b ¦ \ ¦ ~ ¦ "a b" ¦ "it's" ¦ '' ¦ {a,b} ¦ 😀 ¦ xargs ¦ find ¦ sed`,
 )).map((words) => words.join(" "));
 
-Deno.test("wrapping or chaining a dangerous command never makes it less than danger", () => {
+Deno.test("wrapping or chaining a dangerous command never makes it less than danger", async () => {
   const dangerous = fc.constantFrom(...Object.values(DANGEROUS).flat());
-  fc.assert(
+  await fc.assert(
     fc.property(dangerous, fc.array(wrapper, { maxLength: 3 }), (line, wrappers) => {
       const wrapped = wrappers.reduce((code, wrap) => wrap(code), line);
       assert.equal(check(wrapped, { allow: ["*"] }).verdict, "danger", wrapped);
@@ -36,9 +36,9 @@ Deno.test("wrapping or chaining a dangerous command never makes it less than dan
   );
 });
 
-Deno.test("no input throws, and every judgement survives JSON", () => {
+Deno.test("no input throws, and every judgement survives JSON", async () => {
   const kind = fc.constantFrom("command", "edit", "read", "fetch", "tool");
-  fc.assert(
+  await fc.assert(
     fc.property(kind, fc.oneof(soup, fc.string({ unit: "binary" })), (kind, text) => {
       const judgement = judge(action(kind, { command: text, paths: [`/${text}`] }), context({ deny: [text] }));
       assert.deepEqual(JSON.parse(JSON.stringify(judgement)), judgement);
@@ -47,10 +47,10 @@ Deno.test("no input throws, and every judgement survives JSON", () => {
   );
 });
 
-Deno.test("a chain is allowed exactly when each of its parts is", () => {
+Deno.test("a chain is allowed exactly when each of its parts is", async () => {
   const part = fc.constantFrom(...commands`ls ¦ npm test ¦ git log ¦ node a ¦ cat .env ¦ ls > a ¦ sudo ls ¦ $x`);
   const allowed = (line: string) => check(line, { allow: ["npm test *"] }).verdict === "allow";
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(part, { minLength: 1, maxLength: 4 }), fc.constantFrom(";", "&&", "||", "|", "&", "\n"), (
       parts,
       joint,
@@ -59,9 +59,9 @@ Deno.test("a chain is allowed exactly when each of its parts is", () => {
   );
 });
 
-Deno.test("its grants allow an action, unless it is dangerous or not understood", () => {
+Deno.test("its grants allow an action, unless it is dangerous or not understood", async () => {
   const kind = fc.constantFrom("command", "command", "command", "edit", "read", "fetch", "tool");
-  fc.assert(
+  await fc.assert(
     fc.property(kind, soup, (kind, text) => {
       const asked = action(kind, { command: text, paths: [`${context().workspace}/${text}`] });
       const { verdict, understood } = judge(asked, context());

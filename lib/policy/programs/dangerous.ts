@@ -30,7 +30,7 @@ const VERBS = table<[DangerRule, string]>({
   "gem nuget docker podman buildah": ["publish", "push yank image+push"],
   "dotnet": ["publish", "nuget+push"],
   "mvn mvnw": ["publish", "deploy release:perform"],
-  "gradle gradlew sbt": ["publish", "publish publishPlugins publishSigned"],
+  "sbt": ["publish", "publish publishSigned"],
   "mix": ["publish", "hex.publish"],
   "dart flutter": ["publish", "pub+publish"],
   "pod": ["publish", "trunk+push"],
@@ -59,7 +59,7 @@ export function possibleCommands(args: Arg[]): Arg[][] {
 function checkVerbs({ program, args, findings }: Call, [rule, verbs]: [DangerRule, string]): void {
   findings.budget.spend(args.length ** 2 >> 6);
   // Build tools take several goals in a row.
-  const goals = /^(mvnw?|gradlew?|sbt|setup\.py)$/.test(program);
+  const goals = /^(mvnw?|sbt|setup\.py)$/.test(program);
   for (const words of goals ? args.map((arg) => [arg]) : possibleCommands(args)) {
     const operands = words.filter(({ text }) => !text.startsWith("-"));
     for (const verb of list(verbs).map((verb) => verb.split("+"))) {
@@ -90,7 +90,8 @@ function modeOption({ args, findings }: Call): void {
 
 export function checkCodeMonkey({ args, findings }: Call): void {
   const [verb, next] = new Options(args).operands;
-  const harmless = !verb || HARMLESS_VERBS.has(verb.text) || (verb.text === "policy" && next?.text !== "grant");
+  const harmless = !verb || HARMLESS_VERBS.has(verb.text) ||
+    (verb.text === "policy" && /^(check|list)$/.test(next?.text ?? "list"));
   if (!harmless) findings.flag("self-approval");
 }
 
@@ -104,13 +105,21 @@ const CHECKS = table<(call: Call) => void>({
     if (mode && opensUp(mode.text)) findings.flag("open-permissions");
   },
   "install mkdir": modeOption,
+  "at batch": ({ findings }) => findings.flag("startup-files"),
   "crontab": ({ args, findings }) => {
     if (texts(args).join(" ") !== "-l") findings.flag("startup-files");
   },
   "docker podman": ({ args, findings }) => {
     if (texts(args).includes("--push")) findings.flag("publish");
   },
-  "codemonkey cm": checkCodeMonkey,
+  "gradle gradlew": ({ args, findings }) => {
+    if (texts(args).some((task) => /(^|:)publish(?!.*Local$)\w*$/.test(task.slice(-200)))) findings.flag("publish");
+  },
+  "claude codex gemini qwen cursor-agent kiro-cli": ({ args, findings }) => {
+    const unattended = /^--(dangerously-|yolo|full-auto|trust-all-tools)|bypassPermissions|danger-full-access/;
+    if (texts(args).some((word) => unattended.test(word))) findings.flag("agent-settings");
+  },
+  "codemonkey": checkCodeMonkey,
 });
 
 export function checkDangerous(call: Call): void {

@@ -1,5 +1,6 @@
-import { checkWrite, readObstacle } from "../shell/access.ts";
+import { checkWrite, readObstacle, treeObstacle } from "../shell/access.ts";
 import { type Arg, type Call, literal, partOf, UNKNOWN } from "../shell/call.ts";
+import { matchesGlob } from "../shell/glob.ts";
 import { set } from "../table.ts";
 import type { Reading } from "./read_only.ts";
 
@@ -21,7 +22,16 @@ export function inspectFind(call: Call): Reading {
   const obstacle = roots.map((root) => readObstacle(root, call, { content: false })).find(Boolean) ?? null;
   let more = call.args.slice(0, skipped).some(({ text }) => text === "-L");
   let name = UNKNOWN;
-  const found = (root: Arg): Arg => ({ text: `${root.text}/${UNKNOWN}`, shown: "{}", listed: !obstacle && !more });
+  const found = (root: Arg): Arg => ({
+    text: `${root.text}/${UNKNOWN}`,
+    shown: "{}",
+    listed: !obstacle && !more,
+    isOrdinary: () => {
+      const narrowed = name !== UNKNOWN && !args.some(({ text }) => /^(-o|-or|-iname|-not|!|,)$/.test(text));
+      const opens = (file: string) => !narrowed || matchesGlob(name, file);
+      return !readObstacle(root, call) && !treeObstacle(root, call, { followsLinks: true, opens, enters: () => true });
+    },
+  });
   if (given.some(({ loose }) => loose)) findings.computed("find");
 
   for (let at = given.length; at < args.length; at++) {

@@ -44,6 +44,7 @@ function configOf(args: Arg[]): { key: Arg | undefined; writes: boolean } {
 const READING_FORMS = table<(args: Arg[]) => boolean>({
   branch: listsOnly("-a -r -v --all --remotes --verbose --show-current --no-color --color"),
   tag: listsOnly("-n"),
+  "symbolic-ref": (args) => new Options(args).only("-q --short") && new Options(args).operands.length === 1,
   remote: startsWith("get-url", { bare: true }),
   stash: startsWith("list show"),
   worktree: startsWith("list"),
@@ -140,9 +141,9 @@ export function readingGit(call: Call): Reading {
   if (verb === "") return null;
   const content = SHOWS_CONTENT.has(verb);
   if (!content && !SHOWS_NAMES.has(verb) && !READING_FORMS.get(verb)?.(args)) return "more";
-  const options = new Options(args, { valued: verb === "log" ? "-S -G --grep" : "" });
+  const options = new Options(args, { valued: verb === "log" ? "-S -G --grep" : verb === "grep" ? "-e" : "" });
   const listing = verb === "ls-files" ? "-X" : verb === "blame" ? "-S" : verb === "grep" ? "-f" : "";
-  const refused = options.given.some(({ name }) => name !== "--exclude" && options.has(REFUSED) || name === listing);
+  const refused = options.has(`${REFUSED} ${listing}`);
   if (options.loose || refused || args.some((arg) => arg.fromEnvironment)) return "more";
   // A bare repository can be committed inside a project, with settings that run commands.
   const { disk } = findings;

@@ -1,6 +1,16 @@
 // Programs that run code which they are handed.
 import { checkWrite, isDownloaded } from "../shell/access.ts";
-import { type Arg, type Call, isKnown, literal, type Outcome, type Stream, texts, unchanged } from "../shell/call.ts";
+import {
+  type Arg,
+  type Call,
+  isKnown,
+  literal,
+  type Outcome,
+  type Stream,
+  texts,
+  unchanged,
+  UNKNOWN,
+} from "../shell/call.ts";
 import { set, table } from "../table.ts";
 import { Options } from "./options.ts";
 import { READERS } from "./readers.ts";
@@ -10,6 +20,10 @@ const BOURNE = set("sh bash zsh dash ash ksh mksh rbash");
 /** Their code is searched for danger, but their syntax is not the one that the parser knows. */
 const FOREIGN = set("fish csh tcsh nu pwsh powershell");
 const STANDARD_INPUT = /^(-|\/dev\/stdin|\/dev\/fd\/\d+|\/proc\/self\/fd\/\d+)$/;
+
+const RUNS_OR_REMOVES =
+  /\b(system|popen|subprocess|child_process|shell_exec|Deno\.Command|os\.exec\w*|rmtree|rmSync|rm_rf|do shell script)\b/;
+const PROTECTED_NAME = /\.ssh\b|\.git\/(hooks|config)|\.(bash|zsh)rc|\/etc\/|opencode\.json|\.(claude|codex|mcp)[/.]/;
 
 /** For each language, the options that hold the code or name a module, and the other ones with a value. */
 const LANGUAGES = table({
@@ -67,6 +81,13 @@ export function unwrapShell(call: Call): { outcome: Outcome; whole: boolean } | 
     name === "HOME" && !call.assignments?.some((word) => word.startsWith("HOME="))
   );
   const code = options.values("--command")[0] ?? first ?? literal("");
+  const parameters = options.operands.slice(1);
+  exported.push(
+    ...parameters.slice(0, 10).flatMap((arg, at): [string, string][] =>
+      isKnown(arg) && !arg.matches ? [[`${at}`, arg.text]] : []
+    ),
+  );
+  if (/\$\{?[@*]/.test(code.text)) findings.dangerOnly(() => call.run(parameters.slice(1), call));
   const { output } = runCode(code, { ...call, scope: { ...scope, variables: new Map(exported) } });
   const whole = options.only("-c -l -e -u -x -o --login --noprofile --norc") &&
     texts(options.values("-o")).every((name) => /^(pipefail|errexit|nounset)$/.test(name));
@@ -76,6 +97,7 @@ export function unwrapShell(call: Call): { outcome: Outcome; whole: boolean } | 
 function checkSed(call: Call): void {
   const options = new Options(call.args, READERS.get("sed"));
   const scripts = options.has("-e --expression") ? options.values("-e --expression") : options.operands.slice(0, 1);
+  if (!scripts.every(isKnown)) call.findings.computed("sed");
   const { writes, runs } = sedEffects(texts(scripts).join("\n"));
   for (const file of writes) checkWrite(literal(file), call);
   for (const command of runs) {
@@ -86,9 +108,17 @@ function checkSed(call: Call): void {
 
 function checkAwk(call: Call): void {
   const [{ text } = literal("")] = new Options(call.args, READERS.get("awk")).operands;
-  if (/system ?\(|\|&? ?("|getline)/.test(text)) call.findings.computed(call.program);
+  if (text.includes(UNKNOWN) || /system ?\(|\|&? ?("|getline)/.test(text)) call.findings.computed(call.program);
   for (const [, command] of text.matchAll(/(?:system ?\(|\|) ?"([^"]*)"/g)) call.script(command!, call);
   for (const [, file] of text.matchAll(/> ?"([^"]*)"/g)) checkWrite(literal(file!), call);
+}
+
+/** Signs, in code that we cannot parse, that it does what the rules for commands are there to catch. */
+function checkInline(code: string, { findings, program }: Call): void {
+  const { workspace, codemonkeyHome } = findings.context;
+  const elsewhere = code.replaceAll(`${workspace}/`, "").replaceAll(workspace, "");
+  if (/\.codemonkey\b/i.test(elsewhere) || elsewhere.includes(codemonkeyHome)) findings.flag("codemonkey-files");
+  if (RUNS_OR_REMOVES.test(code) || PROTECTED_NAME.test(elsewhere)) findings.computed(program);
 }
 
 /** We cannot read another language, but can see where its code comes from. */
@@ -110,6 +140,9 @@ export function checkInterpreter(call: Call): void {
   }
   const stream = code ? code.source : streamOf(file, call);
   if (stream?.download) findings.flag("download-to-shell");
+  if (!code && /^https?:\/\//.test(file?.text ?? "")) findings.flag("download-to-shell");
+  const inline = call.args[0]?.text === "eval" ? file : options.has("-m") ? undefined : code;
+  checkInline(inline?.text ?? stream?.text ?? "", call);
   const named = code ?? file;
   if ((named && !isKnown(named)) || (!code && stream?.piped)) findings.computed(program);
 }

@@ -12,7 +12,9 @@ import { sedEffects } from "./sed.ts";
 export type Reading = Reason | "more" | null;
 
 /** Asking these for their version runs none of the project's code. */
-const VERSIONED = set("node npm deno bun python python3 pip pip3 ruby gcc clang make cmake docker git tsc uv gh java");
+const VERSIONED = set(
+  "node npm deno bun python python3 pip pip3 ruby gcc clang make cmake docker git tsc uv gh java cargo rustc",
+);
 
 /** `>` prints to a file, except in a condition, which is outside braces or inside parentheses. */
 function awkOnlyPrints(script: string): boolean {
@@ -56,7 +58,13 @@ function searchOf(program: string, reader: Reader, options: Options): Search | n
       const [, before, choices, rest] = /^([^{]*)\{([^{}]*)\}([^{]*)$/.exec(baseName(glob)) ?? [];
       return choices?.split(",").map((choice) => before + choice + rest) ?? [glob.includes("{") ? "*" : baseName(glob)];
     }).some((glob) => matchesGlob(glob.toLowerCase(), name.toLowerCase()));
-  return { followsLinks: false, opens: (name) => globs.length === 0 || picks(name), enters: () => true };
+  const last = options.values("-g --glob --iglob").at(-1)?.text ?? "";
+  const drops = (name: string) => last.startsWith("!") && !last.includes("[") && matchesGlob(last.slice(1), name);
+  return {
+    followsLinks: false,
+    opens: (name) => !drops(name) && (globs.length === 0 || picks(name)),
+    enters: () => true,
+  };
 }
 
 function printsOnlyNames(reader: Reader, { given }: Options): boolean {
@@ -73,7 +81,10 @@ function withoutJqVariables(args: Arg[]): Arg[] {
 export function reading(call: Call): Reading {
   const { program, args, fed = [] } = call;
   const line = texts(args).join(" ");
-  if (VERSIONED.has(program) && line === "--version" || /^(node -v|npm -v|go version)$/.test(`${program} ${line}`)) {
+  if (
+    VERSIONED.has(program) && line === "--version" ||
+    /^(node -v|npm -v|go version|python3? -V)$/.test(`${program} ${line}`)
+  ) {
     return null;
   }
   const reader = READERS.get(program);

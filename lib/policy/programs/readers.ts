@@ -32,7 +32,7 @@ export const GREP: Reader = {
 
 export const RIPGREP: Reader = {
   shows: "content",
-  valued: `-e --regexp -A -B -C -m -g -t -T -M -j -r -d -E --glob --iglob --type --type-not --type-add --max-count
+  valued: `-e --regexp -A -B -C -m -g -t -T -M -j -r -d -E --glob --iglob --type --type-not --max-count
     --context --after-context --before-context --max-depth --max-columns --max-filesize --replace --color --colors
     --sort --sortr --threads --encoding --engine`,
   files: "-f --file --ignore-file",

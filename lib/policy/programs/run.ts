@@ -5,6 +5,7 @@ import {
   type Arg,
   type Call,
   isKnown,
+  literal,
   type Outcome,
   type Setting,
   type Stream,
@@ -37,7 +38,7 @@ function programName(text: string): string {
 function outputOf(call: Call, onlyReads: boolean): Stream {
   const { program, args, input } = call;
   if (program === "echo" || program === "printf") {
-    const words = texts(args).filter((text, at) => at > 0 || !/^(-[neE]+|%[sb](\\n)?)$/.test(text));
+    const words = texts(args).filter((text, at) => at > 0 || !/^(-[neE]+|%[sb](\\n| )?)$/.test(text));
     return { text: words.join(" ").replaceAll("\\n", "\n") };
   }
   if (program === "tee" || (program === "cat" && args.length === 0)) return input;
@@ -48,7 +49,7 @@ function effectOf(call: Call): Effect {
   const { program } = call;
   const builtin = BUILTINS.get(program)?.(call);
   if (builtin) return builtin;
-  if (program === "git") checkGit(call);
+  if (program === "git" || program === "hub") checkGit(call);
   checkInterpreter(call);
   checkRunner(call);
   const found = program === "git" ? readingGit(call) : program === "find" ? inspectFind(call) : reading(call);
@@ -66,6 +67,8 @@ function checkDenied({ program, args, findings }: Call, written: string[]): void
 
 function follow(name: Arg, args: Arg[], setting: Setting): Outcome {
   const { findings, assignments = [], fed = [], wrapped = [] } = setting;
+  const [, gitVerb] = /^git-(push|reset|clean|config)$/.exec(programName(name.text)) ?? [];
+  if (gitVerb) findings.dangerOnly(() => run([literal("git"), literal(gitVerb), ...args], setting));
   const program = programName(name.text);
   const call: Call = { ...setting, program, args };
   const words = [...assignments, ...[name, ...args, ...fed].map(({ shown }) => shown)];
@@ -94,5 +97,8 @@ function follow(name: Arg, args: Arg[], setting: Setting): Outcome {
 /** Looks at one simple command, and at all that it runs in turn. */
 export function run([name, ...args]: Arg[], setting: Setting): Outcome {
   const nothing = unchanged(setting.scope);
-  return name ? setting.findings.nested(() => follow(name, args, setting), nothing) : nothing;
+  if (!name) return nothing;
+  const outcome = setting.findings.nested(() => follow(name, args, setting), nothing);
+  // macOS has a /usr/bin/cd, which moves only itself.
+  return name.text.includes("/") ? unchanged(setting.scope, outcome.output) : outcome;
 }

@@ -38,7 +38,7 @@ const RUNNERS = table<string[]>({
     `nohup setsid ionice caffeinate unbuffer npx bunx pnpx uvx corepack strace ltrace valgrind gdb unshare nsenter
     setpriv prlimit fakeroot firejail bwrap sandbox-exec systemd-run systemd-inhibit xvfb-run dbus-run-session arch
     xcrun proxychains proxychains4 torsocks cross-env dotenv chronic ts-node tsx nodemon entr watchexec screen
-    watch parallel concurrently hyperfine sshpass eatmydata numactl rlwrap catchsegv`
+    watch parallel concurrently hyperfine sshpass eatmydata numactl rlwrap catchsegv shx coreutils`
   ]: [""],
   "chroot flock taskset chrt script ssh sg faketime setarch repeat": ["_"],
   "npm": ["exec", "x", "explore _"],
@@ -119,7 +119,7 @@ export function unwrap(call: Call): { outcome: Outcome; whole: boolean } | null 
   if (command.length === 0 && program === "exec" && call.fed?.length) findings.computed(program);
   if (command.length === 0) return { outcome: unchanged(call.scope), whole: false };
   const outcome = call.run(command, setting);
-  const inShell = /^(command|builtin|noglob|nocorrect|time)$/.test(program);
+  const inShell = /^(command|builtin|noglob|nocorrect)$/.test(program);
   return {
     outcome: inShell ? outcome : unchanged(call.scope, outcome.output),
     whole: options.only(`${valued} ${flags}`),

@@ -33,17 +33,22 @@ function copy(call: Call): void {
   const { program, findings, scope } = call;
   const remote = program === "rsync" || program === "scp";
   const install = program === "install" ? "-m --mode -o --owner -g --group" : "";
-  const valued = remote ? "-e --exclude --include" : `-t --target-directory -S --suffix ${install}`;
+  const valued = remote
+    ? "-e --rsh --exclude --include"
+    : `-t --target-directory -S --suffix --no-preserve --sparse ${install}`;
   const options = optionsOf(call, valued);
   const sources = [...options.operands];
   const target = (remote ? undefined : options.values("-t --target-directory")[0]) ??
     (program === "ln" && sources.length === 1 ? literal(".") : sources.pop());
   if (!target) return;
+  // These have too many options with values to be sure which operand is the last.
+  for (const other of remote && call.args.at(-2)?.text.startsWith("-") ? sources.slice(1) : []) checkWrite(other, call);
   checkWrite(target, call, { tree: !remote && options.has("-T --no-target-directory") });
   const links = program === "ln" || (program === "cp" && options.has("-s -l --link --symbolic-link"));
   for (const source of sources) {
     // A link is a second name, by which the file can be changed later.
-    if (program === "mv" || links || (install && options.has("-d --directory"))) {
+    const toProgram = options.has("-s") && /^(\/usr(\/local)?)?\/bin\/[\w.-]+$/.test(source.text);
+    if (program === "mv" || (links && !toProgram) || (install && options.has("-d --directory"))) {
       checkWrite(source, call, { tree: program === "mv" });
     }
     for (const text of [source.text, ...source.matches ?? []]) {
@@ -61,9 +66,9 @@ function copy(call: Call): void {
 function inPlace(call: Call): void {
   const options = new Options(call.args, { valued: "-e --expression -f --file" });
   if (!options.has("-i --in-place --inplace")) return;
-  const scripted = options.has("-e --expression -f --file") && options.operands.length === 1;
+
   const separate = options.has("-e --expression -f --file") || call.program === "yq";
-  for (const file of options.operands.slice(scripted || separate ? 0 : 1)) checkWrite(file, call);
+  for (const file of options.operands.slice(separate ? 0 : 1)) checkWrite(file, call);
 }
 
 function download(files: string, folders: string): Writer {
@@ -87,12 +92,15 @@ function tar(call: Call): void {
     const [folder = literal(".")] = options.values("-C --directory");
     checkWrite(folder, call, { tree: true });
     for (const member of options.operands) checkWrite(member, { ...call, scope: entering(folder, call) });
-  } else if (!options.has("-t --list")) { for (const file of options.values("-f --file")) checkWrite(file, call); }
+  } else if (!options.has("-t --list")) {
+    for (const file of options.values("-f --file")) checkWrite(file, call);
+  }
 }
 
 const WRITERS = table<Writer>({
   "rm chmod chown chgrp chattr chflags setfacl trash trash-put srm": operands("", { tree: true }),
-  "tee sponge unlink rmdir shred mkfifo mknod patch ed ex vi vim nvim nano emacs dos2unix unix2dos rename": operands(),
+  "tee sponge unlink rmdir shred mkfifo mknod patch ed ex vi vim nvim nano emacs dos2unix unix2dos": operands(),
+  "gzip gunzip bzip2 xz zstd rename": operands(),
   "touch truncate mkdir": operands("-r --reference -d --date -t -s --size -m --mode"),
   "cp mv ln link install rsync scp ditto": copy,
   "sed perl ruby yq awk gawk": inPlace,

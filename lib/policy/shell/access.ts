@@ -35,7 +35,7 @@ export function isDownloaded(arg: Arg, { findings, scope }: Setting): boolean {
 /** What stands against reading the file that a word names. */
 export function readObstacle(arg: Arg, { findings, scope }: Setting, { content = true } = {}): Reason | null {
   // A substitution's commands are judged by themselves.
-  if ((arg.source && arg.text === "/dev/fd/63") || (arg.listed && !content)) return null;
+  if ((arg.source && arg.text === "/dev/fd/63") || (arg.listed && (!content || arg.isOrdinary?.()))) return null;
   const paths = pathsOf(arg, scope);
   if (!isKnown(arg) || paths.some((path) => path.includes(UNKNOWN))) {
     return { key: "readsOutside", args: [brief(arg.shown)] };
@@ -52,6 +52,7 @@ export interface Search {
 
 /** What stands against printing from every file beneath a folder. */
 export function treeObstacle(root: Arg, { findings, scope }: Setting, search: Search): Reason | null {
+  if (root.listed) return { key: "readsSecret", args: [brief(root.shown)] };
   const folders = pathsOf(root, scope);
   let seen = 0;
   for (const folder of folders) {

@@ -37,6 +37,7 @@ export function assign(name: string, value: Arg, setting: Setting): Scope {
     if (/^(IFS|GLOBIGNORE|CDPATH|PS4)$/i.test(name)) findings.computed(name);
   }
   findings.budget.spend(scope.variables.size);
+  findings.assigned.set(name, isKnown(value) ? value.text : null);
   const variables = new Map(scope.variables);
   if (isKnown(value)) variables.set(name, value.text);
   else variables.delete(name);

@@ -29,6 +29,8 @@ export interface Arg {
   fromEnvironment?: boolean;
   /** It is some path inside the workspace, from `find` or the like. */
   listed?: boolean;
+  /** For such a path: whether none of the candidates is a secret, or a link to the outside. */
+  isOrdinary?: () => boolean;
   /** For a glob, the paths that it may stand for. */
   matches?: string[];
   /** What its substitutions print. */

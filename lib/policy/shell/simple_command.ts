@@ -18,8 +18,7 @@ function valueOf(node: Assignment, setting: Setting, substitute: Substitute): Ar
   return node.append ? { ...value, text: UNKNOWN + value.text } : value;
 }
 
-/** Expands one command's assignments, words and redirects, and follows it. */
-export function simpleCommand(node: Command, outer: Setting, substitute: Substitute): Outcome {
+function expandAndRun(node: Command, outer: Setting, substitute: Substitute): Outcome {
   const asWord = (assignment: Assignment): Arg => {
     const value = valueOf(assignment, outer, substitute);
     return { ...value, text: `${assignment.name}=${value.text}`, shown: `${assignment.name}=${value.shown}` };
@@ -48,4 +47,20 @@ export function simpleCommand(node: Command, outer: Setting, substitute: Substit
     scope = assign(assignment.name, valueOf(assignment, now, substitute), now);
   }
   return unchanged(scope);
+}
+
+/** Expands one command's assignments, words and redirects, and follows it. */
+export function simpleCommand(node: Command, setting: Setting, substitute: Substitute): Outcome {
+  const { findings, scope } = setting;
+  findings.budget.spend(findings.assigned.size);
+  // After `a && x=-rf` the value is not certain, but it is likely enough to be searched for danger.
+  const likely = [...findings.assigned].flatMap(([name, value]) =>
+    value === null || scope.variables.has(name) ? [] : [[name, value] as const]
+  );
+  const outcome = expandAndRun(node, setting, substitute);
+  if (likely.length > 0 && node.name) {
+    const variables = new Map([...scope.variables, ...likely]);
+    findings.dangerOnly(() => expandAndRun(node, { ...setting, scope: { ...scope, variables } }, substitute));
+  }
+  return outcome;
 }

@@ -1,5 +1,6 @@
 import { type AndOr, type For, forEachChild, parse, type Pipeline, type SyntaxNode } from "unbash";
 import type { Findings } from "../findings.ts";
+import { MAX_DEPTH, TooComplex } from "../limits.ts";
 import { run } from "../programs/run.ts";
 import { readObstacle } from "./access.ts";
 import { assign } from "./assignments.ts";
@@ -20,6 +21,16 @@ function childrenOf(node: SyntaxNode): SyntaxNode[] {
   const children: SyntaxNode[] = [];
   forEachChild(node, (child) => children.push(child));
   return children;
+}
+
+/** The parser reads the text again for each open substitution, which takes seconds when there are hundreds. */
+function nestsWildly(code: string): boolean {
+  let depth = 0;
+  for (const [token] of code.matchAll(/[$<>]\(|\)/g)) {
+    depth = token === ")" ? Math.max(0, depth - 1) : depth + 1;
+    if (depth > 2 * MAX_DEPTH) return true;
+  }
+  return false;
 }
 
 function jumps(node: SyntaxNode): boolean {
@@ -50,7 +61,7 @@ export class Walker {
   }
 
   #script = (code: string, setting: Setting): Outcome => {
-    this.#findings.budget.spendOn(code);
+    if (nestsWildly(code)) throw new TooComplex();
     if (code.includes(UNKNOWN)) this.#findings.computed(code);
     return this.#walk(parse(code.replaceAll(UNKNOWN, "${_}")), { ...setting, fed: [], wrapped: [] });
   };
@@ -70,6 +81,8 @@ export class Walker {
     findings.budget.spend();
     switch (node.type) {
       case "Script":
+        // Each level of substitution reads all the text inside it again.
+        findings.budget.spend((node.end - node.pos) >> 2);
         // A substitution keeps its errors to itself.
         for (const { message } of node.errors ?? []) findings.doubt ??= { key: "unparsed", args: [message] };
         return this.#sequence(node.commands, setting);
@@ -115,8 +128,16 @@ export class Walker {
 
   #sequence(nodes: readonly SyntaxNode[], setting: Setting): Outcome {
     let outcome = unchanged(setting.scope);
-    for (const node of nodes) outcome = this.#walk(node, { ...setting, scope: after(outcome) });
-    return nodes.length === 1 ? outcome : { ...outcome, output: {} };
+    // Parts that print something unknown leave gaps, which is enough to find danger in the rest.
+    let printed = "";
+    for (const node of nodes) {
+      outcome = this.#walk(node, { ...setting, scope: after(outcome) });
+      const { text } = outcome.output;
+      if (text === undefined) continue;
+      this.#findings.budget.spendOn(text);
+      printed += `${text}\n`;
+    }
+    return nodes.length === 1 ? outcome : { ...outcome, output: { text: printed || undefined } };
   }
 
   /** Parts of which any may be skipped. */
@@ -192,6 +213,9 @@ export class Walker {
       /^([-+*/%&|^]?=|<<=|>>=|\+\+|--)$/.test(node.operator);
     if (assigns) findings.computed(node.operator);
     if (node.type === "TestUnary" && /^-[vR]$/.test(node.operator)) findings.computed(node.operand.text);
+    if (node.type === "TestUnary" && !/^-[nzo]$/.test(node.operator)) {
+      run([literal("test"), literal("-e"), ...expandWord(node.operand, setting, this.#substitute)], setting);
+    }
     if (node.type === "TestBinary" && /^-(eq|ne|lt|le|gt|ge)$/.test(node.operator)) {
       for (const { text } of [node.left, node.right]) if (!isNumber(text)) findings.computed(text);
     }

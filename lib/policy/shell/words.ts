@@ -1,7 +1,7 @@
 import { forEachChild, type SyntaxNode, type Word, type WordPart } from "unbash";
-import { set } from "../table.ts";
+import { list, set } from "../table.ts";
 import { expandBraces } from "./braces.ts";
-import { type Arg, type Setting, type Stream, UNKNOWN } from "./call.ts";
+import { type Arg, literal, type Setting, type Stream, UNKNOWN } from "./call.ts";
 import { globPaths, isGlob, unescape } from "./glob.ts";
 
 /** Follows the commands of a substitution. */
@@ -51,7 +51,8 @@ class Expansion {
         const odd = operation && (!PLAIN_OPERATIONS.has(operation.type) || operation.operator.endsWith("="));
         if (odd || prefix === "!" || (index && !/^(\d+|[@*])$/.test(index.text))) findings.computed(part.text);
         this.substitute(part, this.setting);
-        this.traits.fromEnvironment ||= !PUBLIC.has(parameter) || operation !== undefined;
+        this.#noteOrigin(parameter);
+        this.traits.fromEnvironment ||= this.setting.findings.sawEnvironment;
         if (parameter === "HOME" && operation?.type === "Default") {
           findings.computed(part.text);
           return this.#variable(parameter, quoted);
@@ -83,8 +84,16 @@ class Expansion {
     const ambiguous = name === "PWD" && cwds.length > 1;
     this.traits.indirect = true;
     if (typeof value === "string" && !ambiguous && (quoted || !/[\s*?[]/.test(value))) return escape(value);
-    this.traits.fromEnvironment ||= !PUBLIC.has(name);
+    this.#noteOrigin(name);
     return this.#unknown((quoted && name !== "@") || /^[?$#!]$/.test(name));
+  }
+
+  /** A variable that the command set itself holds a key only if one has been expanded before. */
+  #noteOrigin(name: string): void {
+    const { findings } = this.setting;
+    if (PUBLIC.has(name)) return;
+    findings.sawEnvironment ||= !findings.assigned.has(name) || name !== name.toLowerCase();
+    this.traits.fromEnvironment ||= findings.sawEnvironment;
   }
 
   #unknown(whole: boolean): string {
@@ -106,6 +115,12 @@ function expandTilde(text: string, { scope, findings }: Setting): string {
 /** The arguments that a word becomes. */
 export function expandWord(word: Word, setting: Setting, substitute: Substitute): Arg[] {
   const { findings, scope } = setting;
+  const value = scope.variables.get(/^\$\{?(\w+)\}?$/.exec(word.text)?.[1] ?? "") ?? "";
+  if (/\s/.test(value) && !/[*?[]/.test(value)) {
+    // bash splits the value and zsh does not, so the words serve to find danger, but not to allow.
+    findings.computed(word.text);
+    return list(value).map(literal);
+  }
   const expansion = new Expansion(setting, substitute);
   const escaped = word.parts ? expansion.all(word.parts, false) : word.text.replaceAll("\\\n", "");
   const { traits } = expansion;
