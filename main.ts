@@ -17,6 +17,9 @@ switch (role) {
   case "__hook":
     await (await import("./lib/host/hook.ts")).runHook(args);
     break;
+  case "__probe":
+    await (await import("./lib/host/probe.ts")).runProbe();
+    break;
   default:
     await (await import("./lib/cli/main.ts")).runCli(Deno.args);
 }

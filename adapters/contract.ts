@@ -1,39 +1,57 @@
 // All that the rest of the program knows about an agent.
 import type { Activity, Resolution, TurnOutcome } from "../lib/core/events.ts";
-import type { Action, Exit, Mode, Question } from "../lib/core/session.ts";
+import type { Action, Attachment, Exit, Mode, Question } from "../lib/core/session.ts";
+import type { Capabilities } from "./capabilities.ts";
 
-export interface Capabilities {
-  /** It has a terminal, for `screen`, `keys` and the recording. */
-  terminal: boolean;
-  /** Its text, tools and file changes become events. */
-  events: boolean;
-  approvals: boolean;
-  questions: boolean;
-  usage: boolean;
-  /** It takes `--model`. */
-  model: boolean;
+export interface ModeInfo extends Capabilities {
+  /** What can run in this mode without a request. */
+  unjudged: string[];
 }
 
 export interface AdapterInfo {
   name: string;
   defaultMode: Mode;
-  modes: Partial<Record<Mode, Capabilities>>;
-  /** What can run in its sessions without a request. */
-  unjudged: string[];
+  modes: Partial<Record<Mode, ModeInfo>>;
 }
 
 export interface Invocation {
-  /** The program that the config names in place of the usual one. */
-  program?: string;
+  program: string;
+  /** The user's own: from the config, then from after `--`. */
   args: string[];
-  env: Record<string, string>;
+  mode: Mode;
 }
 
+/** Descriptors are loaded by every host and by the daemon, so what does the work is imported only when called. */
 export interface Adapter extends AdapterInfo {
+  aliases?: string[];
+  /** The names that its program can have, in order of preference. */
+  programs(env: Record<string, string>): string[];
+  /** The commands, or pages, that put right a missing program and a missing login. */
+  fixes?: { install: string; login: string };
+  /** Its arguments are themselves the work, so that resuming does that work again. */
+  runsItsArguments?: true;
   /** The program and its arguments. Throws on arguments that must not reach the agent. */
   command(invocation: Invocation): string[];
   /** Resolves once the agent can take a message. Whatever it has started is cleaned up for it, also on failure. */
   launch(context: LaunchContext): Promise<Agent>;
+  /** Finds out whether a session could work, without spending a model call. The caller sets the deadline. */
+  check?(context: ProgramContext): Promise<Readiness>;
+  /** The agent's own conversations in the folder. Null when it keeps no list. */
+  conversations?(context: ProgramContext): Promise<Conversation[] | null>;
+}
+
+export interface Readiness {
+  /** Null when the agent has no way to tell. */
+  loggedIn: boolean | null;
+  /** The agent's own words on it. */
+  detail?: string;
+}
+
+export interface Conversation {
+  id: string;
+  title: string | null;
+  dir: string | null;
+  updatedAt: string | null;
 }
 
 /** What an agent tells its host. A `key` is the adapter's own name for a request or a question. */
@@ -41,6 +59,7 @@ export type Report =
   | Activity
   /** A message that a person typed in the agent's terminal. */
   | { type: "message.user"; text: string }
+  /** The agent is at work. It matters for a turn that `send` did not begin, and is harmless otherwise. */
   | { type: "turn.started" }
   | ({ type: "turn.finished" } & TurnOutcome)
   | { type: "permission.asked"; key: string; action: Action }
@@ -48,6 +67,8 @@ export type Report =
   | { type: "permission.resolved"; key: string; decision: Resolution["decision"]; grants?: string[] }
   | { type: "input.needed"; key: string; question: Omit<Question, "id"> }
   | { type: "input.resolved"; key: string; answer: string[] | null }
+  /** The agent's own id for the conversation has become known, or has changed. A resume is given the latest. */
+  | { type: "session.identified"; agentSessionId: string }
   | { type: "session.error"; message: string; fatal: boolean };
 
 export type ReportOf<T extends Report["type"]> = Extract<Report, { type: T }>;
@@ -69,35 +90,75 @@ export interface Terminal {
   /** Whether that group takes whole lines, rather than each key. */
   canonical: boolean;
   alternate: boolean;
+  /** The size can change while a person is attached. */
+  size: { cols: number; rows: number };
+  /** Counted from 0, within the visible rows. */
+  cursor: { x: number; y: number };
   write(bytes: string): Promise<void>;
+  /** Presses one key, named as for the `keys` command. Any other word is typed as it is. */
+  press(key: string): Promise<void>;
   /** Enters text as text: nothing in it acts as a key. */
   paste(text: string): Promise<void>;
   /** Whether the output came to rest within the limit. */
   settled(options: SettleOptions): Promise<boolean>;
-  text(): string;
+  /** Resolves once the condition holds, which is tested now and after each piece of output. Rejects on the signal. */
+  until(condition: () => boolean, signal: AbortSignal): Promise<void>;
+  /** The visible rows. Without `faint`, dim characters, in which programs draw hints, read as spaces. */
+  text(options?: { faint?: boolean }): string;
   cursorLine(): string;
   /** The returned function gives the lines that were printed below the cursor's present one. */
   mark(): () => string;
 }
 
-export interface LaunchContext {
-  sessionId: string;
-  mode: Mode;
-  model: string | null;
+/** What it takes to run an agent's program. */
+export interface ProgramContext {
+  /** The agent's name, for messages. */
+  agent: string;
   dir: string;
   /** From `Adapter.command`, with the program's full path. */
   command: string[];
+  /** It holds the credentials too, each under its method's name in capitals, with `_` for any other character. */
   env: Record<string, string>;
+  /** What to do when the agent offers ways to authenticate, and there is a credential for none. */
+  authPolicy: "skip" | "fail";
+  /** Aborts when the session, or the check, ends. */
+  signal: AbortSignal;
+  log(message: string): void;
+}
+
+export interface HookCall {
+  args: string[];
+  /** The hook's stdin, if its first argument was `--stdin`. */
+  input: string;
+}
+
+export interface HookResult {
+  exitCode: number;
+  stdout?: string;
+  stderr?: string;
+}
+
+export interface LaunchContext extends ProgramContext {
+  sessionId: string;
+  mode: Mode;
+  model: string | null;
+  /** The conversation to take up again. When that cannot be done, a new one starts, and `Agent.restored` says so. */
+  resume: string | null;
   /** A private folder that lasts as long as the session runs. */
   scratch: string;
-  /** A command line that passes its further arguments to `Agent.hook`, and exits as told. */
-  hookCommand: string[];
-  /** Aborts when the session ends. */
-  signal: AbortSignal;
   report(report: Report): void;
-  log(message: string): void;
+  /** Returns a command line that the agent can run to reach the handler. The signal aborts if that command is killed. */
+  hookCommand(handler: (call: HookCall, signal: AbortSignal) => Promise<HookResult>): string[];
   /** Runs a program in the session's terminal, in place of one that has exited. */
   openTerminal(command: string[], env: Record<string, string>): Promise<Terminal>;
+}
+
+export interface Message {
+  text: string;
+  /** Only of the kinds that the agent accepts. */
+  attachments: Attachment[];
+  /** The text is a slash command for the agent itself. Only in a mode that has `commands`. */
+  isCommand: boolean;
 }
 
 /** A running agent. The host calls `send` only between turns, and answers each key once. */
@@ -105,15 +166,24 @@ export interface Agent {
   pid: number;
   /** The agent's own id for the conversation. */
   sessionId: string | null;
+  /** Whether it has the context of the conversation that `resume` named. */
+  restored: boolean;
   exited: Promise<Exit>;
-  /** Resolves once the turn can be interrupted. Its end is a report. */
-  send(text: string): Promise<void>;
+  /** Narrows the mode's declared capabilities, for an agent that states its own. */
+  accepts?: Partial<Pick<Capabilities, "images" | "audio">>;
+  /** Resolves once the turn can be interrupted. Its end is a report. A rejection fails the turn. */
+  send(message: Message): Promise<void>;
   /** Interrupts the turn, if there is one, and refuses every open request and question. */
   abort(): Promise<void>;
-  /** Approves only this once: standing grants are never the agent's to keep. */
+  /** Approves only this once: standing grants are never the agent's to keep. After a refusal the turn goes on, if it can. */
   decide?(key: string, decision: "allow" | "deny", reason?: string): Promise<void>;
   answer?(key: string, answer: string[]): Promise<void>;
-  hook?(args: string[], signal: AbortSignal): Promise<{ exitCode: number; message: string }>;
+  /** Throws a failure on a slash command that it cannot pass on, before any turn begins. */
+  checkCommand?(name: string): void | Promise<void>;
+  /** Changes the agent's own mode. Throws a failure on an unknown one, or one in which it would stop asking. */
+  setMode?(mode: string): Promise<void>;
+  /** Changes one of the agent's own settings, with the same refusals. */
+  set?(key: string, value: string): Promise<void>;
   /** Called before SIGTERM, for a program that needs another hint to leave. */
   hangUp?(): void;
 }

@@ -1,5 +1,3 @@
-import type { Exit } from "../lib/core/session.ts";
-
 const MAX_LINES = 8;
 const MAX_LENGTH = 1000;
 // deno-lint-ignore no-control-regex
@@ -9,8 +7,4 @@ const STYLING = /\x1b\[[0-9;?]*[A-Za-z]/g;
 export function lastWords(output: string): string {
   const lines = output.replace(STYLING, "").split(/[\r\n]/).map((line) => line.trim()).filter(Boolean);
   return lines.slice(-MAX_LINES).join(" | ").slice(-MAX_LENGTH).toWellFormed();
-}
-
-export function describeExit({ exitCode, signal }: Exit): string {
-  return signal ?? `exit ${exitCode}`;
 }

@@ -52,7 +52,7 @@ Deno.test("only the registry leads to an adapter", () => {
 });
 
 Deno.test("frontends reach sessions only through the client", () => {
-  const inside = /^(adapters\/|lib\/(host|daemon)\/|lib\/store\/(?!home|files)|lib\/rpc\/(?!wire))/;
+  const inside = /^(adapters\/(?!capabilities)|lib\/(host|daemon)\/|lib\/store\/(?!home|files)|lib\/rpc\/(?!wire))/;
   forbid(/^lib\/cli\//, inside, ({ from }) => from === "lib/cli/commands/daemon.ts");
   forbid(/^lib\/(host|daemon)\//, /^lib\/(cli|client)\//);
   forbid(/^lib\/daemon\//, /^lib\/host\//);

@@ -37,10 +37,15 @@ function copyPackage(name: string, from: string, stage: string): void {
     return;
   }
   copyTree(source, target, (path) => !UNUSED_FILE.test(basename(path)) && relative(source, path) !== "src");
-  const { dependencies = {} } = JSON.parse(Deno.readTextFileSync(join(source, "package.json")));
+  const { dependencies, peerDependencies, peerDependenciesMeta = {} } = JSON.parse(
+    Deno.readTextFileSync(join(source, "package.json")),
+  );
+  const needed = Object.keys({ ...dependencies, ...peerDependencies }).filter((name) =>
+    !peerDependenciesMeta[name]?.optional
+  );
   // Deno links a package's dependencies beside it.
   const siblings = source.slice(0, -name.length);
-  for (const dependency of Object.keys(dependencies)) copyPackage(dependency, join(siblings, dependency), target);
+  for (const dependency of needed) copyPackage(dependency, join(siblings, dependency), target);
 }
 
 /** Copies the program into a new temporary folder, and returns that. The caller removes it. */

@@ -1,24 +1,27 @@
+import { type Capability, modeWith } from "../capabilities.ts";
 import type { Adapter } from "../contract.ts";
 import { readArgs } from "./args.ts";
 
-const protocol = { events: true, approvals: true, questions: true, usage: true, model: true };
+const PROTOCOL: Capability[] = ["events", "approvals", "questions", "usage", "model", "images", "resume", "verified"];
+const CONFIGURED =
+  "plugins, custom tools, formatters, language servers and MCP servers that opencode's own config starts";
+const withTerminal = modeWith(["terminal", ...PROTOCOL], [
+  CONFIGURED,
+  "a !command that a person types in its terminal",
+  'edits, reads and fetches that "Allow always" in its terminal covers; status lists them',
+]);
 
 export const opencode: Adapter = {
   name: "opencode",
   defaultMode: "hybrid",
-  modes: {
-    hybrid: { terminal: true, ...protocol },
-    native: { terminal: false, ...protocol },
-    pty: { terminal: true, ...protocol },
-  },
-  unjudged: [
-    "plugins, custom tools, formatters, language servers and MCP servers that opencode's own config starts",
-    "a !command that a person types in its terminal",
-    'edits, reads and fetches that "Allow always" in its terminal covers; status lists them',
-  ],
-  command({ program = "opencode", args }) {
+  modes: { hybrid: withTerminal, native: modeWith(["commands", ...PROTOCOL], [CONFIGURED]), pty: withTerminal },
+  programs: () => ["opencode"],
+  fixes: { install: "npm install -g opencode-ai", login: "opencode auth login" },
+  command({ program, args }) {
     readArgs(args);
     return [program, ...args];
   },
   launch: async (context) => (await import("./launch.ts")).launchOpencode(context),
+  check: async (context) => (await import("./inspect.ts")).check(context),
+  conversations: async (context) => (await import("./inspect.ts")).conversations(context),
 };

@@ -5,10 +5,15 @@ import { clip } from "../../lib/core/escape.ts";
 const CALL_TIMEOUT_MS = 60_000;
 const MAX_EVENT_LENGTH = 48 * 1024 * 1024;
 
-export class ApiError extends Error {
+class ApiError extends Error {
   constructor(readonly status: number, path: string, body: string) {
     super(`opencode answered ${status} to ${path}: ${clip(body, 600)}`);
   }
+}
+
+/** For `catch`: lets it pass that a request or a session is no longer there. */
+export function unlessGone(error: unknown): void {
+  if (!(error instanceof ApiError && error.status === 404)) throw error;
 }
 
 /** opencode's HTTP server. */
@@ -25,8 +30,9 @@ export class Api {
     return await (await this.#fetch(path, {}, timeoutMs)).json();
   }
 
-  async post(path: string, body: unknown = {}): Promise<unknown> {
-    const response = await this.#fetch(path, { method: "POST", body: JSON.stringify(body) }, CALL_TIMEOUT_MS);
+  /** A timeout of 0 is none. */
+  async post(path: string, body: unknown = {}, timeoutMs = CALL_TIMEOUT_MS): Promise<unknown> {
+    const response = await this.#fetch(path, { method: "POST", body: JSON.stringify(body) }, timeoutMs);
     return JSON.parse(await response.text() || "null");
   }
 

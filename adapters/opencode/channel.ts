@@ -1,9 +1,11 @@
 import * as v from "valibot";
 import { Changes, delay, messageOf } from "../../lib/core/async.ts";
 import { clip } from "../../lib/core/escape.ts";
-import type { LaunchContext } from "../contract.ts";
+import { failure } from "../../lib/i18n/failure.ts";
+import type { LaunchContext, Message } from "../contract.ts";
 import type { Api } from "./api.ts";
-import { type Event, Ids, parseEvent } from "./messages.ts";
+import type { Gate } from "./gate.ts";
+import { Commands, type Event, Ids, parseEvent } from "./messages.ts";
 import { Permissions } from "./permissions.ts";
 import { Questions } from "./questions.ts";
 import { type Conversation, SENT_BY_US, translate } from "./translate.ts";
@@ -22,11 +24,11 @@ export class Channel {
   #connections = 0;
   #changes = new Changes();
 
-  constructor(context: LaunchContext, api: Api, conversation: Conversation) {
+  constructor(context: LaunchContext, api: Api, conversation: Conversation, gate: Gate) {
     this.#context = context;
     this.#api = api;
     this.#state = conversation;
-    this.permissions = new Permissions(api, context.report);
+    this.permissions = new Permissions(api, gate, context.report);
     this.questions = new Questions(api, context.report);
   }
 
@@ -36,20 +38,42 @@ export class Channel {
     return this.#changes.until(() => this.#connections > 0, this.#context.signal);
   }
 
-  async send(text: string): Promise<void> {
+  async checkCommand(name: string): Promise<void> {
+    const names = v.parse(Commands, await this.#api.get("/command")).map((command) => command.name);
+    if (!names.includes(name)) {
+      throw failure("usage", "commandNeedsTerminal", "opencode", name, "hybrid", names.join(", "));
+    }
+  }
+
+  async send(message: Message): Promise<void> {
     const state = this.#state;
-    const { agent, model } = state.choice;
-    const parts = [{ type: "text", text, metadata: SENT_BY_US }];
     if (state.turn === "none") state.turn = "sent";
     try {
-      await this.#api.post(`/session/${state.current}/prompt_async`, { agent, model, variant: model?.variant, parts });
       // Until the turn has begun, opencode ignores an abort.
-      if (!await this.#changes.within(TURN_START_MS, () => state.turn !== "sent")) {
+      const begun = this.#changes.within(TURN_START_MS, () => state.turn !== "sent");
+      if (!await Promise.race([this.#post(message).then(() => begun), begun])) {
         throw new Error("opencode took the message, but began no turn");
       }
     } finally {
       if (state.turn === "sent") state.turn = "none";
+      this.#changes.notify();
     }
+  }
+
+  #post({ text, attachments, isCommand }: Message): Promise<unknown> {
+    const { current, choice: { agent, model } } = this.#state;
+    const common = { agent, variant: model?.variant };
+    if (isCommand) {
+      const [, command, rest] = /^\/(\S+) ?(.*)$/s.exec(text)!;
+      const body = { ...common, model: model && `${model.providerID}/${model.modelID}`, command, arguments: rest };
+      // This call is answered only when the turn ends.
+      return this.#api.post(`/session/${current}/command`, body, 0);
+    }
+    const files = attachments.map(({ mime, name, path }) => (
+      { type: "file", mime, filename: name, url: `data:${mime};base64,${Deno.readFileSync(path).toBase64()}` }
+    ));
+    const parts = [{ type: "text", text, metadata: SENT_BY_US }, ...files];
+    return this.#api.post(`/session/${current}/prompt_async`, { ...common, model, parts });
   }
 
   async abort(): Promise<void> {

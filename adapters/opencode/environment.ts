@@ -12,6 +12,7 @@ const SAVED = "CODEMONKEY_CALLER_";
 
 export interface Settings {
   password: string;
+  gateCommand: string[];
   overrides: Overrides;
   model?: string;
   /** The `shell` of the user's own opencode config, which outranks $SHELL. */
@@ -39,7 +40,7 @@ function callersConfig(text = ""): Permitted & { agent?: Record<string, Permitte
  * which they could approve themselves, and holds each command at the gate. It has the real shell's name, by which
  * opencode chooses the arguments.
  */
-function writeShellWrapper({ env, dir, scratch, hookCommand }: LaunchContext, preferred = env.SHELL): string {
+function writeShellWrapper({ env, dir, scratch }: LaunchContext, gateCommand: string[], preferred = env.SHELL): string {
   // opencode does not run its tool under fish or nu, and would go round the wrapper to find bash.
   const usable = preferred && !/^(fish|nu)$/i.test(basename(preferred)) ? which(preferred, env, dir) : null;
   const shell = usable ?? which("bash", env, dir) ?? "/bin/sh";
@@ -47,7 +48,7 @@ function writeShellWrapper({ env, dir, scratch, hookCommand }: LaunchContext, pr
     "#!/bin/sh",
     "unset OPENCODE_SERVER_PASSWORD OPENCODE_SERVER_USERNAME",
     ...REPLACED.map((name) => name in env ? `${name}=$${SAVED}${name}; unset ${SAVED}${name}` : `unset ${name}`),
-    `if [ $# = 2 ] && [ "$1" = -c ]; then ${hookCommand.map(shellQuote).join(" ")} "$PWD" "$2" || exit; fi`,
+    `if [ $# = 2 ] && [ "$1" = -c ]; then ${gateCommand.map(shellQuote).join(" ")} "$PWD" "$2" || exit; fi`,
     `exec ${shellQuote(shell)} "$@"`,
   ];
   const path = `${scratch}/${basename(shell)}`;
@@ -70,10 +71,10 @@ export function clientEnv(env: Record<string, string>, password: string): Record
 
 export function serverEnv(
   context: LaunchContext,
-  { password, overrides, model, shell }: Settings,
+  { password, gateCommand, overrides, model, shell }: Settings,
 ): Record<string, string> {
   const { env } = context;
-  const wrapper = writeShellWrapper(context, shell);
+  const wrapper = writeShellWrapper(context, gateCommand, shell);
   const own = callersConfig(env.OPENCODE_CONFIG_CONTENT);
   const agents = Object.entries(overrides).map(([name, rules]) => [name, withRules(own.agent?.[name], rules)]);
   const config = {

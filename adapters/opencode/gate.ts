@@ -1,8 +1,6 @@
-import type { Report } from "../contract.ts";
+import type { HookResult, Report } from "../contract.ts";
 
-type Verdict = { exitCode: number; message: string };
-
-const PASS: Verdict = { exitCode: 0, message: "" };
+const PASS: HookResult = { exitCode: 0 };
 /** What a shell answers for a command that may not be run. */
 const REFUSED = 126;
 
@@ -15,7 +13,7 @@ export class Gate {
   #report: (report: Report) => void;
   /** Commands that opencode asked about, by request. It runs them only when approved. */
   #tickets = new Map<string, string>();
-  #held = new Map<string, (verdict: Verdict) => void>();
+  #held = new Map<string, (verdict: HookResult) => void>();
   #count = 0;
 
   constructor(report: (report: Report) => void) {
@@ -31,12 +29,12 @@ export class Gate {
   }
 
   /** Resolves when the command may run, or may not. The signal aborts when opencode gives up on it. */
-  admit(cwd: string, command: string, signal: AbortSignal): Promise<Verdict> {
+  admit(cwd: string, command: string, signal: AbortSignal): Promise<HookResult> {
     for (const [key, expected] of this.#tickets) {
       if (expected === command && this.#tickets.delete(key)) return Promise.resolve(PASS);
     }
     const key = `gate#${++this.#count}`;
-    const { promise, resolve } = Promise.withResolvers<Verdict>();
+    const { promise, resolve } = Promise.withResolvers<HookResult>();
     this.#held.set(key, resolve);
     signal.addEventListener("abort", () => {
       if (this.decide(key, "deny", "")) this.#report({ type: "permission.resolved", key, decision: "cancelled" });
@@ -48,7 +46,7 @@ export class Gate {
 
   /** Returns false when the request is not one that waits here. */
   decide(key: string, decision: "allow" | "deny", message: string): boolean {
-    this.#held.get(key)?.(decision === "allow" ? PASS : { exitCode: REFUSED, message });
+    this.#held.get(key)?.(decision === "allow" ? PASS : { exitCode: REFUSED, stderr: message });
     return this.#held.delete(key);
   }
 

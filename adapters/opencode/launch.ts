@@ -1,16 +1,16 @@
 import * as v from "valibot";
 import { randomHex } from "../../lib/core/ids.ts";
-import type { Exit } from "../../lib/core/session.ts";
 import { failure } from "../../lib/i18n/failure.ts";
 import type { Agent, LaunchContext, SettleOptions, Terminal } from "../contract.ts";
-import { describeExit } from "../last_words.ts";
-import type { Api } from "./api.ts";
+import { endOf, quittingOf, runningIn, stop, whileRunning } from "../program.ts";
+import { type Api, unlessGone } from "./api.ts";
 import { type Args, readArgs } from "./args.ts";
 import { agentsNotAsking, FIRST_GUESS, overridesFor } from "./asking.ts";
 import { Channel } from "./channel.ts";
 import { clientEnv, serverEnv, type Settings } from "./environment.ts";
+import { Gate } from "./gate.ts";
 import { Agents, Config, Id, Ids, Providers } from "./messages.ts";
-import { type Running, runningIn, type Server, startServer, startTui, stop, whileRunning } from "./server.ts";
+import { type Server, startServer, startTui } from "./server.ts";
 import { type Conversation, newConversation } from "./translate.ts";
 
 const DRAWING: SettleOptions = { firstMs: 300, quietMs: 300, limitMs: 2000 };
@@ -20,7 +20,11 @@ export async function launchOpencode(context: LaunchContext): Promise<Agent> {
   const args = readArgs(context.command.slice(1));
   const model = context.model ?? args.model;
   const password = randomHex(48);
-  const server = await startAsking(context, args, { password, model, overrides: FIRST_GUESS });
+  const gate = new Gate(context.report);
+  const gateCommand = context.hookCommand(({ args: [cwd = "", command = ""] }, signal) =>
+    gate.admit(cwd, command, signal)
+  );
+  const server = await startAsking(context, args, { password, model, gateCommand, overrides: FIRST_GUESS });
   const { api } = server;
 
   const [conversation, channel] = await whileRunning(
@@ -28,7 +32,7 @@ export async function launchOpencode(context: LaunchContext): Promise<Agent> {
     (async () => {
       const choice = { agent: args.agent, model: model ? await findModel(api, model) : undefined };
       const conversation = newConversation(context.dir, await openSession(context, api, args), choice);
-      const channel = new Channel(context, api, conversation);
+      const channel = new Channel(context, api, conversation, gate);
       await channel.connect();
       return [conversation, channel] as const;
     })(),
@@ -38,8 +42,8 @@ export async function launchOpencode(context: LaunchContext): Promise<Agent> {
   if (context.mode === "hybrid") {
     const attach = [context.command[0]!, "attach", api.url, "--session", conversation.current];
     const terminal = await context.openTerminal(attach, clientEnv(context.env, password));
-    await whileRunning(server, whileRunning(runningIn(terminal), drawn(context, terminal)));
-    exits.push(quitting(context, runningIn(terminal)));
+    await whileRunning(server, whileRunning(runningIn(context, terminal), drawn(context, terminal)));
+    exits.push(quittingOf(context, runningIn(context, terminal)));
   } else if (server.terminal) {
     await whileRunning(server, drawn(context, server.terminal));
     await api.post("/tui/select-session", { sessionID: conversation.current });
@@ -49,12 +53,24 @@ export async function launchOpencode(context: LaunchContext): Promise<Agent> {
   return {
     pid: server.pid,
     sessionId: conversation.current,
+    restored: conversation.current === context.resume,
     exited: Promise.race(exits),
-    send: (text) => channel.send(text),
+    send: (message) => channel.send(message),
+    checkCommand: (name) => channel.checkCommand(name),
     abort: () => channel.abort(),
     decide: (key, decision, reason) => channel.permissions.decide(key, decision, reason),
     answer: (key, answer) => channel.questions.answer(key, answer),
-    hook: ([cwd = "", command = ""], signal) => channel.permissions.gate.admit(cwd, command, signal),
+    async setMode(agent) {
+      const names = v.parse(Agents, await api.get("/agent")).filter(({ mode, hidden }) =>
+        mode !== "subagent" && !hidden
+      ).map(({ name }) => name);
+      if (!names.includes(agent)) throw failure("usage", "noSuchAgentMode", "opencode", agent, names.join(", "));
+      conversation.choice.agent = agent;
+    },
+    async set(key, value) {
+      if (key !== "model") throw failure("usage", "noSuchSetting", "opencode", key, "model");
+      conversation.choice.model = await findModel(api, value);
+    },
   };
 }
 
@@ -99,7 +115,8 @@ async function findModel(api: Api, wanted: string): Promise<Conversation["choice
   );
 }
 
-async function openSession({ sessionId, dir }: LaunchContext, api: Api, args: Args): Promise<string> {
+async function openSession({ sessionId, dir, resume }: LaunchContext, api: Api, args: Args): Promise<string> {
+  if (resume && await api.get(`/session/${encodeURIComponent(resume)}`).catch(unlessGone)) return resume;
   let id = args.session;
   if (!id && args.continue) {
     id = v.parse(Ids, await api.get(`/session?roots=true&limit=1&directory=${encodeURIComponent(dir)}`))[0]?.id;
@@ -116,23 +133,4 @@ async function drawn({ signal }: LaunchContext, terminal: Terminal): Promise<voi
     signal.throwIfAborted();
     await terminal.settled(DRAWING);
   } while (!terminal.alternate || terminal.text().trim().split("\n").length < 3);
-}
-
-async function endOf(context: LaunchContext, server: Running): Promise<Exit> {
-  const exit = await server.exited;
-  if (exit.exitCode !== 0 && !context.signal.aborted) {
-    const message = `opencode ended (${describeExit(exit)}): ${await server.lastWords()}`;
-    context.report({ type: "session.error", message, fatal: true });
-  }
-  return exit;
-}
-
-/** Quitting the terminal ends the session. Its crash does not: the work is in the server. */
-async function quitting(context: LaunchContext, tui: Running): Promise<Exit> {
-  const exit = await tui.exited;
-  if (context.signal.aborted) return new Promise(() => {});
-  if (exit.exitCode === 0) return exit;
-  const message = `opencode's terminal ended (${describeExit(exit)}), and the session goes on without it`;
-  context.report({ type: "session.error", message, fatal: false });
-  return new Promise(() => {});
 }

@@ -100,9 +100,15 @@ export function parseEvent(input: unknown): Event | null {
 
 export const Ids = v.array(v.object({ id: text }));
 export const Id = v.object({ id: text });
+export const Sessions = v.array(
+  v.object({ id: text, title: text, directory: text, time: v.object({ updated: count }) }),
+);
+export const Commands = v.array(v.object({ name: text }));
 export const Config = v.object({ shell: maybeText });
 export const Providers = v.object({ providers: v.array(v.object({ id: text, models: v.record(text, v.unknown()) })) });
 export const Agents = v.array(v.object({
   name: text,
+  mode: maybeText,
+  hidden: v.nullish(v.boolean()),
   permission: v.array(v.object({ permission: text, pattern: text, action: v.picklist(["allow", "ask", "deny"]) })),
 }));

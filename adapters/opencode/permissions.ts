@@ -1,6 +1,6 @@
 import type { Report } from "../contract.ts";
-import { type Api, ApiError } from "./api.ts";
-import { Gate } from "./gate.ts";
+import { type Api, unlessGone } from "./api.ts";
+import type { Gate } from "./gate.ts";
 import type { Permission, Properties } from "./messages.ts";
 
 interface Open {
@@ -10,24 +10,19 @@ interface Open {
   sent?: boolean;
 }
 
-/** Lets an answer pass that came too late: the reply event then tells what happened instead. */
-export function unlessGone(error: unknown): void {
-  if (!(error instanceof ApiError && error.status === 404)) throw error;
-}
-
 /** opencode's open requests, and our answers to them. */
 export class Permissions {
-  readonly gate: Gate;
+  #gate: Gate;
   #api: Api;
   #report: (report: Report) => void;
   #open = new Map<string, Open>();
   /** Whether "Allow always" has left a grant inside opencode. */
   #granted = false;
 
-  constructor(api: Api, report: (report: Report) => void) {
+  constructor(api: Api, gate: Gate, report: (report: Report) => void) {
     this.#api = api;
     this.#report = report;
-    this.gate = new Gate(report);
+    this.#gate = gate;
   }
 
   get ids(): string[] {
@@ -39,7 +34,7 @@ export class Permissions {
     const { id, metadata } = permission;
     if (this.#open.has(id)) return false;
     this.#open.set(id, { permission });
-    if (permission.permission === "bash") this.gate.expect(id, String(metadata.command));
+    if (permission.permission === "bash") this.#gate.expect(id, String(metadata.command));
     // A tool that leaves the project asks twice. Its second request has the whole path, so one decision is enough.
     if (permission.permission !== "external_directory" || this.#granted) return true;
     this.decide(id, "allow").catch((error) => this.#fail(error));
@@ -52,7 +47,7 @@ export class Permissions {
     this.#open.delete(key);
     const { permission, always } = open.permission;
     const decision = reply === "reject" ? "deny" : "allow";
-    if (decision === "deny") this.gate.forget(key);
+    if (decision === "deny") this.#gate.forget(key);
     // A grant for commands has no effect: the gate asks in opencode's place.
     const grants = reply === "always" && permission !== "bash" ? always.map((p) => `${permission} ${p}`) : undefined;
     this.#granted ||= grants !== undefined;
@@ -69,16 +64,16 @@ export class Permissions {
     // With a message the model is told and goes on. A bare refusal would end the turn.
     const message = reason || "The user denied this action.";
     const open = this.#open.get(key);
-    if (this.gate.decide(key, decision, message) || !open) return;
+    if (this.#gate.decide(key, decision, message) || !open) return;
     Object.assign(open, { decision, reason: message });
     if (decision === "allow") return await this.#reply(key, { reply: "once" });
-    this.gate.forget(key);
+    this.#gate.forget(key);
     await this.#sendRefusals();
   }
 
   /** An abort leaves requests alive in opencode, and a later approval would still write the file. */
   async refuseAll(ids: string[]): Promise<void> {
-    this.gate.refuseAll("The turn was interrupted.");
+    this.#gate.refuseAll("The turn was interrupted.");
     for (const open of this.#open.values()) Object.assign(open, { decision: "deny", sent: true });
     for (const id of ids) await this.#reply(id, { reply: "reject" });
   }

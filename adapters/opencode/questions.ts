@@ -1,6 +1,5 @@
 import type { Report } from "../contract.ts";
-import type { Api } from "./api.ts";
-import { unlessGone } from "./permissions.ts";
+import { type Api, unlessGone } from "./api.ts";
 
 /** opencode asks several questions at once and wants one reply. A person is given them one by one, as `<id>#<index>`. */
 export class Questions {

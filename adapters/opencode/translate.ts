@@ -96,7 +96,14 @@ function onStatus(state: Conversation, { sessionID, status }: Properties<"sessio
   const reports: Report[] = [];
   if (status.type === "retry") {
     const retryAt = new Date(status.next).toISOString();
-    reports.push({ type: "turn.retrying", attempt: status.attempt, message: status.message ?? "", retryAt });
+    const { attempt, message = "" } = status;
+    reports.push({
+      type: "turn.retrying",
+      attempt,
+      message,
+      retryAt,
+      limit: /limit|too many requests|quota/i.test(message),
+    });
   }
   if (state.subagents.has(sessionID)) return from(state, sessionID, reports);
   if (status.type === "idle") {
@@ -150,9 +157,10 @@ function onMessage(state: Conversation, { info }: Properties<"message.updated">)
     if (state.userMessages.has(info.id)) return [];
     state.userMessages.add(info.id);
     if (state.subagents.has(info.sessionID)) return [];
-    state.current = info.sessionID;
     state.choice = { agent: info.agent, model: info.model };
-    return [];
+    if (state.current === info.sessionID) return [];
+    state.current = info.sessionID;
+    return [{ type: "session.identified", agentSessionId: info.sessionID }];
   }
   if (state.subagents.has(info.sessionID)) return [];
   if (info.time.completed !== undefined) {
@@ -171,7 +179,9 @@ function onPart(state: Conversation, { sessionID, part }: Properties<"message.pa
   switch (part.type) {
     case "text":
       if (state.userMessages.has(part.messageID)) {
-        const typed = !part.synthetic && !part.metadata.codemonkey && !state.subagents.has(sessionID);
+        // What a slash command of ours expands to carries no mark, but arrives before the turn begins.
+        const ours = part.metadata.codemonkey || state.turn === "sent";
+        const typed = !ours && !part.synthetic && !state.subagents.has(sessionID);
         return typed ? [{ type: "message.user", text: part.text }] : [];
       }
       if (part.time?.end === undefined) {

@@ -47,8 +47,9 @@ export async function launchShell({ command, env, report, openTerminal }: Launch
   return {
     pid: terminal.pid,
     sessionId: null,
+    restored: false,
     exited: exit.finally(() => turn),
-    async send(text) {
+    async send({ text }) {
       const idleGroups = [terminal.pid, terminal.foreground];
       const prompt = terminal.cursorLine();
       await terminal.paste(text);

@@ -6,6 +6,7 @@ import type { Actor } from "../core/session.ts";
 import { type Catalogue, en } from "../i18n/en.ts";
 import { Failure, failure } from "../i18n/failure.ts";
 import { type Language, loadCatalogue } from "../i18n/language.ts";
+import { type Notice, wordNotice } from "../i18n/notice.ts";
 import { writeAll } from "../store/files.ts";
 import { Home } from "../store/home.ts";
 
@@ -15,10 +16,10 @@ export interface Context extends CommandContext {
 
 export type NoFlags = Record<never, never>;
 
-/** These manage the daemon, so they cannot begin by asking it for the settings. */
-const WITHOUT_DAEMON = ["daemon", "stop-daemon", "restart-daemon"];
+/** These manage or examine the daemon, so they cannot begin by asking it for the settings. */
+const WITHOUT_DAEMON = ["daemon", "stop-daemon", "restart-daemon", "doctor"];
 /** A mistake in the config must never keep a person from stopping something. */
-const DESPITE_CONFIG = ["kill", "abort", "deny", "stop-daemon", "restart-daemon"];
+const DESPITE_CONFIG = ["kill", "abort", "deny", "stop-daemon", "restart-daemon", "doctor"];
 const COLOURS = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };
 
 export type Colour = keyof typeof COLOURS;
@@ -32,6 +33,8 @@ async function languageInFiles(home: Home): Promise<Language | null> {
 export class Cli {
   t: Catalogue = en;
   client!: Client;
+  /** For a command that has a result to print, and yet did not wholly succeed. */
+  exitCode = 0;
   #languageKnown = false;
   #coloured: boolean;
 
@@ -82,6 +85,10 @@ export class Cli {
     if (!this.json) console.error("%s", escapeLine(text));
   }
 
+  tell(notices: Notice[]): void {
+    for (const notice of notices) this.note(wordNotice(this.t, notice));
+  }
+
   progress(text: string): void {
     if (Deno.stderr.isTerminal()) this.note(text);
   }
@@ -96,14 +103,13 @@ export class Cli {
   }
 
   async fail(error: Failure): Promise<never> {
-    const { code, message, data: { kind, exitCode } } = error.wire;
     if (!this.json && !this.#languageKnown) {
       // The config can be the very thing that is broken, and the locale then decides.
       this.t = await loadCatalogue(await Home.open().then(languageInFiles).catch(() => null));
     }
     if (this.json) {
-      this.print({ jsonrpc: "2.0", id: null, error: { code, message, data: { kind, exitCode } } }, () => "");
+      this.print({ jsonrpc: "2.0", id: null, error }, () => "");
     } else this.note(`codemonkey: ${error.in(this.t)}`);
-    Deno.exit(exitCode);
+    Deno.exit(error.wire.data.exitCode);
   }
 }

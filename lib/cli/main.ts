@@ -48,5 +48,5 @@ export async function runCli(args: string[]): Promise<never> {
   } catch (error) {
     await cli.fail(Failure.from(error));
   }
-  Deno.exit(0);
+  Deno.exit(cli.exitCode);
 }

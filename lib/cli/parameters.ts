@@ -14,6 +14,15 @@ export function seconds(text: string): number {
   throw new Error(`expected 0 to ${MAX_SECONDS} seconds, not "${text}"`);
 }
 
+const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
+
+/** In milliseconds. */
+export function duration(text: string): number {
+  const [, amount, unit] = /^(\d{1,6})([smhdw])$/.exec(text === "0" ? "0s" : text) ?? [];
+  if (!unit) throw new Error(`expected a duration such as 30d, 12h or 90m, not "${text}"`);
+  return Number(amount) * UNIT_MS[unit]!;
+}
+
 export function eventTypes(text: string): EventType[] {
   const types = typesMatching(text);
   if (!types.length) {

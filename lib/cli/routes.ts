@@ -1,16 +1,25 @@
 // Every command's arguments and help. A command's code is loaded only when it runs.
 import { buildCommand, buildRouteMap } from "@stricli/core";
 import { MODES } from "../core/session.ts";
-import { count, eventTypes, option, seconds, toggle, word } from "./parameters.ts";
+import { count, duration, eventTypes, option, seconds, toggle, word } from "./parameters.ts";
 
 const ID = word("id", "A session's id, its name, or a unique prefix of the id");
 const SESSION = { kind: "tuple", parameters: [ID] } as const;
+const OPTIONAL_SESSION = { kind: "tuple", parameters: [{ ...ID, optional: true }] } as const;
 const REQUEST = { kind: "tuple", parameters: [word("request", 'A request\'s id, from "perms"')] } as const;
+
+const AGENT = { ...word("agent", 'One of those in "adapters"'), optional: true } as const;
+const DIR = option(String, "D", "The project's folder (default: here)");
+const AGENT_BIN = option(String, "PATH", "The agent's program, in place of the one on the PATH");
 
 const start = buildCommand({
   docs: {
     brief: "Start an agent in the background, and print the session's id",
-    customUsage: ["<agent> [flags] [-- AGENT ARGS]", "shell [flags] [-- COMMAND]"],
+    customUsage: [
+      "<agent> [flags] [-- AGENT ARGS]",
+      "shell [flags] [-- COMMAND]",
+      '--agent "my-agent --stdio" [flags]',
+    ],
   },
   parameters: {
     flags: {
@@ -24,16 +33,33 @@ const start = buildCommand({
       name: option(String, "N", "A name to use in place of the id"),
       model: option(String, "M", "The model, as the agent names it"),
       prompt: option(String, "TEXT", "The first message"),
+      sandbox: {
+        kind: "enum",
+        values: ["none", "worktree"],
+        optional: true,
+        brief: "Give it a git worktree of its own",
+      },
+      approveReads: toggle("Approve reads inside the workspace, and what rules and grants cover (default)"),
+      approveEdits: toggle("Approve edits inside the workspace too"),
+      approveAll: toggle("Approve all but danger, and what cannot be understood"),
+      ask: toggle("Ask about reads too"),
+      denyAll: toggle("Refuse every request"),
+      agent: option(String, "CMD", "In place of a name: a shell line that serves ACP on stdio"),
+      agentBin: AGENT_BIN,
     },
-    positional: { kind: "tuple", parameters: [word("agent", 'One of those in "adapters"')] },
+    positional: { kind: "tuple", parameters: [AGENT] },
   },
   loader: () => import("./commands/start.ts"),
 });
 
 const say = buildCommand({
-  docs: { brief: "Send a message, or answer the agent's question" },
+  docs: { brief: "Send a message, or answer the agent's question; resumes an ended session" },
   parameters: {
-    flags: { wait: toggle("Wait for the turn to end, and print its reply") },
+    flags: {
+      wait: toggle("Wait for the turn to end, and print its reply"),
+      image: { ...option(String, "F", "Attach a png, jpg, gif or webp"), variadic: true },
+      audio: { ...option(String, "F", "Attach a wav, mp3, ogg, flac or m4a"), variadic: true },
+    },
     positional: { kind: "tuple", parameters: [ID, word("text", "The message, or - to read it from stdin")] },
   },
   loader: () => import("./commands/say.ts"),
@@ -85,6 +111,37 @@ const logs = buildCommand({
   loader: () => import("./commands/logs.ts"),
 });
 
+const policy = buildRouteMap({
+  docs: { brief: "Explain a verdict, and manage grants" },
+  routes: {
+    check: buildCommand({
+      docs: { brief: "Say how a command would be judged, without running it", customUsage: ["[--dir D] -- COMMAND"] },
+      parameters: {
+        flags: { dir: DIR },
+        positional: {
+          kind: "array",
+          minimum: 1,
+          parameter: word("command", "A shell line, or a program and its arguments"),
+        },
+      },
+      loader: async () => (await import("./commands/policy.ts")).check,
+    }),
+    list: buildCommand({
+      docs: { brief: 'List the grants that "allow --always" stored' },
+      parameters: { flags: { dir: option(String, "D", "Only this project's") } },
+      loader: async () => (await import("./commands/policy.ts")).list,
+    }),
+    revoke: buildCommand({
+      docs: { brief: "Remove grants" },
+      parameters: {
+        flags: { all: toggle("All of this project's"), dir: DIR },
+        positional: { kind: "array", parameter: word("grant", "A grant's id, or its pattern") },
+      },
+      loader: async () => (await import("./commands/policy.ts")).revoke,
+    }),
+  },
+});
+
 export const routes = buildRouteMap({
   docs: {
     brief: "Run coding agents in the background, and answer them from anywhere",
@@ -105,10 +162,27 @@ export const routes = buildRouteMap({
     }),
     history: buildCommand({
       docs: { brief: "List the ended and orphaned sessions" },
-      parameters: {},
+      parameters: { flags: { agent: option(String, "NAME", "Only this agent's, with its own conversations here") } },
       loader: () => import("./commands/history.ts"),
     }),
+    resume: buildCommand({
+      docs: { brief: "Bring an ended or orphaned session back, with its context and worktree" },
+      parameters: { flags: { all: toggle("Every orphaned session") }, positional: OPTIONAL_SESSION },
+      loader: () => import("./commands/resume.ts"),
+    }),
     say,
+    "set-mode": buildCommand({
+      docs: { brief: "Change the agent's own mode, such as plan" },
+      parameters: { positional: { kind: "tuple", parameters: [ID, word("mode", "As the agent names it")] } },
+      loader: async () => (await import("./commands/configure.ts")).setMode,
+    }),
+    set: buildCommand({
+      docs: { brief: "Change one of the agent's own settings, such as model" },
+      parameters: {
+        positional: { kind: "tuple", parameters: [ID, word("key", "The setting"), word("value", "Its value")] },
+      },
+      loader: async () => (await import("./commands/configure.ts")).set,
+    }),
     abort: buildCommand({
       docs: { brief: "Interrupt the turn, and reject what is pending" },
       parameters: { positional: SESSION },
@@ -129,18 +203,70 @@ export const routes = buildRouteMap({
     }),
     perms: buildCommand({
       docs: { brief: "Show the requests that wait for a decision" },
-      parameters: { positional: { kind: "tuple", parameters: [{ ...ID, optional: true }] } },
+      parameters: { positional: OPTIONAL_SESSION },
       loader: () => import("./commands/perms.ts"),
     }),
     allow: buildCommand({
       docs: { brief: "Approve a request" },
-      parameters: { positional: REQUEST },
+      parameters: {
+        flags: { always: toggle("Approve similar requests in this project from now on") },
+        positional: REQUEST,
+      },
       loader: async () => (await import("./commands/decide.ts")).allow,
     }),
     deny: buildCommand({
       docs: { brief: "Refuse a request" },
       parameters: { flags: { reason: option(String, "TEXT", "What to tell the agent") }, positional: REQUEST },
       loader: async () => (await import("./commands/decide.ts")).deny,
+    }),
+    policy,
+    audit: buildCommand({
+      docs: { brief: "Show every decision: what was asked, how it was judged, and who decided" },
+      parameters: { flags: { session: option(String, "ID", "Only this session's") } },
+      loader: () => import("./commands/audit.ts"),
+    }),
+    diff: buildCommand({
+      docs: { brief: "Show what a session has changed" },
+      parameters: { flags: { stat: toggle("Only the files, with their line counts") }, positional: SESSION },
+      loader: () => import("./commands/diff.ts"),
+    }),
+    merge: buildCommand({
+      docs: { brief: "Bring a session's worktree into your checkout" },
+      parameters: { positional: SESSION },
+      loader: () => import("./commands/merge.ts"),
+    }),
+    prune: buildCommand({
+      docs: { brief: "Delete old sessions' files, but never unmerged work" },
+      parameters: {
+        flags: {
+          olderThan: {
+            kind: "parsed",
+            parse: duration,
+            default: "30d",
+            placeholder: "AGE",
+            brief: "Ended this long ago",
+          },
+          dryRun: toggle("Only say what would go"),
+        },
+      },
+      loader: () => import("./commands/prune.ts"),
+    }),
+    doctor: buildCommand({
+      docs: { brief: "Check the agents and this machine, and say how to fix what is wrong" },
+      parameters: {
+        flags: {
+          agentBin: AGENT_BIN,
+          timeout: {
+            kind: "parsed",
+            parse: seconds,
+            default: "40",
+            placeholder: "SECONDS",
+            brief: "Each agent's deadline",
+          },
+        },
+        positional: { kind: "tuple", parameters: [AGENT] },
+      },
+      loader: () => import("./commands/doctor.ts"),
     }),
     adapters: buildCommand({
       docs: { brief: "Show what each agent can do in each mode" },

@@ -1,6 +1,7 @@
 import { closest } from "fastest-levenshtein";
 import jsonc from "jsonc-parser";
 import * as v from "valibot";
+import { BUILT_IN_NAMES } from "../../adapters/registry.ts";
 import { clip } from "../core/escape.ts";
 import { failure } from "../i18n/failure.ts";
 import { type ConfigFile, SCHEMA } from "./schema.ts";
@@ -52,12 +53,31 @@ export function parseConfig(text: string, file: string): ConfigFile {
   const tree = jsonc.parseTree(text, [], options);
   if (!tree) return {};
   const result = v.safeParse(SCHEMA, jsonc.getNodeValue(tree), { abortEarly: true });
-  if (result.success) return result.output;
+  const lineOf = (path: jsonc.JSONPath): number => {
+    const node = jsonc.findNodeAtLocation(tree, path) ?? tree;
+    return lineAt((node.parent?.type === "property" ? node.parent : node).offset);
+  };
+  if (result.success) {
+    // A name that is not built in defines an agent, and without a command it is more likely a slip.
+    const [stray] = Object.entries(result.output.agents ?? {}).find(([name, { command }]) =>
+      !command && !BUILT_IN_NAMES.includes(name)
+    ) ?? [];
+    if (stray === undefined) {
+      return result.output;
+    }
+    throw failure(
+      "config",
+      "configUnknownAgent",
+      file,
+      lineOf(["agents", stray]),
+      stray,
+      closest(stray, BUILT_IN_NAMES),
+    );
+  }
 
   const issue: v.BaseIssue<unknown> = result.issues[0];
   const path = issue.path?.map(({ key }) => key as jsonc.Segment) ?? [];
-  const node = jsonc.findNodeAtLocation(tree, path) ?? tree;
-  const line = lineAt((node.parent?.type === "property" ? node.parent : node).offset);
+  const line = lineOf(path);
   if (issue.expected === "never") {
     const parents = path.slice(0, -1);
     const nearest = closest(String(path.at(-1)).slice(0, 100), keysAt(SCHEMA as unknown as Container, parents));

@@ -3,7 +3,7 @@ import { maskSecret } from "../core/secrets.ts";
 import { failure } from "../i18n/failure.ts";
 import type { Home } from "../store/home.ts";
 import { assemble, PROJECT_FILE, readProjectFile, resolveConfig, type Setting } from "./resolve.ts";
-import type { Config } from "./schema.ts";
+import { ACCUMULATING, type Config } from "./schema.ts";
 import { setTrusted } from "./trust.ts";
 
 export interface ShownSetting {
@@ -26,12 +26,19 @@ export interface TrustReport {
 }
 
 function mask(setting: Setting): Setting {
-  return { ...setting, value: maskSecret(setting.path.at(-1)!, setting.value) };
+  const [section] = setting.path;
+  // All under `auth` is a credential, and `authPolicy` only sounds like one.
+  const name = section === "auth" ? section : section === "authPolicy" ? "" : setting.path.at(-1)!;
+  return { ...setting, value: maskSecret(name, setting.value) };
 }
 
 function show(settings: Setting[]): ShownSetting[] {
-  const byKey = new Map(settings.map(({ path, ...rest }) => [path.join("."), rest]));
-  return Array.from(byKey, ([key, rest]) => ({ key, ...rest }));
+  const byKey = Map.groupBy(settings.map(({ path, ...rest }) => ({ key: path.join("."), ...rest })), ({ key }) => key);
+  return [...byKey].flatMap(([key, layers]) =>
+    ACCUMULATING.includes(key) && layers.length > 1
+      ? layers.filter(({ source }) => source !== "default")
+      : layers.slice(-1)
+  );
 }
 
 export function reportConfig(home: Home, dir: string): ConfigReport {

@@ -1,10 +1,10 @@
-import { dirname } from "node:path";
 import { messageOf } from "../core/async.ts";
 import { failure } from "../i18n/failure.ts";
+import { repositoryRoot } from "../os/repository_root.ts";
 import { ifPresent } from "../store/files.ts";
 import type { Home } from "../store/home.ts";
 import { parseConfig } from "./parse.ts";
-import { type Config, DEFAULTS, isHarmless } from "./schema.ts";
+import { ACCUMULATING, type Config, DEFAULTS, isHarmless } from "./schema.ts";
 import { isTrusted } from "./trust.ts";
 
 export const PROJECT_FILE = ".codemonkey.json";
@@ -40,8 +40,11 @@ export function assemble(settings: Setting[]): Config {
   const config = structuredClone(DEFAULTS);
   for (const { path, value } of settings) {
     let section = config as unknown as Record<string, unknown>;
-    for (const key of path.slice(0, -1)) section = (section[key] ??= {}) as Record<string, unknown>;
-    section[path.at(-1)!] = value;
+    for (const key of path.slice(0, -1)) {
+      section = (Object.hasOwn(section, key) ? section[key] : section[key] = {}) as Record<string, unknown>;
+    }
+    const key = path.at(-1)!;
+    section[key] = ACCUMULATING.includes(path.join(".")) ? [...section[key] as string[], ...value as string[]] : value;
   }
   return config;
 }
@@ -60,11 +63,6 @@ function readSource(file: string): ConfigSource | null {
   return { file, text, settings: flatten(parseConfig(text, file), file) };
 }
 
-function repositoryRoot(dir: string): string | null {
-  if (ifPresent(() => Deno.lstatSync(`${dir}/.git`))) return dir;
-  return dir === "/" ? null : repositoryRoot(dirname(dir));
-}
-
 /** The project file in `dir`, else the one at its repository's root. */
 export function readProjectFile(dir: string): ConfigSource | null {
   const here = readSource(`${dir}/${PROJECT_FILE}`);
@@ -77,8 +75,11 @@ export function resolveConfig(home: Home, dir: string): Resolved {
   const settings = [...flatten(DEFAULTS, "default"), ...readSource(home.config)?.settings ?? []];
   const source = readProjectFile(dir);
   const project = source && { file: source.file, trusted: isTrusted(home, source), ignored: [] as Setting[] };
+  const user = assemble(settings);
   for (const setting of source?.settings ?? []) {
-    (project!.trusted || isHarmless(setting.path) ? settings : project!.ignored).push(setting);
+    (project!.trusted || isHarmless(setting.path.join("."), setting.value, user) ? settings : project!.ignored).push(
+      setting,
+    );
   }
   return { config: assemble(settings), settings, project };
 }

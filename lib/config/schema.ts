@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { ADAPTERS } from "../../adapters/registry.ts";
+import { isWider, PERMISSION_MODES, type PermissionMode } from "../core/permission_mode.ts";
 import { MODES } from "../core/session.ts";
 import { LANGUAGES } from "../i18n/language.ts";
 
@@ -12,7 +12,8 @@ const notArray = v.custom<Record<string, unknown>>((input) => !Array.isArray(inp
 const section = <const T extends v.ObjectEntries>(entries: T) => v.pipe(notArray, v.partial(v.strictObject(entries)));
 const env = v.pipe(notArray, v.record(v.pipe(v.string(), v.regex(/^[^=\0]+$/)), text));
 
-const agent = section({ command: v.pipe(text, v.nonEmpty()), args: v.array(text), env, mode: v.picklist(MODES) });
+const line = v.pipe(text, v.nonEmpty());
+const agent = section({ command: line, args: v.array(text), env, mode: v.picklist(MODES) });
 
 export const SCHEMA = section({
   language: v.picklist(LANGUAGES),
@@ -21,7 +22,18 @@ export const SCHEMA = section({
   killGraceMs: integer(0, 600_000),
   recording: section({ maxBytes: integer(MIB, Number.MAX_SAFE_INTEGER) }),
   env,
-  agents: section(Object.fromEntries(ADAPTERS.map(({ name }) => [name, agent]))),
+  permission: section({
+    mode: v.picklist(PERMISSION_MODES),
+    allow: v.array(line),
+    deny: v.array(line),
+    timeoutPolicy: v.picklist(["hold", "reject", "allow"]),
+    timeoutMs: integer(1, 2_000_000_000),
+  }),
+  sandbox: v.picklist(["none", "worktree"]),
+  worktree: section({ setup: line }),
+  auth: env,
+  authPolicy: v.picklist(["skip", "fail"]),
+  agents: v.pipe(notArray, v.record(v.pipe(v.string(), v.regex(/^[a-z][\w-]{0,31}$/i)), agent)),
 });
 
 /** What one file may hold. */
@@ -34,6 +46,11 @@ export interface Config {
   killGraceMs: number;
   recording: { maxBytes: number };
   env: Record<string, string>;
+  permission: Required<NonNullable<ConfigFile["permission"]>>;
+  sandbox: NonNullable<ConfigFile["sandbox"]>;
+  worktree: { setup: string | null };
+  auth: Record<string, string>;
+  authPolicy: NonNullable<ConfigFile["authPolicy"]>;
   agents: NonNullable<ConfigFile["agents"]>;
 }
 
@@ -44,10 +61,34 @@ export const DEFAULTS: Config = {
   killGraceMs: 3000,
   recording: { maxBytes: 1024 * MIB },
   env: {},
+  permission: { mode: "approve-reads", allow: [], deny: [], timeoutPolicy: "hold", timeoutMs: 600_000 },
+  sandbox: "none",
+  worktree: { setup: null },
+  auth: {},
+  authPolicy: "skip",
   agents: {},
 };
 
-/** Whether a project file may make this setting before it is trusted. What is not listed here needs trust. */
-export function isHarmless([key]: string[]): boolean {
-  return key === "language" || key === "cols" || key === "rows";
+/** A project file adds to these lists. It can never take a user's denial away. */
+export const ACCUMULATING = ["permission.allow", "permission.deny"];
+
+/** Whether a project file may make this setting, over the user's config, before it is trusted. */
+export function isHarmless(key: string, value: unknown, user: Config): boolean {
+  switch (key) {
+    case "language":
+    case "cols":
+    case "rows":
+    case "permission.deny":
+      return true;
+    case "permission.mode":
+      return !isWider(value as PermissionMode, user.permission.mode);
+    case "permission.timeoutPolicy":
+      return value !== "allow";
+    case "permission.timeoutMs":
+      return user.permission.timeoutPolicy !== "allow";
+    case "sandbox":
+      return value === "worktree" || value === user.sandbox;
+    default:
+      return false;
+  }
 }

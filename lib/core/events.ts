@@ -1,10 +1,13 @@
-import type { Actor, Exit, Origin, Question, Request, State, Usage } from "./session.ts";
+import type { Actor, Attachment, Exit, Launch, Origin, Question, Request, State, Usage } from "./session.ts";
+import type { Saved } from "./worktree.ts";
 
 export type ToolKind = "read" | "search" | "edit" | "execute" | "fetch" | "task" | "other";
 
 export interface TurnError {
   kind: "limit" | "auth" | "other";
   message: string;
+  /** When a usage limit lifts, if the agent says. */
+  resetsAt?: string;
 }
 
 export interface TurnOutcome {
@@ -18,6 +21,10 @@ export interface Resolution extends Actor {
   /** `cancelled`: the request lapsed unanswered, and nothing ran. */
   decision: "allow" | "deny" | "cancelled";
   reason?: string;
+  /** What `allow --always` stored. */
+  grants?: { id: string; kind: Request["kind"]; pattern: string; project: string }[];
+  /** What the agent will not ask about again, after an answer in its own terminal. */
+  agentGrants?: string[];
 }
 
 /** What an agent does within a turn. Adapters report these, and the host adds the turn. */
@@ -29,24 +36,28 @@ export type Activity =
     | { type: "tool.started"; callId: string; tool: string; kind: ToolKind; title: string }
     | { type: "tool.finished"; callId: string; tool: string; ok: boolean; output: string; exitCode?: number }
     | { type: "file.changed"; path: string }
-    | { type: "turn.retrying"; attempt: number; message: string; retryAt: string }
+    | { type: "turn.retrying"; attempt: number; message: string; retryAt: string | null; limit: boolean }
     | { type: "usage.added"; usage: Usage }
   );
 
 export type EventBody =
-  | ({ type: "session.created" } & Origin)
-  | { type: "session.ready"; pid: number; agentSessionId: string | null }
+  | ({ type: "session.created"; launch: Launch } & Origin)
+  | { type: "session.resumed"; hostPid: number }
+  | { type: "session.ready"; pid: number; agentSessionId: string | null; restored?: boolean }
+  | { type: "session.identified"; agentSessionId: string }
+  | ({ type: "session.configured"; key: string; value: string } & Actor)
   | { type: "session.state"; state: State }
   | ({ type: "session.exited"; reason: "exited" | "killed" | "failed" } & Exit)
   | { type: "session.error"; message: string; fatal: boolean }
-  | ({ type: "message.user"; turnId: string; text: string; queued: boolean } & Actor)
+  | ({ type: "message.user"; turnId: string; text: string; queued: boolean; attachments?: Attachment[] } & Actor)
   | { type: "turn.started"; turnId: string }
   | ({ type: "turn.finished"; turnId: string } & TurnOutcome)
   | (Activity & { turnId: string | null })
-  | { type: "permission.asked"; request: Request }
-  | ({ type: "permission.resolved"; agentGrants?: string[] } & Resolution)
+  | { type: "permission.asked"; request: Request; automatic?: true }
+  | ({ type: "permission.resolved" } & Resolution)
   | { type: "input.needed"; question: Question }
   | ({ type: "input.resolved"; questionId: string; answer: string[] | null } & Actor)
+  | { type: "worktree.saved"; saved: Saved }
   | { type: "screen.updated" }
   | { type: "recording.trimmed"; droppedBytes: number; droppedSeconds: number };
 
@@ -57,7 +68,10 @@ export type EventOf<T extends EventType> = Extract<SessionEvent, { type: T }>;
 export const EVENT_TYPES = Object.keys(
   {
     "session.created": 0,
+    "session.resumed": 0,
     "session.ready": 0,
+    "session.identified": 0,
+    "session.configured": 0,
     "session.state": 0,
     "session.exited": 0,
     "session.error": 0,
@@ -75,6 +89,7 @@ export const EVENT_TYPES = Object.keys(
     "permission.resolved": 0,
     "input.needed": 0,
     "input.resolved": 0,
+    "worktree.saved": 0,
     "screen.updated": 0,
     "recording.trimmed": 0,
   } satisfies Record<EventType, 0>,

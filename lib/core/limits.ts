@@ -1,5 +1,7 @@
 /** The longest message, in bytes of UTF-8. */
 export const MAX_MESSAGE_BYTES = 1024 * 1024;
+/** The most that one message's attachments can hold, together. */
+export const MAX_ATTACHMENT_BYTES = 20 * 1024 * 1024;
 /** How many messages can wait behind a running turn. */
 export const MAX_QUEUED_MESSAGES = 100;
 /** The longest `wait --text` pattern, in characters. */

@@ -1,3 +1,6 @@
+import type { PermissionMode } from "./permission_mode.ts";
+import type { Saved, Worktree } from "./worktree.ts";
+
 export const MODES = ["native", "hybrid", "pty"] as const;
 /** `native`: the agent's protocol alone. `pty`: its terminal program. `hybrid`: both, on one conversation. */
 export type Mode = (typeof MODES)[number];
@@ -11,7 +14,10 @@ export type Phase =
   | "searching"
   | "editing"
   | "running"
+  | "verifying"
+  | "reviewing"
   | "writing"
+  | "finalizing"
   | "completed"
   | "failed";
 
@@ -42,14 +48,25 @@ export interface Action {
   cwd: string | null;
   paths: string[];
   diff: string | null;
+  /** It was read off a screen that may not show all of it, so only a person can approve it. */
+  incomplete?: true;
+}
+
+/** What the policy makes of an action. */
+export interface Judged {
+  verdict: "allow" | "ask" | "danger";
+  /** `unknown`: danger could not be ruled out. Only a person can approve that, or `danger`. */
+  risk: "normal" | "unknown" | "danger";
+  rule: string | null;
+  /** In English. `why` is the same, to be worded in the reader's language. */
+  reason: string;
+  why: { key: string; args: unknown[] };
 }
 
 /** An action that waits for a decision. */
-export interface Request extends Action {
+export interface Request extends Action, Judged {
   id: string;
   sessionId: string;
-  risk: "normal" | "danger";
-  rule: string | null;
   askedAt: string;
 }
 
@@ -58,6 +75,25 @@ export interface Question {
   text: string;
   options: { label: string; description: string }[];
   multiple: boolean;
+  /** It is a screen that only keys can answer, such as a login. Messages wait until it is gone. */
+  needsKeys?: true;
+}
+
+/** A file that goes with a message. `path` is the session's own copy. */
+export interface Attachment {
+  kind: "image" | "audio";
+  mime: string;
+  name: string;
+  path: string;
+}
+
+/** What it takes to start the same agent again. */
+export interface Launch {
+  /** From `--agent-bin`. */
+  program: string | null;
+  /** From `--agent`: a shell line that serves ACP. */
+  line: string | null;
+  args: string[];
 }
 
 /** Who acted, and through which frontend. */
@@ -74,7 +110,12 @@ export interface Origin {
   model: string | null;
   /** Where the agent works. */
   dir: string;
+  /** The folder that it was started in, whose config applies. It is `dir` too, unless there is a worktree. */
+  project: string;
+  sandbox: "none" | "worktree";
   branch: string | null;
+  worktree: Worktree | null;
+  permissionMode: PermissionMode;
   hostPid: number;
 }
 
@@ -93,6 +134,12 @@ export interface Session extends Origin, Exit {
   error: string | null;
   /** Standing approvals that were given in the agent's own terminal, and that it no longer asks about. */
   agentGrants: string[];
+  /** The agent's own id for the conversation. */
+  agentSessionId: string | null;
+  /** After a resume, whether the agent has its context back. */
+  restored: boolean | null;
+  /** What became of the worktree when the session ended. */
+  saved: Saved | null;
   pid: number | null;
   startedAt: string;
   endedAt: string | null;

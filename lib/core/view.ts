@@ -1,5 +1,6 @@
-import type { EventBody, EventOf, SessionEvent, ToolKind } from "./events.ts";
-import { type Actor, hasEnded, type Phase, type Question, type Request, type Session, type State } from "./session.ts";
+import type { EventBody, EventOf, SessionEvent } from "./events.ts";
+import { nextPhase } from "./phase.ts";
+import { type Actor, hasEnded, type Launch, type Question, type Request, type Session, type State } from "./session.ts";
 
 /** All that is known of a session after the event `seq`: the fold of its log. */
 export interface View {
@@ -10,22 +11,17 @@ export interface View {
   /** The running turn. */
   turn: string | null;
   queue: string[];
+  /** Whether the running turn has changed a file. */
+  edited: boolean;
+  /** Whether the agent ended by itself, last time. */
+  finished: boolean;
+  launch: Launch;
 }
 
 /** Stands for a person where nobody decided, as when a session ends with a request open. */
 export const NOBODY: Actor = { by: "codemonkey", frontend: "host" };
 
-const TOOL_PHASES: Record<ToolKind, Phase> = {
-  read: "investigating",
-  fetch: "investigating",
-  task: "investigating",
-  search: "searching",
-  edit: "editing",
-  execute: "running",
-  other: "running",
-};
-
-export function firstView({ seq, ts, sessionId, type: _type, ...origin }: EventOf<"session.created">): View {
+export function firstView({ seq, ts, sessionId, type: _type, launch, ...origin }: EventOf<"session.created">): View {
   const session: Session = {
     id: sessionId,
     ...origin,
@@ -36,6 +32,9 @@ export function firstView({ seq, ts, sessionId, type: _type, ...origin }: EventO
     question: null,
     error: null,
     agentGrants: [],
+    agentSessionId: null,
+    restored: null,
+    saved: null,
     pid: null,
     startedAt: ts,
     endedAt: null,
@@ -43,22 +42,40 @@ export function firstView({ seq, ts, sessionId, type: _type, ...origin }: EventO
     signal: null,
     usage: { input: 0, cached: 0, cacheCreation: 0, output: 0, reasoning: 0, cost: 0 },
   };
-  return { seq, session, requests: [], questions: [], turn: null, queue: [] };
+  return { seq, session, requests: [], questions: [], turn: null, queue: [], edited: false, finished: false, launch };
 }
 
 /** Folds one event into the view, in place. */
 export function apply(view: View, event: SessionEvent): void {
   const { session } = view;
+  session.phase = nextPhase(view, event) ?? (event.type === "session.ready" ? null : session.phase);
   switch (event.type) {
+    case "session.resumed":
+      Object.assign(session, { hostPid: event.hostPid, pid: null, exitCode: null, signal: null, error: null });
+      view.finished = false;
+      session.agentGrants = [];
+      session.saved = null;
+      break;
     case "session.ready":
       session.pid = event.pid;
-      session.phase = null;
+      session.agentSessionId = event.agentSessionId ?? session.agentSessionId;
+      session.restored = event.restored ?? null;
+      break;
+    case "session.configured":
+      if (event.key === "model") session.model = event.value;
+      break;
+    case "worktree.saved":
+      session.saved = event.saved;
+      break;
+    case "session.identified":
+      session.agentSessionId = event.agentSessionId;
       break;
     case "session.state":
       session.state = event.state;
       session.endedAt = hasEnded(event) ? event.ts : null;
       break;
     case "session.exited":
+      view.finished = event.reason === "exited";
       session.exitCode = event.exitCode;
       session.signal = event.signal;
       break;
@@ -71,24 +88,17 @@ export function apply(view: View, event: SessionEvent): void {
     case "turn.started":
       view.turn = event.turnId;
       view.queue = view.queue.filter((id) => id !== event.turnId);
-      session.phase = "thinking";
+      view.edited = false;
       session.error = null;
       break;
     case "turn.finished":
       view.queue = view.queue.filter((id) => id !== event.turnId);
       if (view.turn !== event.turnId) break;
       view.turn = null;
-      session.phase = event.status === "failed" || event.status === "cancelled" ? "failed" : "completed";
       session.error = event.error?.message ?? session.error;
       break;
-    case "message.assistant.delta":
-      if (view.turn) session.phase = "writing";
-      break;
-    case "tool.started":
-      if (view.turn) session.phase = TOOL_PHASES[event.kind];
-      break;
-    case "tool.finished":
-      if (view.turn) session.phase = "thinking";
+    case "file.changed":
+      view.edited = true;
       break;
     case "usage.added":
       for (const key of Object.keys(session.usage) as (keyof Session["usage"])[]) {

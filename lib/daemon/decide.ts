@@ -14,7 +14,7 @@ export async function decide(
   params: Params<DaemonApi, "decide">,
   signal: AbortSignal,
 ): Promise<Decided> {
-  const { request, callId, actor, decision, reason } = params;
+  const { request, callId, actor, decision, reason, always } = params;
   const unknown = failure("not_found", "noSuchRequest", request);
   const [, selector, own] = /^(.+):(per_\w+)$/.exec(request) ?? [];
   if (!selector) throw unknown;
@@ -23,7 +23,7 @@ export async function decide(
   });
   const requestId = `${view.session.id}:${own}`;
 
-  const answer = { callId, requestId, decision, reason, ...actor };
+  const answer = { callId, requestId, decision, reason, always, ...actor };
   const changed = await unlessHostGone(link, (host) => host.call("decide", answer, signal));
   if (changed) link!.update(changed.view);
   if (changed?.result) return { ...changed.result, alreadyHandled: false };

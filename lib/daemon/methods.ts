@@ -1,27 +1,25 @@
 import * as v from "valibot";
-import { ADAPTERS, findAdapter } from "../../adapters/registry.ts";
 import { reportConfig, trustProject } from "../config/report.ts";
 import { resolveConfig } from "../config/resolve.ts";
-import { hasEnded, type Session } from "../core/session.ts";
+import type { Session } from "../core/session.ts";
 import { failure } from "../i18n/failure.ts";
 import { type DaemonApi, PARAMS } from "../rpc/daemon_api.ts";
-import type { Handlers } from "../rpc/server.ts";
-import { ifPresent } from "../store/files.ts";
-import { checkMessage } from "./check_message.ts";
+import { requireOutsider } from "../rpc/outsider.ts";
+import type { Caller, Handlers } from "../rpc/server.ts";
+import { readAudit } from "../store/audit.ts";
+import { agentNames, knownAgent, locate, PLAIN_LAUNCH } from "./agents.ts";
 import { decide } from "./decide.ts";
+import { conversationsOf, examineAgents } from "./doctor.ts";
 import { readEvents } from "./events.ts";
 import { change, unlessHostGone } from "./forward.ts";
+import { resume } from "./resume.ts";
+import { say } from "./say.ts";
 import type { Found, Sessions } from "./sessions.ts";
-import { invocationOf, start } from "./start.ts";
+import { start } from "./start.ts";
+import { keys, screen } from "./terminal.ts";
 import { wait } from "./wait.ts";
 
-function withTerminal(found: Found): Found {
-  const { id, agent, mode } = found.view.session;
-  const modes = findAdapter(agent)?.modes ?? {};
-  if (modes[mode]?.terminal !== false) return found;
-  const others = Object.entries(modes).filter(([, { terminal }]) => terminal).map(([name]) => name);
-  throw failure("usage", "noTerminal", id, mode, others.join("|"));
-}
+const AUDIT_BATCH_BYTES = 256 * 1024;
 
 /** Returns when every process of the session is gone, the host's too. */
 async function kill({ view, link }: Found, signal: AbortSignal): Promise<Session> {
@@ -36,52 +34,60 @@ function uncheckedMethods(sessions: Sessions, stop: () => void): Handlers<Daemon
     settings: ({ cwd }) => ({ language: resolveConfig(home, cwd).config.language ?? null }),
     config: ({ cwd }) => reportConfig(home, cwd),
     trust: ({ cwd, revoke }) => trustProject(home, cwd, !revoke),
-    adapters({ cwd, env }) {
-      const { config } = resolveConfig(home, cwd);
-      return ADAPTERS.map((adapter) => {
-        const { name, modes, unjudged } = adapter;
-        const { path } = invocationOf(adapter, config, { dir: cwd, env, args: [] });
-        return { name, defaultMode: config.agents[name]?.mode ?? adapter.defaultMode, modes, unjudged, path };
+    adapters({ cwd: dir, env }) {
+      const { config } = resolveConfig(home, dir);
+      return agentNames(config).map((name) => {
+        const known = knownAgent(config, name);
+        const { installed, command } = locate(known, known.defaultMode, PLAIN_LAUNCH, { config, dir, env });
+        return {
+          name,
+          defaultMode: known.defaultMode,
+          modes: known.adapter.modes,
+          path: installed ? command[0]! : null,
+        };
       });
     },
-    start: (params, signal) => start(sessions, params, signal),
+    doctor: (params) => examineAgents(home, params),
+    conversations: (params) => conversationsOf(home, params),
+
+    start: (params, caller) => start(sessions, params, caller),
+    resume: (params, caller) => resume(sessions, params, caller),
     list: async () => (await sessions.live()).map(({ session }) => session),
     history: async () => (await sessions.ended()).map(({ session }) => session),
     status: async ({ session }) => (await sessions.find(session)).view.session,
-    kill: async ({ session }, signal) => kill(await sessions.find(session), signal),
-    async say({ session, ...params }, signal) {
-      checkMessage(params.text);
-      return change(await sessions.find(session), (host) => host.call("say", params, signal));
-    },
-    abort: async ({ session, ...params }, signal) =>
+    kill: async ({ session }, { signal }) => kill(await sessions.find(session), signal),
+    say: (params, caller) => say(sessions, params, caller),
+    abort: async ({ session, ...params }, { signal }) =>
       change(await sessions.find(session), (host) => host.call("abort", params, signal)),
-    async keys({ session, ...params }, signal) {
-      const found = withTerminal(await sessions.find(session));
-      return {
-        sessionId: found.view.session.id,
-        screen: await change(found, (host) => host.call("keys", params, signal)),
-      };
+    async configure({ session, ...params }, { signal }) {
+      const found = await sessions.find(session);
+      await change(found, (host) => host.call("configure", params, signal));
+      return { sessionId: found.view.session.id, key: params.key ?? "mode", value: params.value };
     },
-    async screen({ session }, signal) {
-      const { view, link } = withTerminal(await sessions.find(session));
-      const sessionId = view.session.id;
-      const live = await unlessHostGone(
-        hasEnded(view.session) ? null : link,
-        (host) => host.call("screen", {}, signal),
-      );
-      return {
-        sessionId,
-        screen: live ?? ifPresent(() => Deno.readTextFileSync(home.session(sessionId).screen)) ?? "",
-      };
-    },
-    wait: (params, signal) => wait(sessions, params, signal),
-    events: (params, signal) => readEvents(sessions, params, signal),
+    keys: (params, { signal }) => keys(sessions, params, signal),
+    screen: (params, { signal }) => screen(sessions, params, signal),
+    wait: (params, { signal }) => wait(sessions, params, signal),
+    events: (params, { signal }) => readEvents(sessions, params, signal),
+
     async perms({ session }) {
       const views = session === undefined ? await sessions.live() : [(await sessions.find(session)).view];
       return views.flatMap(({ requests }) => requests).sort((a, b) => Date.parse(a.askedAt) - Date.parse(b.askedAt));
     },
-    decide: (params, signal) => decide(sessions, params, signal),
-    async shutdown({ endSessions }, signal) {
+    decide: (params, { signal }) => decide(sessions, params, signal),
+    audit({ sessionId, offset }) {
+      const batch = readAudit(home.audit, offset, AUDIT_BATCH_BYTES);
+      return batch &&
+        { ...batch, records: batch.records.filter((record) => !sessionId || record.sessionId === sessionId) };
+    },
+    // The shell parser and git stay unloaded until they are wanted.
+    policyCheck: async (params) => (await import("./policy.ts")).checkCommand(home, params),
+    grants: async (params) => (await import("./policy.ts")).listGrants(home, params),
+    revoke: async (params) => (await import("./policy.ts")).revokeGrants(home, params),
+    diff: async (params) => (await import("./changes.ts")).diff(sessions, params),
+    merge: async (params) => (await import("./changes.ts")).merge(sessions, params),
+    prune: async (params) => (await import("./prune.ts")).prune(sessions, params),
+
+    async shutdown({ endSessions }, { signal }) {
       const live = endSessions ? await sessions.live() : [];
       await Promise.all(live.map(async ({ session }) => kill(await sessions.find(session.id), signal)));
       stop();
@@ -90,21 +96,38 @@ function uncheckedMethods(sessions: Sessions, stop: () => void): Handlers<Daemon
   };
 }
 
-/** The daemon's API, with every call's parameters checked first. */
+/**
+ * The calls that widen what agents may do, or take their work out of its sandbox, by the name that a person knows.
+ * None is taken from inside a session. `start` and `resume` check for themselves, since they depend on the config.
+ */
+const WIDENING: { [M in keyof DaemonApi]?: (params: Parameters<DaemonApi[M]>[0]) => string | false } = {
+  decide: ({ decision }) => decision === "allow" && "allow",
+  trust: ({ revoke }) => !revoke && "trust",
+  keys: () => "keys",
+  configure: ({ key }) => key === null ? "set-mode" : "set",
+  merge: () => "merge",
+  prune: ({ dryRun }) => !dryRun && "prune",
+};
+
+/** The daemon's API, with every call's parameters and caller checked first. */
 export function daemonMethods(sessions: Sessions, stop: () => void): Handlers<DaemonApi> {
-  const entries = Object.entries(uncheckedMethods(sessions, stop)).map(([method, handler]) => [
-    method,
-    (params: unknown, signal: AbortSignal) => {
-      const result = v.safeParse(PARAMS[method as keyof DaemonApi], params, { abortEarly: true });
-      if (result.success) return handler(result.output as never, signal);
-      // The value is left out: it can be part of an environment.
-      const [issue] = result.issues;
-      throw failure(
-        "usage",
-        "badCall",
-        `${method}: ${v.getDotPath(issue) ?? "params"} must be ${issue.expected ?? issue.type}`,
-      );
-    },
-  ]);
+  const entries = Object.entries(uncheckedMethods(sessions, stop)).map(([name, handler]) => {
+    const method = name as keyof DaemonApi;
+    return [method, async (params: unknown, caller: Caller) => {
+      const result = v.safeParse(PARAMS[method], params, { abortEarly: true });
+      if (!result.success) {
+        // The value is left out: it can be part of an environment.
+        const [issue] = result.issues;
+        throw failure(
+          "usage",
+          "badCall",
+          `${method}: ${v.getDotPath(issue) ?? "params"} must be ${issue.expected ?? issue.type}`,
+        );
+      }
+      const widening = WIDENING[method]?.(result.output as never);
+      if (widening) await requireOutsider(sessions.home, caller, widening);
+      return await handler(result.output as never, caller);
+    }];
+  });
   return Object.fromEntries(entries);
 }

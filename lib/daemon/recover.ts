@@ -1,6 +1,7 @@
 import { hasEnded } from "../core/session.ts";
 import { closingEvents, type View } from "../core/view.ts";
 import { killTree, ORPHAN_GRACE_MS } from "../os/process_tree.ts";
+import { appendAudit } from "../store/audit.ts";
 import { removeIfPresent } from "../store/files.ts";
 import type { Home } from "../store/home.ts";
 import { Journal } from "../store/journal.ts";
@@ -19,7 +20,15 @@ export async function recover(home: Home, id: string): Promise<View | null> {
     await killTree({ sessionId: id, home: home.dir, ancestors: [] }, ORPHAN_GRACE_MS);
     dropUnfinishedLine(paths.cast);
     const journal = new Journal(paths, view);
-    journal.record(...closingEvents(view, "orphaned"));
+    const saved = await (await import("../worktree/workspace.ts")).closeWorkspace(paths, view.session, {
+      env: Deno.env.toObject(),
+    });
+    const closing = closingEvents(view, "orphaned");
+    const { requests } = view;
+    journal.record(...saved, ...closing);
+    for (const { type: _, ...resolution } of closing.filter((event) => event.type === "permission.resolved")) {
+      appendAudit(home.audit, view.session.agent, requests.find(({ id }) => id === resolution.requestId)!, resolution);
+    }
     journal.close();
   }
   for (const path of [paths.socket, paths.scratch, paths.lock]) removeIfPresent(path, { recursive: true });

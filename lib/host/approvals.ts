@@ -7,86 +7,184 @@ import { MAX_DIFF } from "../core/limits.ts";
 import type { Actor, Request } from "../core/session.ts";
 import { NOBODY } from "../core/view.ts";
 import { failure } from "../i18n/failure.ts";
+import type { Decision } from "../rpc/host_api.ts";
+import { appendAudit } from "../store/audit.ts";
 import type { Journal } from "../store/journal.ts";
+import type { Answer, SessionPolicy } from "./session_policy.ts";
 
 /** How many settled requests are remembered, for an answer in the agent's terminal that crosses ours. */
 const REMEMBERED = 256;
+const REFUSALS: Record<string, string> = {
+  "deny-all": "This session is not allowed to take actions.",
+  timeout: "Nobody approved this action in time.",
+};
 
-/** A session's requests. The first answer wins, and is on record before the agent hears it. */
+interface Open {
+  /** The adapter's name for it. */
+  key: string;
+  request: Request;
+  timer?: ReturnType<typeof setTimeout>;
+}
+
+export interface ApprovalsOptions {
+  auditPath: string;
+  /** Resolves once the agent is ready. It can ask before that. */
+  agent: Promise<Agent>;
+  atAgent: Actor;
+  onSettled(): void;
+}
+
+/** A session's requests. The first answer wins, and is in the audit log before the agent hears it. */
 export class Approvals {
+  /** Set before the agent is launched, if it can ask at all. */
+  policy!: SessionPolicy;
   #journal: Journal;
-  #agent: () => Agent;
-  #atAgent: Actor;
-  /** The adapter's key for each pending request. */
-  #keys = new Map<string, string>();
-  #settled = new Map<string, Resolution>();
+  #options: ApprovalsOptions;
+  #open = new Map<string, Open>();
+  #settled = new Map<string, { request: Request; resolution: Resolution }>();
 
-  constructor(journal: Journal, agent: () => Agent, atAgent: Actor) {
+  constructor(journal: Journal, options: ApprovalsOptions) {
     this.#journal = journal;
-    this.#agent = agent;
-    this.#atAgent = atAgent;
+    this.#options = options;
   }
 
-  onAsked({ key, action }: ReportOf<"permission.asked">): void {
+  /** With `hold`, as during an abort, the policy approves nothing. */
+  onAsked({ key, action }: ReportOf<"permission.asked">, { hold }: { hold: boolean }): void {
     const sessionId = this.#journal.view.session.id;
-    const request: Request = {
+    const { judged, now, later } = this.policy.assess(action);
+    const diff = action.diff && clip(action.diff, MAX_DIFF);
+    const request = {
       id: newRequestId(sessionId),
       sessionId,
       ...action,
-      diff: action.diff && clip(action.diff, MAX_DIFF),
-      risk: "normal",
-      rule: null,
+      diff,
+      ...judged,
       askedAt: new Date().toISOString(),
     };
-    this.#keys.set(request.id, key);
+    const open: Open = { key, request };
+    this.#open.set(request.id, open);
+    if (now && !hold && this.#decideUnseen(open, now, [{ type: "permission.asked", request, automatic: true }])) return;
     this.#journal.record({ type: "permission.asked", request });
+    if (later) open.timer = setTimeout(() => this.#onTimeout(open), later.afterMs);
   }
 
   onResolved({ key, decision, grants }: ReportOf<"permission.resolved">): void {
-    const requestId = this.#keys.entries().find(([, candidate]) => candidate === key)?.[0];
-    const actor = decision === "cancelled" ? NOBODY : this.#atAgent;
-    if (requestId) return this.#journal.record(this.#settle({ requestId, decision, ...actor }, grants));
+    const actor = decision === "cancelled" ? NOBODY : this.#options.atAgent;
+    const open = this.#open.values().find((candidate) => candidate.key === key);
+    if (open) return this.#recordFacts([open], { decision, agentGrants: grants, ...actor });
+
     const ours = this.#settled.get(key);
-    if (!ours || decision === "cancelled" || (decision === "allow") === (ours.decision === "allow")) return;
-    const message = `${ours.requestId}: the agent acted on "${decision}" from its own side, not on "${ours.decision}"`;
-    this.#journal.record({ type: "session.error", message, fatal: false });
+    if (!ours || decision === "cancelled" || (decision === "allow") === (ours.resolution.decision === "allow")) return;
+    const reason = `the agent acted on "${decision}" from its own side, not on "${ours.resolution.decision}"`;
+    this.#auditFact(ours.request, { requestId: ours.request.id, decision, reason, ...actor });
+    this.#warn(`${ours.request.id}: ${reason}`);
   }
 
-  /** Returns null when the request is not pending. */
-  async decide(resolution: Resolution & { decision: "allow" | "deny" }): Promise<Resolution | null> {
-    const key = this.#keys.get(resolution.requestId);
-    if (key === undefined) return null;
-    if (resolution.decision === "allow") this.#journal.assertWritable();
-    this.#journal.record(this.#settle(resolution));
-    try {
-      await this.#agent().decide?.(key, resolution.decision, resolution.reason);
-    } catch (error) {
-      const undelivered = failure("failed", "answerNotDelivered", resolution.requestId, messageOf(error));
-      this.#journal.record({ type: "session.error", message: undelivered.message, fatal: false });
-      throw undelivered;
+  /** A person's answer. Returns null when the request is not pending. */
+  async decide({ always, ...answer }: Decision): Promise<Resolution | null> {
+    const open = this.#open.get(answer.requestId);
+    if (!open) return null;
+    const grants = always && answer.decision === "allow" ? this.policy.grantsFor(open.request, answer.by) : undefined;
+    const resolution = { ...answer, grants };
+    const delivered = this.#answer(open, resolution);
+    if (grants?.length) {
+      this.policy.store(grants);
+      for (const other of [...this.#open.values()]) {
+        const { now } = this.policy.assess(other.request);
+        if (now) this.#decideUnseen(other, now);
+      }
     }
+    await delivered;
     return resolution;
   }
 
   /** Records a refusal of every pending request. Telling the agent is part of its abort. */
   denyAll(actor: Actor, reason: string): number {
-    return this.#settleAll({ decision: "deny", reason, ...actor });
+    const { size } = this.#open;
+    this.#recordFacts([...this.#open.values()], { decision: "deny", reason, ...actor });
+    return size;
   }
 
   cancelAll(reason: string): void {
-    this.#settleAll({ decision: "cancelled", reason, ...NOBODY });
+    this.#recordFacts([...this.#open.values()], { decision: "cancelled", reason, ...NOBODY });
   }
 
-  #settleAll(answer: Omit<Resolution, "requestId">): number {
-    const events = [...this.#keys.keys()].map((requestId) => this.#settle({ requestId, ...answer }));
-    if (events.length) this.#journal.record(...events);
-    return events.length;
+  /** The rules may have changed while the request waited, so it is judged again. */
+  #onTimeout(open: Open): void {
+    const { later } = this.policy.assess(open.request);
+    if (later) this.#decideUnseen(open, later);
   }
 
-  #settle(resolution: Resolution, agentGrants?: string[]): EventBody {
-    this.#settled.set(this.#keys.get(resolution.requestId)!, resolution);
+  /** Returns false when the decision could not be put on record. The request then stays with a person. */
+  #decideUnseen(open: Open, { decision, by }: Answer, before: EventBody[] = []): boolean {
+    const reason = decision === "deny" ? REFUSALS[by] : undefined;
+    try {
+      // A failed delivery is on record already, and there is no caller to tell.
+      this.#answer(open, { requestId: open.request.id, decision, reason, by, frontend: "policy" }, before).catch(() =>
+        false
+      );
+    } catch (error) {
+      this.#warn(messageOf(error));
+      return false;
+    }
+    if (by === "timeout" && decision === "allow") {
+      this.#warn(`${open.request.id} was approved because nobody answered in time`);
+    }
+    return true;
+  }
+
+  /** Throws at once, with nothing changed, when an approval cannot be put on record. The promise is the delivery. */
+  #answer(open: Open, resolution: Resolution & Pick<Decision, "decision">, before: EventBody[] = []): Promise<void> {
+    const { requestId, decision, reason } = resolution;
+    if (decision === "allow") {
+      this.#journal.assertWritable();
+      this.#audit(open.request, resolution);
+    } else this.#auditFact(open.request, resolution);
+    this.#journal.record(...before, this.#settle(open, resolution));
+    return this.#options.agent.then((agent) => agent.decide?.(open.key, decision, reason)).catch((error) => {
+      const undelivered = failure("failed", "answerNotDelivered", requestId, messageOf(error));
+      this.#warn(undelivered.message);
+      throw undelivered;
+    }).finally(this.#options.onSettled);
+  }
+
+  /** For what has happened whether or not the audit log takes it. */
+  #recordFacts(opens: Open[], answer: Omit<Resolution, "requestId">): void {
+    if (!opens.length) return;
+    this.#journal.record(...opens.map((open) => {
+      const resolution = { requestId: open.request.id, ...answer };
+      this.#auditFact(open.request, resolution);
+      return this.#settle(open, resolution);
+    }));
+    queueMicrotask(this.#options.onSettled);
+  }
+
+  #settle({ key, request, timer }: Open, resolution: Resolution): EventBody {
+    clearTimeout(timer);
+    this.#open.delete(request.id);
+    this.#settled.set(key, { request: { ...request, diff: null }, resolution });
     if (this.#settled.size > REMEMBERED) this.#settled.delete(this.#settled.keys().next().value!);
-    this.#keys.delete(resolution.requestId);
-    return { type: "permission.resolved", ...resolution, agentGrants };
+    return { type: "permission.resolved", ...resolution };
+  }
+
+  #audit(request: Request, resolution: Resolution): void {
+    const { auditPath } = this.#options;
+    try {
+      appendAudit(auditPath, this.#journal.view.session.agent, request, resolution);
+    } catch (error) {
+      throw failure("failed", "cannotRecord", auditPath, messageOf(error));
+    }
+  }
+
+  #auditFact(request: Request, resolution: Resolution): void {
+    try {
+      this.#audit(request, resolution);
+    } catch (error) {
+      this.#warn(messageOf(error));
+    }
+  }
+
+  #warn(message: string): void {
+    this.#journal.record({ type: "session.error", message, fatal: false });
   }
 }

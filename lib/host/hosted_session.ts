@@ -1,4 +1,4 @@
-import type { Agent, LaunchContext, Report } from "../../adapters/contract.ts";
+import type { Adapter, Agent, HookCall, HookResult, LaunchContext, ModeInfo, Report } from "../../adapters/contract.ts";
 import { lastWords } from "../../adapters/last_words.ts";
 import { findAdapter } from "../../adapters/registry.ts";
 import { settlesWithin } from "../core/async.ts";
@@ -7,12 +7,13 @@ import type { Exit } from "../core/session.ts";
 import { closingEvents } from "../core/view.ts";
 import { failure } from "../i18n/failure.ts";
 import { killTree } from "../os/process_tree.ts";
-import { selfCommand, SERVICE_MARK, serviceEnv, SESSION_MARK } from "../os/self.ts";
+import { repositoryRoot } from "../os/repository_root.ts";
 import type { HostSpec } from "../rpc/host_api.ts";
 import type { Home } from "../store/home.ts";
 import { Journal } from "../store/journal.ts";
 import type { Log } from "../store/log.ts";
 import { Approvals } from "./approvals.ts";
+import { hookCommand, programContext } from "./launch_context.ts";
 import { Questions } from "./questions.ts";
 import type { SessionTerminal } from "./terminal.ts";
 import { Turns } from "./turns.ts";
@@ -30,32 +31,33 @@ export class HostedSession {
   readonly turns: Turns;
   readonly approvals: Approvals;
   readonly questions: Questions;
+  readonly capabilities: ModeInfo;
   agent: Agent | null = null;
   terminal: SessionTerminal | null = null;
-  #home: Home;
+  onHook: ((call: HookCall, signal: AbortSignal) => Promise<HookResult>) | null = null;
+  #adapter: Adapter;
   #log: Log;
   #guardian = Deno.ppid;
+  #workspace: typeof import("./workspace.ts") | null = null;
+  #preparing: Promise<unknown> = Promise.resolve();
+  #ready = Promise.withResolvers<Agent>();
   #ending = new AbortController();
   #ended = Promise.withResolvers<void>();
   #lastLogged = "";
 
-  constructor(readonly spec: HostSpec, home: Home, log: Log) {
-    const { id, name, agent, mode, model, dir } = spec;
-    this.#home = home;
+  constructor(readonly spec: HostSpec, readonly home: Home, log: Log) {
+    const { id, agent, origin } = spec;
+    const paths = home.session(id);
     this.#log = log;
-    this.journal = Journal.create(home.session(id), id, {
-      name,
-      agent,
-      mode,
-      model,
-      dir,
-      branch: null,
-      hostPid: Deno.pid,
-    });
+    this.#adapter = findAdapter(agent, spec.definition)!;
+    this.journal = origin ? Journal.create(paths, id, { ...origin, hostPid: Deno.pid }) : Journal.resume(paths);
+    const { mode } = this.journal.view.session;
+    this.capabilities = this.#adapter.modes[mode]!;
     // What is answered on the agent's side is answered by whoever sits at its terminal.
     const atAgent = { by: agent, frontend: mode === "native" ? "agent" : "terminal" };
-    this.approvals = new Approvals(this.journal, () => this.agent!, atAgent);
-    this.questions = new Questions(this.journal, () => this.agent!, atAgent);
+    const shared = { agent: this.#ready.promise, atAgent, onSettled: () => this.turns.next() };
+    this.approvals = new Approvals(this.journal, { ...shared, auditPath: home.audit });
+    this.questions = new Questions(this.journal, shared);
     this.turns = new Turns(this.journal, { approvals: this.approvals, questions: this.questions, atAgent });
   }
 
@@ -70,29 +72,46 @@ export class HostedSession {
   /** Resolves once the agent is ready. */
   async start(): Promise<void> {
     const { spec } = this;
-    if (spec.prompt !== null) this.turns.say(spec.prompt, spec.actor);
+    if (spec.prompt !== null) this.turns.say({ text: spec.prompt, attachments: [], isCommand: false }, spec.actor);
     // The agent's files are made as its caller would make them. Ours all name their mode.
     Deno.umask(spec.umask);
-    const launch = findAdapter(spec.agent)!.launch(this.#launchContext());
-    const outcome = Promise.race([launch, this.ended]).catch((error) =>
-      this.ending ? this.ended : Promise.reject(error)
-    );
-    if (!await settlesWithin(outcome, START_TIMEOUT_MS)) {
+    const context = this.#launchContext();
+    await this.#unlessKilled(this.#preparing = this.#prepare(context));
+
+    const launch = this.#unlessKilled(this.#adapter.launch(context));
+    if (!await settlesWithin(launch, START_TIMEOUT_MS)) {
       const words = lastWords(this.terminal?.screen.text() || this.#lastLogged);
       throw failure("timeout", "startTimedOut", spec.agent, START_TIMEOUT_MS / 1000, words);
     }
-    if (this.ending) throw failure("interrupted", "killedWhileStarting", spec.id);
-
     const agent = this.agent = await launch;
-    this.journal.record({ type: "session.ready", pid: agent.pid, agentSessionId: agent.sessionId });
+    const restored = spec.resumes ? agent.restored : undefined;
+    this.journal.record({ type: "session.ready", pid: agent.pid, agentSessionId: agent.sessionId, restored });
+    this.#ready.resolve(agent);
     this.turns.attach(agent);
     agent.exited.then(() => this.end("exited"));
   }
 
-  /** Ends every process of the session, then closes its records. The first reason given stands. */
+  /** Ends every process of the session, saves its work, then closes its records. The first reason given stands. */
   end(reason: EndReason): Promise<void> {
     if (!this.ending) this.#end(reason).then(this.#ended.resolve, this.#ended.reject);
     return this.ended;
+  }
+
+  /** Git and the policy are loaded only by the sessions that need them. */
+  async #prepare(context: LaunchContext): Promise<void> {
+    const { spec, journal } = this;
+    if (journal.view.session.worktree || repositoryRoot(spec.dir)) {
+      this.#workspace = await import("./workspace.ts");
+      await this.#workspace.openWorkspace(journal, spec, context);
+    }
+    if (!this.capabilities.approvals) return;
+    this.approvals.policy = await (await import("./session_policy.ts")).SessionPolicy.open(this.home, journal, spec);
+  }
+
+  async #unlessKilled<T>(step: Promise<T>): Promise<T> {
+    const result = await Promise.race([step, this.ended]).catch((error) => this.ending || Promise.reject(error));
+    if (this.ending) throw failure("interrupted", "killedWhileStarting", this.spec.id);
+    return result as T;
   }
 
   async #end(reason: EndReason): Promise<void> {
@@ -104,39 +123,42 @@ export class HostedSession {
     this.agent?.hangUp?.();
 
     const ancestors = Deno.ppid === this.#guardian ? [Deno.pid, this.#guardian] : [Deno.pid];
-    const survivors = await killTree({ sessionId: spec.id, home: this.#home.dir, ancestors }, spec.killGraceMs);
+    const survivors = await killTree({ sessionId: spec.id, home: this.home.dir, ancestors }, spec.killGraceMs);
     let exit: Exit = { exitCode: null, signal: null };
     if (this.agent && await settlesWithin(this.agent.exited, EXIT_STATUS_MS)) exit = await this.agent.exited;
-    await this.terminal?.close();
-
+    await Promise.allSettled([this.terminal?.close(), this.#preparing]);
     if (survivors.length) {
       journal.record({ type: "session.error", message: `Could not end: pid ${survivors.join(", ")}`, fatal: true });
     }
-    journal.record(...closingEvents(journal.view, "exited"), { type: "session.exited", reason, ...exit });
+
+    const { session } = journal.view;
+    const git = { env: spec.env };
+    const neverRan = reason === "failed" && !spec.resumes;
+    if (neverRan && session.worktree) await this.#workspace?.discardWorktree(session.worktree, git).catch(this.#log);
+    const saved = neverRan ? [] : await this.#workspace?.closeWorkspace(journal.paths, session, git) ?? [];
+    journal.record(...saved, ...closingEvents(journal.view, "exited"), { type: "session.exited", reason, ...exit });
     journal.close();
   }
 
   #launchContext(): LaunchContext {
-    const { id, mode, model, dir, command, env } = this.spec;
-    const paths = this.#home.session(id);
-    // A hook is the session's own process, and goes with it.
-    const { [SERVICE_MARK]: _, ...hookEnv } = serviceEnv(this.#home.dir);
-    const assignments = Object.entries({ ...hookEnv, [SESSION_MARK]: id }).map(([name, value]) => `${name}=${value}`);
+    const { spec, journal } = this;
+    const { mode, model, agentSessionId } = journal.view.session;
     return {
-      sessionId: id,
+      ...programContext(spec, this.#ending.signal, (message) => this.#log(this.#lastLogged = message)),
+      sessionId: spec.id,
       mode,
       model,
-      dir,
-      command,
-      env: { ...env, PWD: dir, [SESSION_MARK]: id },
-      scratch: paths.scratch,
-      hookCommand: ["/usr/bin/env", "-i", ...assignments, ...selfCommand("hook"), paths.socket],
-      signal: this.#ending.signal,
+      resume: agentSessionId,
+      scratch: journal.paths.scratch,
       report: (report) => this.#route(report),
-      log: (message) => this.#log(this.#lastLogged = message),
+      hookCommand: (handler) => {
+        this.onHook = handler;
+        return hookCommand(this.home, spec.id);
+      },
       openTerminal: async (command, env) => {
         const { SessionTerminal } = await import("./terminal.ts");
-        this.terminal ??= new SessionTerminal(this.journal, this.spec);
+        this.#ending.signal.throwIfAborted();
+        this.terminal ??= new SessionTerminal(journal, spec);
         return await this.terminal.run(command, env, this.#ending.signal);
       },
     };
@@ -146,13 +168,14 @@ export class HostedSession {
     if (this.ending) return;
     switch (report.type) {
       case "permission.asked":
-        return this.approvals.onAsked(report);
+        return this.approvals.onAsked(report, { hold: this.turns.aborting });
       case "permission.resolved":
         return this.approvals.onResolved(report);
       case "input.needed":
         return this.questions.onAsked(report);
       case "input.resolved":
         return this.questions.onResolved(report);
+      case "session.identified":
       case "session.error":
         return this.journal.record(report);
       default:

@@ -3,7 +3,7 @@ import { announce } from "../os/self.ts";
 import type { HostSpec } from "../rpc/host_api.ts";
 import type { StartOutcome } from "../rpc/wire.ts";
 import { Server } from "../rpc/server.ts";
-import { makePrivateDir, removeIfPresent } from "../store/files.ts";
+import { ifPresent, makePrivateDir, removeIfPresent } from "../store/files.ts";
 import { Home } from "../store/home.ts";
 import { createHeldLock } from "../store/lock.ts";
 import { openLog } from "../store/log.ts";
@@ -43,12 +43,14 @@ export async function runHost(): Promise<never> {
     await session.ended;
   } catch (cause) {
     error = Failure.from(cause);
+    if (!session?.ending) session?.journal.record({ type: "session.error", message: error.message, fatal: true });
     await session?.end("failed");
   }
 
   removeIfPresent(paths.scratch, { recursive: true });
   // A session that never got going has nothing worth keeping. Its last words are in the error.
-  if (error && !error.is("killedWhileStarting")) removeIfPresent(paths.dir, { recursive: true });
+  const neverRan = error && !spec.resumes && !error.is("killedWhileStarting");
+  if (neverRan && !ifPresent(() => Deno.lstatSync(paths.worktree))) removeIfPresent(paths.dir, { recursive: true });
   if (error) announce({ error: error.wire } satisfies StartOutcome);
   await server?.close();
   Deno.exit(0);

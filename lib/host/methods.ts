@@ -1,15 +1,38 @@
 import { hasEnded } from "../core/session.ts";
 import { failure } from "../i18n/failure.ts";
 import type { Changed, HostApi } from "../rpc/host_api.ts";
-import type { Handlers } from "../rpc/server.ts";
+import { requireOutsider } from "../rpc/outsider.ts";
+import type { Caller, Handlers } from "../rpc/server.ts";
+import { ifPresent } from "../store/files.ts";
 import type { HostedSession } from "./hosted_session.ts";
+import { configure, runCommand, say } from "./instruct.ts";
 import { pressKeys } from "./press_keys.ts";
 
 /** A call is repeated within moments of its first try, so few need remembering. */
 const REMEMBERED_CALLS = 256;
 
+async function waitText(
+  { journal, terminal, turns }: HostedSession,
+  pattern: string,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const shows = (await import("../core/pattern.ts")).compilePattern(pattern);
+  using watch = terminal?.screen.watch();
+  const done = new AbortController();
+  const stop = AbortSignal.any([signal, done.signal]);
+  try {
+    return await Promise.race([
+      turns.changes.until(() => turns.reply !== "" && shows(turns.reply), stop).then(() => true),
+      ...terminal ? [terminal.changes.until(() => shows(watch!.read()), stop).then(() => true)] : [],
+      journal.changes.until(() => hasEnded(journal.view.session), stop).then(() => false),
+    ]);
+  } finally {
+    done.abort();
+  }
+}
+
 export function hostMethods(session: HostedSession): Handlers<HostApi> {
-  const { journal, spec: { id } } = session;
+  const { journal, home, spec: { id } } = session;
   const calls = new Map<string, Promise<unknown>>();
 
   async function once<T>(callId: string, action: () => Promise<T>): Promise<Changed<T>> {
@@ -19,57 +42,61 @@ export function hostMethods(session: HostedSession): Handlers<HostApi> {
     return { result: await result, view: journal.view };
   }
 
-  function assertLive(): void {
-    if (session.ending) throw failure("failed", "sessionEnded", id);
+  function whileLive<T>(callId: string, action: () => Promise<T>): Promise<Changed<T>> {
+    return once(callId, () => session.ending ? Promise.reject(failure("failed", "sessionEnded", id)) : action());
   }
 
+  /** The daemon has checked its own caller. It may itself descend from a session, which happened to start it. */
+  async function trusted(caller: Caller, what: string): Promise<void> {
+    if (caller.pid !== Number(ifPresent(() => Deno.readTextFileSync(home.daemon.pid)))) {
+      await requireOutsider(home, caller, what);
+    }
+  }
+
+  const started = (signal: AbortSignal): Promise<void> =>
+    journal.changes.until(() => journal.view.session.state !== "starting", signal);
+
   return {
-    async watch({ after }, signal) {
+    async watch({ after }, { signal }) {
       await journal.changes.until(() => journal.view.seq > after && journal.written, signal);
       return journal.view;
     },
-    say: ({ callId, text, actor }) =>
-      once(callId, () => {
-        assertLive();
-        return session.turns.say(text, actor);
-      }),
-    abort: ({ callId, actor }) =>
-      once(callId, () => {
-        assertLive();
-        return session.turns.abort(actor);
-      }),
-    decide: ({ callId, ...resolution }) => once(callId, () => session.approvals.decide(resolution)),
-    keys: ({ callId, keys }) =>
-      once(callId, () => {
-        assertLive();
+    async say({ callId, ...message }, { signal }) {
+      // Only a running agent can say what it accepts.
+      if (message.attachments.length) await started(signal);
+      return whileLive(callId, () => say(session, message));
+    },
+    abort: ({ callId, actor }) => whileLive(callId, () => session.turns.abort(actor)),
+    async decide({ callId, ...decision }, caller) {
+      if (decision.decision === "allow") await trusted(caller, "allow");
+      return once(callId, () => session.approvals.decide(decision));
+    },
+    async keys({ callId, keys, actor }, caller) {
+      await trusted(caller, "keys");
+      if (!session.capabilities.terminal) await started(caller.signal);
+      return whileLive(callId, () => {
+        if (!session.capabilities.terminal) return runCommand(session, keys.join(" "), actor);
         if (!session.terminal?.running) throw failure("failed", "terminalNotRunning", id);
         return pressKeys(session.terminal, keys);
-      }),
+      });
+    },
+    async configure({ callId, ...setting }, caller) {
+      await trusted(caller, "set");
+      await started(caller.signal);
+      return whileLive(callId, () => configure(session, setting));
+    },
     async kill() {
       await session.end("killed");
       return { result: null, view: journal.view };
     },
     screen: () => session.terminal?.screen.text() ?? "",
-    async waitText({ pattern }, signal) {
-      const shows = (await import("../core/pattern.ts")).compilePattern(pattern);
-      await journal.changes.until(() => journal.view.session.state !== "starting", signal);
-      const { terminal, turns } = session;
-      using watch = terminal?.screen.watch();
-      const done = new AbortController();
-      const stop = AbortSignal.any([signal, done.signal]);
-      try {
-        return await Promise.race([
-          turns.changes.until(() => turns.reply !== "" && shows(turns.reply), stop).then(() => true),
-          ...terminal ? [terminal.changes.until(() => shows(watch!.read()), stop).then(() => true)] : [],
-          journal.changes.until(() => hasEnded(journal.view.session), stop).then(() => false),
-        ]);
-      } finally {
-        done.abort();
-      }
+    async waitText({ pattern }, { signal }) {
+      await started(signal);
+      return waitText(session, pattern, signal);
     },
-    async hook({ args }, signal) {
-      assertLive();
-      return await session.agent?.hook?.(args, signal) ?? { exitCode: 1, message: "The session is not ready." };
+    hook(call, { signal }) {
+      if (session.ending || !session.onHook) throw failure("failed", "sessionEnded", id);
+      return session.onHook(call, signal);
     },
   };
 }

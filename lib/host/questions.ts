@@ -4,18 +4,22 @@ import { randomHex } from "../core/ids.ts";
 import type { Actor, Question } from "../core/session.ts";
 import type { Journal } from "../store/journal.ts";
 
+export interface QuestionsOptions {
+  agent: Promise<Agent>;
+  atAgent: Actor;
+  onSettled(): void;
+}
+
 /** The questions that a session's agent has put to a person. */
 export class Questions {
   #journal: Journal;
-  #agent: () => Agent;
-  #atAgent: Actor;
+  #options: QuestionsOptions;
   /** The adapter's key for each open question. */
   #keys = new Map<string, string>();
 
-  constructor(journal: Journal, agent: () => Agent, atAgent: Actor) {
+  constructor(journal: Journal, options: QuestionsOptions) {
     this.#journal = journal;
-    this.#agent = agent;
-    this.#atAgent = atAgent;
+    this.#options = options;
   }
 
   onAsked({ key, question }: ReportOf<"input.needed">): void {
@@ -25,19 +29,22 @@ export class Questions {
   }
 
   onResolved({ key, answer }: ReportOf<"input.resolved">): void {
-    for (const [id, candidate] of this.#keys) if (candidate === key) this.#close(id, answer, this.#atAgent);
+    for (const [id, candidate] of this.#keys) if (candidate === key) this.#close(id, answer, this.#options.atAgent);
+    queueMicrotask(this.#options.onSettled);
   }
 
   async answer(question: Question, text: string, actor: Actor): Promise<void> {
     const key = this.#keys.get(question.id)!;
     const answer = readAnswer(question, text);
     this.#close(question.id, answer, actor);
-    await this.#agent().answer?.(key, answer);
+    await (await this.#options.agent).answer?.(key, answer);
+    this.#options.onSettled();
   }
 
   /** Records that no question will be answered. Telling the agent is part of its abort. */
   dismissAll(actor: Actor): number {
-    const ids = [...this.#keys.keys()];
+    // A screen that needs keys is still there after an abort.
+    const ids = this.#journal.view.questions.filter(({ needsKeys }) => !needsKeys).map(({ id }) => id);
     for (const id of ids) this.#close(id, null, actor);
     return ids.length;
   }

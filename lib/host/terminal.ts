@@ -1,5 +1,6 @@
 import type { SettleOptions, Terminal } from "../../adapters/contract.ts";
 import { Changes } from "../core/async.ts";
+import { encodeKey } from "../core/keys.ts";
 import { Pty } from "../os/pty.ts";
 import { Screen } from "../os/screen.ts";
 import type { HostSpec } from "../rpc/host_api.ts";
@@ -39,10 +40,8 @@ export class SessionTerminal {
   }
 
   async run(command: string[], env: Record<string, string>, signal: AbortSignal): Promise<Terminal> {
-    if (this.#pty) {
-      await this.#pty.close();
-      await this.#show("\x1bc");
-    }
+    await this.#pty?.close();
+    if (this.#pty || this.#spec.resumes) await this.#show("\x1bc");
     signal.throwIfAborted();
     const { dir: cwd, cols, rows } = this.#spec;
     const kept = Object.entries(env).filter(([name]) => !FOREIGN_TERMINAL.test(name));
@@ -67,10 +66,18 @@ export class SessionTerminal {
       get alternate() {
         return screen.modes.alternate;
       },
+      get size() {
+        return screen.size;
+      },
+      get cursor() {
+        return screen.cursor;
+      },
       write: (bytes) => pty.write(bytes),
+      press: (key) => pty.write(encodeKey(key, screen.modes)),
       paste: (text) => pty.write(asPaste(text, { bracketed: screen.modes.bracketedPaste, canonical: pty.canonical })),
       settled: (options) => this.settled(options),
-      text: () => screen.text(),
+      until: (condition, signal) => this.changes.until(condition, signal),
+      text: (options) => screen.text(options),
       cursorLine: () => screen.cursorLine(),
       mark: () => screen.mark(),
     };

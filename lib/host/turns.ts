@@ -1,12 +1,12 @@
-import type { Agent, ReportOf } from "../../adapters/contract.ts";
+import type { Agent, Message, ReportOf } from "../../adapters/contract.ts";
 import { Changes, messageOf, settlesWithin } from "../core/async.ts";
 import { clip } from "../core/escape.ts";
-import type { Activity, TurnOutcome } from "../core/events.ts";
+import type { Activity, TurnError, TurnOutcome } from "../core/events.ts";
 import { randomHex } from "../core/ids.ts";
 import { MAX_MESSAGE_BYTES, MAX_QUEUED_MESSAGES, MAX_TOOL_OUTPUT } from "../core/limits.ts";
 import type { Actor } from "../core/session.ts";
 import { NOBODY } from "../core/view.ts";
-import { failure } from "../i18n/failure.ts";
+import { Failure, failure, type FailureKind } from "../i18n/failure.ts";
 import type { AbortResult, Receipt } from "../rpc/host_api.ts";
 import type { Journal } from "../store/journal.ts";
 import type { Approvals } from "./approvals.ts";
@@ -15,6 +15,11 @@ import type { Questions } from "./questions.ts";
 /** The message is on record, and `say` need not wait longer for a slow agent to take it. */
 const ACCEPT_MS = 10_000;
 const ABORT_MS = 15_000;
+
+const TURN_ERRORS: Partial<Record<FailureKind, TurnError["kind"]>> = {
+  usage_limit: "limit",
+  agent_unavailable: "auth",
+};
 
 interface Collaborators {
   approvals: Approvals;
@@ -31,7 +36,7 @@ export class Turns {
   #journal: Journal;
   #with: Collaborators;
   #agent: Agent | null = null;
-  #texts = new Map<string, string>();
+  #messages = new Map<string, Message>();
   #streamed = new Set<string>();
   #sending = Promise.resolve();
   #interrupting: Promise<void> | null = null;
@@ -44,19 +49,20 @@ export class Turns {
 
   attach(agent: Agent): void {
     this.#agent = agent;
-    this.#next();
+    this.next();
   }
 
   detach(): void {
     this.#agent = null;
   }
 
-  async say(text: string, actor: Actor): Promise<Receipt> {
+  async say(message: Message, actor: Actor): Promise<Receipt> {
     const { view } = this.#journal;
     const receipt = { sessionId: view.session.id, after: view.seq };
     this.#journal.assertWritable();
+    const { text, attachments, isCommand } = message;
     const [question] = view.questions;
-    if (question) {
+    if (question && !question.needsKeys && !isCommand) {
       const turnId = view.turn;
       await this.#with.questions.answer(question, text, actor);
       return { ...receipt, turnId, status: "answered" };
@@ -64,8 +70,15 @@ export class Turns {
     if (view.queue.length >= MAX_QUEUED_MESSAGES) throw failure("failed", "queueFull", MAX_QUEUED_MESSAGES);
     const turnId = newTurnId();
     const queued = !this.#free || view.queue.length > 0;
-    this.#texts.set(turnId, text);
-    this.#journal.record({ type: "message.user", turnId, text, queued, ...actor });
+    this.#messages.set(turnId, message);
+    this.#journal.record({
+      type: "message.user",
+      turnId,
+      text,
+      queued,
+      ...attachments.length ? { attachments } : {},
+      ...actor,
+    });
     if (!queued) await settlesWithin(this.#send(turnId), ACCEPT_MS);
     return { ...receipt, turnId, status: queued ? "queued" : "accepted" };
   }
@@ -105,8 +118,21 @@ export class Turns {
     }
   }
 
+  get aborting(): boolean {
+    return this.#interrupting !== null || (this.#abortedTurn !== null && this.#abortedTurn === this.#journal.view.turn);
+  }
+
+  /** Starts the next queued message's turn, if nothing stands in its way. */
+  next(): void {
+    const [turnId] = this.#journal.view.queue;
+    if (turnId && this.#free) this.#send(turnId);
+  }
+
+  /** While a dialog is open no message is sent, even between turns: its Enter could answer the dialog. */
   get #free(): boolean {
-    return this.#agent !== null && this.#journal.view.turn === null && this.#interrupting === null;
+    const { turn, requests, questions } = this.#journal.view;
+    return this.#agent !== null && turn === null && this.#interrupting === null && !requests.length &&
+      !questions.length;
   }
 
   #extendReply({ type, messageId, text }: Extract<Activity, { text: string }>): void {
@@ -122,18 +148,14 @@ export class Turns {
     this.#journal.record({ type: "turn.started", turnId });
   }
 
-  #next(): void {
-    const [turnId] = this.#journal.view.queue;
-    if (turnId && this.#free) this.#send(turnId);
-  }
-
   #send(turnId: string): Promise<void> {
-    const text = this.#texts.get(turnId)!;
-    this.#texts.delete(turnId);
+    const message = this.#messages.get(turnId)!;
+    this.#messages.delete(turnId);
     this.#begin(turnId);
-    return this.#sending = this.#agent!.send(text).catch((error) => {
+    return this.#sending = this.#agent!.send(message).catch((error) => {
       if (!this.#agent || this.#journal.view.turn !== turnId) return;
-      this.#finish({ status: "failed", error: { kind: "other", message: messageOf(error) } });
+      const { kind } = Failure.from(error).wire.data;
+      this.#finish({ status: "failed", error: { kind: TURN_ERRORS[kind] ?? "other", message: messageOf(error) } });
     });
   }
 
@@ -144,7 +166,7 @@ export class Turns {
     // A turn that was cut short, perhaps from the agent's terminal, must leave nothing that could still be approved.
     if (outcome.status !== "completed" && this.#refusePending(NOBODY)) this.#interrupt(NOBODY);
     this.#journal.record({ type: "turn.finished", turnId, ...outcome });
-    this.#next();
+    this.next();
   }
 
   #refusePending(actor: Actor): number {
@@ -157,7 +179,7 @@ export class Turns {
       this.#interrupting = null;
       if (!this.#agent) return;
       this.#refusePending(actor);
-      this.#next();
+      this.next();
     });
   }
 }

@@ -41,6 +41,12 @@ export class Failure extends Error {
     return this.wire.data.key === key;
   }
 
+  /** The error as `--json` gives it. */
+  toJSON(): { code: number; message: string; data: { kind: FailureKind; exitCode: number } } {
+    const { code, message, data: { kind, exitCode } } = this.wire;
+    return { code, message, data: { kind, exitCode } };
+  }
+
   in(catalogue: Catalogue): string {
     return word(catalogue, this.wire.data.key, this.wire.data.args) ?? this.message;
   }

@@ -34,6 +34,7 @@ export const policyEn = {
   unparsed: (problem: string) => `It cannot be parsed: ${problem}.`,
   computed: (subject: string) => `What "${subject}" does is only known when it runs.`,
   tooComplex: () => "It is too large, or too deeply nested, to be checked.",
+  incomplete: () => "The screen may not show all of it.",
   unspecified: () => "The agent did not say what it would run or touch.",
 };
 

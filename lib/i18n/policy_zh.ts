@@ -35,5 +35,6 @@ export const policyZh: PolicyCatalogue = {
   unparsed: (problem) => `无法解析：${problem}。`,
   computed: (subject) => `“${subject}”的行为要到运行时才能确定。`,
   tooComplex: () => "它太大或嵌套太深，无法检查。",
+  incomplete: () => "屏幕上显示的内容可能不完整。",
   unspecified: () => "智能体没有说明要运行或访问什么。",
 };

@@ -1,3 +1,4 @@
+import { namesIn } from "../store/files.ts";
 import { SERVICE_MARK, SESSION_MARK } from "./self.ts";
 
 export interface ProcessInfo {
@@ -11,8 +12,19 @@ export interface ProcessInfo {
 }
 
 /** Every running process that this user can see. Zombies are dead, and left out. */
-export function listProcesses(): Promise<ProcessInfo[]> {
-  return Deno.build.os === "linux" ? Promise.resolve(fromProc()) : fromPs();
+export async function listProcesses(): Promise<ProcessInfo[]> {
+  if (Deno.build.os !== "linux") return await fromPs();
+  return namesIn("/proc").filter((name) => /^\d+$/.test(name)).flatMap((name) => fromProc(Number(name)) ?? []);
+}
+
+/** A process, its parent, and so on up. Empty when it has ended. */
+export async function ancestryOf(pid: number): Promise<ProcessInfo[]> {
+  const table = Deno.build.os === "linux" ? null : await fromPs();
+  const find = (wanted: number): ProcessInfo | undefined =>
+    table ? table.find((info) => info.pid === wanted) : fromProc(wanted);
+  const line: ProcessInfo[] = [];
+  for (let info = find(pid); info; info = info.parent > 0 ? find(info.parent) : undefined) line.push(info);
+  return line;
 }
 
 /** Sends a signal to a process that may just have ended. Returns false when it is not ours to signal. */
@@ -26,7 +38,7 @@ export function signalProcess(pid: number, signal: Deno.Signal): boolean {
   return true;
 }
 
-function readProc(pid: string, file: string): string {
+function readProc(pid: number, file: string): string {
   try {
     return Deno.readTextFileSync(`/proc/${pid}/${file}`);
   } catch {
@@ -35,18 +47,21 @@ function readProc(pid: string, file: string): string {
   }
 }
 
-function fromProc(): ProcessInfo[] {
-  return Array.from(Deno.readDirSync("/proc")).flatMap(({ name }) => {
-    const stat = /^\d+$/.test(name) ? readProc(name, "stat") : "";
-    // The program's name comes first, in brackets, and can hold anything.
-    const [state, parent, group] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    if (!stat || state === "Z" || state === "X") return [];
-    const env = readProc(name, "environ").split("\0");
-    const value = (key: string): string | null =>
-      env.find((pair) => pair.startsWith(`${key}=`))?.slice(key.length + 1) ?? null;
-    const marks = { sessionMark: value(SESSION_MARK), serviceMark: value(SERVICE_MARK) };
-    return [{ pid: Number(name), parent: Number(parent), group: Number(group), ...marks }];
-  });
+function fromProc(pid: number): ProcessInfo | undefined {
+  const stat = readProc(pid, "stat");
+  // The program's name comes first, in brackets, and can hold anything.
+  const [state, parent, group] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+  if (!stat || state === "Z" || state === "X") return undefined;
+  const env = readProc(pid, "environ").split("\0");
+  const value = (key: string): string | null =>
+    env.find((pair) => pair.startsWith(`${key}=`))?.slice(key.length + 1) ?? null;
+  return {
+    pid,
+    parent: Number(parent),
+    group: Number(group),
+    sessionMark: value(SESSION_MARK),
+    serviceMark: value(SERVICE_MARK),
+  };
 }
 
 async function fromPs(): Promise<ProcessInfo[]> {

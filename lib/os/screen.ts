@@ -40,11 +40,21 @@ export class Screen {
   }
 
   /** The visible rows, each ending in a line break, without the blanks to their right and below. */
-  text(): string {
+  text({ faint = true } = {}): string {
     const { baseY } = this.#terminal.buffer.active;
-    const rows = Array.from({ length: this.#terminal.rows }, (_, row) => this.#row(baseY + row).replace(/ +$/, ""));
+    const read = (row: number): string => faint ? this.#row(baseY + row) : this.#brightRow(baseY + row);
+    const rows = Array.from({ length: this.#terminal.rows }, (_, row) => read(row).replace(/ +$/, ""));
     const text = rows.join("\n").trimEnd();
     return text && `${text}\n`;
+  }
+
+  get size(): { cols: number; rows: number } {
+    return { cols: this.#terminal.cols, rows: this.#terminal.rows };
+  }
+
+  get cursor(): { x: number; y: number } {
+    const { cursorX: x, cursorY: y } = this.#terminal.buffer.active;
+    return { x, y };
   }
 
   cursorLine(): string {
@@ -89,6 +99,15 @@ export class Screen {
 
   #row(index: number): string {
     return this.#terminal.buffer.active.getLine(index)?.translateToString(true) ?? "";
+  }
+
+  #brightRow(index: number): string {
+    const line = this.#terminal.buffer.active.getLine(index);
+    let text = "";
+    for (let x = 0, cell; (cell = line?.getCell(x)); x += cell.getWidth() || 1) {
+      text += cell.isDim() ? " ".repeat(cell.getWidth()) : cell.getChars() || " ";
+    }
+    return text;
   }
 
   #unwrapped(from: number, to: number): string {

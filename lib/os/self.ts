@@ -1,7 +1,7 @@
 import { LineSplitter } from "../core/lines.ts";
 import { writeAll } from "../store/files.ts";
 
-export type Role = "daemon" | "guard" | "sweep" | "host" | "hook";
+export type Role = "daemon" | "guard" | "sweep" | "host" | "hook" | "probe";
 
 /** Set on every process of a session, to the session's id. */
 export const SESSION_MARK = "CODEMONKEY_HOSTED_BY";
@@ -39,11 +39,17 @@ export function callerEnv(): Record<string, string> {
 /** All that our own background processes need: no proxy, secret or other leftover of whoever started them. */
 export function serviceEnv(home: string): Record<string, string> {
   const env: Record<string, string> = { CODEMONKEY_HOME: home, [SERVICE_MARK]: home, NO_COLOR: "1" };
-  for (const name of ["HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME", ...RUNTIME_VARIABLES]) {
+  for (const name of ["HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", ...RUNTIME_VARIABLES]) {
     const value = Deno.env.get(name);
     if (value) env[name] = value;
   }
-  return { ...env, PATH: "/usr/bin:/bin" };
+  // For git, with which the daemon saves the worktree of a host that was killed.
+  return {
+    ...env,
+    PATH: [...new Set(["/usr/bin", "/bin", ...Deno.env.get("PATH")?.split(":") ?? []])].filter((dir) =>
+      dir.startsWith("/")
+    ).join(":"),
+  };
 }
 
 export interface ServiceOptions {

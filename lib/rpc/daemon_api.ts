@@ -1,10 +1,15 @@
 import * as v from "valibot";
-import type { AdapterInfo } from "../../adapters/contract.ts";
+import type { AdapterInfo, Conversation } from "../../adapters/contract.ts";
 import type { ConfigReport, TrustReport } from "../config/report.ts";
 import { EVENT_TYPES, type Resolution, type SessionEvent } from "../core/events.ts";
 import { isSessionId } from "../core/ids.ts";
-import { MODES, type Request, type Session } from "../core/session.ts";
+import { PERMISSION_MODES, type PermissionMode } from "../core/permission_mode.ts";
+import { type Judged, MODES, type Request, type Session } from "../core/session.ts";
 import type { Language } from "../i18n/language.ts";
+import type { Notice } from "../i18n/notice.ts";
+import type { AuditRecord } from "../store/audit.ts";
+import type { StoredGrant } from "../store/grants.ts";
+import type { Changes, Merge, Unmerged } from "../worktree/types.ts";
 import type { AbortResult, Receipt } from "./host_api.ts";
 
 const text = v.pipe(v.string(), v.excludes("\0"));
@@ -15,6 +20,8 @@ const env = v.record(text, text);
 /** A session's id, its name, or a unique prefix of its id. */
 const session = text;
 const callId = text;
+/** What a new host takes over from its caller. */
+const caller = { env, umask: count, actor };
 
 /** The parameters of every call to the daemon. Clients import only the types, and are spared the validator. */
 export const PARAMS = {
@@ -22,27 +29,41 @@ export const PARAMS = {
   config: v.object({ cwd: path }),
   trust: v.object({ cwd: path, revoke: v.optional(v.boolean()) }),
   adapters: v.object({ cwd: path, env }),
+  doctor: v.object({ cwd: path, env, agent: v.optional(text), program: v.optional(text), deadlineMs: count }),
+  conversations: v.object({ cwd: path, env, agent: text }),
   start: v.object({
     // The caller picks the id, so that a start repeated after a daemon's death finds its session.
     id: v.pipe(v.string(), v.check(isSessionId)),
-    agent: text,
+    agent: v.optional(text),
+    /** In place of `agent`: a shell line that serves ACP. */
+    line: v.optional(v.pipe(text, v.nonEmpty())),
+    program: v.optional(text),
     dir: path,
+    sandbox: v.optional(v.picklist(["none", "worktree"])),
+    permissionMode: v.optional(v.picklist(PERMISSION_MODES)),
     mode: v.optional(v.picklist(MODES)),
     name: v.optional(text),
     model: v.optional(text),
     prompt: v.optional(v.string()),
     args: v.array(text),
-    env,
-    umask: count,
-    actor,
+    ...caller,
   }),
+  resume: v.object({ session, ...caller }),
   list: v.object({}),
   history: v.object({}),
   status: v.object({ session }),
   kill: v.object({ session }),
-  say: v.object({ session, callId, actor, text: v.string() }),
+  say: v.object({
+    session,
+    callId,
+    text: v.string(),
+    attachments: v.optional(v.array(v.object({ kind: v.picklist(["image", "audio"]), path }))),
+    ...caller,
+  }),
+  /** Without a key, the value is the agent's mode. */
+  configure: v.object({ session, callId, actor, key: v.nullable(text), value: text }),
   abort: v.object({ session, callId, actor }),
-  keys: v.object({ session, callId, keys: v.array(v.string()) }),
+  keys: v.object({ session, callId, actor, keys: v.array(v.string()) }),
   screen: v.object({ session }),
   wait: v.object({
     session,
@@ -65,7 +86,17 @@ export const PARAMS = {
     actor,
     decision: v.picklist(["allow", "deny"]),
     reason: v.optional(v.string()),
+    always: v.optional(v.boolean()),
   }),
+  audit: v.object({ sessionId: v.optional(text), offset: count }),
+  policyCheck: v.object({ command: v.string(), dir: path, env }),
+  /** Without `dir`, those of every project. */
+  grants: v.object({ dir: v.optional(path), env }),
+  /** Without `grants`, all those of the project. */
+  revoke: v.object({ grants: v.optional(v.array(text)), dir: path, env }),
+  diff: v.object({ session, env }),
+  merge: v.object({ session, env }),
+  prune: v.object({ olderThanMs: count, dryRun: v.boolean(), env }),
   shutdown: v.object({ endSessions: v.boolean() }),
 };
 
@@ -81,8 +112,27 @@ export interface EventBatch {
 }
 
 export interface Started extends Session {
-  /** Settings of the project file that did not apply, because it is not trusted. */
-  untrusted?: { file: string; keys: string[] };
+  notices: Notice[];
+}
+
+export interface AgentHealth {
+  name: string;
+  status: "ready" | "missing" | "logged-out" | "broken" | "hung";
+  path: string | null;
+  version: string | null;
+  /** Null when the agent has no way to tell. */
+  loggedIn: boolean | null;
+  detail: string | null;
+  /** A command or a page that puts it right. */
+  fix: string | null;
+}
+
+export interface Pruned {
+  id: string;
+  /** Why it stays, or null when it goes. */
+  kept: Unmerged["kind"] | "running" | "error" | null;
+  detail: string | null;
+  bytes: number;
 }
 
 export interface Decided extends Resolution {
@@ -95,12 +145,16 @@ interface Results {
   config: ConfigReport;
   trust: TrustReport;
   adapters: (AdapterInfo & { path: string | null })[];
+  doctor: AgentHealth[];
+  conversations: { agent: string; conversations: Conversation[] | null };
   start: Started;
+  resume: Started;
   list: Session[];
   history: Session[];
   status: Session;
   kill: Session;
-  say: Receipt;
+  say: Receipt & { notices: Notice[] };
+  configure: { sessionId: string; key: string; value: string };
   abort: AbortResult;
   keys: { sessionId: string; screen: string };
   screen: { sessionId: string; screen: string };
@@ -108,6 +162,14 @@ interface Results {
   events: EventBatch;
   perms: Request[];
   decide: Decided;
+  audit: { records: AuditRecord[]; next: number } | null;
+  /** `decision` is what the configured mode would do at once. */
+  policyCheck: Omit<Judged, "risk"> & { mode: PermissionMode; decision: "allow" | "deny" | null };
+  grants: StoredGrant[];
+  revoke: StoredGrant[];
+  diff: { sessionId: string; branch: string | null } & Omit<Changes, "status">;
+  merge: { sessionId: string; branch: string } & Extract<Merge, { status: "merged" | "nothing" }>;
+  prune: Pruned[];
   shutdown: { ended: number };
 }
 

@@ -1,18 +1,28 @@
+import type { Conversation, HookCall, HookResult, Readiness } from "../../adapters/contract.ts";
+import type { Definition } from "../../adapters/registry.ts";
 import type { Resolution } from "../core/events.ts";
-import type { Actor, Mode } from "../core/session.ts";
+import type { Actor, Attachment, Launch, Origin } from "../core/session.ts";
 import type { View } from "../core/view.ts";
 
-/** What a new host reads on stdin. It holds the caller's environment, so it is never written to disk. */
-export interface HostSpec {
+/** How to run an agent's program. It holds the caller's environment, so it goes by pipe and is never written to disk. */
+export interface ProgramSpec {
   id: string;
-  name: string | null;
   agent: string;
-  mode: Mode;
-  model: string | null;
+  definition: Definition;
   dir: string;
   /** The program's full path, then its arguments. */
   command: string[];
   env: Record<string, string>;
+  authPolicy: "skip" | "fail";
+}
+
+/** What a new host reads on stdin. */
+export interface HostSpec extends ProgramSpec {
+  /** Null when the session exists, and is resumed. */
+  origin: (Omit<Origin, "hostPid"> & { launch: Launch }) | null;
+  resumes: boolean;
+  /** The shell line that prepares a new worktree. */
+  setup: string | null;
   umask: number;
   prompt: string | null;
   actor: Actor;
@@ -20,6 +30,36 @@ export interface HostSpec {
   rows: number;
   recordingMaxBytes: number;
   killGraceMs: number;
+}
+
+/** What a probe reads on stdin. */
+export interface ProbeSpec extends ProgramSpec {
+  question: "readiness" | "conversations";
+  deadlineMs: number;
+}
+
+/** The one line that a probe writes: as much as it found out. */
+export interface ProbeResult {
+  version?: string;
+  readiness?: Readiness;
+  conversations?: Conversation[] | null;
+  error?: string;
+  hung?: true;
+}
+
+export interface Decision extends Actor {
+  requestId: string;
+  decision: "allow" | "deny";
+  reason?: string;
+  /** Also stores a grant for similar requests. */
+  always?: boolean;
+}
+
+/** One of the agent's own settings. Without a key, its mode. */
+export interface Setting {
+  key: string | null;
+  value: string;
+  actor: Actor;
 }
 
 export interface Receipt {
@@ -52,15 +92,16 @@ export interface Changed<T> {
 export interface HostApi {
   /** Answers once there is an event later than `after`. */
   watch(params: { after: number }): View;
-  say(params: Once & { text: string; actor: Actor }): Changed<Receipt>;
+  say(params: Once & { text: string; attachments: Attachment[]; actor: Actor }): Changed<Receipt>;
   abort(params: Once & { actor: Actor }): Changed<AbortResult>;
   /** The result is null when the request is not pending. */
-  decide(params: Once & Resolution & { decision: "allow" | "deny" }): Changed<Resolution | null>;
-  keys(params: Once & { keys: string[] }): Changed<string>;
+  decide(params: Once & Decision): Changed<Resolution | null>;
+  keys(params: Once & { keys: string[]; actor: Actor }): Changed<string>;
+  configure(params: Once & Setting): Changed<null>;
   kill(params: Record<string, never>): Changed<null>;
   screen(params: Record<string, never>): string;
   /** Answers true once the pattern shows, or false when the session ends first. */
   waitText(params: { pattern: string }): boolean;
   /** A call from a helper that the adapter installed in the agent. */
-  hook(params: { args: string[] }): { exitCode: number; message: string };
+  hook(params: HookCall): HookResult;
 }

@@ -1,12 +1,19 @@
 import { Changes, delay } from "../core/async.ts";
 import { Failure, failure, type WireError } from "../i18n/failure.ts";
+import { peerFinder } from "../os/peer.ts";
 import { removeIfPresent } from "../store/files.ts";
 import type { Params, Result } from "./connection.ts";
 import { Disconnected, type Message, PROTOCOL, VERSION, Wire } from "./wire.ts";
 
-/** The signal aborts when the caller hangs up. */
+export interface Caller {
+  /** Aborts when the caller hangs up. */
+  signal: AbortSignal;
+  /** From the kernel, not from the caller. Null when it cannot be told. */
+  pid: number | null;
+}
+
 export type Handlers<Api> = {
-  [M in keyof Api]: (params: Params<Api, M>, signal: AbortSignal) => Result<Api, M> | Promise<Result<Api, M>>;
+  [M in keyof Api]: (params: Params<Api, M>, caller: Caller) => Result<Api, M> | Promise<Result<Api, M>>;
 };
 
 /** How long callers get to take their last answers before the process exits. */
@@ -45,9 +52,10 @@ export class Server<Api> {
   }
 
   async #accept(): Promise<void> {
+    const findPeer = peerFinder(this.path);
     while (!this.#closed) {
       try {
-        this.#serve(new Wire(await this.#listener.accept()));
+        this.#serve(new Wire(await this.#listener.accept()), findPeer());
       } catch (error) {
         if (this.#closed) return;
         this.#log(`Cannot accept a connection: ${error}`);
@@ -56,7 +64,7 @@ export class Server<Api> {
     }
   }
 
-  async #serve(wire: Wire): Promise<void> {
+  async #serve(wire: Wire, pid: number | null): Promise<void> {
     const hangUp = new AbortController();
     // One read stays open during a call, which is how a hang-up is noticed.
     const read = (): Promise<string | null> =>
@@ -70,7 +78,7 @@ export class Server<Api> {
         const next = read();
         this.#calls++;
         try {
-          await wire.write(await this.#answer(line, hangUp.signal));
+          await wire.write(await this.#answer(line, { signal: hangUp.signal, pid }));
         } finally {
           this.#calls--;
           this.#changes.notify();
@@ -84,7 +92,7 @@ export class Server<Api> {
     }
   }
 
-  async #answer(line: string, signal: AbortSignal): Promise<Message> {
+  async #answer(line: string, caller: Caller): Promise<Message> {
     let request: Message | null;
     try {
       request = JSON.parse(line);
@@ -94,9 +102,9 @@ export class Server<Api> {
     const { id = null, method = "", params = {} } = request ?? {};
     if (!Object.hasOwn(this.#handlers, method)) return { id, error: protocolError(-32601, `no method "${method}"`) };
     try {
-      return { id, result: await this.#handlers[method as keyof Api](params as never, signal) ?? null };
+      return { id, result: await this.#handlers[method as keyof Api](params as never, caller) ?? null };
     } catch (error) {
-      if (!(error instanceof Failure) && !signal.aborted) {
+      if (!(error instanceof Failure) && !caller.signal.aborted) {
         this.#log(`${method} failed: ${error instanceof Error ? error.stack : error}`);
       }
       return { id, error: Failure.from(error).wire };

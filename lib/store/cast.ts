@@ -1,6 +1,6 @@
 import { delay } from "../core/async.ts";
 import { removeIfPresent, writeAll } from "./files.ts";
-import { linesFrom, nextLineStart } from "./line_file.ts";
+import { blocksBackwards, linesFrom, nextLineStart } from "./line_file.ts";
 
 /** How much is copied between two pauses, while the oldest part is dropped. */
 const COPY_CHUNK = 1024 * 1024;
@@ -24,7 +24,10 @@ export class Cast {
 
   constructor(readonly path: string, readonly options: CastOptions) {
     this.#file = Deno.openSync(path, { create: true, read: true, append: true, mode: 0o600 });
-    this.#size = writeAll(this.#file, this.#header(this.#origin));
+    // A resumed session's recording goes on where it stopped, without the gap.
+    const [[last = ""] = []] = blocksBackwards(this.#file);
+    this.#origin -= (parseFloat(last.slice(1)) || 0) * 1000;
+    this.#size = this.#file.statSync().size || writeAll(this.#file, this.#header(this.#origin));
   }
 
   /** Records output. When the file would pass its cap, the older half goes first, and that is returned. */

@@ -8,6 +8,16 @@ export function ifPresent<T>(read: () => T): T | null {
   }
 }
 
+/** Null for text that a crash has damaged, so that it costs one record and not the file. */
+export function parseIfWhole<T>(text: string): T | null {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    if (error instanceof SyntaxError) return null;
+    throw error;
+  }
+}
+
 export function removeIfPresent(path: string, options?: Deno.RemoveOptions): void {
   ifPresent(() => Deno.removeSync(path, options));
 }

@@ -12,6 +12,11 @@ export interface SessionPaths {
   cast: string;
   screen: string;
   log: string;
+  attachments: string;
+  worktree: string;
+  /** Takes the worktree's ignored files when that is removed. */
+  ignored: string;
+  snapshots: string;
   /** Exists from the host's start until its end has been seen. The host holds a lock on it. */
   lock: string;
   socket: string;
@@ -23,6 +28,8 @@ export interface SessionPaths {
 export class Home {
   readonly config: string;
   readonly trust: string;
+  readonly grants: string;
+  readonly audit: string;
   readonly sessions: string;
   readonly run: string;
   readonly daemon: { pid: string; lock: string; log: string; socket: string };
@@ -33,6 +40,8 @@ export class Home {
   private constructor(readonly dir: string) {
     this.config = `${dir}/config.json`;
     this.trust = `${dir}/trust.json`;
+    this.grants = `${dir}/grants.json`;
+    this.audit = `${dir}/audit.jsonl`;
     this.sessions = `${dir}/sessions`;
     this.run = `${dir}/run`;
     this.#socketPrefix = `${this.run}/`;
@@ -66,6 +75,10 @@ export class Home {
       cast: `${dir}/stream.cast`,
       screen: `${dir}/screen.txt`,
       log: `${dir}/host.log`,
+      attachments: `${dir}/attachments`,
+      worktree: `${dir}/worktree`,
+      ignored: `${dir}/ignored`,
+      snapshots: `${dir}/snapshots`,
       lock: `${this.run}/${id}.lock`,
       socket: `${this.#socketPrefix}${id}.sock`,
       scratch: `${this.run}/${id}`,

@@ -1,12 +1,12 @@
 import { Changes, messageOf } from "../core/async.ts";
 import type { EventBody, SessionEvent } from "../core/events.ts";
-import { hasEnded, type Origin } from "../core/session.ts";
+import { hasEnded, type Launch, type Origin } from "../core/session.ts";
 import { apply, deriveState, firstView, type View } from "../core/view.ts";
 import { failure } from "../i18n/failure.ts";
 import { makePrivateDir, writeAll } from "./files.ts";
 import type { SessionPaths } from "./home.ts";
 import { dropUnfinishedLine } from "./line_file.ts";
-import { saveView } from "./meta.ts";
+import { loadView, saveView } from "./meta.ts";
 
 /** The most events that a reader has to fold on top of the checkpoint. */
 const CHECKPOINT_EVERY = 1000;
@@ -24,6 +24,7 @@ export class Journal {
   #writeError: string | null = null;
   #retry?: ReturnType<typeof setTimeout>;
   #checkpointSeq = 0;
+  #closed = false;
 
   /** Goes on from `view`, which must be the fold of the files. */
   constructor(readonly paths: SessionPaths, readonly view: View) {
@@ -32,13 +33,20 @@ export class Journal {
     this.#size = this.#file.statSync().size;
   }
 
-  static create(paths: SessionPaths, sessionId: string, origin: Origin): Journal {
+  static create(paths: SessionPaths, sessionId: string, origin: Origin & { launch: Launch }): Journal {
     const created = { seq: 1, ts: new Date().toISOString(), sessionId, type: "session.created", ...origin } as const;
     makePrivateDir(paths.dir);
     Deno.writeTextFileSync(paths.events, `${JSON.stringify(created)}\n`, { createNew: true, mode: 0o600 });
     const view = firstView(created);
     saveView(paths, view);
     return new Journal(paths, view);
+  }
+
+  /** Opens an ended session's log for a new host. */
+  static resume(paths: SessionPaths): Journal {
+    const journal = new Journal(paths, loadView(paths)!);
+    journal.record({ type: "session.resumed", hostPid: Deno.pid }, { type: "session.state", state: "starting" });
+    return journal;
   }
 
   /** Whether everything in the view is in the file too. Only then may others be shown it. */
@@ -53,6 +61,7 @@ export class Journal {
 
   /** Appends the events, then the change of state that they add up to. */
   record(...bodies: EventBody[]): void {
+    if (this.#closed) return;
     const stateBefore = this.view.session.state;
     for (const body of bodies) this.#add(body);
     const state = deriveState(this.view);
@@ -61,6 +70,7 @@ export class Journal {
   }
 
   close(): void {
+    this.#closed = true;
     clearTimeout(this.#retry);
     try {
       this.#write();

@@ -2,7 +2,7 @@
 import type { Session } from "../core/session.ts";
 import { apply, firstView, type View } from "../core/view.ts";
 import { failure } from "../i18n/failure.ts";
-import { ifPresent, replaceFile } from "./files.ts";
+import { ifPresent, parseIfWhole, replaceFile } from "./files.ts";
 import type { SessionPaths } from "./home.ts";
 import { eventsAfter } from "./read_events.ts";
 
@@ -19,13 +19,7 @@ export function saveView(paths: SessionPaths, { session, ...checkpoint }: View):
 }
 
 function readCheckpoint(path: string): View | null {
-  let meta: Meta | null;
-  try {
-    meta = JSON.parse(ifPresent(() => Deno.readTextFileSync(path)) ?? "null");
-  } catch (error) {
-    if (error instanceof SyntaxError) return null;
-    throw error;
-  }
+  const meta = parseIfWhole<Meta>(ifPresent(() => Deno.readTextFileSync(path)) ?? "");
   if (!meta) return null;
   const { format, checkpoint, ...session } = meta;
   if (format > FORMAT) throw failure("failed", "newerFormat", path, format);

@@ -1,6 +1,6 @@
 import { delay } from "../core/async.ts";
 import type { SessionEvent } from "../core/events.ts";
-import { ifPresent } from "./files.ts";
+import { ifPresent, parseIfWhole } from "./files.ts";
 import { blocksBackwards, linesFrom, nextLineStart, readAt } from "./line_file.ts";
 
 /** Below this many bytes, reading on is faster than bisecting. */
@@ -8,15 +8,9 @@ const BISECT_FLOOR = 4096;
 /** How many 64 KiB blocks a backward search reads before it lets other callers have their turn. */
 const BLOCKS_PER_TURN = 16;
 
-/** A damaged line is passed over, so that it costs one event and not the log. */
 function parse(line: string): SessionEvent | null {
-  try {
-    const event = JSON.parse(line);
-    return Number.isInteger(event?.seq) && typeof event.type === "string" ? event : null;
-  } catch (error) {
-    if (error instanceof SyntaxError) return null;
-    throw error;
-  }
+  const event = parseIfWhole<SessionEvent>(line);
+  return Number.isInteger(event?.seq) && typeof event?.type === "string" ? event : null;
 }
 
 /** The start of a line at or shortly before the event `seq`. Lines begin with their `seq`, in order. */

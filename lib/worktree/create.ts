@@ -1,9 +1,26 @@
+import { dirname, join } from "node:path";
 import { git } from "../os/git.ts";
+import { namesIn } from "../store/files.ts";
 import { infoOf } from "./disk.ts";
 import { withFolderLock } from "./folder_lock.ts";
 import { copyIncluded } from "./include.ts";
+import { tipOf } from "./refs.ts";
 import { ownTree } from "./repository.ts";
 import type { GitOptions, Worktree } from "./types.ts";
+
+/** Git reads the records of every worktree as it adds or removes one, and dies on those that are half written. */
+function inTurn({ gitDir }: Worktree, args: string[], options: GitOptions): Promise<string> {
+  return withFolderLock(gitDir, () => git(gitDir, args, options));
+}
+
+async function checkOut(worktree: Worktree, options: GitOptions): Promise<void> {
+  await inTurn(worktree, ["worktree", "add", "--no-checkout", worktree.path, worktree.branch], options);
+  await git(worktree.path, ["reset", "--hard", "--quiet"], options);
+}
+
+function branchFromBase({ gitDir, branch, base }: Worktree, options: GitOptions): Promise<string> {
+  return git(gitDir, ["update-ref", "-m", "codemonkey: start", `refs/heads/${branch}`, base, ""], options);
+}
 
 /** Makes the planned tree, with the plan's `dir` in it. On failure neither the tree nor the branch remains. */
 export async function createWorktree(
@@ -11,21 +28,53 @@ export async function createWorktree(
   dir: string,
   options: GitOptions,
 ): Promise<{ included: string[] }> {
-  const { repo, gitDir, path, branch, base } = worktree;
-  if (infoOf(path)) throw new Error(`Cannot create a worktree: ${path} already exists`);
-  // Git reads the records of every worktree as it adds or removes one, and dies on those that are half written.
-  const inTurn = (args: string[]): Promise<string> => withFolderLock(gitDir, () => git(repo, args, options));
-  await git(repo, ["update-ref", "-m", "codemonkey: start", `refs/heads/${branch}`, base, ""], options);
+  if (infoOf(worktree.path)) throw new Error(`Cannot create a worktree: ${worktree.path} already exists`);
+  await branchFromBase(worktree, options);
   try {
-    await inTurn(["worktree", "add", "--no-checkout", path, branch]);
-    await git(path, ["reset", "--hard", "--quiet"], options);
+    await checkOut(worktree, options);
     const included = await copyIncluded(worktree, options);
     Deno.mkdirSync(dir, { recursive: true });
     return { included };
   } catch (error) {
-    // No agent has run yet, so the tree holds nothing but copies.
-    if (await ownTree(worktree, options)) await inTurn(["worktree", "remove", "--force", path]);
-    await git(repo, ["update-ref", "-d", `refs/heads/${branch}`, base], options);
+    await discardWorktree(worktree, options);
     throw error;
   }
+}
+
+/** Only for a tree in which no agent has had a turn, so that it holds nothing but copies and what the setup made. */
+export async function discardWorktree(worktree: Worktree, options: GitOptions): Promise<void> {
+  if (await ownTree(worktree, options)) {
+    await inTurn(worktree, ["worktree", "remove", "--force", worktree.path], options);
+  }
+  // A branch that has moved has commits, and stays.
+  if (await tipOf(worktree, worktree.branch, options) !== worktree.base) return;
+  await git(worktree.gitDir, ["update-ref", "-d", `refs/heads/${worktree.branch}`, worktree.base], options);
+}
+
+/** Moves the kept files back, where nothing is in their way. */
+function restore(from: string, to: string): void {
+  if (!infoOf(to)) {
+    Deno.mkdirSync(dirname(to), { recursive: true });
+    return Deno.renameSync(from, to);
+  }
+  if (!infoOf(from)?.isDirectory || !infoOf(to)?.isDirectory) return;
+  for (const name of namesIn(from)) restore(join(from, name), join(to, name));
+  if (!namesIn(from).length) Deno.removeSync(from);
+}
+
+/** Brings an ended session's tree back as it was saved. Returns false when it was still there. */
+export async function reopenWorktree(
+  worktree: Worktree,
+  { dir, keptDir }: { dir: string; keptDir: string },
+  options: GitOptions,
+): Promise<boolean> {
+  if (infoOf(worktree.path)) return false;
+  if (!await tipOf(worktree, worktree.branch, options)) {
+    throw new Error(`Cannot bring the worktree back: its branch ${worktree.branch} has been deleted`);
+  }
+  await checkOut(worktree, options);
+  restore(keptDir, worktree.path);
+  await copyIncluded(worktree, options);
+  Deno.mkdirSync(dir, { recursive: true });
+  return true;
 }

@@ -12,11 +12,6 @@ import type { GitOptions, Unmerged, Worktree } from "./types.ts";
 /** A larger kept file is not compared, and counts as work. */
 const MAX_COMPARED_BYTES = 64 * 1024 * 1024;
 
-/** Whether the session's folder and branches can be deleted without losing anything. */
-export async function isMerged(worktree: Worktree, kept: { keptDir: string }, options: GitOptions): Promise<boolean> {
-  return !(await unmergedWork(worktree, kept, options)).length;
-}
-
 /** What would be lost with the session's folder and branches. */
 export async function unmergedWork(
   worktree: Worktree,

@@ -1,71 +1,11 @@
 import assert from "node:assert/strict";
-import { descendantsOf, isAlive, killHard } from "../support/processes.ts";
+import { contractSuite, turnWith } from "../support/contract.ts";
 import { withRealAgents } from "../support/real_agents.ts";
 
 const task = (prompt) =>
   `@@tool task ${JSON.stringify({ description: "sub", prompt, subagent_type: "general" }).replaceAll("@", "\\u0040")}`;
 
-/** Sends a message, answers its one request, and returns the request with the turn's reply. */
-async function turnWith(cm, id, message, ...answer) {
-  const reply = cm.ok("say", id, message, "--wait");
-  const [request] = await cm.requests(id);
-  await cm.ok(...answer, request.id);
-  return { request, reply: await reply };
-}
-
-for (const mode of ["hybrid", "native", "pty"]) {
-  Deno.test(`opencode in ${mode} mode`, async (t) => {
-    await using cm = await withRealAgents();
-    const session = await cm.json("start", "opencode", ...mode === "hybrid" ? [] : ["--mode", mode]);
-    const { id } = session;
-    assert.partialDeepStrictEqual(session, { mode, state: "idle" });
-
-    await t.step("streams a reply, and counts its tokens", async () => {
-      assert.equal(await cm.ok("say", id, "@@say 你好, world", "--wait"), "你好, world\n");
-      const types = (await cm.events(id, "--type", "message")).map(({ type }) => type);
-      assert.deepEqual(types, ["message.user", "message.assistant.delta", "message.assistant.done"]);
-      assert.partialDeepStrictEqual((await cm.json("status", id)).usage, { input: 100, output: 20 });
-      if (mode !== "native") await cm.ok("wait", id, "--text", "@@say 你好");
-    });
-
-    await t.step("holds an edit through the daemon's death, and writes it once allowed", async () => {
-      await cm.ok("say", id, `@@write ${cm.path("a.txt")}`);
-      const [request] = await cm.requests(id);
-      assert.match(request.diff, /^\+hello$/m);
-      assert.ok(!cm.exists("a.txt"));
-      await killHard(cm.daemonPid);
-      await cm.ok("allow", request.id);
-      await cm.ok("wait", id);
-      assert.equal(cm.read("a.txt"), "hello\n");
-      assert.deepEqual((await cm.events(id, "--type", "file.changed")).map(({ path }) => path), [cm.path("a.txt")]);
-      assert.partialDeepStrictEqual(await cm.events(id, "--type", "tool"), [{ tool: "write", kind: "edit" }, {
-        ok: true,
-      }]);
-    });
-
-    await t.step("passes on a refusal's reason", async () => {
-      const { reply } = await turnWith(cm, id, "@@run touch b.txt", "deny", "--reason", "not today");
-      assert.match(reply, /not today/);
-      assert.ok(!cm.exists("b.txt"));
-    });
-
-    await t.step("runs nothing on an approval that comes after an abort", async () => {
-      await cm.ok("say", id, `@@write ${cm.path("late.txt")}`);
-      const [request] = await cm.requests(id);
-      await cm.ok("abort", id);
-      assert.match(await cm.ok("allow", request.id), /already handled by tester/);
-      assert.equal(await cm.ok("say", id, "@@say next", "--wait"), "next\n");
-      assert.ok(!cm.exists("late.txt"));
-    });
-
-    await t.step("leaves no process when killed", async () => {
-      const pids = descendantsOf(session.hostPid);
-      await cm.ok("kill", id);
-      assert.deepEqual([session.pid, ...pids].filter(isAlive), []);
-      if (mode !== "native") assert.match(await cm.ok("screen", id), /@@say next/);
-    });
-  });
-}
+contractSuite("opencode");
 
 Deno.test("opencode's requests, questions and failures", async (t) => {
   await using cm = await withRealAgents();
@@ -98,7 +38,7 @@ Deno.test("opencode's requests, questions and failures", async (t) => {
     const { reply } = await turnWith(
       cm,
       id,
-      '@@run echo "[${OPENCODE_SERVER_PASSWORD-}${OPENCODE_CONFIG_CONTENT-}] $SHELL"',
+      '@@run touch t; echo "[${OPENCODE_SERVER_PASSWORD-}${OPENCODE_CONFIG_CONTENT-}] $SHELL"',
       "allow",
     );
     assert.match(reply, /^DONE: \[\] \/bin\/bash/);
@@ -145,6 +85,29 @@ Deno.test("opencode's requests, questions and failures", async (t) => {
     await cm.fails(7, /scripted 401/, "say", id, "@@http 401", "--wait");
     assert.partialDeepStrictEqual(await cm.json("wait", id), { state: "error", error: "scripted 401" });
     assert.equal(await cm.ok("say", id, "@@say back", "--wait"), "back\n");
+  });
+
+  await t.step("reads inside the project are approved and audited, and a secret asks", async () => {
+    const read = (name) => `@@tool read ${JSON.stringify({ filePath: cm.path(name) })}`;
+    assert.match(await cm.ok("say", id, read("README.md"), "--wait"), /demo/);
+    assert.partialDeepStrictEqual((await cm.json("audit")).at(-1), {
+      kind: "read",
+      decision: "allow",
+      by: "read-only",
+    });
+    cm.write(".env", "KEY=1\n");
+    assert.equal((await turnWith(cm, id, read(".env"), "deny")).request.verdict, "ask");
+  });
+
+  await t.step("its own modes, model and slash commands work without a terminal", async () => {
+    await cm.fails(2, /no mode "yolo".*build, plan/, "set-mode", id, "yolo");
+    await cm.ok("set-mode", id, "plan");
+    assert.doesNotMatch(await cm.ok("say", id, `@@write ${cm.path("planned.txt")}`, "--wait"), /Wrote/);
+    await cm.ok("set-mode", id, "build");
+    await cm.ok("set", id, "model", "mock/m");
+    assert.equal((await cm.json("status", id)).model, "mock/m");
+    assert.equal(await cm.ok("keys", id, "/init", "@@say initialised"), "initialised\n");
+    await cm.fails(2, /takes \/models only in its terminal.*--mode hybrid/, "keys", id, "/models");
   });
 
   await t.step("--continue picks up the conversation", async () => {
@@ -223,4 +186,13 @@ Deno.test("opencode's own complaint fails the start, and so does a model that it
   cm.write("opencode.json", '{"model": 7}');
   await cm.fails(1, /opencode\.json/, "start", "opencode");
   assert.deepEqual([await cm.json("list"), await cm.json("history")], [[], []]);
+});
+
+Deno.test("history adds the conversations that opencode had by itself", async () => {
+  await using cm = await withRealAgents();
+  assert.equal((await cm.exec(["opencode", "run", "--title", "by hand", "@@say hello"])).code, 0);
+  assert.partialDeepStrictEqual(await cm.json("history", "--agent", "opencode"), [{
+    title: "by hand",
+    state: "external",
+  }]);
 });

@@ -8,7 +8,15 @@ import { dirname, join } from "node:path";
 import { which } from "../../lib/os/which.ts";
 import { ROOT, run } from "../../tools/stage.ts";
 
-const PACKAGES = ["opencode-ai@1.19.5"];
+const PACKAGES = [
+  "opencode-ai@1.19.5",
+  "@openai/codex@0.177.4",
+  "@anthropic-ai/claude-code@2.1.358",
+  "@qwen-code/qwen-code@0.24.4",
+  "@google/gemini-cli@0.72.0",
+];
+/** qwen needs it. */
+const NODE = 22;
 const PROGRAMS = {
   unshare: "util-linux",
   ip: "iproute2",
@@ -26,6 +34,21 @@ if (Deno.build.os !== "linux" || missing.length) {
   Deno.exit(1);
 }
 
+/** Puts a recent enough Node in `dir`/bin: this machine's own, or else conda-forge's. */
+async function provideNode(dir: string) {
+  if (existsSync(dir)) Deno.removeSync(dir, { recursive: true });
+  const node = which("node", env, ROOT);
+  const version = new TextDecoder().decode(new Deno.Command(node, { args: ["--version"] }).outputSync().stdout);
+  if (parseInt(version.slice(1)) >= NODE) {
+    Deno.mkdirSync(join(dir, "bin"), { recursive: true });
+    return Deno.symlinkSync(node, join(dir, "bin/node"));
+  }
+  if (!which("micromamba", env, ROOT)) {
+    throw new Error(`These tests need Node ${NODE} or later, or micromamba to fetch it`);
+  }
+  await run(["micromamba", "create", "-y", "-q", "-p", dir, "-c", "conda-forge", `nodejs=${NODE}`]);
+}
+
 const cache = env.XDG_CACHE_HOME || join(homedir(), ".cache");
 const agents = join(
   cache,
@@ -34,13 +57,17 @@ const agents = join(
 );
 if (!existsSync(join(agents, "ready"))) {
   Deno.mkdirSync(agents, { recursive: true });
-  await run(["npm", "install", "--prefix", agents, "--save-exact", ...PACKAGES]);
+  await provideNode(join(agents, "node"));
+  await run(["npm", "install", "--prefix", agents, "--save-exact", ...PACKAGES], {
+    env: { PATH: `${agents}/node/bin:${env.PATH}` },
+  });
   Deno.writeTextFileSync(join(agents, "ready"), "");
 }
 
 const folders = Object.keys(PROGRAMS).map((program) => dirname(which(program, searched, ROOT)));
 const inside = {
-  PATH: [...new Set([join(agents, "node_modules/.bin"), "/usr/bin", "/bin", ...folders])].join(":"),
+  PATH: [...new Set([join(agents, "node_modules/.bin"), join(agents, "node/bin"), "/usr/bin", "/bin", ...folders])]
+    .join(":"),
   DENO_DIR: env.DENO_DIR ?? join(cache, "deno"),
   NO_COLOR: "1",
 };

@@ -59,7 +59,7 @@ Deno.test("a project file names no command and sets no variable until its exact 
 
   const untrusted = await shown(cm, line);
   assert.equal(untrusted.screen, "40 50\n[]\n");
-  assert.deepEqual(untrusted.untrusted, { file, keys: ["agents.shell.env.FROM"] });
+  assert.partialDeepStrictEqual(untrusted.notices, [{ kind: "untrusted", args: [file, "agents.shell.env.FROM"] }]);
   assert.match((await cm.run("start", "shell", "--dir", "sub", "--", "true")).stderr, /not trusted.*codemonkey trust/);
 
   assert.match(await cm.ok("trust", { cwd: cm.path("sub") }), /agents\.shell\.env\.FROM +"project"/);

@@ -9,7 +9,7 @@ Deno.test("the first answer to a request wins, and later ones are told by whom",
   assert.match(request.id, new RegExp(`^${id}:per_\\w+$`));
   assert.partialDeepStrictEqual(request, { sessionId: id, kind: "edit", paths: [cm.path("a.txt")] });
   assert.partialDeepStrictEqual(await cm.json("status", id), { state: "awaiting", pending: 1 });
-  assert.match(await cm.ok("perms"), /wants to edit\n.*a\.txt\n.*@@\n {2}│ \+hello\n/);
+  assert.match(await cm.ok("perms"), /wants to edit\n {2}asks: .*\n.*a\.txt\n.*@@\n {2}│ \+hello\n/);
 
   const answers = await Promise.all(
     ["ann", "bo", "cy", "di"].map((USER, n) => cm.json(n % 2 ? "deny" : "allow", request.id, { env: { USER } })),

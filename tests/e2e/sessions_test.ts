@@ -128,7 +128,6 @@ Deno.test("wait reports a timeout, and a session that ended instead", async () =
   await Promise.all(waiting);
   await cm.fails(1, /has ended/, "wait", id);
   await cm.ok("wait", id, "--text", "^first w.rds$", "--for", "exit");
-  await cm.fails(1, /has ended/, "say", id, "hello");
   await cm.fails(1, /has ended/, "keys", id, "Enter");
 });
 

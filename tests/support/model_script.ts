@@ -2,7 +2,7 @@
 //
 // The "@@" lines of the newest user message are the script. Several tool lines make parallel calls.
 //   @@say TEXT · @@run COMMAND · @@write ABSOLUTE_PATH · @@ask · @@tool NAME JSON · @@slow SECONDS · @@http STATUS · @@limit
-//   @@recall TEXT says whether an earlier message holds TEXT.
+//   @@recall TEXT says whether an earlier message holds TEXT, and @@see names the attachments.
 // A tool's result is answered with "DONE: " and that result, and anything else with "pong".
 
 /** A request in any protocol, reduced to what the script needs. */
@@ -11,6 +11,10 @@ export interface Prompt {
   /** What the user said since the model's last turn, after any tool results. */
   text: string;
   results: string[];
+  /** The types of the images and sounds that came with the text. */
+  media: string[];
+  /** The agent edits with patches, as codex does. */
+  patches?: boolean;
   /** The whole conversation before that, as text. */
   earlier: string;
 }
@@ -19,7 +23,8 @@ export interface Reply {
   text?: string;
   /** Repeats the text once a second. */
   ticks?: number;
-  calls?: { name: string; input: Record<string, unknown> }[];
+  calls?: { name: string; input: Record<string, unknown> | string }[];
+  headers?: Record<string, string>;
   status?: number;
   error?: Record<string, unknown>;
 }
@@ -40,20 +45,49 @@ function call({ tools }: Prompt, names: RegExp, candidates): Reply {
 
 const VERBS: Record<string, (argument: string, prompt: Prompt) => Reply> = {
   say: (text) => ({ text }),
-  run: (command, prompt) => call(prompt, /^bash$/i, { command, description: "scripted" }),
-  write: (filePath, prompt) => call(prompt, /^write$/i, { filePath, content: "hello\n" }),
-  ask: (_, prompt) => call(prompt, /^question$/i, { questions: [QUESTION] }),
+  run: (command, prompt) =>
+    call(prompt, /^(bash|run_shell_command|exec_command)$/i, {
+      command,
+      cmd: command,
+      description: "scripted",
+      is_background: false,
+    }),
+  write: (path, prompt) =>
+    prompt.patches
+      ? { calls: [{ name: "apply_patch", input: `*** Begin Patch\n*** Add File: ${path}\n+hello\n*** End Patch\n` }] }
+      : call(prompt, /^write(_file)?$/i, { filePath: path, file_path: path, content: "hello\n" }),
+  ask: (_, prompt) =>
+    call(prompt, /^(question|ask_?user_?question|request_user_input)$/i, {
+      questions: [{ ...QUESTION, ...prompt.patches ? { id: "colour" } : { multiSelect: false } }],
+    }),
+  see: (_, { media }) => ({ text: `saw ${media.join(", ") || "nothing"}` }),
   tool: (line) => ({ calls: [{ name: line.split(" ")[0], input: JSON.parse(line.slice(line.indexOf(" "))) }] }),
   slow: (seconds) => ({ text: "tick ", ticks: Number(seconds) }),
-  http: (status) => ({ status: Number(status), error: { type: "api_error", message: `scripted ${status}` } }),
-  limit: () => ({ status: 429, error: { type: "usage_limit_reached", message: "The usage limit has been reached" } }),
+  http: (status) => ({
+    status: Number(status),
+    error: { type: "api_error", code: Number(status), message: `scripted ${status}` },
+  }),
+  limit() {
+    const resets_at = Math.floor(Date.now() / 1000) + 3600;
+    const plan = { status: "rejected", "representative-claim": "five_hour", reset: `${resets_at}` };
+    const headers = Object.fromEntries(
+      Object.entries(plan).map(([name, value]) => [`anthropic-ratelimit-unified-${name}`, value]),
+    );
+    return {
+      status: 429,
+      headers,
+      error: { type: "usage_limit_reached", message: "The usage limit has been reached", resets_at },
+    };
+  },
   recall: (text, { earlier }) => ({ text: earlier.includes(text) ? "remembered" : "forgotten" }),
 };
 
 export function replyTo(prompt: Prompt): Reply {
   // A call without tools is the agent's own business, such as a title.
   if (!prompt.tools.length) return { text: "{}" };
-  const steps = [...prompt.text.matchAll(/@@(\w+) ?(.*)/g)].map(([, verb, argument]) => VERBS[verb](argument, prompt));
+  const steps = [...prompt.text.matchAll(/@@(\w+) ?(.*)/g)].filter(([, verb]) => verb in VERBS).map((
+    [, verb, argument],
+  ) => VERBS[verb](argument.trim(), prompt));
   if (steps.length && steps.every(({ calls }) => calls)) return { calls: steps.flatMap(({ calls }) => calls) };
   if (steps.length) return steps.at(-1);
   return {

@@ -8,7 +8,7 @@ function setUpOpencode(cm: Sandbox, modelUrl: string) {
   const mock = {
     npm: "@ai-sdk/openai-compatible",
     options: { baseURL: `${modelUrl}/v1`, apiKey: "dummy" },
-    models: { m: {}, other: {} },
+    models: { m: { modalities: { input: ["text", "image"], output: ["text"] } }, other: {} },
   };
   const config = {
     $schema: "https://opencode.ai/config.json",
@@ -30,6 +30,62 @@ function setUpOpencode(cm: Sandbox, modelUrl: string) {
   cm.env.OPENCODE_PURE = "1";
 }
 
+function setUpCodex(cm: Sandbox, modelUrl: string) {
+  const provider = `name = "mock", base_url = "${modelUrl}/v1", wire_api = "responses", env_key = "OPENAI_API_KEY"`;
+  const lines = [
+    'model = "gpt-5.5"',
+    'model_provider = "mock"',
+    "check_for_update_on_startup = false",
+    "analytics = { enabled = false }",
+    "features = { plugins = false, apps = false }",
+    // Without it, the terminal program stops to offer a newer model.
+    'notice = { model_migrations = { "gpt-5.5" = "gpt-6-sol" } }',
+    `model_providers.mock = { ${provider}, request_max_retries = 0, stream_max_retries = 0 }`,
+  ];
+  cm.write(`${cm.userHome}/.codex/config.toml`, `${lines.join("\n")}\n`);
+  cm.env.OPENAI_API_KEY = "dummy";
+}
+
+function setUpClaude(cm: Sandbox, modelUrl: string) {
+  const key = "dummy-0123456789abcdefghij";
+  Object.assign(cm.env, {
+    ANTHROPIC_BASE_URL: modelUrl,
+    ANTHROPIC_API_KEY: key,
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    CLAUDE_CODE_MAX_RETRIES: "1",
+  });
+  const firstRunDone = {
+    hasCompletedOnboarding: true,
+    customApiKeyResponses: { approved: [key.slice(-20)], rejected: [] },
+    projects: { [cm.project]: { hasTrustDialogAccepted: true } },
+  };
+  cm.write(`${cm.userHome}/.claude.json`, JSON.stringify(firstRunDone));
+}
+
+function setUpQwen(cm: Sandbox, modelUrl: string) {
+  Object.assign(cm.env, { OPENAI_BASE_URL: `${modelUrl}/v1`, OPENAI_API_KEY: "dummy", OPENAI_MODEL: "scripted" });
+  const settings = {
+    security: { auth: { selectedType: "openai" } },
+    privacy: { usageStatisticsEnabled: false },
+    general: { enableAutoUpdate: false },
+    // These two make model calls of their own after each turn.
+    memory: { enableManagedAutoMemory: false, enableManagedAutoDream: false },
+    ui: { enableFollowupSuggestions: false },
+  };
+  cm.write(`${cm.userHome}/.qwen/settings.json`, JSON.stringify(settings));
+}
+
+function setUpGemini(cm: Sandbox, modelUrl: string) {
+  Object.assign(cm.env, { GOOGLE_GEMINI_BASE_URL: modelUrl, GEMINI_API_KEY: "dummy" });
+  const settings = {
+    security: { auth: { selectedType: "gemini-api-key" } },
+    model: { name: "gemini-2.5-flash" },
+    privacy: { usageStatisticsEnabled: false },
+    general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+  };
+  cm.write(`${cm.userHome}/.gemini/settings.json`, JSON.stringify(settings));
+}
+
 /** A sandbox with a git project, in which the real agents talk to the scripted model. */
 export async function withRealAgents(options = {}) {
   const reachable = Deno.networkInterfaces().filter(({ name }) => name !== "lo");
@@ -37,7 +93,7 @@ export async function withRealAgents(options = {}) {
   const cm = new Sandbox({ ...options, env: { PATH: Deno.env.get("PATH"), SHELL: "/bin/bash", ...options.env } });
   const model = startModel();
   cm.defer(model.stop);
-  setUpOpencode(cm, model.url);
+  for (const setUp of [setUpOpencode, setUpCodex, setUpClaude, setUpQwen, setUpGemini]) setUp(cm, model.url);
   await cm.initRepository();
   return cm;
 }

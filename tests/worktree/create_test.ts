@@ -1,7 +1,10 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { tryGit } from "../../lib/os/git.ts";
-import { createWorktree, GitError, planWorktree, projectRoot } from "../../lib/worktree/mod.ts";
+import { GitError } from "../../lib/os/git.ts";
+import { createWorktree } from "../../lib/worktree/create.ts";
+import { planWorktree } from "../../lib/worktree/plan.ts";
+import { projectRoot } from "../../lib/worktree/project_root.ts";
 import { assertRemoved, read, test, write } from "./fixture.ts";
 
 test("a plan falls back without git, a repository or a commit", async (f) => {

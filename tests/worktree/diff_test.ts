@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { diffOf, diffSince, snapshotOf } from "../../lib/worktree/mod.ts";
+import { diffOf } from "../../lib/worktree/diff.ts";
+import { diffSince, snapshotOf } from "../../lib/worktree/snapshot.ts";
 import { test, write } from "./fixture.ts";
 
 const GIT_FILES = "find .git -type f -exec cksum {} + | sort";

@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
-import { createWorktree, planWorktree, saveWorktree } from "../../lib/worktree/mod.ts";
+import { createWorktree } from "../../lib/worktree/create.ts";
+import { planWorktree } from "../../lib/worktree/plan.ts";
+import { saveWorktree } from "../../lib/worktree/save.ts";
+import { unmergedWork } from "../../lib/worktree/unmerged.ts";
 import type { GitOptions, Saved, Worktree } from "../../lib/worktree/types.ts";
 
 export function write(dir: string, files: Record<string, string>): void {
@@ -94,4 +97,8 @@ export function test(name: string, body: (fixture: Fixture) => Promise<void>): v
       Deno.removeSync(fixture.root, { recursive: true });
     }
   });
+}
+
+export async function isMerged(...args) {
+  return (await unmergedWork(...args)).length === 0;
 }

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { isMerged, saveWorktree } from "../../lib/worktree/mod.ts";
-import { assertLeft, assertRemoved, type Fixture, read, type Session, test } from "./fixture.ts";
+import { saveWorktree } from "../../lib/worktree/save.ts";
+import { assertLeft, assertRemoved, type Fixture, isMerged, read, type Session, test } from "./fixture.ts";
 
 const ALLOW = "git -c protocol.file.allow=always submodule -q";
 const INIT = `${ALLOW} update --init`;

@@ -1,6 +1,10 @@
 import assert from "node:assert/strict";
-import { createWorktree, dropBranch, GitError, isMerged, mergeInto, unmergedWork } from "../../lib/worktree/mod.ts";
-import { read, test } from "./fixture.ts";
+import { GitError } from "../../lib/os/git.ts";
+import { createWorktree } from "../../lib/worktree/create.ts";
+import { dropBranch } from "../../lib/worktree/drop.ts";
+import { mergeInto } from "../../lib/worktree/merge.ts";
+import { unmergedWork } from "../../lib/worktree/unmerged.ts";
+import { isMerged, read, test } from "./fixture.ts";
 
 test("a merge goes round the user's uncommitted work, and then the branch can be dropped", async (f) => {
   const s = await f.finished("echo 1 > a");

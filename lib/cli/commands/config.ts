@@ -8,7 +8,7 @@ export default async function config(this: Context): Promise<void> {
   const { file, settings, project } = report;
   const remarks = [
     cli.t.configFile(file),
-    ...project?.ignored.length ? [cli.t.untrusted(project.file, project.ignored.join(", "))] : [],
+    ...project?.ignored.length ? [cli.t.notices.untrusted(project.file, project.ignored.join(", "))] : [],
   ];
   cli.print(report, () => [showSettings(cli, settings), "", ...remarks.map(escapeLine)].join("\n"));
 }

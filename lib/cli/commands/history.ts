@@ -1,25 +1,54 @@
+import { callerEnv } from "../../os/self.ts";
 import type { Context } from "../cli.ts";
 import { badge, exitText, localTime, shortPath } from "../show/session.ts";
 import { table } from "../show/table.ts";
 
-export default async function history(this: Context): Promise<void> {
+export default async function history(this: Context, flags: { agent?: string }): Promise<void> {
   const { cli } = this;
-  const sessions = await cli.client.call("history", {});
-  cli.print(sessions, () => {
-    const { labels: l, states, noHistory } = cli.t;
-    const rows = sessions.map((
-      s,
-    ) => [
-      badge(s),
-      s.id,
-      s.name ?? "-",
-      s.agent,
-      s.mode,
-      states[s.state],
-      exitText(s),
-      shortPath(s.dir),
-      localTime(s.endedAt ?? s.startedAt),
-    ]);
+  const { client } = cli;
+  const { agent, conversations } = flags.agent === undefined
+    ? { agent: null, conversations: null }
+    : await client.call("conversations", { agent: flags.agent, cwd: Deno.cwd(), env: callerEnv() });
+  const sessions = (await client.call("history", {})).filter((session) => !agent || session.agent === agent);
+  const ours = new Set(
+    [...sessions, ...conversations ? await client.call("list", {}) : []].map((s) => s.agentSessionId),
+  );
+  const own = (conversations ?? []).filter(({ id }) => !ours.has(id)).map((entry) => ({
+    ...entry,
+    agent: agent!,
+    state: "external",
+  }));
+
+  cli.print([...sessions, ...own], () => {
+    const { labels: l, states, noHistory, external } = cli.t;
+    const rows = [
+      ...sessions.map((
+        s,
+      ) => [
+        badge(s),
+        s.id,
+        s.name ?? "-",
+        s.agent,
+        s.mode,
+        states[s.state],
+        exitText(s),
+        shortPath(s.project),
+        localTime(s.endedAt ?? s.startedAt),
+      ]),
+      ...own.map((
+        c,
+      ) => [
+        "",
+        c.id,
+        c.title?.slice(0, 40) ?? "-",
+        c.agent,
+        "-",
+        external,
+        "-",
+        shortPath(c.dir ?? "-"),
+        c.updatedAt ? localTime(c.updatedAt) : "-",
+      ]),
+    ];
     return rows.length
       ? table(cli, rows, ["", l.id, l.name, l.agent, l.mode, l.state, l.exit, l.workspace, l.ended])
       : noHistory;

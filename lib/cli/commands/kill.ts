@@ -1,7 +1,13 @@
+import { escapeLine } from "../../core/escape.ts";
 import type { Context, NoFlags } from "../cli.ts";
+import { savedText } from "../show/worktree.ts";
 
 export default async function kill(this: Context, _: NoFlags, selector: string): Promise<void> {
   const { cli } = this;
+  const { t } = cli;
   const session = await cli.client.call("kill", { session: selector });
-  cli.print(session, () => cli.t.sessionIs(session.id, cli.t.states[session.state]));
+  cli.print(
+    session,
+    () => [t.sessionIs(session.id, t.states[session.state]), ...savedText(t, session)].map(escapeLine).join("\n"),
+  );
 }

@@ -17,7 +17,7 @@ export default async function list(this: Context): Promise<void> {
       s.mode,
       states[s.state],
       `${s.pending}`,
-      shortPath(s.dir),
+      shortPath(s.project) + (s.worktree ? ` (${cli.t.labels.worktree})` : ""),
       age(s.startedAt),
     ]);
     return rows.length

@@ -1,36 +1,54 @@
 import { newSessionId } from "../../core/ids.ts";
+import type { PermissionMode } from "../../core/permission_mode.ts";
 import type { Mode } from "../../core/session.ts";
-import { callerEnv } from "../../os/self.ts";
+import { failure } from "../../i18n/failure.ts";
+import { absolute, callerOf, programPath } from "../caller.ts";
 import type { Context } from "../cli.ts";
 
-interface Flags {
+const MODE_FLAGS = {
+  denyAll: "deny-all",
+  ask: "ask",
+  approveReads: "approve-reads",
+  approveEdits: "approve-edits",
+  approveAll: "approve-all",
+} as const satisfies Record<string, PermissionMode>;
+
+interface Flags extends Partial<Record<keyof typeof MODE_FLAGS, boolean>> {
   dir?: string;
   mode?: Mode;
   name?: string;
   model?: string;
   prompt?: string;
+  sandbox?: "none" | "worktree";
+  agent?: string;
+  agentBin?: string;
 }
 
-/** A shell leaves the tilde alone in `--dir=~/project`. */
-function absolute(path: string): string {
-  const expanded = path.replace(/^~(?=\/|$)/, (tilde) => Deno.env.get("HOME") ?? tilde);
-  return expanded.startsWith("/") ? expanded : `${Deno.cwd()}/${expanded}`;
+function permissionModeOf(flags: Flags): PermissionMode | undefined {
+  const modes = Object.entries(MODE_FLAGS).filter(([flag]) => flags[flag as keyof Flags]).map(([, mode]) => mode);
+  if (modes.length > 1) throw failure("usage", "onlyOneOf", modes.map((mode) => `--${mode}`).join(", "));
+  return modes[0];
 }
 
-export default async function start(this: Context, { dir, ...flags }: Flags, agent: string): Promise<void> {
+export default async function start(this: Context, flags: Flags, agent?: string): Promise<void> {
   const { cli } = this;
+  const { mode, name, model, prompt, sandbox, agent: line } = flags;
+  if (agent === undefined && line === undefined) throw failure("usage", "noAgentGiven");
+  if (line !== undefined && (agent ?? flags.agentBin) !== undefined) {
+    throw failure("usage", "onlyOneOf", "<agent>, --agent");
+  }
   cli.exitOnInterrupt();
-  cli.progress(cli.t.starting(agent));
+  cli.progress(cli.t.starting(agent ?? line!));
   const session = await cli.client.call("start", {
-    ...flags,
+    ...{ agent, line, mode, name, model, prompt, sandbox },
     id: newSessionId(),
-    agent,
-    dir: dir === undefined ? Deno.cwd() : absolute(dir),
+    program: programPath(flags.agentBin),
+    dir: absolute(flags.dir),
+    permissionMode: permissionModeOf(flags),
     args: cli.passOn,
-    env: callerEnv(),
-    umask: Deno.umask(),
-    actor: cli.signed().actor,
+    ...callerOf(cli),
   });
-  if (session.untrusted) cli.note(cli.t.untrusted(session.untrusted.file, session.untrusted.keys.join(", ")));
+  cli.tell(session.notices);
+  if (session.pending || session.question) cli.note(cli.t.needsPerson(session.id));
   cli.print(session, () => session.id);
 }

@@ -1,7 +1,6 @@
-import { escapeLine } from "../../core/escape.ts";
+import { escapeLine, escapeText } from "../../core/escape.ts";
 import { BADGES, hasEnded, type Question, type Session } from "../../core/session.ts";
 import type { Cli, Context, NoFlags } from "../cli.ts";
-import { showRequest } from "../show/request.ts";
 import { exitText, localTime } from "../show/session.ts";
 import { type Cell, table } from "../show/table.ts";
 
@@ -19,7 +18,9 @@ function facts(cli: Cli, session: Session): string {
     pending: session.pending,
     queued: session.queued,
     error: session.error,
+    permissions: session.permissionMode,
     workspace: session.dir,
+    branch: session.branch,
     pid: live && t.withHost(session.pid, session.hostPid),
     started: localTime(session.startedAt),
     ended: session.endedAt && localTime(session.endedAt),
@@ -34,20 +35,29 @@ function facts(cli: Cli, session: Session): string {
   return table(cli, rows);
 }
 
-function showQuestion(cli: Cli, id: string, { text, options }: Question): string {
+function showQuestion(cli: Cli, id: string, { text, options, needsKeys }: Question): string {
   const choices = options.map(({ label, description }, index) => [`  ${index + 1}.`, label, description]);
-  const heading = `${cli.paint("yellow", BADGES.input)} ${escapeLine(text)}`;
-  return [heading, table(cli, choices), cli.t.answerHint(id)].filter(Boolean).join("\n");
+  const heading = `${cli.paint("yellow", BADGES.input)} ${escapeText(text).replaceAll("\n", "\n  │ ")}`;
+  return [heading, table(cli, choices), needsKeys ? cli.t.keysHint(id) : cli.t.answerHint(id)].filter(Boolean).join(
+    "\n",
+  );
 }
 
 export default async function status(this: Context, _: NoFlags, selector: string): Promise<void> {
   const { cli } = this;
   const session = await cli.client.call("status", { session: selector });
-  const requests = session.pending && !cli.json ? await cli.client.call("perms", { session: session.id }) : [];
+  const more: string[] = [];
+  if (session.saved) {
+    more.push((await import("../show/worktree.ts")).savedText(cli.t, session).map(escapeLine).join("\n"));
+  }
+  if (session.pending && !cli.json) {
+    const { showRequest } = await import("../show/request.ts");
+    for (const request of await cli.client.call("perms", { session: session.id })) more.push(showRequest(cli, request));
+  }
   cli.print(session, () =>
     [
       facts(cli, session),
-      ...requests.map((request) => showRequest(cli, request)),
+      ...more,
       ...session.question ? [showQuestion(cli, session.id, session.question)] : [],
     ].join("\n\n"));
 }

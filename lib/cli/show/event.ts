@@ -1,15 +1,10 @@
 import { clip, escapeLine, escapeText } from "../../core/escape.ts";
 import type { SessionEvent } from "../../core/events.ts";
-import type { Actor } from "../../core/session.ts";
 import type { Catalogue } from "../../i18n/en.ts";
 import type { Cli } from "../cli.ts";
 import { exitText, localTime } from "./session.ts";
 
 const TOOL_OUTPUT_SHOWN = 200;
-
-export function actorText({ by, frontend }: Actor): string {
-  return `${by} (${frontend})`;
-}
 
 function summary(t: Catalogue, event: SessionEvent): (string | null | undefined)[] {
   switch (event.type) {
@@ -17,6 +12,12 @@ function summary(t: Catalogue, event: SessionEvent): (string | null | undefined)
       return [event.agent, event.mode, event.dir];
     case "session.ready":
       return [`pid ${event.pid}`];
+    case "session.identified":
+      return [event.agentSessionId];
+    case "session.configured":
+      return [`${event.key} = ${event.value}`, t.actor(event)];
+    case "worktree.saved":
+      return [event.saved.status, event.saved.commit, ...event.saved.rescued];
     case "session.state":
       return [t.states[event.state]];
     case "session.exited":
@@ -24,6 +25,7 @@ function summary(t: Catalogue, event: SessionEvent): (string | null | undefined)
     case "session.error":
       return [event.message];
     case "message.user":
+      return [event.text, ...event.attachments?.map(({ name }) => `[${name}]`) ?? []];
     case "message.assistant.delta":
     case "message.assistant.done":
       return [event.text];
@@ -44,11 +46,11 @@ function summary(t: Catalogue, event: SessionEvent): (string | null | undefined)
     case "permission.asked":
       return [event.request.id, t.wants[event.request.kind], event.request.command, ...event.request.paths];
     case "permission.resolved":
-      return [event.requestId, t.decisions[event.decision], actorText(event), event.reason];
+      return [event.requestId, t.decisions[event.decision], t.actor(event), event.reason];
     case "input.needed":
       return [event.question.text, event.question.options.map(({ label }) => label).join(" / ")];
     case "input.resolved":
-      return [event.answer?.join(", ") ?? t.decisions.cancelled, actorText(event)];
+      return [event.answer?.join(", ") ?? t.decisions.cancelled, t.actor(event)];
     case "recording.trimmed":
       return [t.recordingTrimmed(event.droppedBytes)];
     default:

@@ -1,7 +1,9 @@
 import { escapeLine, escapeText } from "../../core/escape.ts";
 import type { Request } from "../../core/session.ts";
 import type { Cli, Colour } from "../cli.ts";
+import { reasonText } from "./reason.ts";
 
+const RISK_COLOURS = { normal: "dim", unknown: "yellow", danger: "red" } as const;
 const DIFF_COLOURS: Record<string, Colour> = { "+": "green", "-": "red", "@": "cyan" };
 
 /** Every line of the agent's text stands behind a bar, so that none can pass for one of ours. */
@@ -11,13 +13,20 @@ function quoted(cli: Cli, text: string, colourOf?: (line: string) => Colour | un
   );
 }
 
-export function showRequest(cli: Cli, { id, kind, tool, command, cwd, paths, diff }: Request): string {
+export function diffColour(line: string): Colour | undefined {
+  return DIFF_COLOURS[line[0] ?? ""];
+}
+
+export function showRequest(cli: Cli, request: Request): string {
   const { t } = cli;
+  const { id, kind, tool, command, cwd, paths, diff, risk, rule } = request;
   const detail = kind === "tool" ? `: ${tool}` : cwd ? ` ${t.inDir(cwd)}` : "";
+  const label = cli.paint(RISK_COLOURS[risk], escapeLine(`${t.risks[risk]}${rule ? ` (${rule})` : ""}`));
   return [
     `${cli.paint("bold", id)}  ${t.wants[kind]}${escapeLine(detail)}`,
+    `  ${label}: ${escapeLine(reasonText(t, request))}`,
     ...paths.map((path) => `  ${escapeLine(path)}`),
     ...command === null ? [] : quoted(cli, command),
-    ...diff ? quoted(cli, diff, (line) => DIFF_COLOURS[line[0] ?? ""]) : [],
+    ...diff ? quoted(cli, diff, diffColour) : [],
   ].join("\n");
 }

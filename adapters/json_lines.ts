@@ -1,0 +1,38 @@
+import { messageOf } from "../lib/core/async.ts";
+import { clip } from "../lib/core/escape.ts";
+import { LineSplitter } from "../lib/core/lines.ts";
+
+/** Room for a message that echoes the largest attachments. */
+const MAX_LINE_LENGTH = 64 * 1024 * 1024;
+
+/** An agent's messages, one a line. A line that is not JSON, or is too long, is logged and passed over. */
+export async function* jsonLines(
+  stream: ReadableStream<Uint8Array>,
+  log: (message: string) => void,
+): AsyncGenerator<unknown> {
+  let splitter = new LineSplitter();
+  let skipping = false;
+  for await (const chunk of stream) {
+    for (const line of splitter.push(chunk)) {
+      if (skipping) log(`Passed over a line of more than ${MAX_LINE_LENGTH} characters`);
+      else if (line.trim()) yield* parsed(line, log);
+      skipping = false;
+    }
+    if (splitter.partial.length > (skipping ? 0 : MAX_LINE_LENGTH)) [splitter, skipping] = [new LineSplitter(), true];
+  }
+}
+
+function parsed(line: string, log: (message: string) => void): unknown[] {
+  try {
+    return [JSON.parse(line)];
+  } catch (error) {
+    log(`Passed over a line: ${messageOf(error)}: ${clip(line, 2000)}`);
+    return [];
+  }
+}
+
+/** Returns a function that writes one message as a line. It rejects once the agent has closed its input. */
+export function jsonLineWriter(stream: WritableStream<Uint8Array>): (message: unknown) => Promise<void> {
+  const writer = stream.getWriter();
+  return (message) => writer.write(new TextEncoder().encode(`${JSON.stringify(message)}\n`));
+}

@@ -1,0 +1,32 @@
+// What can be learnt about opencode without a session.
+import * as v from "valibot";
+import { randomHex } from "../../lib/core/ids.ts";
+import type { Conversation, ProgramContext, Readiness } from "../contract.ts";
+import { whileRunning } from "../program.ts";
+import { clientEnv } from "./environment.ts";
+import { Providers, Sessions } from "./messages.ts";
+import { startServer } from "./server.ts";
+
+async function get(context: ProgramContext, path: string): Promise<unknown> {
+  const server = await startServer(context, [], clientEnv(context.env, randomHex(48)));
+  return await whileRunning(server, server.api.get(path));
+}
+
+/** opencode lists only the providers that it has a way into. */
+export async function check(context: ProgramContext): Promise<Readiness> {
+  const { providers } = v.parse(Providers, await get(context, "/config/providers"));
+  return { loggedIn: providers.length > 0, detail: providers.map(({ id }) => id).join(", ") };
+}
+
+export async function conversations(context: ProgramContext): Promise<Conversation[]> {
+  const sessions = v.parse(
+    Sessions,
+    await get(context, `/session?roots=true&directory=${encodeURIComponent(context.dir)}`),
+  );
+  return sessions.map(({ id, title, directory, time }) => ({
+    id,
+    title,
+    dir: directory,
+    updatedAt: new Date(time.updated).toISOString(),
+  }));
+}

@@ -1,0 +1,143 @@
+// Running an agent's programs, and explaining their end.
+import { Changes, delay, settlesWithin } from "../lib/core/async.ts";
+import type { Exit } from "../lib/core/session.ts";
+import { failure } from "../lib/i18n/failure.ts";
+import { signalProcess } from "../lib/os/processes.ts";
+import type { LaunchContext, ProgramContext, Terminal } from "./contract.ts";
+import { lastWords } from "./last_words.ts";
+
+const KEPT_OUTPUT = 8192;
+/** A child can hold the pipe open after the program has gone. */
+const LAST_OUTPUT_MS = 300;
+const STOP_GRACE_MS = 2000;
+/** What a shell exits with when it cannot find a command. */
+const NOT_FOUND = 127;
+
+/** A program whose end matters to the session. */
+export interface Running {
+  agent: string;
+  pid: number;
+  exited: Promise<Exit>;
+  lastWords(): Promise<string>;
+}
+
+export interface Spawned extends Running {
+  child: Deno.ChildProcess;
+  /** Resolves with the first match in what the program prints, on the streams that are not the caller's. */
+  printed(pattern: RegExp): Promise<RegExpExecArray>;
+}
+
+export interface SpawnOptions {
+  env?: Record<string, string>;
+  /** Leaves stdin and stdout to the caller, for a protocol. */
+  stdio?: boolean;
+}
+
+/** Starts the agent's program with these arguments, in a process group of its own. What it prints goes to the log. */
+export function spawn(
+  context: ProgramContext,
+  args: string[],
+  { env = context.env, stdio }: SpawnOptions = {},
+): Spawned {
+  context.signal.throwIfAborted();
+  const child = new Deno.Command(context.command[0]!, {
+    args,
+    cwd: context.dir,
+    clearEnv: true,
+    env,
+    stdin: stdio ? "piped" : "null",
+    stdout: "piped",
+    stderr: "piped",
+    detached: true,
+  }).spawn();
+
+  let output = "";
+  const changes = new Changes();
+  const read = async (stream: ReadableStream<Uint8Array>): Promise<void> => {
+    const decoder = new TextDecoder();
+    for await (const chunk of stream) {
+      const text = decoder.decode(chunk, { stream: true });
+      context.log(text.trimEnd());
+      output = output.slice(-KEPT_OUTPUT) + text;
+      changes.notify();
+    }
+  };
+  const drained = Promise.all([read(child.stderr), stdio || read(child.stdout)]);
+  return {
+    agent: context.agent,
+    child,
+    pid: child.pid,
+    exited: child.status.then(({ code, signal }) => ({ exitCode: signal ? null : code, signal })),
+    lastWords: () => settlesWithin(drained, LAST_OUTPUT_MS).then(() => lastWords(output)),
+    async printed(pattern) {
+      let match: RegExpExecArray | null = null;
+      await changes.until(() => (match = pattern.exec(output)) !== null, context.signal);
+      return match!;
+    },
+  };
+}
+
+/** Runs the agent's program to its end, for a short question such as its version. */
+export async function ask(context: ProgramContext, args: string[]): Promise<Exit & { output: string }> {
+  let output = "";
+  const log = (text: string): void => void (output = `${output}${text}\n`.slice(-KEPT_OUTPUT));
+  const program = spawn({ ...context, log }, args);
+  const exit = await program.exited;
+  await program.lastWords();
+  return { ...exit, output: output.trim() };
+}
+
+export function runningIn({ agent }: ProgramContext, terminal: Terminal): Running {
+  return {
+    agent,
+    pid: terminal.pid,
+    exited: terminal.exited,
+    async lastWords() {
+      await terminal.settled({ firstMs: 50, quietMs: 50, limitMs: LAST_OUTPUT_MS });
+      return lastWords(terminal.text());
+    },
+  };
+}
+
+export function describeExit({ exitCode, signal }: Exit): string {
+  return signal ?? `exit ${exitCode}`;
+}
+
+/** Waits for a step of start-up, or fails with the program's last words if that ends first. */
+export function whileRunning<T>(program: Running, step: Promise<T>): Promise<T> {
+  const died = program.exited.then(async (exit) => {
+    const kind = exit.exitCode === NOT_FOUND ? "agent_unavailable" : "failed";
+    throw failure(kind, "agentDied", program.agent, describeExit(exit), await program.lastWords());
+  });
+  // A step fails when the program dies under it, and the death is the better explanation.
+  const explained = step.catch(async (error) => {
+    await Promise.race([died, delay(LAST_OUTPUT_MS * 2)]);
+    throw error;
+  });
+  return Promise.race([died, explained]);
+}
+
+export async function stop({ pid, exited }: Running): Promise<void> {
+  signalProcess(pid, "SIGTERM");
+  if (!await settlesWithin(exited, STOP_GRACE_MS)) signalProcess(pid, "SIGKILL");
+  await exited;
+}
+
+/** For `Agent.exited`: the program's end, with its last words on record if it failed. */
+export async function endOf({ signal, report }: LaunchContext, program: Running): Promise<Exit> {
+  const exit = await program.exited;
+  if (exit.exitCode !== 0 && !signal.aborted) {
+    const message = `${program.agent} ended (${describeExit(exit)}): ${await program.lastWords()}`;
+    report({ type: "session.error", message, fatal: true });
+  }
+  return exit;
+}
+
+/** The same for a terminal that only views a server. Quitting it ends the session. Its crash does not: the work goes on. */
+export async function quittingOf({ signal, report }: LaunchContext, viewer: Running): Promise<Exit> {
+  const exit = await viewer.exited;
+  if (exit.exitCode === 0 && !signal.aborted) return exit;
+  const message = `${viewer.agent}'s terminal ended (${describeExit(exit)}), and the session goes on without it`;
+  report({ type: "session.error", message, fatal: false });
+  return new Promise(() => {});
+}

@@ -1,0 +1,41 @@
+import { escapeLine, safeJson } from "../../core/escape.ts";
+import { isSessionId } from "../../core/ids.ts";
+import type { AuditRecord } from "../../store/audit.ts";
+import type { Cli, Context } from "../cli.ts";
+import { localTime } from "../show/session.ts";
+
+function showRecord(cli: Cli, record: AuditRecord): string {
+  const { t } = cli;
+  const { ts, requestId, decision, verdict, rule, kind, command, paths, grants = [] } = record;
+  const judged = cli.paint(
+    verdict === "danger" ? "red" : "dim",
+    escapeLine(`[${t.verdicts[verdict]}${rule ? `: ${rule}` : ""}]`),
+  );
+  const what = [
+    `${t.kinds[kind]}:`,
+    kind === "tool" && record.tool,
+    command,
+    ...paths,
+    ...grants.map(({ id }) => `+${id}`),
+  ];
+  const head = `${cli.paint("dim", `${localTime(ts)} ${requestId}`)} ${t.decisions[decision]} ${
+    escapeLine(t.actor(record))
+  }`;
+  return `${head} ${judged} ${escapeLine(what.filter(Boolean).join(" "))}\n`;
+}
+
+/** The log can be long, so it is printed as it is read, in JSON too. */
+export default async function audit(this: Context, { session }: { session?: string }): Promise<void> {
+  const { cli } = this;
+  // A whole id needs no session: the log outlasts those that were pruned.
+  const sessionId = session === undefined || isSessionId(session)
+    ? session
+    : (await cli.client.call("status", { session })).id;
+  let count = 0;
+  for (let offset = 0, batch; (batch = await cli.client.call("audit", { sessionId, offset })); offset = batch.next) {
+    const show = (record: AuditRecord): string => `${count++ ? "," : "["}${safeJson(record)}`;
+    cli.write(batch.records.map((record) => cli.json ? show(record) : (count++, showRecord(cli, record))).join(""));
+  }
+  if (cli.json) cli.write(count ? "]\n" : "[]\n");
+  else if (!count) cli.write(`${cli.t.noDecisions}\n`);
+}

@@ -1,0 +1,27 @@
+import { escapeText } from "../../core/escape.ts";
+import { callerEnv } from "../../os/self.ts";
+import type { Context } from "../cli.ts";
+import { diffColour } from "../show/request.ts";
+import { table } from "../show/table.ts";
+
+export default async function diff(this: Context, { stat }: { stat?: boolean }, session: string): Promise<void> {
+  const { cli } = this;
+  const { t } = cli;
+  const result = await cli.client.call("diff", { session, env: callerEnv() });
+  const { patch, files, truncated, skipped } = result;
+  cli.print(
+    result,
+    () =>
+      stat
+        ? table(
+          cli,
+          files.map((
+            { path, added, removed },
+          ) => [{ text: `+${added ?? "?"}`, colour: "green" }, { text: `-${removed ?? "?"}`, colour: "red" }, path]),
+        )
+        : escapeText(patch.replace(/\n$/, "")).split("\n").map((line) => cli.paint(diffColour(line), line)).join("\n"),
+  );
+  if (!files.length) cli.note(t.noChanges);
+  if (truncated) cli.note(t.diffCut);
+  if (skipped.length) cli.note(t.diffSkipped(skipped.join(", ")));
+}

@@ -1,0 +1,57 @@
+import { failure } from "../../i18n/failure.ts";
+import { callerEnv } from "../../os/self.ts";
+import type { AgentHealth } from "../../rpc/daemon_api.ts";
+import { programPath } from "../caller.ts";
+import type { Cli, Context } from "../cli.ts";
+import { checkMachine } from "../machine_checks.ts";
+import { type Cell, table } from "../show/table.ts";
+
+const EXIT_CODES: Record<AgentHealth["status"], number> = { ready: 0, missing: 7, "logged-out": 7, broken: 1, hung: 4 };
+
+function mark(ok: boolean | null): Cell {
+  return ok === null
+    ? { text: "·", colour: "dim" }
+    : ok
+    ? { text: "✓", colour: "green" }
+    : { text: "✗", colour: "red" };
+}
+
+function agentRows({ t }: Cli, { name, status, path, version, loggedIn, detail, fix }: AgentHealth): Cell[][] {
+  const state = status === "ready" && loggedIn === null ? t.doctor.loginUnknown : t.doctor.statuses[status];
+  return [
+    [mark(status === "missing" ? null : status === "ready"), name, [state, version, path].filter(Boolean).join("  ")],
+    ...detail && status !== "ready" && status !== "missing" ? [["", "", detail]] : [],
+    ...status === "ready" ? [] : [["", "", `→ ${fix ?? t.doctor.tryByHand(path ?? detail ?? name)}`]],
+  ];
+}
+
+export default async function doctor(
+  this: Context,
+  flags: { agentBin?: string; timeout: number },
+  agent?: string,
+): Promise<void> {
+  const { cli } = this;
+  if (flags.agentBin !== undefined && agent === undefined) throw failure("usage", "noAgentGiven");
+  cli.exitOnInterrupt();
+  const checks = await checkMachine(cli);
+  const probing = {
+    cwd: Deno.cwd(),
+    env: callerEnv(),
+    agent,
+    program: programPath(flags.agentBin),
+    deadlineMs: Math.ceil(flags.timeout * 1000),
+  };
+  const blocked = checks.some(({ name, ok }) => !ok && (name === "daemon" || name === "config"));
+  const agents = blocked ? [] : await cli.client.call("doctor", probing);
+
+  // Nobody has every agent, so a missing one is a fault only when it was asked for.
+  const faults = agents.filter(({ status }) => agent !== undefined || status === "hung" || status === "broken");
+  cli.exitCode = faults.map(({ status }) => EXIT_CODES[status]).find(Boolean) ?? Number(checks.some(({ ok }) => !ok));
+  const rows = checks.flatMap((
+    { name, ok, detail, fix },
+  ): Cell[][] => [[mark(ok), cli.t.doctor.checks[name], detail], ...fix ? [["", "", `→ ${fix}`]] : []]);
+  cli.print(
+    { ok: cli.exitCode === 0, checks, agents },
+    () => table(cli, [...rows, ...agents.flatMap((health) => agentRows(cli, health))]),
+  );
+}

@@ -1,0 +1,20 @@
+import { escapeLine } from "../../core/escape.ts";
+import { callerEnv } from "../../os/self.ts";
+import type { Context, NoFlags } from "../cli.ts";
+
+export default async function merge(this: Context, _: NoFlags, session: string): Promise<void> {
+  const { cli } = this;
+  const { t } = cli;
+  const result = await cli.client.call("merge", { session, env: callerEnv() });
+  const { branch, leftOut } = result;
+  cli.print(
+    result,
+    () =>
+      escapeLine(
+        result.status === "merged"
+          ? t.merged(branch, result.into ?? "HEAD", result.commit.slice(0, 10))
+          : t.alreadyMerged(branch),
+      ),
+  );
+  if (leftOut.length) cli.note(t.leftOutOfMerge(leftOut.join(", ")));
+}

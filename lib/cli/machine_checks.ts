@@ -1,0 +1,68 @@
+// What `doctor` checks besides the agents. It runs in the command itself, so that it works when the daemon does not.
+import { connect } from "../client/connect.ts";
+import { resolveConfig } from "../config/resolve.ts";
+import { type Catalogue, en } from "../i18n/en.ts";
+import { Failure } from "../i18n/failure.ts";
+import { git } from "../os/git.ts";
+import { killsUserProcesses } from "../os/logind.ts";
+import { callerEnv } from "../os/self.ts";
+import { ifPresent } from "../store/files.ts";
+import type { Home } from "../store/home.ts";
+import type { Cli } from "./cli.ts";
+
+const GIT_MS = 10_000;
+
+export interface Check {
+  name: keyof Catalogue["doctor"]["checks"];
+  ok: boolean;
+  detail: string;
+  fix: string | null;
+}
+
+type Finding = Pick<Check, "detail"> & Partial<Pick<Check, "fix">>;
+
+const CHECKS: Record<Check["name"], (home: Home, t: Catalogue) => Finding | Promise<Finding>> = {
+  home(home, t) {
+    // The folder itself is closed to others whenever it is opened. A config with secrets in it should be too.
+    const open = (ifPresent(() => Deno.statSync(home.config))?.mode ?? 0) & 0o077;
+    return open
+      ? { detail: t.doctor.configReadable(home.config), fix: `chmod 600 ${home.config}` }
+      : { detail: `${home.dir} (0700)` };
+  },
+  config(home) {
+    const { project } = resolveConfig(home, Deno.cwd());
+    return { detail: [home.config, project?.file].filter(Boolean).join(", ") };
+  },
+  async daemon(home) {
+    using daemon = await connect(home);
+    return { detail: `${daemon.hello.version}, pid ${daemon.hello.pid}` };
+  },
+  git: (_, t) =>
+    git("/", ["version"], { env: callerEnv(), timeoutMs: GIT_MS })
+      .then(
+        (detail) => ({ detail }),
+        (error) => ({ detail: String(error.lastWords ?? error), fix: t.doctor.installGit }),
+      ),
+  logout: (_, t) =>
+    killsUserProcesses(Deno.env.get("USER") ?? "")
+      ? {
+        detail: t.doctor.logoutKills,
+        fix: "loginctl enable-linger; codemonkey stop-daemon; systemd-run --user codemonkey daemon",
+      }
+      : { detail: t.doctor.logoutSafe },
+};
+
+export function checkMachine({ client: { home }, json, t: language }: Cli): Promise<Check[]> {
+  const t = json ? en : language;
+  return Promise.all(
+    Object.entries(CHECKS).map(async ([key, check]): Promise<Check> => {
+      const name = key as Check["name"];
+      try {
+        const { detail, fix = null } = await check(home, t);
+        return { name, ok: fix === null, detail, fix };
+      } catch (error) {
+        return { name, ok: false, detail: Failure.from(error).in(t), fix: null };
+      }
+    }),
+  );
+}

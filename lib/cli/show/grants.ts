@@ -1,0 +1,10 @@
+import type { Resolution } from "../../core/events.ts";
+import type { Cli } from "../cli.ts";
+import { shortPath } from "./session.ts";
+import { table } from "./table.ts";
+
+export function showGrants(cli: Cli, grants: NonNullable<Resolution["grants"]>): string {
+  const { labels, kinds } = cli.t;
+  const rows = grants.map(({ id, kind, pattern, project }) => [id, kinds[kind], pattern, shortPath(project)]);
+  return table(cli, rows, [labels.id, labels.kind, labels.covers, labels.project]);
+}

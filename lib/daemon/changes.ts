@@ -1,0 +1,55 @@
+// A session's work: seeing it, and bringing it into the user's checkout.
+import { failure } from "../i18n/failure.ts";
+import type { Params, Result } from "../rpc/connection.ts";
+import type { DaemonApi } from "../rpc/daemon_api.ts";
+import { mergeInto } from "../worktree/merge.ts";
+import { changesOf } from "../worktree/workspace.ts";
+import type { Sessions } from "./sessions.ts";
+
+const FILES_NAMED = 10;
+
+function named(files: string[]): string {
+  return files.slice(0, FILES_NAMED).join(", ") + (files.length > FILES_NAMED ? ", …" : "");
+}
+
+export async function diff(
+  sessions: Sessions,
+  { env, ...params }: Params<DaemonApi, "diff">,
+): Promise<Result<DaemonApi, "diff">> {
+  const { session } = (await sessions.find(params.session)).view;
+  const changes = await changesOf(sessions.home.session(session.id), session, { env });
+  if (changes.status === "no-snapshot") throw failure("failed", "nothingToCompare", session.id, session.dir);
+  if (changes.status === "no-branch") throw failure("failed", "branchGone", session.branch!);
+  if (changes.status !== "ok") throw failure("failed", "repositoryGone", session.project);
+  const { status: _, ...rest } = changes;
+  return { sessionId: session.id, branch: session.branch, ...rest };
+}
+
+export async function merge(
+  sessions: Sessions,
+  { env, ...params }: Params<DaemonApi, "merge">,
+): Promise<Result<DaemonApi, "merge">> {
+  const { id: sessionId, worktree, dir } = (await sessions.find(params.session)).view.session;
+  if (!worktree) throw failure("usage", "nothingToMerge", sessionId, dir);
+  const { branch, repo } = worktree;
+  const result = await mergeInto(worktree, { env });
+  switch (result.status) {
+    case "merged":
+    case "nothing":
+      return { sessionId, branch, ...result };
+    case "conflict":
+      throw failure("failed", "mergeConflict", named(result.files), branch);
+    case "checkout-dirty":
+      throw failure("failed", "checkoutDirty", named(result.files));
+    case "checkout-busy":
+      throw failure("failed", "gitBusy", repo, result.operation);
+    case "session-busy":
+      throw failure("failed", "gitBusy", worktree.path, result.operation);
+    case "no-checkout":
+      throw failure("failed", "repositoryGone", repo);
+    case "no-branch":
+      throw failure("failed", "branchGone", branch);
+    case "unrelated":
+      throw failure("failed", "unrelatedHistory", branch, repo);
+  }
+}

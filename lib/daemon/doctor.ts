@@ -1,0 +1,97 @@
+// Asks the agents' programs about themselves.
+import { canonicalName } from "../../adapters/registry.ts";
+import { resolveConfig } from "../config/resolve.ts";
+import { newSessionId } from "../core/ids.ts";
+import { failure } from "../i18n/failure.ts";
+import { startService } from "../os/self.ts";
+import type { Params, Result } from "../rpc/connection.ts";
+import type { AgentHealth, DaemonApi } from "../rpc/daemon_api.ts";
+import type { ProbeResult, ProbeSpec } from "../rpc/host_api.ts";
+import type { Home } from "../store/home.ts";
+import {
+  agentNames,
+  type KnownAgent,
+  knownAgent,
+  locate,
+  type Located,
+  PLAIN_LAUNCH,
+  requireInstalled,
+} from "./agents.ts";
+
+const CONVERSATIONS_MS = 60_000;
+
+async function probe(home: Home, spec: Omit<ProbeSpec, "id">): Promise<ProbeResult> {
+  const input = JSON.stringify({ id: newSessionId(), ...spec });
+  const line = await startService("probe", { home: home.dir, log: home.daemon.log, input });
+  return line ? JSON.parse(line) : { error: `the probe ended without an answer; see ${home.daemon.log}` };
+}
+
+/** The protocol is what can be asked, where the agent has one. */
+function probedMode({ adapter, defaultMode }: KnownAgent): KnownAgent["defaultMode"] {
+  return adapter.modes.native ? "native" : defaultMode;
+}
+
+async function examine(
+  home: Home,
+  known: KnownAgent,
+  { installed, ...program }: Located,
+  deadlineMs: number,
+): Promise<AgentHealth> {
+  const { name, fixes } = known.adapter;
+  const blank = { name, path: null, version: null, loggedIn: null, detail: null };
+  if (!installed) return { ...blank, status: "missing", detail: program.command[0]!, fix: fixes?.install ?? null };
+  const { version = null, readiness, error, hung } = await probe(home, {
+    ...program,
+    question: "readiness",
+    deadlineMs,
+  });
+  const loggedIn = readiness?.loggedIn ?? null;
+  const status = hung ? "hung" : loggedIn === false ? "logged-out" : error === undefined ? "ready" : "broken";
+  const fix = status === "logged-out" ? fixes?.login ?? null : null;
+  return {
+    name,
+    path: program.command[0]!,
+    version,
+    loggedIn,
+    status,
+    detail: error || readiness?.detail || null,
+    fix,
+  };
+}
+
+/** The probes run side by side. */
+export function examineAgents(
+  home: Home,
+  { agent, program, cwd: dir, env, deadlineMs }: Params<DaemonApi, "doctor">,
+): Promise<AgentHealth[]> {
+  const { config } = resolveConfig(home, dir);
+  const launch = { ...PLAIN_LAUNCH, program: program ?? null };
+  const agents = (agent === undefined ? agentNames(config) : [canonicalName(agent)]).map((name) =>
+    knownAgent(config, name)
+  );
+  return Promise.all(
+    agents.map((known) =>
+      examine(home, known, locate(known, probedMode(known), launch, { config, dir, env }), deadlineMs)
+    ),
+  );
+}
+
+export async function conversationsOf(
+  home: Home,
+  { agent, cwd: dir, env }: Params<DaemonApi, "conversations">,
+): Promise<Result<DaemonApi, "conversations">> {
+  const { config } = resolveConfig(home, dir);
+  const known = knownAgent(config, canonicalName(agent));
+  const { name } = known.adapter;
+  if (!known.adapter.conversations) return { agent: name, conversations: null };
+  const program = requireInstalled(known, locate(known, probedMode(known), PLAIN_LAUNCH, { config, dir, env }));
+  const { conversations = null, error, hung } = await probe(home, {
+    ...program,
+    question: "conversations",
+    deadlineMs: CONVERSATIONS_MS,
+  });
+  if (hung || error !== undefined) {
+    throw failure(hung ? "timeout" : "failed", "agentRefused", name, "history", error || "no answer");
+  }
+  return { agent: name, conversations };
+}

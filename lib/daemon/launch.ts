@@ -1,0 +1,72 @@
+// What starting and resuming have in common: a new host, and the wait for its agent.
+import type { Config } from "../config/schema.ts";
+import type { Resolved } from "../config/resolve.ts";
+import { hasEnded, type Session } from "../core/session.ts";
+import { Failure, failure } from "../i18n/failure.ts";
+import { type Notice, notice } from "../i18n/notice.ts";
+import { startService } from "../os/self.ts";
+import type { HostSpec } from "../rpc/host_api.ts";
+import type { StartOutcome } from "../rpc/wire.ts";
+import { ifPresent } from "../store/files.ts";
+import type { Sessions } from "./sessions.ts";
+
+/** The names of sessions whose hosts have not shown themselves yet, with their ids. */
+const reservedNames = new Map<string, string>();
+
+export function checkedDir(dir: string): string {
+  if (!ifPresent(() => Deno.statSync(dir))?.isDirectory) throw failure("usage", "noSuchDir", dir);
+  return Deno.realPathSync(dir);
+}
+
+export function configuredSpec(
+  { cols, rows, killGraceMs, recording, worktree }: Config,
+): Pick<HostSpec, "cols" | "rows" | "killGraceMs" | "recordingMaxBytes" | "setup"> {
+  return { cols, rows, killGraceMs, recordingMaxBytes: recording.maxBytes, setup: worktree.setup };
+}
+
+export function configNotices({ config, project }: Resolved): Notice[] {
+  const ignored = project?.ignored.map(({ path }) => path.join(".")).join(", ");
+  return [
+    ...ignored ? [notice("untrusted", project!.file, ignored)] : [],
+    ...config.permission.timeoutPolicy === "allow" ? [notice("timeoutAllows", config.permission.timeoutMs / 1000)] : [],
+  ];
+}
+
+export async function launchHost(sessions: Sessions, spec: HostSpec, name: string | null): Promise<void> {
+  const { home } = sessions;
+  const { id } = spec;
+  const holder = name === null ? undefined : (await sessions.live()).find(({ session }) => session.name === name);
+  if (name !== null && (holder?.session.id ?? reservedNames.get(name) ?? id) !== id) {
+    throw failure("usage", "nameTaken", name);
+  }
+  try {
+    if (name !== null) reservedNames.set(name, id);
+    sessions.log(`Starting ${id}: ${spec.agent} in ${spec.dir}`);
+    const line = await startService("guard", {
+      home: home.dir,
+      log: home.daemon.log,
+      args: [id],
+      input: JSON.stringify(spec),
+    });
+    const { error }: StartOutcome = line
+      ? JSON.parse(line)
+      : { error: failure("failed", "hostDied", home.daemon.log).wire };
+    if (!error) return;
+    const link = sessions.discover().find((link) => link.id === id);
+    await link?.changes.until(() => link.gone);
+    throw new Failure(error);
+  } finally {
+    if (name !== null) reservedNames.delete(name);
+  }
+}
+
+export async function whenReady(sessions: Sessions, id: string, signal: AbortSignal): Promise<Session> {
+  const found = await sessions.get(id);
+  const link = found?.link;
+  await link?.changes.until(() => link.gone || link.view?.session.state !== "starting", signal);
+  const session = (link ? link.view : found?.view)?.session;
+  if (!session || (hasEnded(session) && session.pid === null)) {
+    throw failure("failed", "hostDied", sessions.home.daemon.log);
+  }
+  return session;
+}

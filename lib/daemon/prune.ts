@@ -1,0 +1,59 @@
+import { messageOf } from "../core/async.ts";
+import type { Session } from "../core/session.ts";
+import type { Params } from "../rpc/connection.ts";
+import type { DaemonApi, Pruned } from "../rpc/daemon_api.ts";
+import { namesIn } from "../store/files.ts";
+import type { SessionPaths } from "../store/home.ts";
+import { createHeldLock } from "../store/lock.ts";
+import { dropBranch } from "../worktree/drop.ts";
+import { unmergedWork } from "../worktree/unmerged.ts";
+import type { Sessions } from "./sessions.ts";
+
+/** A session that has only just ended still has its host, for a moment. */
+const HOST_EXIT_MS = 3000;
+
+type PruneParams = Params<DaemonApi, "prune">;
+
+function sizeOf(path: string): number {
+  const { isDirectory, size } = Deno.lstatSync(path);
+  return isDirectory ? namesIn(path).reduce((sum, name) => sum + sizeOf(`${path}/${name}`), 0) : size;
+}
+
+async function pruneOne(paths: SessionPaths, { id, worktree }: Session, { env, dryRun }: PruneParams): Promise<Pruned> {
+  const kept = (because: Pruned["kept"], detail: string | null): Pruned => ({ id, kept: because, detail, bytes: 0 });
+  const [work] = worktree ? await unmergedWork(worktree, { keptDir: paths.ignored }, { env }) : [];
+  if (work) {
+    const where = { "tree-in-place": paths.worktree, "ignored-files": paths.ignored, "no-repository": worktree!.repo };
+    return kept(work.kind, work.kind === "branch" ? work.branch : where[work.kind]);
+  }
+  const bytes = sizeOf(paths.dir);
+  if (dryRun) return { id, kept: null, detail: null, bytes };
+
+  // With the session's lock, no resume can begin on files that are about to go.
+  using lock = createHeldLock(paths.lock);
+  if (!lock) return kept("running", null);
+  try {
+    const { status } = worktree ? await dropBranch(worktree, { env }) : { status: "absent" };
+    if (status === "unmerged" || status === "checked-out") return kept("branch", worktree!.branch);
+    Deno.removeSync(paths.dir, { recursive: true });
+    return { id, kept: null, detail: null, bytes };
+  } finally {
+    Deno.removeSync(paths.lock);
+  }
+}
+
+/** Frees the files of sessions that ended long enough ago, unless they hold work that is nowhere else. */
+export async function prune(sessions: Sessions, params: PruneParams): Promise<Pruned[]> {
+  const results: Pruned[] = [];
+  for (const { session } of await sessions.ended()) {
+    if (Date.now() - Date.parse(session.endedAt ?? session.startedAt) < params.olderThanMs) continue;
+    const link = (await sessions.get(session.id))?.link;
+    await link?.changes.within(HOST_EXIT_MS, () => link.gone);
+    results.push(
+      await pruneOne(sessions.home.session(session.id), session, params).catch((error) => (
+        { id: session.id, kept: "error", detail: messageOf(error), bytes: 0 }
+      )),
+    );
+  }
+  return results;
+}

@@ -1,0 +1,69 @@
+import { resolveConfig } from "../config/resolve.ts";
+import { isWider } from "../core/permission_mode.ts";
+import { hasEnded } from "../core/session.ts";
+import { failure } from "../i18n/failure.ts";
+import { notice } from "../i18n/notice.ts";
+import type { Params } from "../rpc/connection.ts";
+import type { DaemonApi, Started } from "../rpc/daemon_api.ts";
+import { requireOutsider } from "../rpc/outsider.ts";
+import type { Caller } from "../rpc/server.ts";
+import { knownAgent, locate, requireInstalled } from "./agents.ts";
+import { checkedDir, configNotices, configuredSpec, launchHost, whenReady } from "./launch.ts";
+import type { Sessions } from "./sessions.ts";
+
+/** Resumes under way, which a second caller joins. */
+const resuming = new Map<string, Promise<void>>();
+
+/**
+ * Brings an ended session back under its id, with this caller's environment. A running one is left as it is.
+ * `implied`: the person asked for something else, which must not run a finished command again.
+ */
+export async function resume(
+  sessions: Sessions,
+  params: Params<DaemonApi, "resume">,
+  caller: Caller,
+  { implied = false } = {},
+): Promise<Started> {
+  const { home } = sessions;
+  const { env, umask, actor } = params;
+  const { view: { session, launch, finished }, link } = await sessions.find(params.session);
+  const { id, agent, mode, dir } = session;
+  if (!hasEnded(session)) return { ...await whenReady(sessions, id, caller.signal), notices: [notice("notEnded", id)] };
+
+  const project = checkedDir(session.project);
+  const resolved = resolveConfig(home, project);
+  const { config } = resolved;
+  if (isWider(session.permissionMode, config.permission.mode)) await requireOutsider(home, caller, "resume");
+  const known = knownAgent(config, agent, launch);
+  if (!known.adapter.modes[mode]) {
+    throw failure("usage", "noSuchMode", agent, mode, Object.keys(known.adapter.modes).join(", "));
+  }
+  if (implied && finished && known.adapter.runsItsArguments && launch.args.length) {
+    throw failure("failed", "wouldRunAgain", id);
+  }
+  const program = requireInstalled(known, locate(known, mode, launch, { config, dir: project, env }));
+  const spec = {
+    id,
+    ...program,
+    dir,
+    ...configuredSpec(config),
+    origin: null,
+    resumes: true,
+    umask,
+    prompt: null,
+    actor,
+  };
+
+  const relaunch = async (): Promise<void> => {
+    // The old host must have let go of the session's lock.
+    await link?.changes.until(() => link.gone);
+    await launchHost(sessions, spec, session.name);
+  };
+  if (!resuming.has(id)) resuming.set(id, relaunch().finally(() => resuming.delete(id)));
+  await resuming.get(id);
+  const ready = await whenReady(sessions, id, caller.signal);
+  return {
+    ...ready,
+    notices: [notice(ready.restored ? "resumed" : "resumedWithoutContext", id, agent), ...configNotices(resolved)],
+  };
+}

@@ -1,0 +1,54 @@
+import { keystrokes } from "../core/keys.ts";
+import { hasEnded, type Session } from "../core/session.ts";
+import { type Failure, failure } from "../i18n/failure.ts";
+import type { Params, Result } from "../rpc/connection.ts";
+import type { DaemonApi } from "../rpc/daemon_api.ts";
+import { ifPresent } from "../store/files.ts";
+import { change, unlessHostGone } from "./forward.ts";
+import type { Sessions } from "./sessions.ts";
+import { findAdapter } from "../../adapters/registry.ts";
+import type { View } from "../core/view.ts";
+
+function modesOf({ session, launch }: View): NonNullable<ReturnType<typeof findAdapter>>["modes"] {
+  return findAdapter(session.agent, { hasCommand: true, isLine: launch.line !== null })!.modes;
+}
+
+export function noTerminal(view: View): Failure {
+  const others = Object.entries(modesOf(view)).filter(([, { terminal }]) => terminal).map(([name]) => name);
+  return failure("usage", "noTerminal", view.session.id, view.session.agent, others.join("|"));
+}
+
+function hasTerminal({ mode }: Session): boolean {
+  return mode !== "native";
+}
+
+export async function keys(
+  sessions: Sessions,
+  { session, ...params }: Params<DaemonApi, "keys">,
+  signal: AbortSignal,
+): Promise<Result<DaemonApi, "keys">> {
+  const found = await sessions.find(session);
+  const { view } = found;
+  if (!hasTerminal(view.session)) {
+    // Without a terminal, all that can be passed on is one slash command.
+    const strokes = keystrokes(params.keys);
+    if (strokes === params.keys || strokes.length > 2 || !modesOf(view).native?.commands) throw noTerminal(view);
+    params.keys = strokes.slice(0, 1);
+  }
+  return { sessionId: view.session.id, screen: await change(found, (host) => host.call("keys", params, signal)) };
+}
+
+export async function screen(
+  sessions: Sessions,
+  { session }: Params<DaemonApi, "screen">,
+  signal: AbortSignal,
+): Promise<Result<DaemonApi, "screen">> {
+  const { view, link } = await sessions.find(session);
+  if (!hasTerminal(view.session)) throw noTerminal(view);
+  const sessionId = view.session.id;
+  const live = await unlessHostGone(hasEnded(view.session) ? null : link, (host) => host.call("screen", {}, signal));
+  return {
+    sessionId,
+    screen: live ?? ifPresent(() => Deno.readTextFileSync(sessions.home.session(sessionId).screen)) ?? "",
+  };
+}

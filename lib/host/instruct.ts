@@ -1,0 +1,53 @@
+// What a person tells a running agent: messages, slash commands and settings.
+import type { Actor, Attachment } from "../core/session.ts";
+import { failure } from "../i18n/failure.ts";
+import type { Receipt, Setting } from "../rpc/host_api.ts";
+import { keepAttachments } from "./attachments.ts";
+import type { HostedSession } from "./hosted_session.ts";
+
+/** A slash command that takes longer is left running, as a terminal's screen would be left unsettled. */
+const COMMAND_MS = 30_000;
+
+export function say(
+  session: HostedSession,
+  { text, attachments, actor }: { text: string; attachments: Attachment[]; actor: Actor },
+): Promise<Receipt> {
+  const { journal, agent, capabilities } = session;
+  const { agent: name, mode, question } = journal.view.session;
+  for (const { kind } of attachments) {
+    const capability = kind === "image" ? "images" : "audio";
+    if (!capabilities[capability] || agent?.accepts?.[capability] === false) {
+      throw failure("usage", "takesNoAttachment", name, mode, kind);
+    }
+    if (question && !question.needsKeys) throw failure("usage", "answerTakesNoFiles");
+  }
+  return session.turns.say({
+    text,
+    attachments: keepAttachments(journal.paths.attachments, attachments),
+    isCommand: false,
+  }, actor);
+}
+
+/** Passes a slash command to an agent without a terminal, and returns what it said to it. */
+export async function runCommand(
+  { journal, agent, turns }: HostedSession,
+  text: string,
+  actor: Actor,
+): Promise<string> {
+  await agent!.checkCommand?.(text.slice(1).split(" ")[0]!);
+  const { turnId } = await turns.say({ text, attachments: [], isCommand: true }, actor);
+  const { view } = journal;
+  const over = (): boolean => view.turn !== turnId && !view.queue.includes(turnId!);
+  await journal.changes.within(COMMAND_MS, () => over() || view.session.state !== "busy");
+  if (over() && view.session.error) throw failure("failed", "turnFailed", view.session.error);
+  return view.queue.includes(turnId!) ? "" : turns.reply.replace(/\n*$/, (end) => turns.reply === end ? "" : "\n");
+}
+
+export async function configure({ journal, agent }: HostedSession, { key, value, actor }: Setting): Promise<null> {
+  const { agent: name, mode } = journal.view.session;
+  const change = key === null ? agent!.setMode?.(value) : agent!.set?.(key, value);
+  if (!change) throw failure("usage", key === null ? "hasNoModes" : "hasNoSettings", name, mode);
+  await change;
+  journal.record({ type: "session.configured", key: key ?? "mode", value, ...actor });
+  return null;
+}

@@ -1,0 +1,30 @@
+import { describeExit, spawn } from "../../adapters/program.ts";
+import type { ProgramContext } from "../../adapters/contract.ts";
+import { messageOf } from "../core/async.ts";
+import { failure } from "../i18n/failure.ts";
+import type { HostSpec } from "../rpc/host_api.ts";
+import type { Journal } from "../store/journal.ts";
+import { createWorktree, reopenWorktree } from "../worktree/create.ts";
+import { markStart } from "../worktree/workspace.ts";
+
+export { discardWorktree } from "../worktree/create.ts";
+export { closeWorkspace } from "../worktree/workspace.ts";
+
+/** Makes the session's folder ready for its agent. The setup command has no time limit: `kill` ends it. */
+export async function openWorkspace(journal: Journal, spec: HostSpec, context: ProgramContext): Promise<void> {
+  const { paths, view: { session: { worktree, dir } } } = journal;
+  const git = { env: spec.env };
+  if (!worktree) return journal.record(...await markStart(paths, dir, git));
+
+  const making = spec.resumes
+    ? reopenWorktree(worktree, { dir, keptDir: paths.ignored }, git)
+    : createWorktree(worktree, dir, git);
+  const fresh = await making.catch((error) => {
+    throw failure("failed", "worktreeFailed", messageOf(error));
+  });
+  if (!fresh || !spec.setup) return;
+  const env = { ...context.env, PWD: worktree.path, CODEMONKEY_CHECKOUT: worktree.repo };
+  const setup = spawn({ ...context, command: ["/bin/sh"], dir: worktree.path }, ["-c", spec.setup], { env });
+  const exit = await setup.exited;
+  if (exit.exitCode !== 0) throw failure("failed", "setupFailed", describeExit(exit), await setup.lastWords());
+}

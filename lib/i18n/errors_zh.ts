@@ -1,0 +1,121 @@
+import type { Catalogue } from "./en.ts";
+
+export const errors: Catalogue["errors"] = {
+  unexpected: (message) => message,
+  interrupted: () => "已中断。",
+  badUsage: (problem, command) => `用法有误：${problem}。请查看“${command} --help”。`,
+  noSuchCommand: (name, nearest) =>
+    `未知命令“${name}”。${nearest && `是不是想用“${nearest}”？`}请查看“codemonkey --help”。`,
+  badCall: (problem) => `调用无效：${problem}。`,
+
+  homeUnusable: (dir, reason) => `无法使用 ${dir}：${reason}。请把 CODEMONKEY_HOME 设为可写的目录。`,
+  homeNotOurs: (dir) => `${dir} 不是只属于你的目录。请删除它，或把 CODEMONKEY_HOME 设为你自己的目录。`,
+  newerFormat: (file, format) => `${file} 的格式版本是 ${format}，来自更新的 CodeMonkey。请升级后再读取。`,
+  cannotRecord: (file, reason) => `无法写入 ${file}：${reason}。请腾出磁盘空间后重试。`,
+
+  configSyntax: (file, line, problem) => `${file}:${line}: 不是有效的 JSON（${problem}）。请修改这一行。`,
+  configUnknownKey: (file, line, key, nearest) => `${file}:${line}: 未知的配置项“${key}”。最接近的是“${nearest}”。`,
+  configBadValue: (file, line, key, expected, received) =>
+    `${file}:${line}: “${key}”应为 ${expected}，而不是 ${received}。`,
+  configRepeatedKey: (file, line, key) => `${file}:${line}: “${key}”设置了两次。请删除其中一处。`,
+  configTooDeep: (file, line, limit) => `${file}:${line}: 嵌套超过 ${limit} 层。请检查括号。`,
+  configUnknownAgent: (file, line, name, nearest) =>
+    `${file}:${line}: 未知的智能体“${name}”。最接近的内置智能体是“${nearest}”；自定义的需要“command”。`,
+  configUnreadable: (file, reason) => `无法读取 ${file}：${reason}。请修复或删除它。`,
+  configNotAFile: (file) => `${file} 必须是不超过 1 MiB 的普通文件。请替换或删除它。`,
+  noProjectFile: (name, dir) => `${dir} 及其仓库根目录下都没有 ${name}，无需信任。`,
+  badVariable: (name) => `环境变量 ${name} 不是有效的 JSON。请修改或取消它。`,
+
+  daemonRunning: (pid) => `守护进程已在运行（pid ${pid}）。可用“kill ${pid}”结束它，会话不受影响。`,
+  daemonNotStarting: (log) => `守护进程未能启动。请查看 ${log}，或运行“codemonkey daemon”。`,
+  daemonKeepsDying: (log) => `执行此命令时守护进程反复退出。请查看 ${log}。`,
+  daemonSilent: (pidFile) => `守护进程没有响应。请结束 ${pidFile} 中的进程，会话不受影响。`,
+  otherProtocol: (peer, version) => `${peer} 运行的是 CodeMonkey ${version}，与当前版本无法通信。请使用那个版本。`,
+  hostDied: (log) => `智能体就绪之前，会话的宿主进程已退出。请查看 ${log}。`,
+  hostSilent: (id, pid) => `${id} 的宿主进程（pid ${pid}）没有响应。结束该进程即可终止会话。`,
+
+  noSuchAgent: (name, known) => `未知的智能体“${name}”。可用的有：${known}。`,
+  noSuchMode: (agent, mode, known) => `${agent} 没有 ${mode} 模式。可用的有：${known}。`,
+  noSuchDir: (dir) => `目录 ${dir} 不存在。请创建它，或修改 --dir。`,
+  noSuchModel: (agent, model, known) => `${agent} 没有模型“${model}”。请写成 provider/model，例如：${known}。`,
+  noSuchSubagent: (agent, name, known) => `${agent} 没有名为“${name}”的智能体。可用的有：${known}。`,
+  noAgentGiven: () => "请指定一个智能体。“codemonkey adapters”会列出它们。",
+  onlyOneOf: (choices) => `请只给出其中一个：${choices}。`,
+  takesNoModel: (agent, mode) => `${agent} 在 ${mode} 模式下没有模型可选。请去掉 --model。`,
+  programMissing: (program, agent, install) =>
+    `找不到程序“${program}”。请安装它${
+      install && `（${install}）`
+    }、把它加入 PATH，或在配置中设置 agents.${agent}.command。`,
+  notLoggedIn: (agent, words, fix) => `${agent} 尚未登录：${words}${fix && `（解决办法：${fix}）`}`,
+  noCredential: (agent, variables) => `${agent} 提供了认证方式，但没有任何对应的凭据。请设置其中之一：${variables}。`,
+  agentRefused: (agent, what, reason) => `${agent} 拒绝了 ${what}：${reason}`,
+  modeStopsAsking: (agent, mode) =>
+    `在“${mode}”下，${agent} 会不经询问就行动。想少被询问，请用 --approve-edits 或 --approve-all 启动。`,
+  noSuchAgentMode: (agent, mode, known) => `${agent} 没有“${mode}”模式。可用的有：${known}。`,
+  noSuchSetting: (agent, key, known) => `${agent} 没有设置项“${key}”。可用的有：${known}。`,
+  noSuchValue: (key, value, known) => `${key} 不能设为“${value}”。可用的有：${known}。`,
+  hasNoModes: (agent, mode) => `${agent} 在 ${mode} 模式下没有可设置的模式。有终端时请用“codemonkey keys”。`,
+  hasNoSettings: (agent, mode) => `${agent} 在 ${mode} 模式下没有可修改的设置。有终端时请用“codemonkey keys”。`,
+  commandNeedsTerminal: (agent, name, mode, known) =>
+    `${agent} 即使支持 /${name}，也只能在终端里使用：请用 --mode ${mode} 启动。${known && `当前可用：${known}。`}`,
+  inputNotTaken: (agent, screen) => `${agent} 没有接收输入。它的屏幕显示：${screen}`,
+  draftInTheWay: (agent, draft) =>
+    `${agent} 的输入框里有未发送的文字（${draft}）。请先用“codemonkey keys”发送或清除它，再重新发送消息。`,
+  dialogChanged: (agent) => `${agent} 的对话框已不是当初询问的那个，因此没有发送任何按键`,
+  worktreeFailed: (reason) => `无法准备工作树：${reason}。请先解决，或使用 --sandbox none。`,
+  setupFailed: (exit, words) => `worktree.setup 命令失败（${exit}）：${words || "没有任何输出"}`,
+  badName: (name) => `“${name}”不能用作名称。最多 64 个文字、数字、空格或 _ . @ + / -，且不能以“cm_”或标点开头。`,
+  nameTaken: (name) => `已有运行中的会话名为“${name}”。请换一个名称，或先结束那个会话。`,
+  argStopsAsking: (agent, flag) => `${flag} 会让 ${agent} 不经询问就行动。请去掉它。`,
+  argOpensServer: (agent, flag) => `不允许使用 ${flag}：${agent} 的服务只供所在会话使用。请去掉它。`,
+  argIsOurs: (flag) => `${flag} 是“codemonkey start”的选项。请把它放在“--”之前。`,
+  argNeedsValue: (flag) => `${flag} 需要一个值。`,
+  agentDied: (agent, exit, words) => `${agent} 在启动时退出（${exit}）：${words || "没有任何输出"}`,
+  startTimedOut: (agent, seconds, words) => `${agent} 在 ${seconds} 秒后仍未就绪，已被停止：${words || "没有任何输出"}`,
+  cannotForceAsking: (agent, parts) =>
+    `${agent} 自己的配置使这些部分不再询问：${parts}。请从它的“mode”段或托管配置中删除相应设置。`,
+  killedWhileStarting: (id) => `${id} 在就绪之前被结束。`,
+
+  noSuchSession: (selector) => `没有会话“${selector}”。请查看“codemonkey list”和“codemonkey history”。`,
+  ambiguousSession: (selector, count, ids) => `“${selector}”匹配 ${count} 个会话（${ids}）。请多输入几位。`,
+  noSuchRequest: (request) => `没有请求“${request}”。请查看“codemonkey perms”。`,
+  sessionEnded: (id) => `${id} 已结束。可用“codemonkey resume ${id}”恢复它。`,
+  wouldRunAgain: (id) => `${id} 已结束，恢复它会再次运行它的命令。如确需如此：codemonkey resume ${id}`,
+  noTerminal: (id, agent, others) =>
+    `${id} 以 native 模式运行，没有终端。${
+      others ? `请用 --mode ${others} 启动会话。` : `${agent} 没有带终端的模式。`
+    }`,
+  fromInsideSession: (what) => `会话内部不能使用“${what}”：智能体不得扩大权限。请在你自己的终端里运行。`,
+  noSuchGrant: (name) => `“${name}”没有对应到唯一的授权。请查看“codemonkey policy list”。`,
+  takesNoAttachment: (agent, mode, kind) =>
+    `${agent} 在 ${mode} 模式下不接受 ${kind} 附件。请查看“codemonkey adapters”。`,
+  answerTakesNoFiles: () => "智能体正在等待回答，而回答不能带附件。请先回答。",
+  attachmentUnreadable: (path, reason) => `无法附加 ${path}：${reason}。`,
+  attachmentFormat: (path, known) => `${path} 的内容不是这些格式之一：${known}。请先转换。`,
+  attachmentsTooLarge: () => "附件总大小超过 20 MiB。请减少或缩小附件。",
+  terminalNotRunning: (id) => `${id} 的终端里没有程序在运行。请查看“codemonkey logs”。`,
+  keysUnread: (seconds) => `程序已有 ${seconds} 秒没有读取输入。按键仍在排队等它读取。`,
+  emptyMessage: () => "消息为空。请给出文本，或用 - 从标准输入读取。",
+  messageTooLong: () => "消息超过 1 MiB。请把内容存入文件，再把路径告诉智能体。",
+  queueFull: (limit) => `已有 ${limit} 条消息在排队。请等智能体处理完再发。`,
+  abortIgnored: (id, seconds) => `${seconds} 秒后本轮仍在运行。可用“codemonkey kill ${id}”结束会话。`,
+  answerNotDelivered: (request, reason) => `对 ${request} 的答复没有送达智能体：${reason}。请中断本轮。`,
+  turnFailed: (message) => `本轮失败：${message}`,
+  turnAborted: () => "本轮已被中断。",
+  turnCancelled: (id) => `${id} 在本轮完成之前已结束。`,
+
+  nothingToCompare: (id, dir) =>
+    `${id} 没有可供比较的基准：${dir} 当时不在 git 仓库中，或 git 无法读取。请查看“codemonkey logs --type file”。`,
+  nothingToMerge: (id, dir) => `${id} 没有工作树：它的改动已经在 ${dir} 里。`,
+  branchGone: (branch) => `分支 ${branch} 已被删除。“git reflog”或“git fsck”也许还能找到它的提交。`,
+  repositoryGone: (dir) => `${dir} 处的仓库已不存在。请先把它移回来。`,
+  mergeConflict: (files, branch) => `未合并，你的检出保持原样：${files} 有冲突。如需自己解决：git merge ${branch}`,
+  checkoutDirty: (files) => `未合并：会覆盖你未提交的文件：${files}。请先提交或暂存（stash）。`,
+  gitBusy: (dir, operation) => `未合并：${dir} 里有未完成的 git 操作（${operation}）。请先完成或中止它。`,
+  unrelatedHistory: (branch, dir) => `未合并：${branch} 与 ${dir} 当前检出的分支没有共同历史。请先切换分支。`,
+  waitTimedOut: (seconds) => `等待 ${seconds} 秒后超时。`,
+  endedBefore: (id, condition) => `${id} 已结束，不会再等到“${condition}”。请查看“codemonkey status”。`,
+  endedBeforeText: (id) => `${id} 已结束，没有出现该文本。请查看“codemonkey screen”或“codemonkey logs”。`,
+  badPattern: (reason) => `无法使用该正则表达式：${reason}。语法为 RE2，不支持环视和反向引用。`,
+  patternTooLong: (limit) => `正则表达式超过 ${limit} 个字符。请缩短它。`,
+};

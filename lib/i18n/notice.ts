@@ -1,0 +1,18 @@
+import { type Catalogue, en } from "./en.ts";
+
+type Notices = Catalogue["notices"];
+
+/** Something that a person should know about a call that succeeded. Its `message` is English. */
+export interface Notice {
+  kind: keyof Notices;
+  message: string;
+  args: unknown[];
+}
+
+export function wordNotice(catalogue: Catalogue, { kind, args }: Omit<Notice, "message">): string {
+  return (catalogue.notices[kind] as (...args: unknown[]) => string)(...args);
+}
+
+export function notice<K extends keyof Notices>(kind: K, ...args: Parameters<Notices[K]>): Notice {
+  return { kind, message: wordNotice(en, { kind, args }), args };
+}

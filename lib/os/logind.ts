@@ -1,0 +1,31 @@
+import { ifPresent, namesIn } from "../store/files.ts";
+
+/** Weakest first. */
+const FOLDERS = ["usr/lib/systemd", "usr/local/lib/systemd", "run/systemd", "etc/systemd"];
+
+/** The main file, then the drop-ins by name. Of two files with one name, only the stronger folder's counts. */
+function configFiles(root: string): string[] {
+  const main = FOLDERS.map((folder) => `${root}${folder}/logind.conf`).findLast((path) =>
+    ifPresent(() => Deno.statSync(path))
+  );
+  const dropIns = new Map(FOLDERS.flatMap((folder) => {
+    const dir = `${root}${folder}/logind.conf.d`;
+    return namesIn(dir).filter((name) => name.endsWith(".conf")).map((name) => [name, `${dir}/${name}`]);
+  }));
+  return [...main ? [main] : [], ...[...dropIns.keys()].sort().map((name) => dropIns.get(name)!)];
+}
+
+/** Whether systemd ends this user's processes, and so every session, at logout. */
+export function killsUserProcesses(user: string, root = "/"): boolean {
+  const settings = new Map<string, string>();
+  for (const line of configFiles(root).flatMap((path) => Deno.readTextFileSync(path).split("\n"))) {
+    // A distribution's built-in default stands in its main file, as a comment.
+    const [, commented, key, value] = /^\s*(#?)(Kill\w+)\s*=\s*(.*?)\s*$/.exec(line) ?? [];
+    if (key && !(commented && settings.has(key))) settings.set(key, value!);
+  }
+  const users = (key: string, otherwise: string): string[] =>
+    (settings.get(key) ?? otherwise).split(/\s+/).filter(Boolean);
+  if (users("KillExcludeUsers", "root").includes(user)) return false;
+  const only = users("KillOnlyUsers", "");
+  return only.length ? only.includes(user) : /^(1|yes|true|on)$/i.test(settings.get("KillUserProcesses") ?? "");
+}

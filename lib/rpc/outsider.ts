@@ -1,0 +1,21 @@
+import { failure } from "../i18n/failure.ts";
+import { ancestryOf } from "../os/processes.ts";
+import { ifPresent } from "../store/files.ts";
+import type { Home } from "../store/home.ts";
+import type { Caller } from "./server.ts";
+
+/** Whether a process is part of one of this home's sessions. One that cannot be traced counts as that. */
+export async function isInsideSession(home: Home, pid: number | null): Promise<boolean> {
+  const line = pid ? await ancestryOf(pid) : [];
+  const isLive = (id: string): boolean => ifPresent(() => Deno.statSync(home.session(id).lock)) !== null;
+  // Whatever is below a host or a guardian is that session's, even with its environment wiped.
+  return !line.length ||
+    line.some(({ sessionMark, serviceMark }, depth) =>
+      (depth > 0 && serviceMark === home.dir) || (sessionMark !== null && isLive(sessionMark))
+    );
+}
+
+/** Refuses something that widens what agents may do, when it is an agent that asks. */
+export async function requireOutsider(home: Home, { pid }: Caller, what: string): Promise<void> {
+  if (await isInsideSession(home, pid)) throw failure("failed", "fromInsideSession", what);
+}

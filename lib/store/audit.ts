@@ -1,0 +1,40 @@
+import type { Resolution } from "../core/events.ts";
+import type { Request } from "../core/session.ts";
+import { ifPresent, parseIfWhole, writeAll } from "./files.ts";
+import { nextLineStart, readAt } from "./line_file.ts";
+
+const NEWLINE = 10;
+
+/** One decision: what was asked, how it was judged, and who decided, from where and when. */
+export interface AuditRecord extends Resolution, Omit<Request, "id" | "diff" | "reason" | "why"> {
+  ts: string;
+  agent: string;
+  /** Why the policy gave its verdict. `reason` is the decider's own. */
+  verdictReason: string;
+}
+
+/** Appends one decision. Hosts take turns, so lines never mix. Throws when it cannot be written. */
+export function appendAudit(path: string, agent: string, request: Request, resolution: Resolution): void {
+  const { id: _id, diff: _diff, why: _why, reason: verdictReason, ...asked } = request;
+  const record: AuditRecord = { ts: new Date().toISOString(), agent, ...asked, verdictReason, ...resolution };
+  using file = Deno.openSync(path, { create: true, read: true, append: true, mode: 0o600 });
+  file.lockSync(true);
+  // Nothing is ever removed, so half a line from a crash is closed off instead.
+  const { size } = file.statSync();
+  const torn = size > 0 && readAt(file, size - 1, 1)[0] !== NEWLINE;
+  writeAll(file, `${torn ? "\n" : ""}${JSON.stringify(record)}\n`);
+}
+
+/** The whole records in about `length` bytes from `offset` on, and where the next begin. Null at the end. */
+export function readAudit(
+  path: string,
+  offset: number,
+  length: number,
+): { records: AuditRecord[]; next: number } | null {
+  using file = ifPresent(() => Deno.openSync(path));
+  const size = file?.statSync().size ?? 0;
+  if (!file || offset >= size) return null;
+  const next = nextLineStart(file, Math.min(offset + length, size - 1), size) ?? size;
+  const lines = new TextDecoder().decode(readAt(file, offset, next - offset)).split("\n");
+  return { records: lines.flatMap((line) => parseIfWhole<AuditRecord>(line) ?? []), next };
+}

@@ -1,0 +1,46 @@
+import { messageOf } from "../core/async.ts";
+import { randomHex } from "../core/ids.ts";
+import { failure } from "../i18n/failure.ts";
+import type { Grant } from "../policy/types.ts";
+import { ifPresent, replaceFile } from "./files.ts";
+
+export interface StoredGrant extends Grant {
+  id: string;
+  /** The repository's root, or the folder itself outside one. Relative paths in `pattern` start there. */
+  project: string;
+  by: string;
+  createdAt: string;
+}
+
+export function readGrants(path: string): StoredGrant[] {
+  try {
+    return [...JSON.parse(ifPresent(() => Deno.readTextFileSync(path)) ?? "[]")];
+  } catch (error) {
+    throw failure("config", "configUnreadable", path, messageOf(error));
+  }
+}
+
+/** Hosts and the daemon all write this file, in turn. */
+function update(path: string, change: (grants: StoredGrant[]) => StoredGrant[]): void {
+  using lock = Deno.openSync(`${path}.lock`, { create: true, write: true, mode: 0o600 });
+  lock.lockSync(true);
+  replaceFile(path, `${JSON.stringify(change(readGrants(path)), null, 2)}\n`);
+}
+
+export function newGrant(grant: Grant, project: string, by: string): StoredGrant {
+  return { id: `grant_${randomHex(8)}`, ...grant, project, by, createdAt: new Date().toISOString() };
+}
+
+export function addGrants(path: string, added: StoredGrant[]): void {
+  update(path, (grants) => [...grants, ...added]);
+}
+
+/** Returns the grants that were removed. */
+export function removeGrants(path: string, isRevoked: (grant: StoredGrant) => boolean): StoredGrant[] {
+  let removed: StoredGrant[] = [];
+  update(path, (grants) => {
+    removed = grants.filter(isRevoked);
+    return grants.filter((grant) => !removed.includes(grant));
+  });
+  return removed;
+}

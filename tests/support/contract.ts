@@ -1,0 +1,150 @@
+// What every agent must do alike, in each mode that claims the capability.
+import assert from "node:assert/strict";
+import { findAdapter } from "../../adapters/registry.ts";
+import { descendantsOf, isAlive, killHard } from "./processes.ts";
+import { withRealAgents } from "./real_agents.ts";
+
+/** One red pixel. */
+const PNG = Uint8Array.fromBase64(
+  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGP4z8AAAAMBAQDJ/pLvAAAAAElFTkSuQmCC",
+);
+/** What a permission is kept in. A trust dialog that a person accepts may change others. */
+const SETTINGS = [
+  ".config/opencode/opencode.json",
+  ".codex/config.toml",
+  ".claude/settings.json",
+  ".gemini/trustedFolders.json",
+];
+
+/** Sends a message, answers its one request, and returns the request with the turn's reply. */
+export async function turnWith(cm, id, message, ...answer) {
+  const turn = cm.run("say", id, message, "--wait");
+  const [request] = await cm.requests(id);
+  await cm.ok(...answer, request.id);
+  return { request, reply: (await turn).stdout };
+}
+
+/** Answers the dialogs of a first start, such as whether to trust the folder, as a person would. */
+async function getReady(cm, id) {
+  while ((await cm.json("status", id)).state === "awaiting") await cm.ok("allow", (await cm.json("perms", id))[0].id);
+  assert.equal((await cm.json("wait", id, "--timeout", 100)).state, "idle");
+}
+
+async function runContract(t, agent, mode, can) {
+  await using cm = await withRealAgents();
+  const session = await cm.json("start", agent, "--mode", mode);
+  const { id } = session;
+  await getReady(cm, id);
+  const settings = () =>
+    SETTINGS.map((file) => `${cm.userHome}/${file}`).filter((path) => cm.exists(path)).map((path) => cm.read(path));
+  const settingsBefore = settings();
+  const say = (text, ...flags) => cm.ok("say", id, text, "--wait", ...flags);
+  const step = (name, claimed, body) => claimed ? t.step(name, body) : undefined;
+
+  await step("replies", true, async () => {
+    const reply = await say("@@say 你好, world");
+    if (!can.events) return assert.match(reply, /你好, world/);
+    assert.equal(reply, "你好, world\n");
+    const types = new Set((await cm.events(id, "--type", "message")).map(({ type }) => type));
+    assert.ok(types.has("message.user") && types.has("message.assistant.done"));
+    assert.equal((await cm.events(id, "--type", "message.user")).length, 1);
+  });
+
+  await step("counts tokens", can.usage, async () => {
+    const { input, output } = (await cm.json("status", id)).usage;
+    assert.ok(input >= 100 && output >= 20 && input <= 300, `${input} in, ${output} out`);
+  });
+
+  await step("holds an edit through the daemon's death, and makes it once allowed", can.approvals, async () => {
+    await cm.ok("say", id, `@@write ${cm.path("a.txt")}`);
+    const [request] = await cm.requests(id);
+    assert.partialDeepStrictEqual(request, { kind: "edit", paths: [cm.path("a.txt")] });
+    assert.match(request.diff, /hello/);
+    assert.ok(!cm.exists("a.txt"));
+    await killHard(cm.daemonPid);
+    await cm.ok("allow", request.id);
+    await cm.ok("wait", id);
+    assert.equal(cm.read("a.txt"), "hello\n");
+    if (!can.events) return;
+    assert.deepEqual((await cm.events(id, "--type", "file.changed")).map(({ path }) => path), [cm.path("a.txt")]);
+    assert.partialDeepStrictEqual(await cm.events(id, "--type", "tool"), [{ kind: "edit" }, { ok: true }]);
+  });
+
+  await step("runs a command that is allowed, and not one that is denied", can.approvals, async () => {
+    const { request } = await turnWith(cm, id, "@@run touch denied.txt", "deny");
+    assert.equal(request.kind, "command");
+    assert.match(request.command, /touch denied\.txt/);
+    await turnWith(cm, id, "@@run touch allowed.txt", "allow");
+    assert.deepEqual([cm.exists("denied.txt"), cm.exists("allowed.txt")], [false, true]);
+  });
+
+  await step("runs nothing on an approval that comes after an abort", can.approvals, async () => {
+    await cm.ok("say", id, `@@write ${cm.path("late.txt")}`);
+    const [request] = await cm.requests(id);
+    await cm.ok("abort", id);
+    assert.match(await cm.ok("allow", request.id), /already handled by tester/);
+    assert.match(await say("@@say next"), /next/);
+    assert.ok(!cm.exists("late.txt"));
+  });
+
+  await step("is interrupted in the middle of a reply", true, async () => {
+    const turn = cm.run("say", id, "@@slow 100", "--wait");
+    await cm.ok("wait", id, "--text", "tick|slow 100");
+    await cm.ok("abort", id);
+    assert.equal((await turn).code, 130);
+    assert.match(await say("@@say onwards"), /onwards/);
+  });
+
+  await step("asks a question, which say answers", can.questions, async () => {
+    await cm.ok("say", id, "@@ask");
+    assert.match((await cm.json("wait", id, "--for", "input")).question.text, /Which colour\?/);
+    assert.match(await say("2"), /Blue/);
+  });
+
+  await step("sees an image", can.images, async () => {
+    Deno.writeFileSync(`${cm.root}/pixel.png`, PNG);
+    assert.match(await say("@@see", "--image", `${cm.root}/pixel.png`), /saw image\/(png|jpeg)/);
+  });
+
+  await step("reports a model's error, and goes on", true, async () => {
+    const { code, stdout, stderr } = await cm.run("say", id, "@@http 400", "--wait");
+    assert.match(stdout + stderr, /scripted 400/);
+    if (can.events) assert.deepEqual([code, (await cm.json("wait", id)).state], [1, "error"]);
+    assert.match(await say("@@say recovered"), /recovered/);
+  });
+
+  await step("leaves no process when killed, and none of the agent's settings changed", true, async () => {
+    const pids = descendantsOf(session.hostPid);
+    await cm.ok("kill", id);
+    assert.deepEqual([session.pid, ...pids].filter(isAlive), []);
+    assert.deepEqual(settings(), settingsBefore);
+  });
+
+  await step("is resumed, and remembers if it says so", true, async () => {
+    const before = (await cm.events(id, "--type", "message")).length;
+    assert.equal((await cm.json("resume", id)).restored, can.resume);
+    await getReady(cm, id);
+    assert.equal((await cm.events(id, "--type", "message")).length, before, "history is not recorded twice");
+    assert.match(await say("@@recall 你好"), can.resume ? /remembered/ : /forgotten/);
+    await cm.ok("kill", id);
+  });
+
+  await step("holds a dangerous command under --approve-all, and runs a harmless one", can.approvals, async () => {
+    const { id } = await cm.json("start", agent, "--mode", mode, "--approve-all");
+    await getReady(cm, id);
+    await cm.ok("say", id, "@@run touch unasked.txt", "--wait");
+    assert.ok(cm.exists("unasked.txt"));
+    cm.write("build/keep.txt", "");
+    const { request } = await turnWith(cm, id, "@@run git clean -fd build", "deny");
+    assert.partialDeepStrictEqual(request, { risk: "danger", rule: "forced-clean" });
+    assert.ok(cm.exists("build/keep.txt"));
+  });
+}
+
+/** Declares the suite for an agent's modes: the given ones, else all. */
+export function contractSuite(agent: string, only?: string[]) {
+  const { modes } = findAdapter(agent, { hasCommand: false, isLine: false });
+  for (const mode of only ?? Object.keys(modes)) {
+    Deno.test(`the contract holds for ${agent} in ${mode} mode`, (t) => runContract(t, agent, mode, modes[mode]));
+  }
+}

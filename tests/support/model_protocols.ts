@@ -1,0 +1,178 @@
+// The four wire formats of the scripted model. Each reduces a request to a prompt, and spells out a reply.
+// Every reply costs 100 tokens in and 20 out.
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Prompt, Reply } from "./model_script.ts";
+
+const newId = (prefix) => `${prefix}_${crypto.randomUUID().slice(0, 8)}`;
+const textOf = (content) =>
+  typeof content === "string" ? content : (content ?? []).map(({ text = "" }) => text).join("\n");
+const partsOf = (content) => typeof content === "string" ? [{ text: content }] : content ?? [];
+
+/** `partsIn` turns each message after the model's last into a list of {text}, {result} and other parts. */
+function reduce(messages, tools, { isModel, partsIn }): Prompt {
+  const start = messages.findLastIndex(isModel) + 1;
+  const parts = messages.slice(start).flatMap(partsIn);
+  const fresh = parts.slice(parts.findLastIndex((part) => "result" in part) + 1);
+  // After a failed turn its message is still there, and only the newest counts.
+  const scripted = fresh.map(({ text = "" }) => text).findLast((text) => text.includes("@@"));
+  return {
+    tools: tools.map(({ name = "", ...tool }) => ({
+      name,
+      fields: Object.keys((tool.input_schema ?? tool.parameters ?? tool.parametersJsonSchema)?.properties ?? {}),
+    })),
+    text: scripted ?? "",
+    results: parts.flatMap(({ result }) => result ?? []),
+    media: [...new Set(JSON.stringify(messages.slice(start)).match(/(?<=data:|_?[tT]ype":")(image|audio)\/\w+/g))],
+    earlier: JSON.stringify(messages.slice(0, start)),
+  };
+}
+
+async function* pieces({ text, ticks = 1 }: Reply) {
+  for (let tick = 0; tick < ticks && text !== undefined; tick++) {
+    if (tick) await sleep(1000);
+    yield text;
+  }
+}
+
+const chatCalls = (calls) =>
+  calls?.map(({ name, input }, index) => ({
+    index,
+    id: newId("call"),
+    type: "function",
+    function: { name, arguments: JSON.stringify(input) },
+  }));
+const chatEnd = ({ calls }, choice) => ({
+  id: "chat",
+  choices: [{ index: 0, finish_reason: calls ? "tool_calls" : "stop", ...choice }],
+  usage: { prompt_tokens: 100, completion_tokens: 20, total_tokens: 120 },
+});
+
+const chatCompletions = {
+  path: /\/chat\/completions/,
+  prompt: ({ messages, tools = [] }) =>
+    reduce(messages, tools.map((tool) => tool.function), {
+      isModel: ({ role }) => role === "assistant",
+      partsIn: ({ role, content }) =>
+        role === "tool" ? [{ result: textOf(content) }] : role === "user" ? partsOf(content) : [],
+    }),
+  whole: (reply) =>
+    chatEnd(reply, { message: { role: "assistant", content: reply.text ?? null, tool_calls: chatCalls(reply.calls) } }),
+  async *stream(reply) {
+    const chunk = (delta) => ({ id: "chat", choices: [{ index: 0, delta: { role: "assistant", ...delta } }] });
+    if (reply.calls) yield chunk({ tool_calls: chatCalls(reply.calls) });
+    for await (const content of pieces(reply)) yield chunk({ content });
+    yield chatEnd(reply, { delta: {} });
+    yield "[DONE]";
+  },
+};
+
+const message = () => ({
+  id: newId("msg"),
+  type: "message",
+  role: "assistant",
+  model: "scripted",
+  content: [],
+  usage: { input_tokens: 100, output_tokens: 20 },
+});
+const toolUse = ({ name, input }) => ({ type: "tool_use", id: newId("toolu"), name, input });
+
+const anthropicMessages = {
+  path: /\/messages/,
+  prompt: ({ messages, tools = [] }) =>
+    reduce(messages, tools, {
+      isModel: ({ role }) => role === "assistant",
+      partsIn: ({ role, content }) =>
+        role === "user"
+          ? partsOf(content).map((part) => part.type === "tool_result" ? { result: textOf(part.content) } : part)
+          : [],
+    }),
+  whole: ({ text, calls }) => ({
+    ...message(),
+    stop_reason: calls ? "tool_use" : "end_turn",
+    content: calls?.map(toolUse) ?? [{ type: "text", text }],
+  }),
+  async *stream(reply) {
+    yield { type: "message_start", message: message() };
+    for (const [index, call] of (reply.calls ?? [null]).entries()) {
+      yield {
+        type: "content_block_start",
+        index,
+        content_block: call ? toolUse({ ...call, input: {} }) : { type: "text", text: "" },
+      };
+      if (call) {
+        yield {
+          type: "content_block_delta",
+          index,
+          delta: { type: "input_json_delta", partial_json: JSON.stringify(call.input) },
+        };
+      }
+      for await (const text of pieces(reply)) {
+        yield { type: "content_block_delta", index, delta: { type: "text_delta", text } };
+      }
+      yield { type: "content_block_stop", index };
+    }
+    yield {
+      type: "message_delta",
+      delta: { stop_reason: reply.calls ? "tool_use" : "end_turn" },
+      usage: { output_tokens: 20 },
+    };
+    yield { type: "message_stop" };
+  },
+};
+
+const openAiResponses = {
+  path: /\/responses/,
+  prompt: ({ input, tools = [] }) => ({
+    patches: true,
+    ...reduce(input, tools, {
+      isModel: ({ role, type = "" }) => role === "assistant" || type.endsWith("_call"),
+      partsIn: ({ role, type = "", content, output }) =>
+        type.endsWith("_output") ? [{ result: textOf(output) }] : role === "user" ? partsOf(content) : [],
+    }),
+  }),
+  async *stream(reply) {
+    for (const { name, input } of reply.calls ?? []) {
+      const call = typeof input === "string"
+        ? { type: "custom_tool_call", input }
+        : { type: "function_call", arguments: JSON.stringify(input) };
+      yield { type: "response.output_item.done", item: { call_id: newId("call"), name, ...call } };
+    }
+    if (!reply.calls) {
+      const item = { type: "message", role: "assistant", id: newId("msg"), content: [] };
+      yield { type: "response.output_item.added", item };
+      let text = "";
+      for await (const delta of pieces(reply)) {
+        text += delta;
+        yield { type: "response.output_text.delta", delta };
+      }
+      yield { type: "response.output_item.done", item: { ...item, content: [{ type: "output_text", text }] } };
+    }
+    yield {
+      type: "response.completed",
+      response: { id: newId("resp"), usage: { input_tokens: 100, output_tokens: 20, total_tokens: 120 } },
+    };
+  },
+};
+
+const candidate = (parts, finishReason = undefined) => ({
+  candidates: [{ index: 0, content: { role: "model", parts }, finishReason }],
+  usageMetadata: { promptTokenCount: 100, candidatesTokenCount: 20, totalTokenCount: 120 },
+});
+
+const gemini = {
+  path: /generateContent/i,
+  prompt: ({ contents, tools = [] }) =>
+    reduce(contents, tools.flatMap(({ functionDeclarations = [] }) => functionDeclarations), {
+      isModel: ({ role }) => role === "model",
+      partsIn: ({ parts }) =>
+        parts.map((part) => part.functionResponse ? { result: JSON.stringify(part.functionResponse.response) } : part),
+    }),
+  whole: ({ text, calls }) =>
+    candidate(calls?.map(({ name, input }) => ({ functionCall: { name, args: input } })) ?? [{ text }], "STOP"),
+  async *stream(reply) {
+    if (reply.ticks) { for await (const text of pieces(reply)) yield candidate([{ text }]); }
+    yield gemini.whole(reply);
+  },
+};
+
+export const PROTOCOLS = [chatCompletions, anthropicMessages, openAiResponses, gemini];
