@@ -25,7 +25,10 @@ function hashOf(stage: string): string {
 function hideLazyImports(stage: string): void {
   for (const path of filesIn(stage).filter((path) => path.endsWith(".ts") && !path.startsWith("node_modules/"))) {
     const source = Deno.readTextFileSync(join(stage, path));
-    Deno.writeTextFileSync(join(stage, path), source.replace(/(?<!typeof )\bimport\(("[^"]+")\)/g, "import(String($1))"));
+    Deno.writeTextFileSync(
+      join(stage, path),
+      source.replace(/(?<!typeof )\bimport\(("[^"]+")\)/g, "import(String($1))"),
+    );
   }
 }
 

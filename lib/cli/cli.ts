@@ -26,7 +26,7 @@ export type Colour = keyof typeof COLOURS;
 
 /** Reads the config in this process, which costs the parser's load time. */
 async function languageInFiles(home: Home): Promise<Language | null> {
-  return (await import("../config/resolve.ts")).resolveConfig(home, Deno.cwd()).config.language ?? null;
+  return (await import("../config/resolve.ts")).resolveConfig(home, Deno.cwd()).config.language;
 }
 
 /** What a command has to work with: the client, the reader's language, and the two forms of output. */

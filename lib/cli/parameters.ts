@@ -14,6 +14,11 @@ export function seconds(text: string): number {
   throw new Error(`expected 0 to ${MAX_SECONDS} seconds, not "${text}"`);
 }
 
+export function positive(text: string): number {
+  if (/^\d{0,9}\.?\d+$/.test(text) && Number(text) > 0) return Number(text);
+  throw new Error(`expected a number above 0, not "${text}"`);
+}
+
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
 
 /** In milliseconds. */

@@ -1,7 +1,7 @@
 // Every command's arguments and help. A command's code is loaded only when it runs.
 import { buildCommand, buildRouteMap } from "@stricli/core";
 import { MODES } from "../core/session.ts";
-import { count, duration, eventTypes, option, seconds, toggle, word } from "./parameters.ts";
+import { count, duration, eventTypes, option, positive, seconds, toggle, word } from "./parameters.ts";
 
 const ID = word("id", "A session's id, its name, or a unique prefix of the id");
 const SESSION = { kind: "tuple", parameters: [ID] } as const;
@@ -190,11 +190,49 @@ export const routes = buildRouteMap({
     }),
     wait,
     screen: buildCommand({
-      docs: { brief: "Print a session's terminal screen" },
+      docs: { brief: "Print a session's terminal screen, or its transcript" },
       parameters: { positional: SESSION },
       loader: () => import("./commands/screen.ts"),
     }),
     keys,
+    attach: buildCommand({
+      docs: { brief: "Use a session's terminal as your own, until Ctrl-]" },
+      parameters: { flags: { readOnly: toggle("Only look") }, positional: SESSION },
+      loader: () => import("./commands/attach.ts"),
+    }),
+    summary: buildCommand({
+      docs: { brief: "Say what a session has done, is doing, is blocked on, and what to run next" },
+      parameters: {
+        flags: {
+          minutes: option(positive, "N", "Count only the last N minutes"),
+          full: toggle("Reread every event from disk"),
+        },
+        positional: SESSION,
+      },
+      loader: () => import("./commands/summary.ts"),
+    }),
+    progress: buildCommand({
+      docs: { brief: "Show a session's tool calls, changed files, tokens and cost" },
+      parameters: { positional: SESSION },
+      loader: () => import("./commands/progress.ts"),
+    }),
+    replay: buildCommand({
+      docs: { brief: "Play a session's recording" },
+      parameters: {
+        flags: {
+          speed: { kind: "parsed", parse: positive, default: "1", placeholder: "N", brief: "Times the real speed" },
+          idleLimit: {
+            kind: "parsed",
+            parse: seconds,
+            default: "2",
+            placeholder: "S",
+            brief: "The longest pause; 0 keeps them all",
+          },
+        },
+        positional: SESSION,
+      },
+      loader: () => import("./commands/replay.ts"),
+    }),
     logs,
     kill: buildCommand({
       docs: { brief: "End a session and all its processes" },

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { isWider, PERMISSION_MODES, type PermissionMode } from "../core/permission_mode.ts";
 import { MODES } from "../core/session.ts";
-import { LANGUAGES } from "../i18n/language.ts";
+import { type Language, LANGUAGES } from "../i18n/language.ts";
 
 const MIB = 1024 * 1024;
 
@@ -31,6 +31,14 @@ export const SCHEMA = section({
   }),
   sandbox: v.picklist(["none", "worktree"]),
   worktree: section({ setup: line }),
+  notify: section({ enabled: v.boolean(), command: line }),
+  summarizer: section({
+    enabled: v.boolean(),
+    baseUrl: v.pipe(line, v.url()),
+    apiKey: line,
+    model: line,
+    timeoutMs: integer(1, 600_000),
+  }),
   auth: env,
   authPolicy: v.picklist(["skip", "fail"]),
   agents: v.pipe(notArray, v.record(v.pipe(v.string(), v.regex(/^[a-z][\w-]{0,31}$/i)), agent)),
@@ -40,7 +48,7 @@ export const SCHEMA = section({
 export type ConfigFile = v.InferOutput<typeof SCHEMA>;
 
 export interface Config {
-  language: ConfigFile["language"] | null;
+  language: Language | null;
   cols: number;
   rows: number;
   killGraceMs: number;
@@ -49,6 +57,14 @@ export interface Config {
   permission: Required<NonNullable<ConfigFile["permission"]>>;
   sandbox: NonNullable<ConfigFile["sandbox"]>;
   worktree: { setup: string | null };
+  notify: { enabled: boolean; command: string | null };
+  summarizer: {
+    enabled: boolean;
+    baseUrl: string | null;
+    apiKey: string | null;
+    model: string | null;
+    timeoutMs: number;
+  };
   auth: Record<string, string>;
   authPolicy: NonNullable<ConfigFile["authPolicy"]>;
   agents: NonNullable<ConfigFile["agents"]>;
@@ -64,6 +80,8 @@ export const DEFAULTS: Config = {
   permission: { mode: "approve-reads", allow: [], deny: [], timeoutPolicy: "hold", timeoutMs: 600_000 },
   sandbox: "none",
   worktree: { setup: null },
+  notify: { enabled: true, command: null },
+  summarizer: { enabled: false, baseUrl: null, apiKey: null, model: null, timeoutMs: 5000 },
   auth: {},
   authPolicy: "skip",
   agents: {},

@@ -25,6 +25,11 @@ export class Changes {
     for (const check of [...this.#waiters]) check();
   }
 
+  listen(listener: () => void): Disposable {
+    this.#waiters.add(listener);
+    return { [Symbol.dispose]: () => void this.#waiters.delete(listener) };
+  }
+
   /** Resolves once `condition` holds, or rejects with the signal's reason. */
   until(condition: () => boolean, signal?: AbortSignal): Promise<void> {
     return new Promise((resolve, reject) => {

@@ -15,3 +15,32 @@ export function maskSecret(name: string, value: unknown): unknown {
   if (typeof value !== "string") return value;
   return SECRET_NAME.test(name) ? MASK : value.replace(URL_CREDENTIALS, MASK).replace(TOKEN, MASK);
 }
+
+const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----[^]*?(-----END [A-Z ]{0,30}-----|$)/g;
+const ASSIGNMENT =
+  /([\w.-]{1,64})(["']?\s{0,3}[=:]\s{0,3}| (?=[^\s-]))((?:(?:Bearer|Basic) )?(?:"[^"\n]*"|'[^'\n]*'|[^\s"']+))/g;
+const KNOWN_PREFIX = /\b(sk-|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|AKIA|AIza|eyJ)[\w./+=-]{8,}/g;
+
+/** Free text with what looks like a secret masked, and each of the `known` ones wherever it stands. */
+export function redact(text: string, known: string[] = []): string {
+  let result = known.filter((secret) => secret.length >= 4).reduce(
+    (rest, secret) => rest.replaceAll(secret, MASK),
+    text,
+  );
+  result = result.replace(PRIVATE_KEY, MASK).replace(URL_CREDENTIALS, MASK).replace(KNOWN_PREFIX, MASK).replace(
+    TOKEN,
+    MASK,
+  );
+  let masked = "";
+  let copied = 0;
+  const scan = new RegExp(ASSIGNMENT);
+  for (let match; (match = scan.exec(result));) {
+    const [whole, name, separator] = match as unknown as [string, string, string];
+    const valueAt = match.index + name.length + separator.length;
+    // In prose a word such as "key" is followed by other words. Only a flag takes its value after a space.
+    const secret = name === "Bearer" || (SECRET_NAME.test(name) && (separator !== " " || name.startsWith("-")));
+    if (secret) [masked, copied] = [masked + result.slice(copied, valueAt) + MASK, match.index + whole.length];
+    else scan.lastIndex = valueAt;
+  }
+  return masked + result.slice(copied);
+}

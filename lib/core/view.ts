@@ -1,6 +1,7 @@
 import type { EventBody, EventOf, SessionEvent } from "./events.ts";
 import { nextPhase } from "./phase.ts";
 import { type Actor, hasEnded, type Launch, type Question, type Request, type Session, type State } from "./session.ts";
+import { count, emptyTally, type Tally } from "./tally.ts";
 
 /** All that is known of a session after the event `seq`: the fold of its log. */
 export interface View {
@@ -15,6 +16,7 @@ export interface View {
   edited: boolean;
   /** Whether the agent ended by itself, last time. */
   finished: boolean;
+  tally: Tally;
   launch: Launch;
 }
 
@@ -42,7 +44,18 @@ export function firstView({ seq, ts, sessionId, type: _type, launch, ...origin }
     signal: null,
     usage: { input: 0, cached: 0, cacheCreation: 0, output: 0, reasoning: 0, cost: 0 },
   };
-  return { seq, session, requests: [], questions: [], turn: null, queue: [], edited: false, finished: false, launch };
+  return {
+    seq,
+    session,
+    requests: [],
+    questions: [],
+    turn: null,
+    queue: [],
+    edited: false,
+    finished: false,
+    tally: emptyTally(),
+    launch,
+  };
 }
 
 /** Folds one event into the view, in place. */
@@ -119,6 +132,7 @@ export function apply(view: View, event: SessionEvent): void {
       view.questions = view.questions.filter(({ id }) => id !== event.questionId);
       break;
   }
+  count(view.tally, event);
   view.seq = event.seq;
   session.pending = view.requests.length;
   session.queued = view.queue.length;

@@ -1,6 +1,7 @@
 // What starting and resuming have in common: a new host, and the wait for its agent.
 import type { Config } from "../config/schema.ts";
 import type { Resolved } from "../config/resolve.ts";
+import { settlesWithin } from "../core/async.ts";
 import { hasEnded, type Session } from "../core/session.ts";
 import { Failure, failure } from "../i18n/failure.ts";
 import { type Notice, notice } from "../i18n/notice.ts";
@@ -9,6 +10,8 @@ import type { HostSpec } from "../rpc/host_api.ts";
 import type { StartOutcome } from "../rpc/wire.ts";
 import { ifPresent } from "../store/files.ts";
 import type { Sessions } from "./sessions.ts";
+
+const DISCOVER_MS = 200;
 
 /** The names of sessions whose hosts have not shown themselves yet, with their ids. */
 const reservedNames = new Map<string, string>();
@@ -42,12 +45,15 @@ export async function launchHost(sessions: Sessions, spec: HostSpec, name: strin
   try {
     if (name !== null) reservedNames.set(name, id);
     sessions.log(`Starting ${id}: ${spec.agent} in ${spec.dir}`);
-    const line = await startService("guard", {
+    const outcome = startService("guard", {
       home: home.dir,
       log: home.daemon.log,
       args: [id],
       input: JSON.stringify(spec),
     });
+    // Those who watch the list should see the session while it starts, which can take a while.
+    while (!await settlesWithin(outcome, DISCOVER_MS) && !sessions.discover().some((link) => link.id === id));
+    const line = await outcome;
     const { error }: StartOutcome = line
       ? JSON.parse(line)
       : { error: failure("failed", "hostDied", home.daemon.log).wire };

@@ -6,20 +6,20 @@ import { failure } from "../i18n/failure.ts";
 import { type DaemonApi, PARAMS } from "../rpc/daemon_api.ts";
 import { requireOutsider } from "../rpc/outsider.ts";
 import type { Caller, Handlers } from "../rpc/server.ts";
-import { readAudit } from "../store/audit.ts";
+import type { AuditRecord } from "../store/audit.ts";
+import { readBatch } from "../store/line_file.ts";
 import { agentNames, knownAgent, locate, PLAIN_LAUNCH } from "./agents.ts";
 import { decide } from "./decide.ts";
 import { conversationsOf, examineAgents } from "./doctor.ts";
 import { readEvents } from "./events.ts";
 import { change, unlessHostGone } from "./forward.ts";
+import { overview } from "./overview.ts";
 import { resume } from "./resume.ts";
 import { say } from "./say.ts";
 import type { Found, Sessions } from "./sessions.ts";
 import { start } from "./start.ts";
-import { keys, screen } from "./terminal.ts";
+import { attachable, keys, screen } from "./terminal.ts";
 import { wait } from "./wait.ts";
-
-const AUDIT_BATCH_BYTES = 256 * 1024;
 
 /** Returns when every process of the session is gone, the host's too. */
 async function kill({ view, link }: Found, signal: AbortSignal): Promise<Session> {
@@ -31,7 +31,7 @@ async function kill({ view, link }: Found, signal: AbortSignal): Promise<Session
 function uncheckedMethods(sessions: Sessions, stop: () => void): Handlers<DaemonApi> {
   const { home } = sessions;
   return {
-    settings: ({ cwd }) => ({ language: resolveConfig(home, cwd).config.language ?? null }),
+    settings: ({ cwd }) => ({ language: resolveConfig(home, cwd).config.language }),
     config: ({ cwd }) => reportConfig(home, cwd),
     trust: ({ cwd, revoke }) => trustProject(home, cwd, !revoke),
     adapters({ cwd: dir, env }) {
@@ -66,6 +66,11 @@ function uncheckedMethods(sessions: Sessions, stop: () => void): Handlers<Daemon
     },
     keys: (params, { signal }) => keys(sessions, params, signal),
     screen: (params, { signal }) => screen(sessions, params, signal),
+    attachable: (params) => attachable(sessions, params),
+    cast: async ({ session, offset }) =>
+      readBatch(home.session((await sessions.find(session)).view.session.id).cast, offset),
+    summary: async (params) => (await import("./summary.ts")).summary(sessions, params),
+    overview: (params, { signal }) => overview(sessions, params, signal),
     wait: (params, { signal }) => wait(sessions, params, signal),
     events: (params, { signal }) => readEvents(sessions, params, signal),
 
@@ -75,7 +80,7 @@ function uncheckedMethods(sessions: Sessions, stop: () => void): Handlers<Daemon
     },
     decide: (params, { signal }) => decide(sessions, params, signal),
     audit({ sessionId, offset }) {
-      const batch = readAudit(home.audit, offset, AUDIT_BATCH_BYTES);
+      const batch = readBatch<AuditRecord>(home.audit, offset);
       return batch &&
         { ...batch, records: batch.records.filter((record) => !sessionId || record.sessionId === sessionId) };
     },

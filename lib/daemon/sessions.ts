@@ -1,4 +1,4 @@
-import { messageOf } from "../core/async.ts";
+import { Changes, messageOf } from "../core/async.ts";
 import { isSessionId } from "../core/ids.ts";
 import { hasEnded } from "../core/session.ts";
 import type { View } from "../core/view.ts";
@@ -23,6 +23,9 @@ function oldestFirst(views: View[]): View[] {
 
 /** Finds sessions: the live ones through their hosts, the others in their files. */
 export class Sessions {
+  /** Notified, with a new `version`, when anything about a live session changes. */
+  readonly changes = new Changes();
+  version = 0;
   #links = new Map<string, HostLink>();
 
   constructor(readonly home: Home, readonly log: Log) {}
@@ -92,6 +95,10 @@ export class Sessions {
     if (known) return known;
     const link = new HostLink(id, this.home, this.log);
     this.#links.set(id, link);
+    link.changes.listen(() => {
+      this.version++;
+      this.changes.notify();
+    });
     link.changes.until(() => link.gone).then(() => this.#links.delete(id));
     return link;
   }

@@ -75,6 +75,7 @@ export async function start(sessions: Sessions, params: StartParams, caller: Cal
     ...program,
     dir: placement.dir,
     ...configuredSpec(config),
+    ...params.size,
     origin,
     resumes: false,
     umask,

@@ -1,19 +1,20 @@
+import type { AdapterInfo } from "../../adapters/contract.ts";
+import { findAdapter } from "../../adapters/registry.ts";
 import { keystrokes } from "../core/keys.ts";
 import { hasEnded, type Session } from "../core/session.ts";
+import type { View } from "../core/view.ts";
 import { type Failure, failure } from "../i18n/failure.ts";
 import type { Params, Result } from "../rpc/connection.ts";
 import type { DaemonApi } from "../rpc/daemon_api.ts";
 import { ifPresent } from "../store/files.ts";
 import { change, unlessHostGone } from "./forward.ts";
 import type { Sessions } from "./sessions.ts";
-import { findAdapter } from "../../adapters/registry.ts";
-import type { View } from "../core/view.ts";
 
-function modesOf({ session, launch }: View): NonNullable<ReturnType<typeof findAdapter>>["modes"] {
+function modesOf({ session, launch }: View): AdapterInfo["modes"] {
   return findAdapter(session.agent, { hasCommand: true, isLine: launch.line !== null })!.modes;
 }
 
-export function noTerminal(view: View): Failure {
+function noTerminal(view: View): Failure {
   const others = Object.entries(modesOf(view)).filter(([, { terminal }]) => terminal).map(([name]) => name);
   return failure("usage", "noTerminal", view.session.id, view.session.agent, others.join("|"));
 }
@@ -44,11 +45,21 @@ export async function screen(
   signal: AbortSignal,
 ): Promise<Result<DaemonApi, "screen">> {
   const { view, link } = await sessions.find(session);
-  if (!hasTerminal(view.session)) throw noTerminal(view);
   const sessionId = view.session.id;
+  if (!hasTerminal(view.session)) return { sessionId, screen: null };
   const live = await unlessHostGone(hasEnded(view.session) ? null : link, (host) => host.call("screen", {}, signal));
   return {
     sessionId,
     screen: live ?? ifPresent(() => Deno.readTextFileSync(sessions.home.session(sessionId).screen)) ?? "",
   };
+}
+
+export async function attachable(
+  sessions: Sessions,
+  { session }: Params<DaemonApi, "attachable">,
+): Promise<Result<DaemonApi, "attachable">> {
+  const { view } = await sessions.find(session);
+  if (!hasTerminal(view.session)) throw noTerminal(view);
+  if (hasEnded(view.session)) throw failure("failed", "sessionEnded", view.session.id);
+  return { sessionId: view.session.id };
 }

@@ -1,8 +1,9 @@
 import type { Adapter, Agent, HookCall, HookResult, LaunchContext, ModeInfo, Report } from "../../adapters/contract.ts";
 import { lastWords } from "../../adapters/last_words.ts";
 import { findAdapter } from "../../adapters/registry.ts";
-import { settlesWithin } from "../core/async.ts";
-import type { EventOf } from "../core/events.ts";
+import { messageOf, settlesWithin } from "../core/async.ts";
+import { clip } from "../core/escape.ts";
+import type { EventOf, SessionEvent } from "../core/events.ts";
 import type { Exit } from "../core/session.ts";
 import { closingEvents } from "../core/view.ts";
 import { failure } from "../i18n/failure.ts";
@@ -22,6 +23,7 @@ import { Turns } from "./turns.ts";
 const START_TIMEOUT_MS = 120_000;
 /** The processes are gone by then; this only waits for word of it. */
 const EXIT_STATUS_MS = 1000;
+const MARKER_LENGTH = 200;
 
 type EndReason = EventOf<"session.exited">["reason"];
 
@@ -51,6 +53,7 @@ export class HostedSession {
     this.#log = log;
     this.#adapter = findAdapter(agent, spec.definition)!;
     this.journal = origin ? Journal.create(paths, id, { ...origin, hostPid: Deno.pid }) : Journal.resume(paths);
+    this.journal.onEvent = (event) => this.#onEvent(event);
     const { mode } = this.journal.view.session;
     this.capabilities = this.#adapter.modes[mode]!;
     // What is answered on the agent's side is answered by whoever sits at its terminal.
@@ -162,6 +165,17 @@ export class HostedSession {
         return await this.terminal.run(command, env, this.#ending.signal);
       },
     };
+  }
+
+  #onEvent(event: SessionEvent): void {
+    if (event.type === "permission.asked") {
+      const { kind, command, paths, tool } = event.request;
+      this.terminal?.markRecording(clip(`${kind}: ${command ?? (paths.join(" ") || tool)}`, MARKER_LENGTH));
+    }
+    if (event.type !== "input.needed" && (event.type !== "permission.asked" || event.automatic)) return;
+    const context = programContext(this.spec, this.#ending.signal, this.#log);
+    import("./notify.ts").then(({ notify }) => notify(this.home, this.journal.view.session, event, context))
+      .catch((error) => this.#log(`No notification: ${messageOf(error)}`));
   }
 
   #route(report: Report): void {

@@ -90,6 +90,16 @@ export function hostMethods(session: HostedSession): Handlers<HostApi> {
       return { result: null, view: journal.view };
     },
     screen: () => session.terminal?.screen.text() ?? "",
+    async view(params, caller) {
+      if (!params.readOnly) await requireOutsider(home, caller, "attach");
+      await journal.changes.until(
+        () => session.terminal !== null || journal.view.session.state !== "starting",
+        caller.signal,
+      );
+      if (!session.terminal) throw failure("failed", "terminalNotRunning", id);
+      await session.terminal.viewers.serve(params, caller, session.ended);
+      return null;
+    },
     async waitText({ pattern }, { signal }) {
       await started(signal);
       return waitText(session, pattern, signal);

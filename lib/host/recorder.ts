@@ -18,6 +18,7 @@ export class Recorder {
   #savedText: string | null = null;
   #announcedAt = -Infinity;
   #frozen = false;
+  #writing = Promise.resolve();
   #failing = new Set<string>();
 
   constructor(journal: Journal, screen: Screen, options: CastOptions) {
@@ -27,15 +28,24 @@ export class Recorder {
     this.#saveScreen();
   }
 
-  async record(text: string): Promise<void> {
+  /** Output, a resize or a marker. They reach the file in order, also while its oldest part is being dropped. */
+  record(code: "o" | "r" | "m", text: string): Promise<void> {
     this.#timer ??= setTimeout(() => this.#saveScreen(), SAVE_SCREEN_MS);
-    try {
-      const trimmed = await this.#cast.append(text);
-      if (trimmed) this.#journal.record({ type: "recording.trimmed", ...trimmed });
-      this.#failing.delete(this.#cast.path);
-    } catch (error) {
-      this.#reportLoss(this.#cast.path, error);
-    }
+    return this.#writing = this.#writing.then(async () => {
+      try {
+        const trimmed = await this.#cast.append(code, text);
+        this.#failing.delete(this.#cast.path);
+        if (!trimmed) return;
+        this.#journal.record({ type: "recording.trimmed", ...trimmed });
+        // The last resize may have gone with the part that was dropped.
+        const { cols, rows } = this.#screen.size;
+        if (cols !== this.#cast.options.cols || rows !== this.#cast.options.rows) {
+          await this.#cast.append("r", `${cols}x${rows}`);
+        }
+      } catch (error) {
+        this.#reportLoss(this.#cast.path, error);
+      }
+    });
   }
 
   /** Saves the screen for the last time. */
@@ -44,7 +54,8 @@ export class Recorder {
     this.#frozen = true;
   }
 
-  close(): void {
+  async close(): Promise<void> {
+    await this.#writing;
     this.freezeScreen();
     this.#cast.close();
   }

@@ -1,5 +1,6 @@
 import type { SettleOptions, Terminal } from "../../adapters/contract.ts";
 import { Changes } from "../core/async.ts";
+import type { Size } from "../core/frame.ts";
 import { encodeKey } from "../core/keys.ts";
 import { Pty } from "../os/pty.ts";
 import { Screen } from "../os/screen.ts";
@@ -7,6 +8,7 @@ import type { HostSpec } from "../rpc/host_api.ts";
 import type { Journal } from "../store/journal.ts";
 import { asPaste } from "./paste.ts";
 import { Recorder } from "./recorder.ts";
+import { Viewers } from "./viewers.ts";
 
 /** They describe the caller's terminal, which is not the one that the program gets. */
 const FOREIGN_TERMINAL =
@@ -19,13 +21,15 @@ export class SessionTerminal {
   readonly screen: Screen;
   /** Notified after each piece of output. */
   readonly changes = new Changes();
+  readonly viewers: Viewers = new Viewers(this);
+  /** How many characters have been printed so far. */
+  printed = 0;
   #spec: HostSpec;
   #recorder: Recorder;
   // A byte order mark in the output is output.
   #decoder = new TextDecoder("utf-8", { ignoreBOM: true });
   #pty: Pty | null = null;
   #running = false;
-  #pieces = 0;
   #unsentReplies = 0;
 
   constructor(journal: Journal, spec: HostSpec) {
@@ -41,12 +45,13 @@ export class SessionTerminal {
 
   async run(command: string[], env: Record<string, string>, signal: AbortSignal): Promise<Terminal> {
     await this.#pty?.close();
+    if (this.#spec.resumes) this.#recorder.record("r", `${this.screen.size.cols}x${this.screen.size.rows}`);
     if (this.#pty || this.#spec.resumes) await this.#show("\x1bc");
     signal.throwIfAborted();
-    const { dir: cwd, cols, rows } = this.#spec;
+    const { cols, rows } = this.screen.size;
     const kept = Object.entries(env).filter(([name]) => !FOREIGN_TERMINAL.test(name));
     const pty = this.#pty = new Pty(command, {
-      cwd,
+      cwd: this.#spec.dir,
       cols,
       rows,
       env: { ...Object.fromEntries(kept), TERM: "xterm-256color", COLORTERM: "truecolor" },
@@ -87,11 +92,25 @@ export class SessionTerminal {
     return this.#pty!.write(bytes);
   }
 
+  resize({ cols, rows }: Size): void {
+    const { size } = this.screen;
+    if (!this.#running || (cols === size.cols && rows === size.rows)) return;
+    this.screen.resize({ cols, rows });
+    this.#pty!.resize(cols, rows);
+    this.#recorder.record("r", `${cols}x${rows}`);
+    this.changes.notify();
+  }
+
+  /** Puts a marker in the recording, which a player can jump to. */
+  markRecording(label: string): void {
+    if (this.#running) this.#recorder.record("m", label);
+  }
+
   async settled({ firstMs, quietMs, limitMs }: SettleOptions): Promise<boolean> {
     const deadline = performance.now() + limitMs;
     for (let patience = firstMs; performance.now() < deadline; patience = quietMs) {
-      const seen = this.#pieces;
-      if (!await this.changes.within(patience, () => this.#pieces > seen)) return true;
+      const seen = this.printed;
+      if (!await this.changes.within(patience, () => this.printed > seen)) return true;
     }
     return false;
   }
@@ -105,15 +124,15 @@ export class SessionTerminal {
   async close(): Promise<void> {
     await this.#pty?.close();
     await this.#show(this.#decoder.decode());
-    this.#recorder.close();
+    await this.#recorder.close();
   }
 
   async #show(text: string): Promise<void> {
     if (!text) return;
-    await this.#recorder.record(text);
     this.screen.write(text);
-    this.#pieces++;
+    this.printed += text.length;
     this.changes.notify();
+    await this.#recorder.record("o", text);
   }
 
   #reply(text: string): void {

@@ -3,8 +3,9 @@ import { type Catalogue, en } from "./en.ts";
 export const LANGUAGES = ["en", "zh"] as const;
 export type Language = (typeof LANGUAGES)[number];
 
-/** The catalogue for the configured language, else for this process's locale. */
-export async function loadCatalogue(configured: Language | null): Promise<Catalogue> {
-  const locale = Deno.env.get("LC_ALL") || Deno.env.get("LC_MESSAGES") || Deno.env.get("LANG") || "";
+/** The catalogue for the configured language, else for the locale in `env`, or in this process's environment. */
+export async function loadCatalogue(configured: Language | null, env?: Record<string, string>): Promise<Catalogue> {
+  const locale = ["LC_ALL", "LC_MESSAGES", "LANG"].map((name) => env ? env[name] : Deno.env.get(name)).find(Boolean) ??
+    "";
   return /^zh/i.test(configured ?? locale) ? (await import("./zh.ts")).zh : en;
 }

@@ -20,6 +20,7 @@ interface Native {
     helper: string,
     onExit: (code: number, signal: number) => void,
   ): { fd: number; pid: number };
+  resize(fd: number, cols: number, rows: number, pixelWidth: number, pixelHeight: number): void;
 }
 
 const ARCH = Deno.build.arch === "aarch64" ? "arm64" : "x64";
@@ -96,6 +97,10 @@ export class Pty {
         else return;
       }
     });
+  }
+
+  resize(cols: number, rows: number): void {
+    if (!this.#closing) native.resize(this.#fd, cols, rows, 0, 0);
   }
 
   /** Whether the program takes whole lines, rather than each key. */

@@ -1,16 +1,24 @@
 import xterm from "@xterm/headless";
 import unicode11 from "@xterm/addon-unicode11";
+import type { Size, Viewport } from "../core/frame.ts";
+import { trackInputModes } from "./input_modes.ts";
+import { Painter, type Source } from "./painter.ts";
 
 const SCROLLBACK_ROWS = 1000;
 
 /** xterm's public `write` queues without limit and parses on a timer. Parsing at once gives us back-pressure. */
 interface Internals {
-  _core: { _inputHandler: { parse(text: string): void } };
+  _core: {
+    _inputHandler: { parse(text: string): void; onRequestRefreshRows: Source["onDirty"] };
+    coreService: { isCursorHidden: boolean };
+  };
 }
 
 /** An emulated terminal. */
 export class Screen {
   #terminal: xterm.Terminal;
+  #core: Internals["_core"];
+  #inputModes: () => string;
 
   /** `onReply` gets the answers to the program's queries, for which it may be waiting. */
   constructor(cols: number, rows: number, onReply: (text: string) => void) {
@@ -24,17 +32,34 @@ export class Screen {
     this.#terminal.loadAddon(new unicode11.Unicode11Addon());
     this.#terminal.unicode.activeVersion = "11";
     this.#terminal.onData(onReply);
+    this.#core = (this.#terminal as unknown as Internals)._core;
+    this.#inputModes = trackInputModes(this.#terminal);
   }
 
   write(text: string): void {
-    (this.#terminal as unknown as Internals)._core._inputHandler.parse(text);
+    this.#core._inputHandler.parse(text);
   }
 
-  get modes(): { applicationCursor: boolean; bracketedPaste: boolean; alternate: boolean } {
+  resize({ cols, rows }: Size): void {
+    this.#terminal.resize(cols, rows);
+  }
+
+  painter(viewport: Viewport): Painter {
+    return new Painter({
+      terminal: this.#terminal,
+      cursorHidden: () => this.#core.coreService.isCursorHidden,
+      inputModes: this.#inputModes,
+      onDirty: (listener) => this.#core._inputHandler.onRequestRefreshRows(listener),
+    }, viewport);
+  }
+
+  /** `drawing`: the program has begun a frame that it wants shown only when whole. */
+  get modes(): { applicationCursor: boolean; bracketedPaste: boolean; alternate: boolean; drawing: boolean } {
     const { modes, buffer } = this.#terminal;
     return {
       applicationCursor: modes.applicationCursorKeysMode,
       bracketedPaste: modes.bracketedPasteMode,
+      drawing: modes.synchronizedOutputMode,
       alternate: buffer.active.type === "alternate",
     };
   }
@@ -48,7 +73,7 @@ export class Screen {
     return text && `${text}\n`;
   }
 
-  get size(): { cols: number; rows: number } {
+  get size(): Size {
     return { cols: this.#terminal.cols, rows: this.#terminal.rows };
   }
 

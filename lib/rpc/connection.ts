@@ -7,6 +7,7 @@ export type Result<Api, M extends keyof Api> = Api[M] extends (params: never) =>
 
 /** The calling end of a socket. It carries one call at a time; closing it cancels that call. */
 export class Connection<Api> {
+  onNotification?: (params: unknown) => void;
   #wire: Wire;
   #lastId = 0;
 
@@ -30,13 +31,21 @@ export class Connection<Api> {
     params: Params<Api, M>,
     signal?: AbortSignal,
   ): Promise<Result<Api, M>> {
-    const line = await closingOnAbort(this.#wire, async () => {
+    const { result, error } = await closingOnAbort(this.#wire, async () => {
       await this.#wire.write({ id: ++this.#lastId, method, params });
-      return await this.#wire.readLine();
+      while (true) {
+        const message: Message = JSON.parse(await this.#wire.readLine());
+        if (message.method === undefined) return message;
+        this.onNotification?.(message.params);
+      }
     }, signal);
-    const { result, error }: Message = JSON.parse(line);
     if (error) throw new Failure(error);
     return result as Result<Api, M>;
+  }
+
+  /** Sends a notification to the call in progress. */
+  notify(method: string, params: unknown): Promise<void> {
+    return this.#wire.write({ method, params });
   }
 
   get open(): boolean {

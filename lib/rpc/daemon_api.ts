@@ -5,10 +5,12 @@ import { EVENT_TYPES, type Resolution, type SessionEvent } from "../core/events.
 import { isSessionId } from "../core/ids.ts";
 import { PERMISSION_MODES, type PermissionMode } from "../core/permission_mode.ts";
 import { type Judged, MODES, type Request, type Session } from "../core/session.ts";
-import type { Language } from "../i18n/language.ts";
+import type { Summary } from "../core/summary.ts";
+import { type Language, LANGUAGES } from "../i18n/language.ts";
 import type { Notice } from "../i18n/notice.ts";
 import type { AuditRecord } from "../store/audit.ts";
 import type { StoredGrant } from "../store/grants.ts";
+import type { Batch } from "../store/line_file.ts";
 import type { Changes, Merge, Unmerged } from "../worktree/types.ts";
 import type { AbortResult, Receipt } from "./host_api.ts";
 
@@ -38,6 +40,13 @@ export const PARAMS = {
     /** In place of `agent`: a shell line that serves ACP. */
     line: v.optional(v.pipe(text, v.nonEmpty())),
     program: v.optional(text),
+    /** In place of the config's, for a caller that will show the terminal. */
+    size: v.optional(
+      v.object({
+        cols: v.pipe(count, v.minValue(20), v.maxValue(1000)),
+        rows: v.pipe(count, v.minValue(5), v.maxValue(500)),
+      }),
+    ),
     dir: path,
     sandbox: v.optional(v.picklist(["none", "worktree"])),
     permissionMode: v.optional(v.picklist(PERMISSION_MODES)),
@@ -65,6 +74,20 @@ export const PARAMS = {
   abort: v.object({ session, callId, actor }),
   keys: v.object({ session, callId, actor, keys: v.array(v.string()) }),
   screen: v.object({ session }),
+  attachable: v.object({ session }),
+  cast: v.object({ session, offset: count }),
+  summary: v.object({
+    session,
+    minutes: v.optional(v.pipe(v.number(), v.minValue(0))),
+    full: v.optional(v.boolean()),
+    /** Leaves the summarizer out. */
+    rulesOnly: v.optional(v.boolean()),
+    language: v.picklist(LANGUAGES),
+    /** Its secrets are kept from the summarizer. */
+    env,
+  }),
+  /** Answers once the digest is no longer `known`. */
+  overview: v.object({ known: v.nullable(text) }),
   wait: v.object({
     session,
     for: v.optional(v.picklist(["idle", "approval", "input", "exit"])),
@@ -157,12 +180,17 @@ interface Results {
   configure: { sessionId: string; key: string; value: string };
   abort: AbortResult;
   keys: { sessionId: string; screen: string };
-  screen: { sessionId: string; screen: string };
+  /** Null for a session that has no terminal. */
+  screen: { sessionId: string; screen: string | null };
+  attachable: { sessionId: string };
+  cast: Batch<[time: number, code: string, data: string] | { width: number; height: number }> | null;
+  summary: Summary & { written: string | null };
+  overview: { digest: string; sessions: Session[]; requests: Request[] };
   wait: Session;
   events: EventBatch;
   perms: Request[];
   decide: Decided;
-  audit: { records: AuditRecord[]; next: number } | null;
+  audit: Batch<AuditRecord> | null;
   /** `decision` is what the configured mode would do at once. */
   policyCheck: Omit<Judged, "risk"> & { mode: PermissionMode; decision: "allow" | "deny" | null };
   grants: StoredGrant[];

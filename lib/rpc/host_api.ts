@@ -1,6 +1,7 @@
 import type { Conversation, HookCall, HookResult, Readiness } from "../../adapters/contract.ts";
 import type { Definition } from "../../adapters/registry.ts";
 import type { Resolution } from "../core/events.ts";
+import type { Viewport } from "../core/frame.ts";
 import type { Actor, Attachment, Launch, Origin } from "../core/session.ts";
 import type { View } from "../core/view.ts";
 
@@ -62,6 +63,8 @@ export interface Setting {
   actor: Actor;
 }
 
+export type FromViewer = { input: string } | { viewport: Viewport } | { leave: true };
+
 export interface Receipt {
   sessionId: string;
   /** Null for an answer to a question that was asked outside any turn. */
@@ -100,6 +103,8 @@ export interface HostApi {
   configure(params: Once & Setting): Changed<null>;
   kill(params: Record<string, never>): Changed<null>;
   screen(params: Record<string, never>): string;
+  /** Lasts until the viewer leaves or the session ends. Meanwhile `Frame`s go out, and `FromViewer`s come in. */
+  view(params: { viewport: Viewport; readOnly: boolean; takeSize: boolean }): null;
   /** Answers true once the pattern shows, or false when the session ends first. */
   waitText(params: { pattern: string }): boolean;
   /** A call from a helper that the adapter installed in the agent. */

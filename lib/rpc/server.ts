@@ -10,6 +10,9 @@ export interface Caller {
   signal: AbortSignal;
   /** From the kernel, not from the caller. Null when it cannot be told. */
   pid: number | null;
+  /** For a call that lasts: sends a notification, and takes the next one's parameters, or null after a hang-up. */
+  notify(method: string, params: unknown): Promise<void>;
+  receive(): Promise<unknown>;
 }
 
 export type Handlers<Api> = {
@@ -75,10 +78,20 @@ export class Server<Api> {
     try {
       await wire.write({ method: "hello", params: { protocol: PROTOCOL, version: VERSION, pid: Deno.pid } });
       for (let line = await read(); line !== null;) {
-        const next = read();
+        let next = read();
+        const caller: Caller = {
+          pid,
+          signal: hangUp.signal,
+          notify: (method, params) => wire.write({ method, params }),
+          async receive() {
+            const received = await next;
+            if (received !== null) next = read();
+            return received && JSON.parse(received).params;
+          },
+        };
         this.#calls++;
         try {
-          await wire.write(await this.#answer(line, { signal: hangUp.signal, pid }));
+          await wire.write(await this.#answer(line, caller));
         } finally {
           this.#calls--;
           this.#changes.notify();

@@ -43,6 +43,7 @@ export class Wire {
   #lines: string[] = [];
   #buffer = new Uint8Array(32 * 1024);
   #closed = false;
+  #writing: Promise<void> | null = null;
 
   constructor(conn: Deno.Conn) {
     this.#conn = conn;
@@ -62,9 +63,19 @@ export class Wire {
     return this.#lines.shift()!;
   }
 
+  /** Messages leave whole and in order, however many are being written. */
   async write(message: Message): Promise<void> {
     let bytes = new TextEncoder().encode(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
-    while (bytes.length) bytes = bytes.subarray(await this.#io(() => this.#conn.write(bytes)));
+    const before = this.#writing;
+    const { promise, resolve } = Promise.withResolvers<void>();
+    this.#writing = promise;
+    try {
+      if (before) await before;
+      while (bytes.length) bytes = bytes.subarray(await this.#io(() => this.#conn.write(bytes)));
+    } finally {
+      if (this.#writing === promise) this.#writing = null;
+      resolve();
+    }
   }
 
   close(): void {

@@ -1,7 +1,7 @@
 import type { Resolution } from "../core/events.ts";
 import type { Request } from "../core/session.ts";
-import { ifPresent, parseIfWhole, writeAll } from "./files.ts";
-import { nextLineStart, readAt } from "./line_file.ts";
+import { writeAll } from "./files.ts";
+import { readAt } from "./line_file.ts";
 
 const NEWLINE = 10;
 
@@ -23,18 +23,4 @@ export function appendAudit(path: string, agent: string, request: Request, resol
   const { size } = file.statSync();
   const torn = size > 0 && readAt(file, size - 1, 1)[0] !== NEWLINE;
   writeAll(file, `${torn ? "\n" : ""}${JSON.stringify(record)}\n`);
-}
-
-/** The whole records in about `length` bytes from `offset` on, and where the next begin. Null at the end. */
-export function readAudit(
-  path: string,
-  offset: number,
-  length: number,
-): { records: AuditRecord[]; next: number } | null {
-  using file = ifPresent(() => Deno.openSync(path));
-  const size = file?.statSync().size ?? 0;
-  if (!file || offset >= size) return null;
-  const next = nextLineStart(file, Math.min(offset + length, size - 1), size) ?? size;
-  const lines = new TextDecoder().decode(readAt(file, offset, next - offset)).split("\n");
-  return { records: lines.flatMap((line) => parseIfWhole<AuditRecord>(line) ?? []), next };
 }

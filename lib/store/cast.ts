@@ -30,10 +30,10 @@ export class Cast {
     this.#size = this.#file.statSync().size || writeAll(this.#file, this.#header(this.#origin));
   }
 
-  /** Records output. When the file would pass its cap, the older half goes first, and that is returned. */
-  async append(text: string): Promise<Trimmed | null> {
+  /** Records output, a resize or a marker. When the file would pass its cap, the older half goes first, and that is returned. */
+  async append(code: "o" | "r" | "m", text: string): Promise<Trimmed | null> {
     const now = performance.now();
-    const rest = new TextEncoder().encode(`,"o",${JSON.stringify(text)}]\n`);
+    const rest = new TextEncoder().encode(`,"${code}",${JSON.stringify(text)}]\n`);
     const trimmed = this.#size + rest.length + 32 > this.options.maxBytes ? await this.#trim(now) : null;
     const time = new TextEncoder().encode(`[${((now - this.#origin) / 1000).toFixed(6)}`);
     const line = new Uint8Array(time.length + rest.length);

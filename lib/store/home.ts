@@ -30,6 +30,7 @@ export class Home {
   readonly trust: string;
   readonly grants: string;
   readonly audit: string;
+  readonly consoleLock: string;
   readonly sessions: string;
   readonly run: string;
   readonly daemon: { pid: string; lock: string; log: string; socket: string };
@@ -42,6 +43,7 @@ export class Home {
     this.trust = `${dir}/trust.json`;
     this.grants = `${dir}/grants.json`;
     this.audit = `${dir}/audit.jsonl`;
+    this.consoleLock = `${dir}/console.lock`;
     this.sessions = `${dir}/sessions`;
     this.run = `${dir}/run`;
     this.#socketPrefix = `${this.run}/`;

@@ -18,6 +18,8 @@ const RETRY_WRITE_MS = 1000;
 export class Journal {
   /** Notified once events are in the file. */
   readonly changes = new Changes();
+  /** Hears of each event as it is added. */
+  onEvent: (event: SessionEvent) => void = () => {};
   #file: Deno.FsFile;
   #size: number;
   #backlog = "";
@@ -86,6 +88,7 @@ export class Journal {
     const event: SessionEvent = { seq: seq + 1, ts: new Date().toISOString(), sessionId: session.id, ...body };
     this.#backlog += `${JSON.stringify(event)}\n`;
     apply(this.view, event);
+    this.onEvent(event);
   }
 
   #write(): void {

@@ -1,6 +1,6 @@
 // Reading files of lines from either end. Text after the last line break is an unfinished line, and is never returned.
 import { LineSplitter } from "../core/lines.ts";
-import { ifPresent } from "./files.ts";
+import { ifPresent, parseIfWhole } from "./files.ts";
 
 const CHUNK = 64 * 1024;
 const NEWLINE = 10;
@@ -51,4 +51,23 @@ export function* blocksBackwards(file: Deno.FsFile): Generator<string[]> {
 export function dropUnfinishedLine(path: string): void {
   using file = ifPresent(() => Deno.openSync(path, { read: true, write: true }));
   file?.truncateSync(previousLineEnd(file, file.statSync().size));
+}
+
+export interface Batch<T> {
+  records: T[];
+  /** The offset at which the next batch begins. */
+  next: number;
+}
+
+/** The JSON lines in about 256 KiB from `offset` on, less any damaged ones. Null at the end. */
+export function readBatch<T>(path: string, offset: number): Batch<T> | null {
+  using file = ifPresent(() => Deno.openSync(path));
+  const size = file?.statSync().size ?? 0;
+  if (!file || offset >= size) return null;
+  const next = nextLineStart(file, Math.min(offset + 4 * CHUNK, size - 1), size) ?? size;
+  const lines = new TextDecoder().decode(readAt(file, offset, next - offset)).split("\n");
+  return {
+    records: lines.flatMap((line) => line ? [parseIfWhole<T>(line)] : []).filter((record) => record !== null),
+    next,
+  };
 }

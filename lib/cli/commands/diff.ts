@@ -1,8 +1,8 @@
 import { escapeText } from "../../core/escape.ts";
 import { callerEnv } from "../../os/self.ts";
 import type { Context } from "../cli.ts";
+import { showFiles } from "../show/files.ts";
 import { diffColour } from "../show/request.ts";
-import { table } from "../show/table.ts";
 
 export default async function diff(this: Context, { stat }: { stat?: boolean }, session: string): Promise<void> {
   const { cli } = this;
@@ -13,12 +13,7 @@ export default async function diff(this: Context, { stat }: { stat?: boolean }, 
     result,
     () =>
       stat
-        ? table(
-          cli,
-          files.map((
-            { path, added, removed },
-          ) => [{ text: `+${added ?? "?"}`, colour: "green" }, { text: `-${removed ?? "?"}`, colour: "red" }, path]),
-        )
+        ? showFiles(cli, files)
         : escapeText(patch.replace(/\n$/, "")).split("\n").map((line) => cli.paint(diffColour(line), line)).join("\n"),
   );
   if (!files.length) cli.note(t.noChanges);

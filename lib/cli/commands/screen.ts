@@ -1,6 +1,23 @@
-import type { Context, NoFlags } from "../cli.ts";
+import { Transcript, TRANSCRIPT_TYPES } from "../../core/transcript.ts";
+import type { Cli, Context, NoFlags } from "../cli.ts";
+
+const LINES_SHOWN = 200;
+/** Enough events to fill those lines, since a finished reply is one event. */
+const EVENTS_READ = 400;
+
+async function transcriptOf({ client, t }: Cli, id: string): Promise<string> {
+  const transcript = new Transcript(t, LINES_SHOWN);
+  const whole = TRANSCRIPT_TYPES.filter((type) => type !== "message.assistant.delta");
+  const { events: [first] } = await client.call("events", { session: id, after: 0, types: whole, tail: EVENTS_READ });
+  for await (const events of client.events(id, { after: (first?.seq ?? 1) - 1, types: TRANSCRIPT_TYPES })) {
+    for (const event of events) transcript.add(event);
+  }
+  return transcript.lines.map(({ text }) => `${text.trimEnd()}\n`).join("");
+}
 
 export default async function screen(this: Context, _: NoFlags, session: string): Promise<void> {
-  const result = await this.cli.client.call("screen", { session });
-  this.cli.print(result, () => result.screen.slice(0, -1));
+  const { cli } = this;
+  const { sessionId, screen: terminal } = await cli.client.call("screen", { session });
+  const screen = terminal ?? await transcriptOf(cli, sessionId);
+  cli.print({ sessionId, screen }, () => screen.slice(0, -1));
 }

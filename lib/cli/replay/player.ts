@@ -1,0 +1,147 @@
+import { Changes, delay } from "../../core/async.ts";
+import { escapeLine } from "../../core/escape.ts";
+import { drawFrame } from "../../core/frame.ts";
+import type { Catalogue } from "../../i18n/en.ts";
+import type { OwnTerminal } from "../../os/own_terminal.ts";
+import type { Painter } from "../../os/painter.ts";
+import { Screen } from "../../os/screen.ts";
+import type { CastEvent } from "./source.ts";
+
+const STEP_SECONDS = 5;
+/** While events come faster than they can be shown, the screen is drawn and keys are read this often. */
+const FRAME_MS = 30;
+// deno-lint-ignore no-control-regex
+const KEYS = /\x1b[[O][0-9;]*[A-Za-z~]|[^]/g;
+
+/** Plays a recording through an emulator. Seeking back plays it again from the start, at once, so nothing is kept. */
+export class Player {
+  #own: OwnTerminal;
+  #t: Catalogue;
+  #open: () => AsyncGenerator<CastEvent>;
+  #speed: number;
+  #screen = new Screen(80, 24, () => {});
+  #painter: Painter;
+  #changes = new Changes();
+  #keys = 0;
+  /** The position is `#time` at the moment `#since`, and runs on from there unless paused. */
+  #time = 0;
+  #since = performance.now();
+  #paused = false;
+  #ended = false;
+  #quit = false;
+  #rewind = false;
+  #toMarker = false;
+  #marker = "";
+
+  constructor(own: OwnTerminal, t: Catalogue, open: () => AsyncGenerator<CastEvent>, speed: number) {
+    this.#own = own;
+    this.#t = t;
+    this.#open = open;
+    this.#speed = speed;
+    this.#painter = this.#screen.painter({ cols: 1, rows: 1, scroll: 0 });
+    this.onResize();
+  }
+
+  onResize(): void {
+    const { cols, rows } = this.#own.size;
+    this.#painter.look({ cols, rows: rows - 1, scroll: 0 });
+    this.#draw();
+  }
+
+  /** Resolves when the person quits. At the end it waits, so that the last screen can be read. */
+  async run(): Promise<void> {
+    this.#readKeys();
+    while (!this.#quit) {
+      this.#screen.write("\x1bc");
+      [this.#rewind, this.#ended, this.#marker] = [false, false, ""];
+      await this.#play();
+      await this.#changes.until(() => this.#quit || this.#rewind);
+    }
+  }
+
+  get #position(): number {
+    return this.#paused || this.#ended
+      ? this.#time
+      : this.#time + (performance.now() - this.#since) / 1000 * this.#speed;
+  }
+
+  #seek(time: number): void {
+    [this.#time, this.#since] = [Math.max(0, time), performance.now()];
+  }
+
+  async #play(): Promise<void> {
+    let drawnAt = 0;
+    let last = 0;
+    for await (const [time, code, data] of this.#open()) {
+      if (this.#toMarker) this.#seek(time);
+      while (this.#position < time && !this.#quit && !this.#rewind && !this.#toMarker) {
+        this.#draw();
+        const keys = this.#keys;
+        const waitMs = Math.min(1000, (time - this.#position) / this.#speed * 1000);
+        await (this.#paused
+          ? this.#changes.until(() => this.#keys > keys)
+          : this.#changes.within(waitMs, () => this.#keys > keys));
+      }
+      if (this.#quit || this.#rewind) return;
+      this.#apply([last = time, code, data]);
+      if (performance.now() - drawnAt < FRAME_MS) continue;
+      this.#draw();
+      await delay(0);
+      drawnAt = performance.now();
+    }
+    [this.#ended, this.#toMarker] = [true, false];
+    this.#seek(last);
+    this.#draw();
+  }
+
+  #apply([time, code, data]: CastEvent): void {
+    const [, cols, rows] = code === "r" && /^(\d{1,4})x(\d{1,3})$/.exec(data) || [];
+    if (code === "o") this.#screen.write(data);
+    if (cols) this.#screen.resize({ cols: Number(cols), rows: Number(rows) });
+    if (code !== "m") return;
+    this.#marker = `◆ ${escapeLine(data)}`;
+    if (!this.#toMarker) return;
+    [this.#toMarker, this.#paused] = [false, true];
+    this.#seek(time);
+  }
+
+  async #readKeys(): Promise<void> {
+    for await (const input of this.#own.input()) {
+      for (const [key] of input.matchAll(KEYS)) this.#press(key.replace("\x1bO", "\x1b["));
+      this.#keys++;
+      this.#changes.notify();
+    }
+    this.#quit = true;
+    this.#keys++;
+    this.#changes.notify();
+  }
+
+  #press(key: string): void {
+    const position = this.#position;
+    if (key === "q" || key === "\x03" || key === "\x1b") this.#quit = true;
+    else if (key === "]") this.#toMarker = !this.#ended;
+    else if (key === "\x1b[C" && !this.#ended) this.#seek(position + STEP_SECONDS);
+    else if (key === "\x1b[D" || key === "0") {
+      this.#seek(key === "0" ? 0 : position - STEP_SECONDS);
+      this.#rewind = true;
+    } else if (key === " ") {
+      this.#seek(position);
+      this.#paused = !this.#paused;
+    }
+  }
+
+  #draw(): void {
+    const seconds = Math.floor(this.#position);
+    const clock = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+    const { replay: words } = this.#t;
+    const status = [
+      this.#ended ? words.ended : this.#paused ? words.paused : words.playing,
+      clock,
+      words.keys,
+      this.#marker,
+    ].join("  ");
+    const frame = this.#painter.frame();
+    const bar = `\x1b7\x1b[${this.#own.size.rows}H\x1b[2K\x1b[7m ${status.slice(0, 500)} \x1b[0m\x1b8`;
+    this.#own.write((frame ? drawFrame({ ...frame, bell: false }) : "") + bar);
+  }
+}

@@ -1,0 +1,61 @@
+import { escapeLine } from "../../core/escape.ts";
+import type { ToolKind } from "../../core/events.ts";
+import type { Obstacle, Summary } from "../../core/summary.ts";
+import type { Catalogue } from "../../i18n/en.ts";
+import { reasonText } from "./reason.ts";
+import { age } from "./session.ts";
+
+function obstacleText(t: Catalogue, obstacle: Obstacle): string[] {
+  switch (obstacle.kind) {
+    case "approval":
+      return [
+        obstacle.subject,
+        `  ${t.risks[obstacle.risk]}${obstacle.rule ? ` (${obstacle.rule})` : ""}: ${reasonText(t, obstacle)}`,
+      ];
+    case "question":
+      return [t.waitingForAnswer(obstacle.question.text)];
+    case "retrying":
+      return [t.retrying(obstacle.attempt, obstacle.message)];
+    case "error":
+      return [obstacle.message];
+    case "orphaned":
+      return [t.summary.orphaned];
+  }
+}
+
+/** Done, Doing, Blocked and Next, each with its lines, escaped. */
+export function summarySections(
+  t: Catalogue,
+  { done, doing, blocked, next, state }: Summary,
+): [heading: string, lines: string[]][] {
+  const words = t.summary;
+  const oneLine = (text: string): string => text.replace(/\s*\n\s*/g, " ");
+  const tools = Object.entries(done.tools).map(([kind, count]) => `${count} ${t.toolKinds[kind as ToolKind]}`).join(
+    ", ",
+  );
+  const sections: [string, (string | false | null | 0)[], string][] = [
+    [words.done, [
+      done.turns && words.turns(done.turns),
+      tools && words.tools(tools, done.failedTools),
+      done.files.length && words.files(done.files.join(", ") + (done.moreFiles ? ", …" : "")),
+      done.reply && words.reply(oneLine(done.reply)),
+    ], words.nothing],
+    [
+      words.doing,
+      doing
+        ? [
+          [doing.phase && t.phases[doing.phase], doing.prompt && oneLine(doing.prompt)].filter(Boolean).join(": "),
+          ...doing.tools.map(({ tool, title, since }) => `${tool}  ${title}  (${age(since)})`),
+          doing.queued && words.queued(doing.queued),
+        ]
+        : [],
+      t.states[state],
+    ],
+    [words.blocked, blocked.flatMap((obstacle) => obstacleText(t, obstacle)), words.nothing],
+    [words.next, next, words.nothing],
+  ];
+  return sections.map(([heading, candidates, otherwise]) => {
+    const lines = candidates.flatMap((line) => line ? [escapeLine(line)] : []);
+    return [heading, lines.length ? lines : [otherwise]];
+  });
+}

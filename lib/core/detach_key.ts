@@ -1,0 +1,16 @@
+// Ctrl-] as a plain byte, in the kitty keyboard protocol (with any lock keys, pressed or repeated), and as xterm's
+// modifyOtherKeys sends it.
+// deno-lint-ignore no-control-regex
+const TOKENS = /\x1b\[20([01])~|\x1d|\x1b\[93(?::\d*)*;(?:5|69|133|197)(?::[12])?u|\x1b\[27;5;93~/g;
+
+/** Returns a function that gives the position of the detach key in each piece of input, or -1. A paste holds no keys. */
+export function detachKeyFinder(): (input: string) => number {
+  let pasting = false;
+  return (input) => {
+    for (const { 1: paste, index } of input.matchAll(TOKENS)) {
+      if (paste) pasting = paste === "0";
+      else if (!pasting) return index;
+    }
+    return -1;
+  };
+}

@@ -1,0 +1,38 @@
+// What a viewer is sent of a terminal. It is painted from the emulator's cells, so nothing that a program prints (a
+// query, a clipboard write, half an escape sequence) ever reaches a person's own terminal.
+
+export interface Size {
+  cols: number;
+  rows: number;
+}
+
+/** The room that a viewer has, and how many rows it has scrolled back. */
+export interface Viewport extends Size {
+  scroll: number;
+}
+
+export interface Frame {
+  /** The rows that changed, counted from the viewport's top. Each is drawn from column 1 and clears what follows it. */
+  lines: [row: number, text: string][];
+  /** Within the viewport. Null when it is hidden, or out of view. */
+  cursor: { x: number; y: number } | null;
+  /** The session's own size, which is cropped when the viewport is smaller. */
+  size: Size;
+  /** How many of the screen's rows are cropped off above the viewport. */
+  top: number;
+  /** The viewport's scroll, as far as there was history for it. */
+  scroll: number;
+  /** What makes a terminal send keys, pastes and the mouse as the program wants them. */
+  modes: string;
+  bell: boolean;
+}
+
+/** Undoes any frame's `modes`. */
+export const RESET_MODES = "\x1b[?1;9;1000;1002;1003;1004;1006;2004l\x1b>\x1b[>4;0m\x1b[=0;1u\x1b[0 q";
+
+/** The bytes that draw a frame whose viewport begins `offset` rows below the top of a terminal. */
+export function drawFrame({ lines, cursor, bell }: Frame, offset = 0): string {
+  const rows = lines.map(([row, text]) => `\x1b[${offset + row + 1}H${text}`).join("");
+  const place = cursor ? `\x1b[${offset + cursor.y + 1};${cursor.x + 1}H\x1b[?25h` : "";
+  return `\x1b[?25l${rows}${place}${bell ? "\x07" : ""}`;
+}

@@ -1,0 +1,94 @@
+import type { Size, Viewport } from "../core/frame.ts";
+import type { FromViewer, HostApi } from "../rpc/host_api.ts";
+import type { Params } from "../rpc/connection.ts";
+import type { Caller } from "../rpc/server.ts";
+import type { SessionTerminal } from "./terminal.ts";
+
+/** Output this small is an echo, and is shown at once. More than that is shown at most once in `FRAME_MS`. */
+const ECHO_LENGTH = 512;
+const FRAME_MS = 25;
+const LIMITS = { cols: [20, 1000], rows: [5, 500] } as const;
+/** A terminal sends these by itself, when it gains the focus or the mouse passes over it. They are not typing. */
+// deno-lint-ignore no-control-regex
+const UNTYPED = /^(\x1b\[[IO]|\x1b\[<35;\d+;\d+M)+$/;
+
+function bounded({ cols, rows, scroll }: Viewport): Viewport {
+  const within = (value: number, max: number): number => Math.max(0, Math.min(max, Math.trunc(value) || 0));
+  return { cols: within(cols, LIMITS.cols[1]), rows: within(rows, LIMITS.rows[1]), scroll: within(scroll, Infinity) };
+}
+
+function usable({ cols, rows }: Size): Size {
+  return { cols: Math.max(cols, LIMITS.cols[0]), rows: Math.max(rows, LIMITS.rows[0]) };
+}
+
+/** The people who are looking at a session's terminal. The one who typed last sets its size. */
+export class Viewers {
+  #terminal: SessionTerminal;
+  #typist: Caller | null = null;
+
+  constructor(terminal: SessionTerminal) {
+    this.#terminal = terminal;
+  }
+
+  /** Serves one viewer until it leaves, or `over` resolves. One that reads slowly gets fewer frames, and costs nothing. */
+  async serve(
+    { viewport, readOnly, takeSize }: Params<HostApi, "view">,
+    caller: Caller,
+    over: Promise<void>,
+  ): Promise<void> {
+    const terminal = this.#terminal;
+    let room = bounded(viewport);
+    using painter = terminal.screen.painter(room);
+    const claim = (): void => {
+      this.#typist = caller;
+      terminal.resize(usable(room));
+    };
+
+    let sending = false;
+    let sentLength = terminal.printed;
+    let timer: ReturnType<typeof setTimeout> | null = null;
+    const send = async (): Promise<void> => {
+      if (sending) return;
+      sending = true;
+      sentLength = terminal.printed;
+      const frame = painter.frame();
+      // A viewer that has gone is noticed by the reading side.
+      if (frame) await caller.notify("frame", frame).catch(() => "gone");
+      sending = false;
+      if (frame) onChange();
+    };
+    const onChange = (): void => {
+      if (timer !== null) return;
+      if (terminal.printed - sentLength <= ECHO_LENGTH && !terminal.screen.modes.drawing) return void send();
+      timer = setTimeout(() => {
+        timer = null;
+        send();
+      }, FRAME_MS);
+    };
+
+    const listen = async (): Promise<void> => {
+      for (let message; (message = await caller.receive() as FromViewer | null);) {
+        if ("leave" in message) return;
+        if ("viewport" in message) {
+          painter.look(room = bounded(message.viewport));
+          if (this.#typist === caller) claim();
+          onChange();
+        } else if (!readOnly && terminal.running) {
+          if (!UNTYPED.test(message.input)) claim();
+          await terminal.write(String(message.input));
+        }
+      }
+    };
+
+    if (takeSize && !readOnly && this.#typist === null) claim();
+    using _watching = terminal.changes.listen(onChange);
+    onChange();
+    try {
+      await Promise.race([listen(), over]);
+    } finally {
+      clearTimeout(timer ?? undefined);
+      if (this.#typist === caller) this.#typist = null;
+    }
+    await send();
+  }
+}

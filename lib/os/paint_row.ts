@@ -1,0 +1,41 @@
+import type xterm from "@xterm/headless";
+
+/** Terminals agree on the width of letters and box drawing. After anything else the column is set outright. */
+const SURE_WIDTH = /^[ -\u02ff\u2500-\u259f]$/;
+
+function colour(isRgb: boolean, isPalette: boolean, value: number, base: 30 | 40): string {
+  if (isRgb) return `;${base + 8};2;${value >> 16};${value >> 8 & 255};${value & 255}`;
+  if (!isPalette) return "";
+  return value < 8 ? `;${base + value}` : value < 16 ? `;${base + 52 + value}` : `;${base + 8};5;${value}`;
+}
+
+function styleOf(cell: xterm.IBufferCell): string {
+  if (cell.isAttributeDefault()) return "";
+  return (cell.isBold() ? ";1" : "") + (cell.isDim() ? ";2" : "") + (cell.isItalic() ? ";3" : "") +
+    (cell.isUnderline() ? ";4" : "") + (cell.isBlink() ? ";5" : "") + (cell.isInverse() ? ";7" : "") +
+    (cell.isInvisible() ? ";8" : "") + (cell.isStrikethrough() ? ";9" : "") +
+    colour(cell.isFgRGB(), cell.isFgPalette(), cell.getFgColor(), 30) +
+    colour(cell.isBgRGB(), cell.isBgPalette(), cell.getBgColor(), 40);
+}
+
+/** The bytes that draw the first `cols` cells of a row, and clear the rest. `cell` is scratch space. */
+export function paintRow(line: xterm.IBufferLine | undefined, cols: number, cell: xterm.IBufferCell): string {
+  let text = "";
+  let style = "";
+  let blanks = 0;
+  let x = 0;
+  for (; x < cols && line?.getCell(x, cell); x += cell.getWidth() || 1) {
+    const next = styleOf(cell);
+    const chars = x + cell.getWidth() > cols ? " " : cell.getChars() || " ";
+    if (chars === " " && next === "") {
+      blanks++;
+      continue;
+    }
+    if (blanks) text += `${style && "\x1b[0m"}${" ".repeat(blanks)}`;
+    if (blanks) [style, blanks] = ["", 0];
+    if (next !== style) text += `\x1b[0${style = next}m`;
+    text += SURE_WIDTH.test(chars) ? chars : `${chars}\x1b[${x + cell.getWidth() + 1}G`;
+  }
+  // With the cursor on the last column, clearing would take that cell too.
+  return `${text}${style && "\x1b[0m"}${x - blanks < cols ? "\x1b[K" : ""}`;
+}

@@ -1,0 +1,97 @@
+import type xterm from "@xterm/headless";
+import type { Frame, Viewport } from "../core/frame.ts";
+import { paintRow } from "./paint_row.ts";
+
+/** What a painter needs of the emulator beyond its public interface. */
+export interface Source {
+  terminal: xterm.Terminal;
+  cursorHidden(): boolean;
+  inputModes(): string;
+  onDirty(listener: (rows?: { start: number; end: number }) => void): xterm.IDisposable;
+}
+
+/** Turns a screen into frames for one viewer. Each frame holds only the rows that differ from the last. */
+export class Painter {
+  #source: Source;
+  #viewport!: Viewport;
+  #shown: string[] = [];
+  /** The screen's rows that may have changed. Looking only at those keeps the echo of a key quick. */
+  #dirty = { start: 0, end: Infinity };
+  #layout = "";
+  #rest = "";
+  #bell = false;
+  #subscriptions: xterm.IDisposable[];
+
+  constructor(source: Source, viewport: Viewport) {
+    this.#source = source;
+    this.look(viewport);
+    this.#subscriptions = [
+      source.onDirty(({ start, end } = { start: 0, end: Infinity }) => {
+        this.#dirty = { start: Math.min(this.#dirty.start, start), end: Math.max(this.#dirty.end, end) };
+      }),
+      // A full reset marks no row as changed.
+      source.terminal.parser.registerEscHandler({ final: "c" }, () => (this.#layout = "", false)),
+      source.terminal.onBell(() => this.#bell = true),
+    ];
+  }
+
+  /** The next frame is a whole one. */
+  look(viewport: Viewport): void {
+    this.#viewport = viewport;
+    this.#shown = [];
+    this.#layout = "";
+  }
+
+  /** Null when nothing has changed. */
+  frame(): Frame | null {
+    const { terminal, cursorHidden, inputModes } = this.#source;
+    const { cols, rows } = this.#viewport;
+    const buffer = terminal.buffer.active;
+    const top = this.#top();
+    const scroll = Math.min(this.#viewport.scroll, buffer.baseY + top);
+    const layout = `${buffer.type} ${buffer.baseY} ${top} ${terminal.cols} ${terminal.rows}`;
+    const all = layout !== this.#layout || scroll > 0;
+
+    const lines: Frame["lines"] = [];
+    const cell = buffer.getNullCell();
+    for (let row = 0; row < rows; row++) {
+      const y = top + row - scroll;
+      if (!all && (y < this.#dirty.start || y > this.#dirty.end)) continue;
+      const text = paintRow(y < terminal.rows ? buffer.getLine(buffer.baseY + y) : undefined, cols, cell);
+      if (text !== this.#shown[row]) lines.push([row, this.#shown[row] = text]);
+    }
+    this.#layout = layout;
+    this.#dirty = { start: Infinity, end: -1 };
+
+    const at = { x: Math.min(buffer.cursorX, terminal.cols - 1), y: buffer.cursorY - top + scroll };
+    const cursor = cursorHidden() || at.x >= cols || at.y < 0 || at.y >= rows ? null : at;
+    const rest = {
+      cursor,
+      size: { cols: terminal.cols, rows: terminal.rows },
+      top,
+      scroll,
+      modes: inputModes(),
+      bell: this.#bell,
+    };
+    const restBefore = this.#rest;
+    this.#rest = JSON.stringify({ ...rest, bell: false });
+    this.#bell = false;
+    return lines.length || rest.bell || this.#rest !== restBefore ? { lines, ...rest } : null;
+  }
+
+  [Symbol.dispose](): void {
+    for (const subscription of this.#subscriptions) subscription.dispose();
+  }
+
+  /** A viewport that is too low shows the end of what is on the screen, where prompts and dialogs are, and the cursor. */
+  #top(): number {
+    const { terminal, cursorHidden } = this.#source;
+    const buffer = terminal.buffer.active;
+    const { rows } = this.#viewport;
+    let last = terminal.rows - 1;
+    while (
+      last >= rows && last > buffer.cursorY && !buffer.getLine(buffer.baseY + last)?.translateToString(true).trim()
+    ) last--;
+    return Math.max(0, Math.min(last + 1 - rows, cursorHidden() ? Infinity : buffer.cursorY));
+  }
+}
