@@ -35,11 +35,17 @@ export class HostLink {
     this.#follow();
   }
 
+  /** The view of a session whose host is alive, else null. It does not wait while a dead host's worktree is saved. */
+  async live(): Promise<View | null> {
+    const isDead = (): boolean => this.gone || this.#recovering;
+    if (!this.view && !isDead()) await this.changes.within(FIRST_VIEW_MS, () => this.view !== null || isDead());
+    return isDead() ? null : this.view ??= loadView(this.#home.session(this.id));
+  }
+
   /** The view, once there is one to be had. */
   async current(): Promise<View | null> {
-    if (!this.view && !this.gone) await this.changes.within(FIRST_VIEW_MS, () => this.view !== null || this.gone);
+    await this.live();
     if (this.#recovering) await this.changes.until(() => this.gone);
-    if (!this.gone) this.view ??= loadView(this.#home.session(this.id));
     return this.view;
   }
 
@@ -99,6 +105,7 @@ export class HostLink {
 
   async #clearAway(): Promise<void> {
     this.#recovering = true;
+    this.changes.notify();
     try {
       const view = await recover(this.#home, this.id);
       if (view) this.update(view);

@@ -95,6 +95,8 @@ function uncheckedMethods(sessions: Sessions, stop: () => void): Handlers<Daemon
     async shutdown({ endSessions }, { signal }) {
       const live = endSessions ? await sessions.live() : [];
       await Promise.all(live.map(async ({ session }) => kill(await sessions.find(session.id), signal)));
+      // A killed host's session may still be having its worktree saved.
+      if (endSessions) await Promise.all(sessions.discover().map((link) => link.current()));
       stop();
       return { ended: live.length };
     },

@@ -40,7 +40,7 @@ export class Sessions {
   }
 
   async live(): Promise<View[]> {
-    const views = await Promise.all(this.discover().map((link) => link.current()));
+    const views = await Promise.all(this.discover().map((link) => link.live()));
     return oldestFirst(views.filter((view) => view !== null).filter((view) => !hasEnded(view.session)));
   }
 

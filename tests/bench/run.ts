@@ -2,10 +2,11 @@
 // Names on the command line pick the measurements: `deno task bench commands idle`.
 import { cpus, totalmem } from "node:os";
 import { commands } from "./commands.ts";
+import { echo } from "./echo.ts";
 import { flood } from "./flood.ts";
 import { idle } from "./idle.ts";
 
-const BENCHES = { commands, idle, flood };
+const BENCHES = { commands, idle, flood, echo };
 
 console.log(
   `${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Deno ${Deno.version.deno}\n`,

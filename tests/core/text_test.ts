@@ -4,6 +4,8 @@ import { readAnswer } from "../../lib/core/answer.ts";
 import { escapeLine, escapeText, safeJson, shellQuote } from "../../lib/core/escape.ts";
 import { keystrokes } from "../../lib/core/keys.ts";
 import { LineSplitter } from "../../lib/core/lines.ts";
+import { nextPhase } from "../../lib/core/phase.ts";
+import { redact } from "../../lib/core/secrets.ts";
 
 const seeded = { seed: 1 };
 const nasty = fc.constantFrom(
@@ -70,4 +72,27 @@ Deno.test("an answer is an option's label before it is a number, and else free t
   assert.deepEqual(readAnswer(question, "3，2"), ["3", "1"]);
   assert.deepEqual(readAnswer(question, "3, or so"), ["3, or so"]);
   assert.deepEqual(readAnswer({ ...question, multiple: false }, "3,1"), ["3,1"]);
+});
+
+Deno.test("redaction masks secrets in the forms that people write them, and leaves prose alone", () => {
+  const forms = [
+    "API_KEY=hunter2",
+    '"password": "hunter2 x"',
+    "--token hunter2",
+    "Authorization: Bearer hunter2",
+    "x: a=b secret=hunter2",
+    "sk-hunter2aaaa",
+  ];
+  for (const form of [...forms, "-----BEGIN RSA PRIVATE KEY-----\nhunter2"]) {
+    assert.doesNotMatch(redact(`run ${form} now`), /hunter2/);
+  }
+  const prose = "The key is in src/auth/token_store.ts, and tests pass now.";
+  assert.equal(redact(prose), prose);
+});
+
+Deno.test("the phase follows what a command does", () => {
+  const phaseOf = (title) => nextPhase({ turn: "t", edited: false }, { type: "tool.started", kind: "execute", title });
+  const commands = ["npm test", "/bin/bash -lc 'rg x'", "cat tests/a_test.ts", "git diff --stat", "node test/seed.js"];
+  assert.deepEqual(commands.map(phaseOf), ["verifying", "searching", "investigating", "reviewing", "running"]);
+  assert.equal(nextPhase({ turn: "t", edited: true }, { type: "message.assistant.delta" }), "finalizing");
 });

@@ -1,0 +1,176 @@
+import assert from "node:assert/strict";
+import { killHard } from "../support/processes.ts";
+import { Sandbox } from "../support/sandbox.ts";
+import { installProgram } from "../support/stand_in.ts";
+
+const COMMIT = "git -c user.name=A -c user.email=a@example.invalid commit -qm";
+
+async function withRepository(config = undefined) {
+  const cm = new Sandbox({ config });
+  cm.write(".gitignore", ".env\nnode_modules/\nout/\n");
+  cm.write("sub/keep.txt", "kept\n");
+  await cm.initRepository();
+  return cm;
+}
+
+/** Starts a shell line in a worktree, and waits until it has run. The session stays. */
+async function work(cm, line, ...flags) {
+  const session = await cm.json(
+    "start",
+    "shell",
+    "--sandbox",
+    "worktree",
+    ...flags,
+    "--",
+    `${line} && echo finished && cat`,
+  );
+  await cm.ok("wait", session.id, "--text", "^finished");
+  return session;
+}
+
+const ENDS = {
+  "it is killed": (cm, { id }) => cm.ok("kill", id),
+  "it exits": (cm, { id }) => cm.ok("keys", id, "CtrlD"),
+  "its host and the daemon are killed": (cm, { hostPid }) => killHard(cm.daemonPid, hostPid),
+};
+
+for (const [how, end] of Object.entries(ENDS)) {
+  Deno.test(`committed, modified, untracked and ignored work is all recovered when ${how}`, async () => {
+    await using cm = await withRepository();
+    cm.write(".git/hooks/pre-commit", "#!/bin/sh\nexit 1\n", 0o755);
+    const line =
+      `echo 1 > a && git add a && ${COMMIT} a -n && echo 2 >> README.md && echo 3 > b && mkdir out node_modules && echo 4 > out/c && echo 5 > node_modules/d`;
+    const session = await work(cm, line);
+    const { id, dir, branch } = session;
+    assert.deepEqual([dir, branch], [cm.sessionFile(id, "worktree"), `codemonkey/${id}`]);
+    const live = await cm.ok("diff", id);
+    assert.match(live, /\+2\n[^]*\+1\n[^]*\+3\n$/);
+
+    await end(cm, session);
+    assert.equal((await cm.json("wait", id, "--for", "exit")).saved.status, "removed");
+    assert.ok(!cm.exists(dir) && !cm.exists("a"));
+    assert.equal(await cm.ok("diff", id), live);
+    assert.equal(cm.read(cm.sessionFile(id, "ignored/out/c")), "4\n");
+    assert.ok(!cm.exists(cm.sessionFile(id, "ignored/node_modules")));
+    assert.match(await cm.ok("status", id), new RegExp(`on the branch ${branch}`));
+
+    assert.match(await cm.ok("merge", id), /Merged codemonkey\/cm_\w+ into main/);
+    assert.deepEqual(["a", "README.md", "b"].map((file) => cm.read(file)), ["1\n", "demo\n2\n", "3\n"]);
+    assert.match(await cm.ok("merge", id), /Nothing to merge/);
+  });
+}
+
+Deno.test("a tree that git will not remove, or that has become the user's checkout, stays and is reported", async () => {
+  await using cm = await withRepository();
+  const locked = await work(cm, "echo 1 > a && git worktree lock .");
+  assert.match(await cm.ok("kill", locked.id), /The worktree stays at .*: it is locked/);
+  assert.equal(cm.read(`${locked.dir}/a`), "1\n");
+
+  const swapped = await work(cm, `cd .. && mv worktree moved && ln -s '${cm.project}' worktree`);
+  cm.write("mine.txt", "mine\n");
+  assert.equal((await cm.json("kill", swapped.id)).saved.left.reason, "not-our-worktree");
+  assert.deepEqual((await cm.json("prune", "--older-than", "0")).map(({ kept }) => kept), [
+    "tree-in-place",
+    "tree-in-place",
+  ]);
+  assert.equal(await cm.git("status", "--short"), "?? mine.txt");
+});
+
+Deno.test("eight sessions started at once in one repository each keep their own work", async () => {
+  await using cm = await withRepository({ sandbox: "worktree" });
+  const sessions = await Promise.all(Array.from({ length: 8 }, (_, n) => cm.shell(`echo ${n} > same.txt`)));
+  for (const [n, { id, branch }] of sessions.entries()) {
+    await cm.ok("wait", id, "--for", "exit");
+    assert.equal(await cm.git("show", `${branch}:same.txt`), `${n}`);
+  }
+  assert.equal((await cm.git("worktree", "list")).split("\n").length, 1);
+
+  await cm.ok("merge", sessions[0].id);
+  cm.write("README.md", "my own edit\n");
+  const before = [await cm.git("rev-parse", "HEAD"), await cm.git("status", "--short")];
+  await cm.fails(1, /checkout is as it was: conflicts in same\.txt/, "merge", sessions[1].id);
+  assert.deepEqual([await cm.git("rev-parse", "HEAD"), await cm.git("status", "--short")], before);
+  assert.equal(cm.read("same.txt"), "0\n");
+});
+
+Deno.test("without a repository or a commit there is no worktree, and start says so", async () => {
+  await using cm = new Sandbox({ config: { sandbox: "worktree" } });
+  const { stdout, stderr } = await cm.run("start", "shell", "--", "true");
+  assert.match(stderr, /No worktree.*not in a git repository/);
+  await cm.fails(1, /nothing to compare with/, "diff", stdout.trim());
+  await cm.fails(2, /has no worktree/, "merge", stdout.trim());
+  await cm.git("init", "-q");
+  const session = await cm.shell("true");
+  assert.partialDeepStrictEqual(session, { sandbox: "none", branch: null, dir: cm.project });
+  assert.match(session.notices[0].message, /has no commits/);
+});
+
+Deno.test("a worktree starts in the same subfolder, with the included files and after the setup", async () => {
+  await using cm = await withRepository({ worktree: { setup: "mkdir node_modules && cp .env node_modules/set-up" } });
+  cm.write(".env", "KEY=1\n");
+  cm.write(".worktreeinclude", ".env\n");
+  const session = await work(cm, "cat keep.txt ../node_modules/set-up", "--dir", "sub");
+  assert.equal(session.dir, cm.sessionFile(session.id, "worktree/sub"));
+  assert.deepEqual(session.notices.map(({ kind }) => kind), ["uncommitted"]);
+  assert.match(await cm.ok("screen", session.id), /^kept\nKEY=1\n/);
+});
+
+Deno.test("a failed setup or agent leaves no tree, branch or session", async () => {
+  await using cm = await withRepository({
+    sandbox: "worktree",
+    worktree: { setup: "touch junk; echo no network >&2; exit 4" },
+  });
+  await cm.fails(1, /worktree.setup command failed \(exit 4\): no network/, "start", "shell");
+  cm.configure({ sandbox: "worktree" });
+  installProgram(cm, "opencode", "exit 1");
+  await cm.fails(1, /ended while starting/, "start", "opencode");
+  assert.deepEqual([await cm.git("branch", "--list", "codemonkey/*"), [...Deno.readDirSync(`${cm.home}/sessions`)]], [
+    "",
+    [],
+  ]);
+  assert.equal((await cm.git("worktree", "list")).split("\n").length, 1);
+});
+
+Deno.test("without a worktree, diff shows what changed during the session and nothing else", async () => {
+  await using cm = await withRepository();
+  cm.write("before.txt", "mine\n");
+  const { id } = await cm.shell("printf 'new\\033[2K\\n' > during.txt; echo more >> README.md");
+  await cm.ok("wait", id, "--for", "exit");
+  cm.write("after.txt", "mine\n");
+  assert.equal(await cm.ok("diff", id, "--stat"), "+1  -0  README.md\n+1  -0  during.txt\n");
+  assert.match(await cm.ok("diff", id), /^\+new\\x1b\[2K$/m);
+  assert.ok((await cm.json("diff", id)).patch.includes("+new\x1b[2K\n"), "JSON has the exact patch");
+});
+
+Deno.test("prune frees old sessions, and keeps running ones and unmerged work", async () => {
+  await using cm = await withRepository();
+  const [merged, unmerged, ignored] = [
+    await work(cm, "touch a"),
+    await work(cm, "touch b"),
+    await work(cm, "echo 1 > .env"),
+  ];
+  const [plain, running] = [await cm.shell("true"), await cm.shell("cat")];
+  for (const { id } of [merged, unmerged, ignored, plain]) await cm.ok("kill", id);
+  await cm.ok("merge", merged.id);
+
+  assert.deepEqual(await cm.json("prune"), []);
+  await cm.fails(2, /duration such as 30d/, "prune", "--older-than", "30");
+  const plan = await cm.json("prune", "--older-than", "0s", "--dry-run");
+  assert.deepEqual(plan.map(({ kept }) => kept), [null, "branch", "ignored-files", null]);
+  assert.equal((await cm.json("history")).length, 4);
+  assert.deepEqual(await cm.json("prune", "--older-than", "0s"), plan);
+  assert.deepEqual((await cm.json("history")).map(({ id }) => id), [unmerged.id, ignored.id]);
+  assert.deepEqual((await cm.json("list")).map(({ id }) => id), [running.id]);
+  assert.equal(await cm.git("branch", "--list", merged.branch), "");
+});
+
+Deno.test("a resumed session has its worktree back, ignored files too", async () => {
+  await using cm = await withRepository();
+  const { id, dir } = await work(cm, "echo x >> count && mkdir -p out && echo y >> out/count && cat count out/count");
+  await cm.ok("kill", id);
+  assert.equal((await cm.json("resume", id)).dir, dir);
+  await cm.ok("wait", id, "--text", "x\\nx\\ny\\ny\\nfinished");
+  await cm.ok("kill", id);
+  assert.equal(await cm.git("show", `codemonkey/${id}:count`), "x\nx");
+  assert.equal(cm.read(cm.sessionFile(id, "ignored/out/count")), "y\ny\n");
+});
