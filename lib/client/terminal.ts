@@ -2,7 +2,7 @@ import { settlesWithin } from "../core/async.ts";
 import type { Frame, Viewport } from "../core/frame.ts";
 import { failure } from "../i18n/failure.ts";
 import { Connection } from "../rpc/connection.ts";
-import type { FromViewer, HostApi } from "../rpc/host_api.ts";
+import type { Device, FromViewer, HostApi } from "../rpc/host_api.ts";
 import { PROTOCOL, unlessDisconnected } from "../rpc/wire.ts";
 import type { Client } from "./client.ts";
 
@@ -13,12 +13,14 @@ export interface ViewOptions {
   readOnly: boolean;
   /** Sizes the session at once, unless another viewer has. Otherwise that happens with the first key. */
   takeSize: boolean;
+  /** Has the host read and draw on this terminal itself, in place of `type` and `onFrame`. */
+  device?: Device;
   onFrame(frame: Frame): void;
 }
 
 export interface TerminalView {
-  /** Resolves when the session has ended, or the view is closed. Rejects when the host refuses it. */
-  done: Promise<void>;
+  /** Resolves when the view is over. `unreachable`: the host cannot open the `device`. Rejects when it refuses the view. */
+  done: Promise<"left" | "ended" | "unreachable">;
   type(input: string): void;
   /** Changes the viewport. The next frame is a whole one. */
   look(viewport: Viewport): void;
@@ -42,7 +44,8 @@ export async function viewTerminal(
     throw failure("failed", "otherProtocol", sessionId, host.hello.version);
   }
   host.onNotification = (frame) => onFrame(frame as Frame);
-  const done = host.call("view", params).catch(unlessDisconnected).finally(() => host.close()).then(() => undefined);
+  const done: TerminalView["done"] = host.call("view", params).catch(unlessDisconnected).finally(() => host.close())
+    .then((how) => how ?? (view.left ? "left" : "ended"));
   // A lost connection ends `done`, which is where it is reported.
   const tell = (message: FromViewer): void => void host.notify("viewer", message).catch(unlessDisconnected);
   const view: TerminalView = {

@@ -97,8 +97,7 @@ export function hostMethods(session: HostedSession): Handlers<HostApi> {
         caller.signal,
       );
       if (!session.terminal) throw failure("failed", "terminalNotRunning", id);
-      await session.terminal.viewers.serve(params, caller, session.ended);
-      return null;
+      return await session.terminal.viewers.serve(params, caller, session.ended);
     },
     async waitText({ pattern }, { signal }) {
       await started(signal);

@@ -92,6 +92,11 @@ export class SessionTerminal {
     return this.#pty!.write(bytes);
   }
 
+  /** What a person types, whose echo they are waiting for. */
+  type(keys: string): Promise<void> {
+    return this.#pty!.type(keys);
+  }
+
   resize({ cols, rows }: Size): void {
     const { size } = this.screen;
     if (!this.#running || (cols === size.cols && rows === size.rows)) return;

@@ -1,12 +1,14 @@
 import type { Size, Viewport } from "../core/frame.ts";
 import type { FromViewer, HostApi } from "../rpc/host_api.ts";
-import type { Params } from "../rpc/connection.ts";
+import type { Params, Result } from "../rpc/connection.ts";
 import type { Caller } from "../rpc/server.ts";
 import type { SessionTerminal } from "./terminal.ts";
+import { ViewerTerminal } from "./viewer_terminal.ts";
 
 /** Output this small is an echo, and is shown at once. More than that is shown at most once in `FRAME_MS`. */
 const ECHO_LENGTH = 512;
 const FRAME_MS = 25;
+const MAX_UNREAD = 4 * 1024 * 1024;
 const LIMITS = { cols: [20, 1000], rows: [5, 500] } as const;
 /** A terminal sends these by itself, when it gains the focus or the mouse passes over it. They are not typing. */
 // deno-lint-ignore no-control-regex
@@ -32,10 +34,12 @@ export class Viewers {
 
   /** Serves one viewer until it leaves, or `over` resolves. One that reads slowly gets fewer frames, and costs nothing. */
   async serve(
-    { viewport, readOnly, takeSize }: Params<HostApi, "view">,
+    { viewport, readOnly, takeSize, device }: Params<HostApi, "view">,
     caller: Caller,
     over: Promise<void>,
-  ): Promise<void> {
+  ): Promise<Result<HostApi, "view">> {
+    using own = device && ViewerTerminal.open(device, readOnly);
+    if (own === null) return "unreachable";
     const terminal = this.#terminal;
     let room = bounded(viewport);
     using painter = terminal.screen.painter(room);
@@ -53,7 +57,7 @@ export class Viewers {
       sentLength = terminal.printed;
       const frame = painter.frame();
       // A viewer that has gone is noticed by the reading side.
-      if (frame) await caller.notify("frame", frame).catch(() => "gone");
+      if (frame) await (own?.draw(frame) ?? caller.notify("frame", frame)).catch(() => "gone");
       sending = false;
       if (frame) onChange();
     };
@@ -66,6 +70,19 @@ export class Viewers {
       }, FRAME_MS);
     };
 
+    const type = async (input: string): Promise<void> => {
+      if (readOnly || !terminal.running) return;
+      if (!UNTYPED.test(input)) claim();
+      await terminal.type(input);
+    };
+    const readKeys = async (keys: AsyncGenerator<string>): Promise<void> => {
+      // A program that reads nothing must not keep the detach key from being seen.
+      let unread = 0;
+      for await (const input of keys) {
+        const typed = type(input).then(() => unread -= input.length);
+        if ((unread += input.length) > MAX_UNREAD) await typed;
+      }
+    };
     const listen = async (): Promise<void> => {
       for (let message; (message = await caller.receive() as FromViewer | null);) {
         if ("leave" in message) return;
@@ -73,10 +90,7 @@ export class Viewers {
           painter.look(room = bounded(message.viewport));
           if (this.#typist === caller) claim();
           onChange();
-        } else if (!readOnly && terminal.running) {
-          if (!UNTYPED.test(message.input)) claim();
-          await terminal.write(String(message.input));
-        }
+        } else await type(String(message.input));
       }
     };
 
@@ -84,11 +98,13 @@ export class Viewers {
     using _watching = terminal.changes.listen(onChange);
     onChange();
     try {
-      await Promise.race([listen(), over]);
+      const left = Promise.race([listen(), ...own ? [readKeys(own.keys())] : []]);
+      if (await Promise.race([left.then(() => true), over])) return "left";
+      await send();
+      return "ended";
     } finally {
       clearTimeout(timer ?? undefined);
       if (this.#typist === caller) this.#typist = null;
     }
-    await send();
   }
 }

@@ -8,7 +8,12 @@ export const libc = Deno.dlopen(DARWIN ? "libSystem.B.dylib" : "libc.so.6", {
   clearerr: { parameters: ["pointer"], result: "void" },
   fread: { parameters: ["buffer", "usize", "usize", "pointer"], result: "i32", nonblocking: true },
   fclose: { parameters: ["pointer"], result: "i32" },
-  poll: { parameters: ["buffer", "usize", "i32"], result: "i32", nonblocking: true },
+  // Not `poll`, which on macOS does not work on terminals.
+  select: { parameters: ["i32", "buffer", "buffer", "pointer", "pointer"], result: "i32", nonblocking: true },
+  selectHere: { name: "select", parameters: ["i32", "buffer", "pointer", "pointer", "buffer"], result: "i32" },
+  open: { parameters: ["buffer", "i32"], result: "i32" },
+  close: { parameters: ["i32"], result: "i32" },
+  ttyname: { parameters: ["i32"], result: "pointer" },
   tcgetattr: { parameters: ["i32", "buffer"], result: "i32" },
   tcgetpgrp: { parameters: ["i32"], result: "i32" },
   getsockname: { parameters: ["i32", "buffer", "buffer"], result: "i32" },
@@ -29,10 +34,35 @@ export function shouldRetry(): boolean {
   return code === EAGAIN || code === EINTR;
 }
 
+function setOf(fd: number): Int32Array<ArrayBuffer> {
+  const set = new Int32Array(Math.max(32, (fd >> 5) + 2));
+  set[fd >> 5] = 1 << (fd & 31);
+  return set;
+}
+
 /** Resolves when the descriptor can be read or written, or its other end is closed. It waits off the main thread. */
 export async function ready(fd: number, direction: "read" | "write"): Promise<void> {
-  const pollfd = new Int32Array([fd, direction === "read" ? 1 : 4]);
-  await libc.poll(pollfd, 1n, -1);
+  const set = setOf(fd);
+  await libc.select(fd + 1, direction === "read" ? set : null, direction === "write" ? set : null, null, null);
+}
+
+export function readableWithin(fd: number, ms: number): boolean {
+  return libc.selectHere(fd + 1, setOf(fd), null, null, new BigInt64Array([0n, BigInt(ms * 1000)])) > 0;
+}
+
+/** The path of the terminal that a descriptor is, if it is one. */
+export function terminalName(fd: number): string | null {
+  const name = libc.ttyname(fd);
+  return name && Deno.UnsafePointerView.getCString(name);
+}
+
+/** Opens a terminal so that it does not block, does not become our controlling one, and is not inherited. */
+export function openTerminal(path: string): number | null {
+  const READ_WRITE = 2;
+  const fd = libc.open(new TextEncoder().encode(`${path}\0`), READ_WRITE | (DARWIN ? 0x1020004 : 0x80900));
+  if (fd < 0 || terminalName(fd) !== null) return fd < 0 ? null : fd;
+  libc.close(fd);
+  return null;
 }
 
 /** Whether a terminal hands its program whole lines, rather than each key. */

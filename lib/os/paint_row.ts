@@ -3,6 +3,10 @@ import type xterm from "@xterm/headless";
 /** Terminals agree on the width of letters and box drawing. After anything else the column is set outright. */
 const SURE_WIDTH = /^[ -\u02ff\u2500-\u259f]$/;
 
+interface Internals extends xterm.IBufferLine {
+  _line: { getNoBgTrimmedLength(): number };
+}
+
 function colour(isRgb: boolean, isPalette: boolean, value: number, base: 30 | 40): string {
   if (isRgb) return `;${base + 8};2;${value >> 16};${value >> 8 & 255};${value & 255}`;
   if (!isPalette) return "";
@@ -24,7 +28,9 @@ export function paintRow(line: xterm.IBufferLine | undefined, cols: number, cell
   let style = "";
   let blanks = 0;
   let x = 0;
-  for (; x < cols && line?.getCell(x, cell); x += cell.getWidth() || 1) {
+  // Most of most rows is empty, and looking at that through the public interface is most of the work.
+  const used = (line as Internals | undefined)?._line.getNoBgTrimmedLength() ?? 0;
+  for (; x < Math.min(cols, used) && line?.getCell(x, cell); x += cell.getWidth() || 1) {
     const next = styleOf(cell);
     const chars = x + cell.getWidth() > cols ? " " : cell.getChars() || " ";
     if (chars === " " && next === "") {

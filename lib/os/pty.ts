@@ -1,9 +1,9 @@
 // Only node-pty's native half is used. Under Deno its JavaScript half cannot write, and it closes the terminal 200 ms
 // after the program's exit, read or not. Here the descriptor is read through libc, at the reader's own pace.
 import { createRequire } from "node:module";
-import { Changes } from "../core/async.ts";
 import type { Exit } from "../core/session.ts";
-import { isCanonical, libc, ready, shouldRetry } from "./libc.ts";
+import { Descriptor } from "./descriptor.ts";
+import { isCanonical, libc } from "./libc.ts";
 import { pathOf } from "./self.ts";
 
 interface Native {
@@ -66,11 +66,8 @@ export class Pty {
   readonly pid: number;
   /** Its output may not have been read yet: `close` does that. */
   readonly exited: Promise<Exit>;
-  #fd: number;
-  #closing = false;
-  #changes = new Changes();
+  #master: Descriptor;
   #reading: Promise<void>;
-  #writing = Promise.resolve();
 
   constructor([file, ...args]: string[], { cwd, env, cols, rows, onData }: PtyOptions) {
     const exit = Promise.withResolvers<Exit>();
@@ -81,70 +78,53 @@ export class Pty {
       );
     const child = native.fork(file!, args, pairs, cwd, cols, rows, -1, -1, true, `${PREBUILDS}/spawn-helper`, onExit);
     this.pid = child.pid;
-    this.#fd = child.fd;
+    this.#master = new Descriptor(child.fd);
     this.exited = exit.promise;
     this.#reading = this.#read(onData);
   }
 
   /** Resolves when the terminal has taken every byte, or can take no more. Writes keep their order. */
   write(text: string): Promise<void> {
-    return this.#writing = this.#writing.then(async () => {
-      let bytes = new TextEncoder().encode(text);
-      while (bytes.length && !this.#closing) {
-        const count = libc.write(this.#fd, bytes, BigInt(bytes.length));
-        if (count >= 0) bytes = bytes.subarray(count);
-        else if (shouldRetry()) await this.#ready("write");
-        else return;
-      }
-    });
+    return this.#master.write(text);
+  }
+
+  /** As `write`, for keys whose echo a person is waiting for. */
+  async type(keys: string): Promise<void> {
+    await this.write(keys);
+    this.#master.expectInput();
   }
 
   resize(cols: number, rows: number): void {
-    if (!this.#closing) native.resize(this.#fd, cols, rows, 0, 0);
+    if (!this.#master.stopped) native.resize(this.#master.fd, cols, rows, 0, 0);
   }
 
   /** Whether the program takes whole lines, rather than each key. */
   get canonical(): boolean {
-    return isCanonical(this.#fd);
+    return isCanonical(this.#master.fd);
   }
 
   /** The process group that the keyboard belongs to. */
   get foreground(): number {
-    return libc.tcgetpgrp(this.#fd);
+    return libc.tcgetpgrp(this.#master.fd);
   }
 
   /** Reads what is left, then closes the terminal. */
   close(): Promise<void> {
-    this.#closing = true;
-    this.#changes.notify();
+    this.#master.stop();
     return this.#reading;
   }
 
-  async #ready(direction: "read" | "write"): Promise<void> {
-    let done = false;
-    ready(this.#fd, direction).then(() => {
-      done = true;
-      this.#changes.notify();
-    });
-    await this.#changes.until(() => done || this.#closing);
-  }
-
   async #read(onData: PtyOptions["onData"]): Promise<void> {
-    const stream = libc.fdopen(this.#fd, new TextEncoder().encode("r\0"));
+    const master = this.#master;
+    const stream = libc.fdopen(master.fd, new TextEncoder().encode("r\0"));
     libc.setbuf(stream, null);
     let [buffer, spare] = [new Uint8Array(BATCH_BYTES), new Uint8Array(BATCH_BYTES)];
     let ahead: Promise<number> | null = null;
-    let hungUp = false;
     for (let drained = 0; drained < MAX_DRAIN_BYTES;) {
-      let filled: number = await ahead ?? 0;
-      if (!filled) await (hungUp ? this.#changes.within(REOPEN_CHECK_MS, () => this.#closing) : this.#ready("read"));
-      const last = this.#closing;
-      while (filled < BATCH_BYTES) {
-        const count = libc.read(this.#fd, buffer.subarray(filled), BigInt(BATCH_BYTES - filled));
-        hungUp = count === 0 || (count < 0 && !shouldRetry());
-        if (count <= 0) break;
-        filled += count;
-      }
+      const readAhead: number = await ahead ?? 0;
+      if (!readAhead) await master.readable(REOPEN_CHECK_MS);
+      const last = master.stopped;
+      const filled = master.fill(buffer, readAhead);
       // In a flood the next batch is read on another thread while this one is parsed. A terminal gives 4 KiB a read,
       // and `fread` is the loop around that.
       libc.clearerr(stream);

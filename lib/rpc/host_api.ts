@@ -63,6 +63,13 @@ export interface Setting {
   actor: Actor;
 }
 
+/** A viewer's terminal, for the host to use in place of messages. The inode tells it from another namespace's. */
+export interface Device {
+  path: string;
+  dev: number;
+  ino: number | null;
+}
+
 export type FromViewer = { input: string } | { viewport: Viewport } | { leave: true };
 
 export interface Receipt {
@@ -104,7 +111,9 @@ export interface HostApi {
   kill(params: Record<string, never>): Changed<null>;
   screen(params: Record<string, never>): string;
   /** Lasts until the viewer leaves or the session ends. Meanwhile `Frame`s go out, and `FromViewer`s come in. */
-  view(params: { viewport: Viewport; readOnly: boolean; takeSize: boolean }): null;
+  view(
+    params: { viewport: Viewport; readOnly: boolean; takeSize: boolean; device?: Device },
+  ): "left" | "ended" | "unreachable";
   /** Answers true once the pattern shows, or false when the session ends first. */
   waitText(params: { pattern: string }): boolean;
   /** A call from a helper that the adapter installed in the agent. */

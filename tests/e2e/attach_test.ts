@@ -82,6 +82,24 @@ Deno.test("mouse, paste and kitty modes are restored on attach and undone on det
   assert.equal(cm.read("got"), `\x1b[200~${DETACH}\x1b[201~`.repeat(2), "in a paste the detach key is text");
 });
 
+Deno.test("attach works on a terminal that the host cannot open, and detaches from a program that reads nothing", async () => {
+  await using cm = new Sandbox();
+  const { id } = await cm.shell("stty raw -echo; echo ready; head -c 3; exec sleep 600");
+  await using relayed = new UserTerminal(cm, [], {
+    command: ["/bin/sh", "-c", `exec '${BINARY}' attach ${id} </dev/tty >/dev/tty`],
+  });
+  await relayed.shows(/ready/);
+  await relayed.press("abc");
+  await relayed.shows(/abc/);
+  await using direct = new UserTerminal(cm, ["attach", id]);
+  await direct.shows(/abc/);
+  for (const user of [direct, relayed]) {
+    await user.press("x".repeat(100_000), DETACH);
+    assert.equal((await user.exit()).exitCode, 0);
+    assert.match(user.text, /Detached/);
+  }
+});
+
 Deno.test("a program's queries and clipboard writes never reach the person's terminal", async () => {
   await using cm = new Sandbox();
   const { id } = await cm.shell(

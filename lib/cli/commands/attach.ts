@@ -1,36 +1,48 @@
-import { viewTerminal } from "../../client/terminal.ts";
+import { type TerminalView, viewTerminal } from "../../client/terminal.ts";
 import { detachKeyFinder } from "../../core/detach_key.ts";
-import { drawFrame } from "../../core/frame.ts";
-import { takeTerminal } from "../../os/own_terminal.ts";
+import { drawFrame, type Frame } from "../../core/frame.ts";
+import { terminalName } from "../../os/libc.ts";
+import { type OwnTerminal, takeTerminal } from "../../os/own_terminal.ts";
+import type { Device } from "../../rpc/host_api.ts";
+import { ifPresent } from "../../store/files.ts";
 import type { Cli, Context } from "../cli.ts";
 
-/** Returns whether the person detached, rather than the session ending. */
-async function attached(cli: Cli, id: string, readOnly: boolean): Promise<boolean> {
-  let onResize = (): void => {};
-  using own = takeTerminal("attach", () => onResize());
-  const view = await viewTerminal(cli.client, id, {
-    viewport: { ...own.size, scroll: 0 },
-    readOnly,
-    takeSize: true,
-    onFrame(frame) {
-      // One who only looks keeps the mouse, for selecting text.
-      if (!readOnly) own.setModes(frame.modes);
-      own.write(drawFrame(frame));
-    },
-  });
-  onResize = () => view.look({ ...own.size, scroll: 0 });
+function ownDevice(): Device | undefined {
+  const path = terminalName(0);
+  const info = path === null || path !== terminalName(1) ? null : ifPresent(() => Deno.statSync(path));
+  return info ? { path: path!, dev: info.dev, ino: info.ino } : undefined;
+}
 
-  const typing = async (): Promise<true> => {
-    const findDetachKey = detachKeyFinder();
-    for await (const input of own.input()) {
-      const at = findDetachKey(input);
-      if (!readOnly && at !== 0) view.type(at < 0 ? input : input.slice(0, at));
-      if (at >= 0) break;
-    }
-    await view.leave();
-    return true;
+async function relayKeys(own: OwnTerminal, view: TerminalView): Promise<void> {
+  const findDetachKey = detachKeyFinder();
+  for await (const input of own.input()) {
+    const at = findDetachKey(input);
+    if (at !== 0) view.type(at < 0 ? input : input.slice(0, at));
+    if (at >= 0) break;
+  }
+  await view.leave();
+}
+
+/** The host uses this terminal itself where it can, which is quicker. Otherwise keys and frames pass through here. */
+async function attached(cli: Cli, id: string, readOnly: boolean): Promise<"left" | "ended"> {
+  let view: TerminalView | undefined;
+  using own = takeTerminal("attach", () => view?.look({ ...own.size, scroll: 0 }));
+  const onFrame = (frame: Frame): void => {
+    if (!readOnly) own.setModes(frame.modes);
+    own.write(drawFrame(frame));
   };
-  return await Promise.race([typing(), view.done.then(() => view.left)]);
+  for (let device = ownDevice();; device = undefined) {
+    view = await viewTerminal(cli.client, id, {
+      viewport: { ...own.size, scroll: 0 },
+      readOnly,
+      takeSize: true,
+      device,
+      onFrame,
+    });
+    if (!device) relayKeys(own, view);
+    const how = await view.done;
+    if (how !== "unreachable") return how;
+  }
 }
 
 export default async function attach(
@@ -40,7 +52,7 @@ export default async function attach(
 ): Promise<void> {
   const { cli } = this;
   const { sessionId } = await cli.client.call("attachable", { session });
-  const detached = await attached(cli, sessionId, readOnly);
+  const detached = await attached(cli, sessionId, readOnly) === "left";
   cli.print(
     { sessionId, detached },
     () => detached ? cli.t.detached(sessionId) : cli.t.sessionIs(sessionId, cli.t.states.exited),
