@@ -1,6 +1,7 @@
 // Writes dist/codemonkey: a shell script with Deno and the program behind it. It needs nothing but npm's packages.
 import { createHash } from "node:crypto";
 import { join } from "node:path";
+import { QUICK_COMMANDS, QUICK_ENTRY, writeQuickEntry } from "./quick_entry.ts";
 import { ROOT, run, stageProgram } from "./stage.ts";
 
 const OUTPUT = join(ROOT, "dist/codemonkey");
@@ -23,7 +24,7 @@ function hashOf(stage: string): string {
  * the whole program. It cannot see through a call.
  */
 function hideLazyImports(stage: string): void {
-  for (const path of filesIn(stage).filter((path) => path.endsWith(".ts") && !path.startsWith("node_modules/"))) {
+  for (const path of filesIn(stage).filter((path) => /^(?!node_modules\/).*\.[jt]s$/.test(path))) {
     const source = Deno.readTextFileSync(join(stage, path));
     Deno.writeTextFileSync(
       join(stage, path),
@@ -43,8 +44,10 @@ function isCurrent(launcher: Uint8Array): boolean {
 
 const stage = await stageProgram();
 try {
+  await writeQuickEntry(stage);
   hideLazyImports(stage);
-  const template = Deno.readTextFileSync(join(ROOT, "tools/launcher.sh"));
+  const template = Deno.readTextFileSync(join(ROOT, "tools/launcher.sh"))
+    .replace("@QUICK_COMMANDS@", QUICK_COMMANDS.join(" | ")).replace("@QUICK_ENTRY@", QUICK_ENTRY);
   const script = template.replaceAll("@HASH@", hashOf(stage)).replace(
     "@PAYLOAD_LINE@",
     `${template.split("\n").length}`,

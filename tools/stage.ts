@@ -5,7 +5,7 @@ import manifest from "../deno.json" with { type: "json" };
 export const ROOT = dirname(import.meta.dirname!);
 export const SOURCES = ["main.ts", "deno.json", "adapters", "lib"];
 
-const TEST_ONLY = ["fast-check"];
+const NOT_SHIPPED = ["esbuild", "fast-check"];
 /** Source maps, types and prose. Licences stay. */
 const UNUSED_FILE = /\.(map|d\.[cm]?ts)$|^(?!licen[cs]e).*\.md$/i;
 const PLATFORM = `${Deno.build.os}-${Deno.build.arch === "aarch64" ? "arm64" : "x64"}`;
@@ -53,7 +53,7 @@ export async function stageProgram(): Promise<string> {
   await run([Deno.execPath(), "install", "--frozen", "--quiet"]);
   const stage = Deno.makeTempDirSync({ prefix: "codemonkey-build-" });
   for (const path of SOURCES) copyTree(join(ROOT, path), join(stage, path));
-  for (const name of Object.keys(manifest.imports).filter((name) => !TEST_ONLY.includes(name))) {
+  for (const name of Object.keys(manifest.imports).filter((name) => !NOT_SHIPPED.includes(name))) {
     copyPackage(name, join(ROOT, "node_modules", name), stage);
   }
   return stage;

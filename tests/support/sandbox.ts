@@ -125,8 +125,8 @@ export class Sandbox {
     return stdout;
   }
 
-  async json(...args) {
-    return JSON.parse(await this.ok("--json", ...args));
+  async json(command, ...args) {
+    return JSON.parse(await this.ok(command, "--json", ...args));
   }
 
   /** Checks for the exit code, one line on stderr that matches, and nothing else. */
