@@ -83,6 +83,6 @@ export function parseConfig(text: string, file: string): ConfigFile {
     const nearest = closest(String(path.at(-1)).slice(0, 100), keysAt(SCHEMA as unknown as Container, parents));
     throw failure("config", "configUnknownKey", file, line, clip(path.join("."), 100), [...parents, nearest].join("."));
   }
-  const expected = issue.type === "custom" ? issue.message : issue.expected ?? issue.type;
+  const expected = issue.type === "custom" || issue.type === "check" ? issue.message : issue.expected ?? issue.type;
   throw failure("config", "configBadValue", file, line, path.join(".") || "{…}", expected, clip(issue.received, 60));
 }

@@ -6,7 +6,7 @@ import { type Language, LANGUAGES } from "../i18n/language.ts";
 const MIB = 1024 * 1024;
 
 const integer = (min: number, max: number) => v.pipe(v.number(), v.integer(), v.minValue(min), v.maxValue(max));
-const text = v.pipe(v.string(), v.excludes("\0"));
+const text = v.pipe(v.string(), v.check((value) => !value.includes("\0"), "text without a NUL"));
 // To valibot an array is an object too.
 const notArray = v.custom<Record<string, unknown>>((input) => !Array.isArray(input), "Object");
 const section = <const T extends v.ObjectEntries>(entries: T) => v.pipe(notArray, v.partial(v.strictObject(entries)));

@@ -26,10 +26,12 @@ export async function recover(home: Home, id: string): Promise<View | null> {
     const closing = closingEvents(view, "orphaned");
     const { requests } = view;
     journal.record(...saved, ...closing);
+    journal.close();
+    // The lock stays, so that this is tried again once the disk has room.
+    if (!journal.written) return view;
     for (const { type: _, ...resolution } of closing.filter((event) => event.type === "permission.resolved")) {
       appendAudit(home.audit, view.session.agent, requests.find(({ id }) => id === resolution.requestId)!, resolution);
     }
-    journal.close();
   }
   for (const path of [paths.socket, paths.scratch, paths.lock]) removeIfPresent(path, { recursive: true });
   return view;

@@ -40,13 +40,13 @@ export async function runHost(): Promise<never> {
     }
     await session.start();
     announce({} satisfies StartOutcome);
-    await session.ended;
   } catch (cause) {
     error = Failure.from(cause);
     if (!session?.ending) session?.journal.record({ type: "session.error", message: error.message, fatal: true });
     await session?.end("failed");
   }
 
+  await session?.ended;
   removeIfPresent(paths.scratch, { recursive: true });
   // A session that never got going has nothing worth keeping. Its last words are in the error.
   const neverRan = error && !spec.resumes && !error.is("killedWhileStarting");

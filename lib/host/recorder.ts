@@ -8,6 +8,8 @@ import type { Journal } from "../store/journal.ts";
 const SAVE_SCREEN_MS = 250;
 /** `screen.updated` is a sign of life, not a way to follow the screen. */
 const ANNOUNCE_SCREEN_MS = 30_000;
+/** On a full disk small writes can succeed between those that fail, and the reports take room too. */
+const REPORT_LOSS_MS = 600_000;
 
 /** Keeps stream.cast and screen.txt. When the disk refuses them the session goes on, and an event reports the loss. */
 export class Recorder {
@@ -19,7 +21,7 @@ export class Recorder {
   #announcedAt = -Infinity;
   #frozen = false;
   #writing = Promise.resolve();
-  #failing = new Set<string>();
+  #lossReportedAt = new Map<string, number>();
 
   constructor(journal: Journal, screen: Screen, options: CastOptions) {
     this.#journal = journal;
@@ -34,7 +36,6 @@ export class Recorder {
     return this.#writing = this.#writing.then(async () => {
       try {
         const trimmed = await this.#cast.append(code, text);
-        this.#failing.delete(this.#cast.path);
         if (!trimmed) return;
         this.#journal.record({ type: "recording.trimmed", ...trimmed });
         // The last resize may have gone with the part that was dropped.
@@ -69,7 +70,6 @@ export class Recorder {
     try {
       replaceFile(path, text);
       this.#savedText = text;
-      this.#failing.delete(path);
     } catch (error) {
       this.#reportLoss(path, error);
     }
@@ -79,8 +79,8 @@ export class Recorder {
   }
 
   #reportLoss(path: string, error: unknown): void {
-    if (this.#failing.has(path)) return;
-    this.#failing.add(path);
+    if (performance.now() - (this.#lossReportedAt.get(path) ?? -Infinity) < REPORT_LOSS_MS) return;
+    this.#lossReportedAt.set(path, performance.now());
     const message = `Output is missing from ${path}: ${messageOf(error)}`;
     this.#journal.record({ type: "session.error", message, fatal: false });
   }

@@ -98,7 +98,7 @@ export const errors = {
   startTimedOut: (agent: string, seconds: number, words: string) =>
     `${agent} was not ready after ${seconds} s, and was stopped: ${words || "it printed nothing"}`,
   cannotForceAsking: (agent: string, parts: string) =>
-    `${agent}'s own config overrides asking for: ${parts}. Remove those settings from its "mode" section or managed config.`,
+    `${agent}'s own config overrides asking for: ${parts}. Remove those settings from it.`,
   killedWhileStarting: (id: string) => `${id} was killed before it was ready.`,
 
   noSuchSession: (selector: string) =>

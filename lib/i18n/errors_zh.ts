@@ -72,8 +72,7 @@ export const errors: Catalogue["errors"] = {
   argNeedsValue: (flag) => `${flag} 需要一个值。`,
   agentDied: (agent, exit, words) => `${agent} 在启动时退出（${exit}）：${words || "没有任何输出"}`,
   startTimedOut: (agent, seconds, words) => `${agent} 在 ${seconds} 秒后仍未就绪，已被停止：${words || "没有任何输出"}`,
-  cannotForceAsking: (agent, parts) =>
-    `${agent} 自己的配置使这些部分不再询问：${parts}。请从它的“mode”段或托管配置中删除相应设置。`,
+  cannotForceAsking: (agent, parts) => `${agent} 自己的配置使这些部分不再询问：${parts}。请从中删除相应设置。`,
   killedWhileStarting: (id) => `${id} 在就绪之前被结束。`,
 
   noSuchSession: (selector) => `没有会话“${selector}”。请查看“codemonkey list”和“codemonkey history”。`,

@@ -71,15 +71,19 @@ export class Journal {
     if (this.written) this.#flush({ milestone: state !== stateBefore });
   }
 
+  /** If the last events could not be written, `written` says so, and the session will be found an orphan. */
   close(): void {
     this.#closed = true;
     clearTimeout(this.#retry);
+    using file = this.#file;
     try {
       this.#write();
-      this.#file.syncDataSync();
-    } finally {
-      this.#file.close();
+      file.syncDataSync();
+      this.#writeError = null;
+    } catch (error) {
+      this.#writeError = messageOf(error);
     }
+    this.changes.notify();
   }
 
   #add(body: EventBody): void {
@@ -98,13 +102,18 @@ export class Journal {
     this.#backlog = "";
   }
 
+  #checkpoint(): void {
+    this.#checkpointSeq = this.view.seq;
+    try {
+      saveView(this.paths, this.view);
+    } catch {
+      // Nothing is lost: a reader folds the events that the last checkpoint lacks.
+    }
+  }
+
   #flush({ milestone }: { milestone: boolean }): void {
     try {
       this.#write();
-      if (milestone || this.view.seq - this.#checkpointSeq >= CHECKPOINT_EVERY) {
-        saveView(this.paths, this.view);
-        this.#checkpointSeq = this.view.seq;
-      }
       this.#writeError = null;
     } catch (error) {
       if (this.written) {
@@ -114,6 +123,7 @@ export class Journal {
       this.#retry = setTimeout(() => this.#flush({ milestone: true }), RETRY_WRITE_MS);
       return;
     }
+    if (milestone || this.view.seq - this.#checkpointSeq >= CHECKPOINT_EVERY) this.#checkpoint();
     // A change of state is worth keeping through a power cut, but not worth making anyone wait.
     if (milestone && !hasEnded(this.view.session)) this.#file.syncData().catch(console.error);
     this.changes.notify();
