@@ -1,4 +1,5 @@
 import type { Adapter } from "./contract.ts";
+import { codex } from "./codex/adapter.ts";
 import { opencode } from "./opencode/adapter.ts";
 import { shell } from "./terminal/shell.ts";
 
@@ -10,7 +11,7 @@ export interface Definition {
   isLine: boolean;
 }
 
-const BUILT_IN: Adapter[] = [opencode, shell];
+const BUILT_IN: Adapter[] = [opencode, codex, shell];
 
 export const BUILT_IN_NAMES: string[] = BUILT_IN.map(({ name }) => name);
 

@@ -135,7 +135,9 @@ const openAiResponses = {
       const call = typeof input === "string"
         ? { type: "custom_tool_call", input }
         : { type: "function_call", arguments: JSON.stringify(input) };
-      yield { type: "response.output_item.done", item: { call_id: newId("call"), name, ...call } };
+      // A tool in a namespace is scripted as NAMESPACE.NAME.
+      const [tool, namespace] = name.split(".").reverse();
+      yield { type: "response.output_item.done", item: { call_id: newId("call"), name: tool, namespace, ...call } };
     }
     if (!reply.calls) {
       const item = { type: "message", role: "assistant", id: newId("msg"), content: [] };

@@ -56,10 +56,11 @@ const VERBS: Record<string, (argument: string, prompt: Prompt) => Reply> = {
     prompt.patches
       ? { calls: [{ name: "apply_patch", input: `*** Begin Patch\n*** Add File: ${path}\n+hello\n*** End Patch\n` }] }
       : call(prompt, /^write(_file)?$/i, { filePath: path, file_path: path, content: "hello\n" }),
+  // codex does not list its tool: a model finds it with a search, and can then call it.
   ask: (_, prompt) =>
-    call(prompt, /^(question|ask_?user_?question|request_user_input)$/i, {
-      questions: [{ ...QUESTION, ...prompt.patches ? { id: "colour" } : { multiSelect: false } }],
-    }),
+    prompt.patches
+      ? { calls: [{ name: "request_user_input", input: { questions: [{ ...QUESTION, id: "colour" }] } }] }
+      : call(prompt, /^(question|ask_?user_?question)$/i, { questions: [{ ...QUESTION, multiSelect: false }] }),
   see: (_, { media }) => ({ text: `saw ${media.join(", ") || "nothing"}` }),
   tool: (line) => ({ calls: [{ name: line.split(" ")[0], input: JSON.parse(line.slice(line.indexOf(" "))) }] }),
   slow: (seconds) => ({ text: "tick ", ticks: Number(seconds) }),

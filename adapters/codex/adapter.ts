@@ -1,0 +1,32 @@
+import { type Capability, modeWith } from "../capabilities.ts";
+import type { Adapter } from "../contract.ts";
+import { readArgs } from "./args.ts";
+
+const PROTOCOL: Capability[] = ["events", "approvals", "questions", "usage", "model", "images", "resume", "verified"];
+const UNJUDGED = [
+  "web searches, image generation, and reading images, skills and MCP resources",
+  "hooks, notify programs and MCP servers that codex's own config starts, and its plugins' tools unless codex asks",
+  "commands that codex's own rules allow, if its config turns hooks off; the session then warns at its start",
+];
+
+export const codex: Adapter = {
+  name: "codex",
+  defaultMode: "native",
+  modes: {
+    native: modeWith(["commands", ...PROTOCOL], UNJUDGED),
+    hybrid: modeWith(["terminal", ...PROTOCOL], [
+      ...UNJUDGED,
+      "a !command that a person types in its terminal",
+      `edits and tools that "don't ask again" in its terminal covers; status lists them`,
+    ]),
+  },
+  programs: () => ["codex"],
+  fixes: { install: "npm install -g @openai/codex", login: "codex login" },
+  command({ program, args }) {
+    readArgs(args);
+    return [program, ...args];
+  },
+  launch: async (context) => (await import("./launch.ts")).launchCodex(context),
+  check: async (context) => (await import("./inspect.ts")).check(context),
+  conversations: async (context) => (await import("./inspect.ts")).conversations(context),
+};

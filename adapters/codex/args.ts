@@ -1,0 +1,50 @@
+import { failure } from "../../lib/i18n/failure.ts";
+
+const STOPS_ASKING = /^(-a|--(ask-for-approval|approve-for-me|not-so-yolo|full-auto|yolo|dangerously-.*))$/;
+const OPENS_SERVER = /^--(listen|stdio|ws-.*|remote.*|cloud|code-mode-host)$/;
+const OURS = /^(-C|--cd|--worktree)$/;
+const TAKES_VALUE = /^(-[cms]|--(config|model|sandbox|enable|disable)|resume)$/;
+/** Hooks are among them because asking rests on one of ours. */
+const GUARDED_KEY =
+  /^(approval_policy|approvals_reviewer|hooks(\.PreToolUse)?|features(\.((codex_)?hooks|unified_exec_tty))?)$/;
+
+/** codex's server takes few of its terminal's flags. The common ones are put in the form that it does take. */
+export interface Args {
+  model?: string;
+  /** From `resume ID`: a conversation of codex's own to take up. */
+  thread?: string;
+  /** What the server is started with. */
+  rest: string[];
+}
+
+export function readArgs(words: string[]): Args {
+  const args: Args = { rest: [] };
+  for (let index = 0; index < words.length; index++) {
+    const word = words[index]!;
+    const [, flag = word, inline] = /^(--[^=]+)=(.*)$/s.exec(word) ?? /^(-\w)=?(.+)$/s.exec(word) ?? [];
+    if (STOPS_ASKING.test(flag)) throw failure("usage", "argStopsAsking", "codex", flag);
+    if (OPENS_SERVER.test(flag)) throw failure("usage", "argOpensServer", "codex", flag);
+    if (OURS.test(flag)) throw failure("usage", "argIsOurs", flag);
+    if (!TAKES_VALUE.test(flag)) {
+      args.rest.push(...word === "--search" ? ["-c", "web_search=live"] : [word]);
+      continue;
+    }
+    const value = inline ?? words[++index];
+    if (!value || value.startsWith("-")) throw failure("usage", "argNeedsValue", flag);
+    if (flag === "resume") args.thread = value;
+    else if (flag === "-m" || flag === "--model") args.model = value;
+    else args.rest.push("-c", settingOf(flag, value));
+  }
+  return args;
+}
+
+function settingOf(flag: string, value: string): string {
+  const setting = flag === "-s" || flag === "--sandbox"
+    ? `sandbox_mode=${value}`
+    : flag === "--enable" || flag === "--disable"
+    ? `features.${value}=${flag === "--enable"}`
+    : value;
+  const key = setting.split("=")[0]!.replace(/["'\s]/g, "");
+  if (GUARDED_KEY.test(key)) throw failure("usage", "argStopsAsking", "codex", `${flag} ${value}`);
+  return setting;
+}

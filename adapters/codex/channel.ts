@@ -1,0 +1,147 @@
+import * as v from "valibot";
+import { Changes, messageOf } from "../../lib/core/async.ts";
+import { randomHex } from "../../lib/core/ids.ts";
+import { failure } from "../../lib/i18n/failure.ts";
+import type { LaunchContext, Message } from "../contract.ts";
+import { currentText } from "../file_diff.ts";
+import { ASKING, type Asking } from "./asking.ts";
+import { callFor } from "./commands.ts";
+import { type Opened, parseNotification, Processes, Request } from "./messages.ts";
+import { clockIn } from "./problems.ts";
+import { promptOf } from "./prompts.ts";
+import { Requests } from "./requests.ts";
+import type { Frame, Id, Rpc } from "./rpc.ts";
+import { type Conversation, newConversation, SENT_BY_US, type Thread, threadOf, translate } from "./translate.ts";
+
+const TURN_START_MS = 120_000;
+
+/** The live link to codex's server: messages go in, and notifications and requests come out as reports. */
+export class Channel {
+  readonly state: Conversation;
+  readonly requests: Requests;
+  /** Set while codex's terminal is attached. */
+  viewer: ((frame: Frame) => void) | null = null;
+  #context: LaunchContext;
+  #now: () => Temporal.ZonedDateTime;
+  /** codex asks again, with the same id, whenever a thread is resumed. */
+  #asked = new Set<Id>();
+  #turnEvents = 0;
+  #changes = new Changes();
+
+  constructor(context: LaunchContext, readonly rpc: Rpc, readonly asking: Asking) {
+    this.#context = context;
+    this.#now = clockIn(context.env.TZ);
+    this.state = newConversation(context.dir);
+    this.requests = new Requests(rpc, context.report);
+    rpc.onMessage = (frame) => {
+      if (frame.id !== undefined && !this.#asked.has(frame.id)) this.#onRequest(frame.id, frame);
+      if (frame.id === undefined || this.#asked.has(frame.id)) this.viewer?.(frame);
+      if (frame.id === undefined) this.#onNotification(frame);
+    };
+  }
+
+  /** Makes this the session's thread. */
+  follow({ thread: { id }, model, reasoningEffort: effort = null }: Opened): void {
+    const { state } = this;
+    const { current: left } = state;
+    Object.assign(state, { current: id, model, effort });
+    if (!left || left === id) return;
+    const { report } = this.#context;
+    // The end of a turn in the thread that was left would no longer be reported.
+    if (threadOf(state, left).turn) report({ type: "turn.finished", status: "aborted" });
+    report({ type: "session.identified", agentSessionId: id });
+    if (threadOf(state, id).turn) report({ type: "turn.started" });
+  }
+
+  /** Throws on a call after which codex would act without asking. */
+  vet({ method, params }: Frame): void {
+    if (method === "review/start" && !this.asking.hook) throw failure("usage", "modeStopsAsking", "codex", "/review");
+    // Were this corrected instead, nothing would change, and the terminal would hold its input until something did.
+    for (const [key, value] of method === "thread/settings/update" ? Object.entries(ASKING) : []) {
+      const wanted = params?.[key] ?? value;
+      if (wanted !== value) {
+        throw failure("usage", "modeStopsAsking", "codex", typeof wanted === "string" ? wanted : key);
+      }
+    }
+  }
+
+  async send({ text, attachments, isCommand }: Message): Promise<void> {
+    const input = [{ type: "text", text }, ...attachments.map(({ path }) => ({ type: "localImage", path }))];
+    const [method, params] = isCommand
+      ? callFor(text)
+      : ["turn/start", { ...ASKING, input, clientUserMessageId: SENT_BY_US + randomHex(16) }];
+    this.vet({ method });
+    const before = this.#turnEvents;
+    const threadId = this.state.current;
+    await this.rpc.call(method, { threadId, ...params });
+    // Until the turn has begun, there is nothing for codex to interrupt.
+    const begun = (): boolean => this.#turnEvents !== before || threadOf(this.state, threadId).turn !== null;
+    if (!await this.#changes.within(TURN_START_MS, begun)) throw new Error("codex took the message, but began no turn");
+  }
+
+  /** codex's refusal has no room for a reason, so that goes into the conversation first. */
+  async decide(key: string, decision: "allow" | "deny", reason?: string): Promise<void> {
+    const threadId = this.requests.threadOf(key);
+    if (threadId && decision === "deny" && reason) {
+      const content = [{ type: "input_text", text: `I denied that action: ${reason}` }];
+      await this.#try("thread/inject_items", { threadId, items: [{ type: "message", role: "user", content }] });
+    }
+    await this.requests.decide(key, decision);
+  }
+
+  /** Subagents work on when their parent is interrupted, so each thread is. */
+  async abort(): Promise<void> {
+    await Promise.all([...this.state.threads].map(([id, thread]) => thread.turn && this.#interrupt(id, thread)));
+    await this.requests.refuseAll();
+  }
+
+  /** An interrupt leaves the turn's commands running. Those of earlier turns, such as a server, are left to run. */
+  async #interrupt(threadId: string, { turn, tools }: Thread): Promise<void> {
+    const earlier = new Set([...tools].filter(([, tool]) => tool.turn !== turn).map(([id]) => id));
+    // Without an id, codex interrupts whatever turn is running. A review announces another id than its own.
+    await this.#try("turn/interrupt", { threadId, turnId: "" });
+    const running = await this.#try("thread/backgroundTerminals/list", { threadId });
+    for (const { itemId, processId } of v.is(Processes, running) ? running.data : []) {
+      if (!earlier.has(itemId)) await this.#try("thread/backgroundTerminals/terminate", { threadId, processId });
+    }
+  }
+
+  #try(method: string, params: object): Promise<unknown> {
+    return this.rpc.call(method, params).catch((error) => this.#context.log(messageOf(error)));
+  }
+
+  #onNotification(frame: Frame): void {
+    const { report, log } = this.#context;
+    const notification = parseNotification(frame);
+    if (!notification) {
+      if (/warning|notice/i.test(frame.method!)) log(`${frame.method}: ${JSON.stringify(frame.params)}`);
+      return;
+    }
+    const { method, params } = notification;
+    if (method === "serverRequest/resolved") {
+      this.#asked.delete(params.requestId);
+      this.requests.onResolved(params.requestId);
+    } else if (method === "turn/started" || method === "turn/completed") {
+      if (params.threadId === this.state.current) this.#turnEvents++;
+    }
+    translate(this.state, notification, this.#now()).forEach(report);
+    this.#changes.notify();
+  }
+
+  #onRequest(id: Id, frame: Frame): void {
+    const { state } = this;
+    const { success, output: request, issues } = v.safeParse(Request, frame);
+    if (success) {
+      const changesOf = (threadId: string, itemId: string) =>
+        threadOf(state, threadId).tools.get(itemId)?.item.changes ?? [];
+      const prompt = promptOf(request, { dir: state.dir, changesOf, currentText });
+      this.#asked.add(id);
+      return this.requests.onAsked(id, request.params.threadId, prompt);
+    }
+    // Unanswered, it would hold the turn for ever. codex takes an error for a refusal.
+    const message = `Refused a request of codex's that cannot be shown (${frame.method}: ${issues[0].message})`;
+    this.#context.report({ type: "session.error", message, fatal: false });
+    this.rpc.send({ id, error: { code: -32601, message: "This client does not support the request" } })
+      .catch((error) => this.#context.log(messageOf(error)));
+  }
+}

@@ -1,0 +1,166 @@
+// The parts of codex's messages that we use. `codex app-server generate-ts --experimental` prints them whole.
+import * as v from "valibot";
+
+const text = v.string();
+const maybeText = v.nullish(text);
+const count = v.nullish(v.number(), 0);
+const named = <T extends v.GenericSchema>(value: T) => v.nullish(v.record(text, v.nullable(value)));
+
+const ToolSource = v.object({ tools: named(v.unknown()) });
+export const ConfigRead = v.object({
+  config: v.object({
+    model_provider: maybeText,
+    model_providers: named(v.object({ env_key: maybeText })),
+    sandbox_mode: maybeText,
+    default_permissions: maybeText,
+    mcp_servers: named(ToolSource),
+    apps: named(ToolSource),
+  }),
+});
+export type Config = v.InferOutput<typeof ConfigRead>["config"];
+
+export const Account = v.object({ account: v.nullish(v.object({ type: text })), requiresOpenaiAuth: v.boolean() });
+export type Account = v.InferOutput<typeof Account>;
+
+export const Hook = v.object({ key: text, command: maybeText, currentHash: text });
+export const Hooks = v.looseObject({
+  data: v.array(v.looseObject({ hooks: v.array(v.looseObject(Hook.entries)) })),
+});
+
+const Thread = v.object({ id: text, ephemeral: v.nullish(v.boolean()), parentThreadId: maybeText });
+export const Opened = v.object({
+  thread: Thread,
+  model: text,
+  reasoningEffort: maybeText,
+  approvalPolicy: v.unknown(),
+  approvalsReviewer: v.unknown(),
+});
+export type Opened = v.InferOutput<typeof Opened>;
+
+export const Threads = v.object({
+  data: v.array(v.object({ id: text, name: maybeText, preview: text, cwd: text, updatedAt: v.number() })),
+});
+export const Models = v.object({
+  data: v.array(v.object({ model: text, supportedReasoningEfforts: v.array(v.object({ reasoningEffort: text })) })),
+});
+export const Processes = v.object({ data: v.array(v.object({ itemId: text, processId: text })) });
+
+const Change = v.object({ path: text, kind: v.object({ type: text, move_path: maybeText }), diff: text });
+export type Change = v.InferOutput<typeof Change>;
+
+/** One shape for all kinds of item, so that a new kind is no error. */
+const Item = v.object({
+  type: text,
+  id: text,
+  status: maybeText,
+  text: maybeText,
+  clientId: maybeText,
+  content: v.optional(v.unknown()),
+  questions: v.nullish(v.array(v.object({ title: text, options: v.nullish(v.array(text)) }))),
+  command: maybeText,
+  aggregatedOutput: maybeText,
+  exitCode: v.nullish(v.number()),
+  changes: v.nullish(v.array(Change), []),
+  server: maybeText,
+  tool: maybeText,
+  arguments: v.optional(v.unknown()),
+  result: v.optional(v.unknown()),
+  error: v.nullish(v.object({ message: text })),
+  prompt: maybeText,
+  query: maybeText,
+  path: maybeText,
+});
+export type Item = v.InferOutput<typeof Item>;
+
+const Problem = v.object({ message: text, codexErrorInfo: v.optional(v.unknown()), additionalDetails: maybeText });
+export type Problem = v.InferOutput<typeof Problem>;
+
+const Tokens = v.object({
+  totalTokens: count,
+  inputTokens: count,
+  cachedInputTokens: count,
+  cacheWriteInputTokens: count,
+  outputTokens: count,
+  reasoningOutputTokens: count,
+});
+
+const about = <M extends string, E extends v.ObjectEntries>(method: M, entries: E) =>
+  v.object({ method: v.literal(method), params: v.object({ threadId: text, ...entries }) });
+
+const Notification = v.variant("method", [
+  v.object({ method: v.literal("thread/started"), params: v.object({ thread: Thread }) }),
+  about("turn/started", { turn: v.object({ id: text }) }),
+  about("turn/completed", { turn: v.object({ status: text, error: v.nullish(Problem) }) }),
+  about("item/started", { item: Item }),
+  about("item/completed", { item: Item }),
+  about("item/agentMessage/delta", { itemId: text, delta: text }),
+  about("item/plan/delta", { itemId: text, delta: text }),
+  about("error", { error: Problem, willRetry: v.boolean() }),
+  about("thread/tokenUsage/updated", { tokenUsage: v.object({ total: Tokens, last: Tokens }) }),
+  about("thread/settings/updated", { threadSettings: v.object({ model: text, effort: maybeText }) }),
+  about("serverRequest/resolved", { requestId: v.union([text, v.number()]) }),
+]);
+export type Notification = v.InferOutput<typeof Notification>;
+export type Params<M extends Notification["method"]> = Extract<Notification, { method: M }>["params"];
+
+const METHODS = new Set<unknown>(Notification.options.map(({ entries }) => entries.method.literal));
+
+/** Null for a kind that we have no use for. Throws on a known kind in an unknown shape. */
+export function parseNotification(frame: { method?: string }): Notification | null {
+  return METHODS.has(frame.method) ? v.parse(Notification, frame) : null;
+}
+
+const Choices = {
+  enum: v.nullish(v.array(text)),
+  oneOf: v.nullish(v.array(v.object({ const: text }))),
+  anyOf: v.nullish(v.array(v.object({ const: text }))),
+};
+const Field = v.object({
+  type: maybeText,
+  title: maybeText,
+  description: maybeText,
+  items: v.nullish(v.object(Choices)),
+  ...Choices,
+});
+export type Field = v.InferOutput<typeof Field>;
+
+export const Request = v.variant("method", [
+  about("item/commandExecution/requestApproval", {
+    kind: v.nullish(text, "command"),
+    command: maybeText,
+    cwd: maybeText,
+    reason: maybeText,
+    environmentId: v.nullish(text, "local"),
+    networkApprovalContext: v.nullish(v.object({ host: text, protocol: text })),
+    additionalPermissions: v.optional(v.unknown()),
+  }),
+  about("item/fileChange/requestApproval", { itemId: text, grantRoot: maybeText }),
+  about("item/permissions/requestApproval", { cwd: maybeText, permissions: v.record(text, v.unknown()) }),
+  about("item/tool/requestUserInput", {
+    questions: v.pipe(
+      v.array(v.object({
+        id: text,
+        question: text,
+        options: v.nullish(v.array(v.object({ label: text, description: v.nullish(text, "") })), []),
+      })),
+      v.nonEmpty(),
+    ),
+  }),
+  about("mcpServer/elicitation/request", {
+    serverName: text,
+    mode: v.picklist(["form", "url"]),
+    message: text,
+    url: maybeText,
+    requestedSchema: v.nullish(v.object({ properties: v.nullish(v.record(text, Field), {}) })),
+    _meta: v.nullish(v.object({ tool_name: maybeText, tool_params: v.optional(v.unknown()) })),
+  }),
+]);
+export type Request = v.InferOutput<typeof Request>;
+export type RequestParams<M extends Request["method"]> = Extract<Request, { method: M }>["params"];
+
+export const HookInput = v.object({
+  cwd: text,
+  permission_mode: text,
+  tool_name: text,
+  tool_input: v.unknown(),
+});
