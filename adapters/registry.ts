@@ -1,5 +1,6 @@
-import type { Adapter } from "./contract.ts";
+import { ACP_AGENTS, acpAdapter } from "./acp/adapter.ts";
 import { codex } from "./codex/adapter.ts";
+import type { Adapter } from "./contract.ts";
 import { opencode } from "./opencode/adapter.ts";
 import { shell } from "./terminal/shell.ts";
 
@@ -11,7 +12,7 @@ export interface Definition {
   isLine: boolean;
 }
 
-const BUILT_IN: Adapter[] = [opencode, codex, shell];
+const BUILT_IN: Adapter[] = [opencode, codex, ...ACP_AGENTS, shell];
 
 export const BUILT_IN_NAMES: string[] = BUILT_IN.map(({ name }) => name);
 
@@ -20,6 +21,7 @@ export function canonicalName(name: string): string {
   return BUILT_IN.find(({ aliases }) => aliases?.includes(name))?.name ?? name;
 }
 
-export function findAdapter(name: string, _definition: Definition): Adapter | undefined {
-  return BUILT_IN.find((adapter) => adapter.name === name);
+export function findAdapter(name: string, { hasCommand, isLine }: Definition): Adapter | undefined {
+  if (isLine) return acpAdapter(name);
+  return BUILT_IN.find((adapter) => adapter.name === name) ?? (hasCommand ? acpAdapter(name) : undefined);
 }

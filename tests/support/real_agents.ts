@@ -66,6 +66,8 @@ function setUpQwen(cm: Sandbox, modelUrl: string) {
   Object.assign(cm.env, { OPENAI_BASE_URL: `${modelUrl}/v1`, OPENAI_API_KEY: "dummy", OPENAI_MODEL: "scripted" });
   const settings = {
     security: { auth: { selectedType: "openai" } },
+    // It sends no image to a model that it does not know to take them.
+    model: { generationConfig: { modalities: { image: true } } },
     privacy: { usageStatisticsEnabled: false },
     general: { enableAutoUpdate: false },
     // These two make model calls of their own after each turn.

@@ -1,0 +1,155 @@
+// Our side of the protocol: all that an agent can ask of us or tell us.
+import {
+  client,
+  type ClientApp,
+  RequestError,
+  type RequestPermissionRequest,
+  type RequestPermissionResponse,
+  type SessionNotification,
+  type SessionUpdate,
+} from "@agentclientprotocol/sdk";
+import * as v from "valibot";
+import { clip } from "../../lib/core/escape.ts";
+import { randomHex } from "../../lib/core/ids.ts";
+import type { LaunchContext, Report } from "../contract.ts";
+import { actionOf } from "./actions.ts";
+import { SlashCommands } from "./commands.ts";
+import { readTextFile, writeTextFile } from "./files.ts";
+import { CursorPlan, CursorQuestions, fieldsOf, QwenQuestions, read } from "./messages.ts";
+import { Pending } from "./pending.ts";
+import { answerCursor, answerQwen, fillForm, type Inquire, reviewPlan } from "./questions.ts";
+import { Terminals } from "./terminals.ts";
+import { Tickets, ticketsFor } from "./tickets.ts";
+import { Translator } from "./translate.ts";
+
+const CANCELLED: RequestPermissionResponse = { outcome: { outcome: "cancelled" } };
+
+export class Client {
+  readonly pending: Pending;
+  readonly tickets = new Tickets();
+  readonly commands = new SlashCommands();
+  readonly terminals: Terminals;
+  sessionId: string | null = null;
+  missingReadsEmpty = false;
+  /** Sees each update of the conversation first. Returns true for one that is about a setting. */
+  onSetting: (update: SessionUpdate) => boolean = () => false;
+  /** qwen takes turns of its own, such as when a subagent in the background has finished. */
+  onOwnTurn: (running: boolean) => void = () => {};
+  /** Until the first turn, what the agent says is history: it is on record already, or is not this session's. */
+  #replaying = true;
+  #context: LaunchContext;
+  #translator: Translator;
+
+  constructor(context: LaunchContext) {
+    this.#context = context;
+    this.pending = new Pending(context.report);
+    this.terminals = new Terminals(context, this);
+    this.#translator = new Translator({
+      dir: context.dir,
+      prefix: `msg_${randomHex(6)}`,
+      resumed: context.resume !== null,
+      outputOf: (id) => this.terminals.peek(id),
+    });
+  }
+
+  app(): ClientApp {
+    const { terminals } = this;
+    const inquire = (signal: AbortSignal): Inquire => (questions) => this.pending.inquire(questions, signal);
+    return client({ name: "codemonkey" })
+      .onNotification("session/update", ({ params }) => this.#onUpdate(params))
+      .onNotification("*", ({ method, params }) => this.#onExtension(method, fieldsOf(params)))
+      .onRequest("session/request_permission", ({ params, signal }) => this.#onPermission(params, signal))
+      .onRequest("fs/read_text_file", async ({ params, signal }) => {
+        const content = await readTextFile(this, params, signal);
+        if (content === null && !this.missingReadsEmpty) throw RequestError.resourceNotFound(params.path);
+        return { content: content ?? "" };
+      })
+      .onRequest("fs/write_text_file", async ({ params, signal }) => {
+        this.#report(this.#translator.wrote(await writeTextFile(this, params, signal)));
+      })
+      .onRequest("terminal/create", async ({ params, signal }) => ({
+        terminalId: await terminals.create(params, signal),
+      }))
+      .onRequest("terminal/output", ({ params }) => terminals.output(params.terminalId))
+      .onRequest("terminal/wait_for_exit", ({ params }) => terminals.exited(params.terminalId))
+      .onRequest("terminal/kill", ({ params }) => terminals.kill(params.terminalId))
+      .onRequest("terminal/release", ({ params }) => terminals.release(params.terminalId))
+      .onRequest("elicitation/create", ({ params, signal }) => fillForm(params, inquire(signal)))
+      .onRequest("_qwencode/start_turn", fieldsOf, () => {
+        this.onOwnTurn(true);
+        return { accepted: true };
+      })
+      .onRequest("cursor/ask_question", v.parser(CursorQuestions), async ({ params, signal }) => ({
+        outcome: await answerCursor(params, inquire(signal)),
+      }))
+      .onRequest("cursor/create_plan", v.parser(CursorPlan), async ({ params, signal }) => ({
+        outcome: await reviewPlan(params, inquire(signal)),
+      }));
+  }
+
+  beginTurn(): void {
+    this.#replaying = false;
+    this.#translator.beginTurn();
+    this.terminals.beginTurn();
+  }
+
+  endTurn(usage?: unknown): void {
+    this.#report(this.#translator.endTurn(usage));
+    this.tickets.revokeAll();
+  }
+
+  #report(reports: Report[]): void {
+    for (const report of reports) {
+      if (report.type === "tool.finished") this.tickets.revoke(report.callId);
+      this.#context.report(report);
+    }
+  }
+
+  #onUpdate({ sessionId, update }: SessionNotification): void {
+    const foreign = this.sessionId !== null && sessionId !== this.sessionId;
+    if (!foreign && update.sessionUpdate === "available_commands_update") {
+      return this.commands.onListed(update.availableCommands);
+    }
+    if (!foreign && this.onSetting(update)) return;
+    if (this.#replaying && update.sessionUpdate !== "usage_update" && update.sessionUpdate !== "notice") return;
+    this.#report(this.#translator.translate(update, { now: Date.now(), foreign }));
+  }
+
+  #onExtension(method: string, { commands, currentModeId }: Record<string, unknown>): void {
+    if (method === "_kiro.dev/commands/available") this.commands.onListed(commands);
+    else if (/^_qwencode\/(start|end)_turn$/.test(method)) this.onOwnTurn(method.includes("start"));
+    else if (method.endsWith("qwen/notify/session/mode-update") && typeof currentModeId === "string") {
+      this.onSetting({ sessionUpdate: "current_mode_update", currentModeId });
+    } else this.#context.log(`Passed over the notification ${clip(method, 200)}`);
+  }
+
+  async #onPermission(request: RequestPermissionRequest, signal: AbortSignal): Promise<RequestPermissionResponse> {
+    if (!this.pending.open) return CANCELLED;
+    const { dir, agent } = this.#context;
+    const { call, reports } = this.#translator.asked(request.toolCall);
+    this.#report(reports);
+    // The first option is often "always", so they are chosen by kind.
+    const [once, reject] = ["allow_once", "reject_once"].map((wanted): RequestPermissionResponse | undefined => {
+      const option = request.options.find(({ kind }) => kind === wanted);
+      return option && { outcome: { outcome: "selected", optionId: option.optionId } };
+    });
+    if (!once) {
+      const message = `${agent} offered no way to allow "${clip(call.title ?? "", 200)}" just once, so it was refused`;
+      this.#report([{ type: "session.error", message, fatal: false }]);
+      return reject ?? CANCELLED;
+    }
+
+    const questions = read(QwenQuestions, request.toolCall._meta?.qwenQuestions);
+    if (questions?.length) {
+      const answers = await answerQwen(questions, (questions) => this.pending.inquire(questions, signal));
+      return answers ? Object.assign(once, { answers }) : CANCELLED;
+    }
+    const action = actionOf(call, dir);
+    const tickets = ticketsFor(call, action, dir);
+    const verdict = await this.pending.judge(action, signal);
+    if (!verdict || !this.pending.open) return CANCELLED;
+    if (verdict.decision === "deny") return reject ?? CANCELLED;
+    this.tickets.issue(call.toolCallId, tickets);
+    return once;
+  }
+}

@@ -1,0 +1,43 @@
+// What can be learnt about an ACP agent without a turn.
+import { client } from "@agentclientprotocol/sdk";
+import type { Conversation, ProgramContext, Readiness } from "../contract.ts";
+import type { Dialect } from "./dialects.ts";
+import { begin, type Greeted, isLoggedOut, openSession } from "./handshake.ts";
+import { SessionList } from "./messages.ts";
+
+const MAX_PAGES = 20;
+
+/** An agent tells whether it is logged in by opening a conversation, or refusing to. */
+export async function check(dialect: Dialect, context: ProgramContext): Promise<Readiness> {
+  try {
+    await begin(dialect, context, client, (agent) => openSession(agent, context, null));
+    return { loggedIn: true };
+  } catch (error) {
+    if (!isLoggedOut(error)) throw error;
+    return { loggedIn: false, detail: error.is("notLoggedIn") ? String(error.wire.data.args[1]) : error.message };
+  }
+}
+
+async function list({ greeting, call }: Greeted, cwd: string): Promise<Conversation[] | null> {
+  if (!greeting.agentCapabilities?.sessionCapabilities?.list) return null;
+  const found = new Map<string, Conversation>();
+  let cursor: string | undefined;
+  for (let page = 0; page === 0 || (cursor && page < MAX_PAGES); page++) {
+    const { sessions, nextCursor } = await call("session/list", { cwd, cursor }, SessionList);
+    for (const { sessionId: id, title, cwd, updatedAt } of sessions) {
+      const time = Date.parse(updatedAt);
+      found.set(id, {
+        id,
+        title: title || null,
+        dir: cwd || null,
+        updatedAt: time ? new Date(time).toISOString() : null,
+      });
+    }
+    cursor = nextCursor;
+  }
+  return [...found.values()];
+}
+
+export async function conversations(dialect: Dialect, context: ProgramContext): Promise<Conversation[] | null> {
+  return (await begin(dialect, context, client, (agent) => list(agent, context.dir)))[1];
+}

@@ -1,0 +1,34 @@
+// An agent's process, and the protocol on its stdin and stdout.
+import { type AnyMessage, type ClientApp, type ClientConnection, RequestError } from "@agentclientprotocol/sdk";
+import { clip } from "../../lib/core/escape.ts";
+import type { ProgramContext } from "../contract.ts";
+import { jsonLines, jsonLineWriter } from "../json_lines.ts";
+import { type Running, spawn } from "../program.ts";
+import { fieldsOf } from "./messages.ts";
+
+export interface Link {
+  program: Running;
+  connection: ClientConnection;
+}
+
+/** The SDK's own reader ends the connection on a long line, and answers the agent's stray output with errors. */
+async function* messagesIn(stream: ReadableStream<Uint8Array>, log: ProgramContext["log"]): AsyncGenerator<AnyMessage> {
+  for await (const message of jsonLines(stream, log)) {
+    if (fieldsOf(message).jsonrpc === "2.0") yield message as AnyMessage;
+    else log(`Passed over a line that is not JSON-RPC: ${clip(JSON.stringify(message), 2000)}`);
+  }
+}
+
+/** Starts the agent. Requests that `app` has no handler for are logged and declined. */
+export function connect(context: ProgramContext, app: ClientApp): Link {
+  const program = spawn(context, context.command.slice(1), { stdio: true });
+  const { stdin, stdout } = program.child;
+  const connection = app.onRequest("*", ({ method }) => {
+    context.log(`Declined the unknown request ${clip(method, 200)}`);
+    throw RequestError.methodNotFound(method);
+  }).connect({
+    readable: ReadableStream.from(messagesIn(stdout, context.log)),
+    writable: new WritableStream({ write: jsonLineWriter(stdin) }),
+  });
+  return { program, connection };
+}

@@ -1,0 +1,118 @@
+// What the SDK leaves unchecked: the agent's answers, and what vendors add to the protocol.
+import * as v from "valibot";
+
+const text = v.fallback(v.string(), "");
+const flag = v.fallback(v.boolean(), false);
+const count = v.fallback(v.pipe(v.number(), v.finite(), v.minValue(0)), 0);
+
+/** A part that is missing or malformed is taken as not offered. */
+function maybe<S extends v.GenericSchema>(schema: S): v.GenericSchema<unknown, v.InferOutput<S> | undefined> {
+  return v.fallback(v.optional(schema), undefined);
+}
+
+/** A list without its malformed entries. */
+function listOf<S extends v.GenericSchema>(schema: S): v.GenericSchema<unknown, v.InferOutput<S>[]> {
+  const wellFormed = (items: unknown): v.InferOutput<S>[] =>
+    Array.isArray(items) ? items.flatMap((item) => read(schema, item) ?? []) : [];
+  return v.pipe(v.optional(v.unknown(), null), v.transform(wellFormed));
+}
+
+export function read<S extends v.GenericSchema>(schema: S, value: unknown): v.InferOutput<S> | undefined {
+  const { success, output } = v.safeParse(schema, value);
+  return success ? output : undefined;
+}
+
+/** The fields of a value that should be an object. */
+export function fieldsOf(value: unknown): Record<string, unknown> {
+  return typeof value === "object" && value !== null ? value as Record<string, unknown> : {};
+}
+
+export const Greeting = v.object({
+  protocolVersion: v.number(),
+  agentInfo: maybe(v.object({ name: text })),
+  authMethods: listOf(v.object({ id: v.string(), type: text })),
+  agentCapabilities: maybe(v.object({
+    loadSession: flag,
+    promptCapabilities: maybe(v.object({ image: flag, audio: flag })),
+    sessionCapabilities: maybe(v.object({ list: maybe(v.object({})), resume: maybe(v.object({})) })),
+  })),
+});
+export type Greeting = v.InferOutput<typeof Greeting>;
+
+const Value = v.object({ value: v.string(), name: text, description: text });
+
+export const Options = listOf(v.object({
+  id: v.string(),
+  name: text,
+  category: text,
+  currentValue: v.union([v.string(), v.boolean()]),
+  options: listOf(v.union([Value, v.object({ options: v.array(Value) })])),
+}));
+
+export const Offer = v.object({
+  modes: maybe(v.object({
+    currentModeId: v.string(),
+    availableModes: listOf(v.object({ id: v.string(), name: text, description: text })),
+  })),
+  /** It came before config options, and has left the standard, but gemini and kiro-cli have nothing else. */
+  models: maybe(v.object({
+    currentModelId: text,
+    availableModels: listOf(v.object({ modelId: v.string(), name: text })),
+  })),
+  configOptions: Options,
+});
+export type Offer = v.InferOutput<typeof Offer>;
+
+export const NewSession = v.object({ sessionId: v.string(), ...Offer.entries });
+
+export const Tokens = v.object({
+  inputTokens: count,
+  outputTokens: count,
+  totalTokens: count,
+  thoughtTokens: count,
+  cachedReadTokens: count,
+  cachedWriteTokens: count,
+});
+
+export const SessionList = v.object({
+  sessions: listOf(v.object({ sessionId: v.string(), cwd: text, title: text, updatedAt: text })),
+  nextCursor: text,
+});
+
+export const Commands = listOf(v.object({ name: v.string() }));
+
+export const QwenQuestions = v.array(v.object({
+  question: v.string(),
+  options: listOf(v.object({ label: v.string(), description: text })),
+  multiSelect: flag,
+}));
+
+export const CursorQuestions = v.object({
+  questions: v.array(v.object({
+    id: v.string(),
+    prompt: v.string(),
+    options: listOf(v.object({ id: v.string(), label: v.string() })),
+    allowMultiple: flag,
+  })),
+});
+
+export const CursorPlan = v.object({ name: text, plan: text });
+
+const choices = {
+  enum: listOf(v.string()),
+  oneOf: listOf(v.object({ const: v.string(), title: text, description: text })),
+  anyOf: listOf(v.object({ const: v.string(), title: text, description: text })),
+};
+
+export const FormField = v.object({
+  type: text,
+  title: text,
+  description: text,
+  ...choices,
+  items: maybe(v.object(choices)),
+});
+
+export const Form = v.object({
+  message: text,
+  requestedSchema: v.object({ properties: v.optional(v.record(v.string(), FormField), {}) }),
+});

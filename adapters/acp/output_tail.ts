@@ -1,0 +1,31 @@
+/** The end of a program's output, within a number of bytes. */
+export class OutputTail {
+  #limit: number;
+  #chunks: Uint8Array[] = [];
+  #held = 0;
+  #total = 0;
+
+  constructor(limit: number) {
+    this.#limit = limit;
+  }
+
+  push(chunk: Uint8Array): void {
+    // A chunk is a view of a far larger buffer, which it would keep alive.
+    this.#chunks.push(chunk.slice());
+    this.#held += chunk.length;
+    this.#total += chunk.length;
+    while (this.#chunks.length && this.#held - this.#chunks[0]!.length >= this.#limit) {
+      this.#held -= this.#chunks.shift()!.length;
+    }
+  }
+
+  read(): { output: string; truncated: boolean } {
+    const bytes = new Uint8Array(this.#held);
+    this.#chunks.reduce((offset, chunk) => (bytes.set(chunk, offset), offset + chunk.length), 0);
+    const truncated = this.#total > this.#limit;
+    let start = Math.max(this.#held - this.#limit, 0);
+    // The cut must not fall inside a character.
+    while (truncated && ((bytes[start] ?? 0) & 0xc0) === 0x80) start++;
+    return { output: new TextDecoder().decode(bytes.subarray(start), { stream: true }), truncated };
+  }
+}

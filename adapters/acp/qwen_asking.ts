@@ -1,0 +1,63 @@
+// In qwen a rule to ask outranks any rule to allow, and yields to any to deny. Ours go in as its system settings.
+import { dirname, join, resolve } from "node:path";
+import { failure } from "../../lib/i18n/failure.ts";
+import type { LaunchContext } from "../contract.ts";
+import { fieldsOf } from "./messages.ts";
+import { settingsIn, stringsIn } from "./settings_file.ts";
+
+/** The first three each stand for a family of tools. */
+const ASK = ["Bash", "Edit", "Read", "web_fetch", "web_search", "mcp__*", "exec", "enter_worktree", "exit_worktree"];
+const SYSTEM_SETTINGS = Deno.build.os === "darwin"
+  ? "/Library/Application Support/QwenCode/settings.json"
+  : "/etc/qwen-code/settings.json";
+/** With either, it reads no settings. */
+const WITHOUT_SETTINGS = ["QWEN_CODE_SIMPLE", "QWEN_CODE_SAFE_MODE"];
+
+const FILES_AND_WEB = "edit|write_file|notebook_edit|read_file|zoom_image|grep_search|glob|list_directory|web_.*";
+
+/** A subagent has a mode of its own, auto-edit unless its definition says yolo, in which only a hook can make it ask. */
+function askHook(modes: string, tools: string): object {
+  const answer = JSON.stringify({ hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: "ask" } });
+  const command = `if grep -E '"permission_mode": ?"(${modes})"' >/dev/null; then echo '${answer}'; fi`;
+  return { matcher: `^(${tools})$`, hooks: [{ type: "command", command }] };
+}
+
+function runsNoHooks({ disableAllHooks, tools }: Record<string, unknown>): boolean {
+  return Boolean(disableAllHooks || fieldsOf(tools).executionSandbox);
+}
+
+/** Without hooks, it gets no subagents. */
+function withOurs(system: Record<string, unknown>, others: Record<string, unknown>[]): object {
+  const [permissions, hooks] = [fieldsOf(system.permissions), fieldsOf(system.hooks)];
+  const ask = [...stringsIn(permissions.ask), ...ASK];
+  const deny = [...stringsIn(permissions.deny), ...[system, ...others].some(runsNoHooks) ? ["agent", "workflow"] : []];
+  const PreToolUse = [
+    ...[hooks.PreToolUse ?? []].flat(),
+    askHook("auto.edit", FILES_AND_WEB),
+    askHook("yolo|auto", `${FILES_AND_WEB}|run_shell_command|monitor|exec|mcp__.*`),
+  ];
+  return { ...system, permissions: { ...permissions, ask, deny }, hooks: { ...hooks, PreToolUse } };
+}
+
+export function askingQwen(
+  { agent, command, env, dir, scratch }: LaunchContext,
+): Pick<LaunchContext, "command" | "env"> {
+  const set = WITHOUT_SETTINGS.find((name) => /^(1|true|yes|on)$/i.test(env[name]?.trim() ?? ""));
+  if (set) throw failure("usage", "argStopsAsking", agent, set);
+  const original = env.QWEN_CODE_SYSTEM_SETTINGS_PATH || SYSTEM_SETTINGS;
+  const defaults = env.QWEN_CODE_SYSTEM_DEFAULTS_PATH || join(dirname(original), "system-defaults.json");
+  const home = env.QWEN_HOME?.replace(/^~(?=\/)/, env.HOME ?? "~") || join(env.HOME ?? "/", ".qwen");
+  const others = [defaults, resolve(dir, home, "settings.json"), join(dir, ".qwen/settings.json")].map(settingsIn);
+  const path = join(scratch, "qwen-settings.json");
+  Deno.writeTextFileSync(path, JSON.stringify(withOurs(settingsIn(original), others)), { mode: 0o600 });
+  return {
+    command,
+    env: {
+      ...env,
+      // A project's .env file sets only what is not set yet.
+      ...Object.fromEntries(WITHOUT_SETTINGS.map((name) => [name, "0"])),
+      QWEN_CODE_SYSTEM_SETTINGS_PATH: path,
+      QWEN_CODE_SYSTEM_DEFAULTS_PATH: defaults,
+    },
+  };
+}

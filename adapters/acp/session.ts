@@ -1,0 +1,163 @@
+import type { ContentBlock } from "@agentclientprotocol/sdk";
+import { messageOf, settlesWithin } from "../../lib/core/async.ts";
+import type { TurnOutcome } from "../../lib/core/events.ts";
+import type { Exit } from "../../lib/core/session.ts";
+import type { Agent, LaunchContext, Message } from "../contract.ts";
+import { endOf, stop } from "../program.ts";
+import type { Client } from "./client.ts";
+import { refuseIfStopsAsking } from "./commands.ts";
+import { turnErrorOf } from "./errors.ts";
+import type { Greeted, Opened } from "./handshake.ts";
+import { fieldsOf } from "./messages.ts";
+import { Settings } from "./settings.ts";
+import { outcomeOf } from "./translate.ts";
+
+/** The end of a program and the end of its output come in either order, and a child can keep the output open. */
+const OTHER_END_MS = 500;
+/** How often in one turn an agent is put back into a mode in which it asks. */
+const MAX_SWITCHES = 10;
+
+function promptOf({ text, attachments }: Message): ContentBlock[] {
+  const media = attachments.map(({ kind, mime, path }) => (
+    { type: kind, mimeType: mime, data: Deno.readFileSync(path).toBase64() }
+  ));
+  return [{ type: "text", text }, ...media];
+}
+
+/** One conversation with an ACP agent. */
+export class AcpSession implements Agent {
+  readonly pid: number;
+  readonly sessionId: string;
+  readonly restored: boolean;
+  readonly exited: Promise<Exit>;
+  readonly accepts: Agent["accepts"];
+  #context: LaunchContext;
+  #agent: Greeted;
+  #client: Client;
+  #settings: Settings;
+  /** Whose turn is running: one that a message began, or one of the agent's own. */
+  #turn: "ours" | "own" | null = null;
+  #switches = 0;
+  #guarding = Promise.resolve();
+
+  constructor(context: LaunchContext, agent: Greeted, client: Client, opened: Opened) {
+    const { program, connection, greeting } = agent;
+    const { image = false, audio = false } = greeting.agentCapabilities?.promptCapabilities ?? {};
+    this.#context = context;
+    this.#agent = agent;
+    this.#client = client;
+    this.#settings = new Settings(context.agent, connection.agent, opened);
+    this.pid = program.pid;
+    this.sessionId = client.sessionId = opened.sessionId;
+    client.missingReadsEmpty = agent.dialect.missingReadsEmpty ?? false;
+    this.restored = opened.restored;
+    this.accepts = { images: image, audio };
+    this.exited = endOf(context, program).then(async (exit) => {
+      await settlesWithin(connection.closed, OTHER_END_MS);
+      return exit;
+    });
+    connection.closed.then(async () => {
+      if (!await settlesWithin(program.exited, OTHER_END_MS)) await this.#giveUp("it no longer speaks the protocol");
+    });
+  }
+
+  /** Makes sure that the agent asks, before it gets its first message. */
+  async prepare(model: string | null): Promise<void> {
+    this.#client.onSetting = (update) => this.#settings.onUpdate(update);
+    if (model !== null) await this.#settings.set("model", model);
+    await this.#keepAsking();
+    this.#client.onSetting = (update) => {
+      const taken = this.#settings.onUpdate(update);
+      if (taken) this.#guard();
+      return taken;
+    };
+    this.#client.onOwnTurn = (running) => {
+      if (running && this.#turn === null) this.#begin("own");
+      else if (!running && this.#turn === "own") this.#finish({ status: "completed" });
+    };
+    this.#client.pending.open = true;
+  }
+
+  async send(message: Message): Promise<void> {
+    refuseIfStopsAsking(this.#agent.dialect, message.text);
+    const prompt = promptOf(message);
+    this.#begin("ours");
+    await this.#guarding;
+    this.#agent.connection.agent.request("session/prompt", { sessionId: this.sessionId, prompt }).then(
+      (answer) => this.#finish(outcomeOf(fieldsOf(answer).stopReason), fieldsOf(answer).usage),
+      (error) => this.#finish({ status: "failed", error: turnErrorOf(error) }),
+    );
+  }
+
+  /** gemini does not end its turn until each open request has been answered as cancelled. */
+  async abort(): Promise<void> {
+    const { pending, tickets, terminals } = this.#client;
+    const interrupts = this.#turn !== null;
+    if (interrupts) {
+      pending.open = false;
+      // Not awaited: an agent that has stopped reading would hold the abort up.
+      this.#agent.connection.agent.notify("session/cancel", { sessionId: this.sessionId })
+        .catch((error) => this.#context.log(`Could not cancel: ${messageOf(error)}`));
+    }
+    pending.cancelAll();
+    tickets.revokeAll();
+    if (this.#turn === "own") this.#finish({ status: "aborted" });
+    if (interrupts) await terminals.interrupt();
+  }
+
+  decide(key: string, decision: "allow" | "deny", reason?: string): Promise<void> {
+    return Promise.resolve(this.#client.pending.settle(key, { decision, reason }));
+  }
+
+  answer(key: string, answer: string[]): Promise<void> {
+    return Promise.resolve(this.#client.pending.settle(key, answer));
+  }
+
+  checkCommand(name: string): Promise<void> {
+    return this.#client.commands.check(this.#agent.dialect, name);
+  }
+
+  setMode(mode: string): Promise<void> {
+    return this.#settings.setMode(mode).then(() => this.#guard());
+  }
+
+  set(key: string, value: string): Promise<void> {
+    return this.#settings.set(key, value).then(() => this.#guard());
+  }
+
+  #begin(turn: "ours" | "own"): void {
+    this.#turn = turn;
+    this.#switches = 0;
+    this.#client.beginTurn();
+    this.#context.report({ type: "turn.started" });
+  }
+
+  #finish(outcome: TurnOutcome, usage?: unknown): void {
+    this.#turn = null;
+    this.#client.endTurn(usage);
+    // The session's end closes the turn then, and explains it better.
+    if (this.#agent.connection.signal.aborted && outcome.status === "failed") return;
+    this.#client.pending.open = true;
+    this.#context.report({ type: "turn.finished", ...outcome });
+  }
+
+  async #keepAsking(): Promise<void> {
+    for (const message of await this.#settings.keepAsking()) {
+      this.#context.report({ type: "session.error", message, fatal: false });
+      if (++this.#switches > MAX_SWITCHES) throw new Error("It keeps switching back.");
+    }
+  }
+
+  #guard(): Promise<void> {
+    return this.#guarding = this.#guarding.then(() => this.#keepAsking()).catch((error) =>
+      this.#giveUp(`it could not be made to ask again. ${messageOf(error)}`)
+    );
+  }
+
+  async #giveUp(reason: string): Promise<void> {
+    const { agent, report, signal } = this.#context;
+    if (signal.aborted) return;
+    report({ type: "session.error", message: `${agent} was stopped: ${reason}`, fatal: true });
+    await stop(this.#agent.program);
+  }
+}

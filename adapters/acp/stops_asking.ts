@@ -1,0 +1,36 @@
+// The protocol does not say which modes and settings make an agent act unasked, so they are known by their wording.
+
+export interface Choice {
+  value: string;
+  name: string;
+  description: string;
+}
+
+export interface Setting {
+  id: string;
+  name: string;
+  category: string;
+  current: string;
+  choices: Choice[];
+}
+
+const UNASKED =
+  /\b(yolo|bypass\w*|auto ?(approve|accept|edit|run|pilot)\w*|accept ?(edits|all)|(allow|approve|trust) ?(all|everything)|run everything|full ?(access|auto)|(dont|don t|never|no) ?(ask|confirm|prompt)\w*|skip (permission|approval|confirmation)s?|unrestricted|danger\w*)\b/;
+/** These mean it only as a mode: a model can be "auto" too. */
+const UNASKED_MODE = /\b(auto|autonomous|never|force|smart approve)\b/;
+const SAYS_SO = /\b(auto(matically)? (approve|accept)s?|without (asking|prompting|approval|confirmation|permission))\b/;
+const ABOUT_ASKING = /\b(mode|approvals?|permissions?|autonomy)\b/;
+const OFF = /^(false|off|no|none|disabled|ask|default)$/i;
+
+function wordsOf(...names: string[]): string {
+  return names.join(" , ").replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().replace(/[^a-z,]+/g, " ");
+}
+
+export function stopsAsking(setting: Setting, value: string): boolean {
+  const about = wordsOf(setting.id, setting.name, setting.category);
+  if (UNASKED.test(about)) return !OFF.test(value);
+  if (!ABOUT_ASKING.test(about) || /^(model|model_config|speed|thought_level)$/.test(setting.category)) return false;
+  const { name = "", description = "" } = setting.choices.find((choice) => choice.value === value) ?? {};
+  const words = wordsOf(value, name);
+  return UNASKED.test(words) || UNASKED_MODE.test(words) || SAYS_SO.test(wordsOf(description));
+}

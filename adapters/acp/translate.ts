@@ -1,0 +1,212 @@
+// From an agent's updates to reports. It does no input or output.
+import type { ContentBlock, ContentChunk, Cost, SessionUpdate } from "@agentclientprotocol/sdk";
+import type { ToolKind, TurnOutcome } from "../../lib/core/events.ts";
+import { MAX_MESSAGE_BYTES } from "../../lib/core/limits.ts";
+import type { Report } from "../contract.ts";
+import { soundsLikeLimit } from "./errors.ts";
+import { fieldsOf } from "./messages.ts";
+import { type Call, commandOf, merged, nameOf, pathsOf, textOf } from "./tool_call.ts";
+import { NO_USAGE, usageOf } from "./usage.ts";
+
+const KINDS: Record<string, ToolKind> = {
+  read: "read",
+  search: "search",
+  edit: "edit",
+  delete: "edit",
+  move: "edit",
+  execute: "execute",
+  fetch: "fetch",
+};
+const CUT_SHORT = new Map<unknown, string>([
+  ["max_tokens", "The reply reached the model's token limit"],
+  ["max_turn_requests", "The agent reached its limit of model requests for one turn"],
+  ["refusal", "The model refused to go on"],
+]);
+/** gemini announces a retry as a thought. */
+const RETRY = /^\[Retry (\d+)\/\d+\] (.*)\. Retrying in (\d{1,6})s\.\.\.$/s;
+
+interface Tracked {
+  call: Call;
+  state: "announced" | "started" | "finished";
+  origin: Origin;
+}
+
+type Origin = { subagent?: true };
+
+export interface TranslatorOptions {
+  dir: string;
+  /** Keeps message ids apart from those before a resume. */
+  prefix: string;
+  resumed: boolean;
+  /** What a command that we ran for the agent has printed. */
+  outputOf(terminalId: string): string;
+}
+
+export function outcomeOf(stopReason: unknown): TurnOutcome {
+  const message = CUT_SHORT.get(stopReason);
+  if (message) return { status: "failed", error: { kind: "other", message } };
+  return { status: stopReason === "cancelled" ? "aborted" : "completed" };
+}
+
+function originOf({ _meta }: Pick<Call, "_meta">): Origin {
+  return _meta?.parentToolCallId ? { subagent: true } : {};
+}
+
+function words(block: ContentBlock): string {
+  if (block.type === "text") return block.text;
+  if (block.type === "resource") return "text" in block.resource ? block.resource.text : block.resource.uri;
+  return block.type === "resource_link" ? block.uri : `[${block.mimeType}]`;
+}
+
+export class Translator {
+  #dir: string;
+  #prefix: string;
+  #outputOf: (terminalId: string) => string;
+  #messages = 0;
+  #message: { id: string; theirs: unknown; text: string; origin: Origin } | null = null;
+  #calls = new Map<string, Tracked>();
+  /** Files that we wrote for the agent, and have reported ahead of its tool call's end. */
+  #written = new Set<string>();
+  #counted = false;
+  /** The conversation's cost so far. Null when it was resumed, and the agent has not yet said. */
+  #cost: number | null;
+
+  constructor({ dir, prefix, resumed, outputOf }: TranslatorOptions) {
+    this.#outputOf = outputOf;
+    this.#dir = dir;
+    this.#prefix = prefix;
+    this.#cost = resumed ? null : 0;
+  }
+
+  translate(update: SessionUpdate, { now, foreign = false }: { now: number; foreign?: boolean }): Report[] {
+    const origin = foreign ? { subagent: true } as const : originOf(update);
+    switch (update.sessionUpdate) {
+      case "agent_message_chunk":
+        return [...this.#text(update, origin), ...this.#tokens(update._meta?.usage)];
+      case "agent_thought_chunk": {
+        const [, attempt, message, seconds] = RETRY.exec(words(update.content)) ?? [];
+        if (!message) return [];
+        const retryAt = new Date(now + Number(seconds) * 1000).toISOString();
+        return [{ type: "turn.retrying", attempt: Number(attempt), message, retryAt, limit: soundsLikeLimit(message) }];
+      }
+      case "tool_call":
+        // Some agents number their calls afresh in each reply.
+        if (this.#calls.get(update.toolCallId)?.state === "finished") this.#calls.delete(update.toolCallId);
+        return this.#tool(update, origin);
+      case "tool_call_update":
+        return this.#tool(update, origin);
+      case "usage_update":
+        return foreign ? [] : this.#spent(update.cost);
+      case "notice": {
+        const message = [update.title, update.description].filter(Boolean).join(": ");
+        return update.severity === "info" ? [] : [{ type: "session.error", message, fatal: false }];
+      }
+      default:
+        return [];
+    }
+  }
+
+  /** A request for permission may say only what its tool call has not said yet. */
+  asked(update: Call): { call: Call; reports: Report[] } {
+    if (this.#calls.get(update.toolCallId)?.state === "finished") this.#calls.delete(update.toolCallId);
+    const reports = this.#tool({ ...update, status: "in_progress" }, originOf(update));
+    return { call: this.#calls.get(update.toolCallId)!.call, reports };
+  }
+
+  /** What the agent said between turns is on record, and must not run on into the next reply. */
+  beginTurn(): void {
+    this.#message = null;
+    this.#counted = false;
+  }
+
+  wrote(path: string): Report[] {
+    this.#written.add(path);
+    return [{ type: "file.changed", path }];
+  }
+
+  /** Closes what the turn left open. `usage` is from the answer to the prompt. */
+  endTurn(usage?: unknown): Report[] {
+    const unfinished = [...this.#calls.values()].filter(({ state }) => state === "started");
+    const reports = [
+      ...this.#endMessage(),
+      ...unfinished.flatMap((tracked) => this.#finish(tracked)),
+      ...this.#counted ? [] : this.#tokens(usage),
+    ];
+    this.#calls.clear();
+    this.#written.clear();
+    return reports;
+  }
+
+  #text({ content, messageId, _meta }: ContentChunk, origin: Origin): Report[] {
+    const theirs = messageId ?? _meta?.qwenDiscreteMessage;
+    const text = words(content);
+    if (!text) return [];
+    const open = this.#message;
+    const continues = open && open.theirs === theirs && open.origin.subagent === origin.subagent &&
+      open.text.length < MAX_MESSAGE_BYTES;
+    const ended = continues ? [] : this.#endMessage();
+    const message = this.#message ??= { id: `${this.#prefix}_${++this.#messages}`, theirs, text: "", origin };
+    message.text += text;
+    return [...ended, { type: "message.assistant.delta", messageId: message.id, text, ...origin }];
+  }
+
+  #endMessage(): Report[] {
+    if (!this.#message) return [];
+    const { id: messageId, text, origin } = this.#message;
+    this.#message = null;
+    return [{ type: "message.assistant.done", messageId, text, ...origin }];
+  }
+
+  #tokens(value: unknown): Report[] {
+    const usage = usageOf(value);
+    if (usage) this.#counted = true;
+    return usage ? [{ type: "usage.added", usage }] : [];
+  }
+
+  #spent(total: Cost | null | undefined): Report[] {
+    if (total?.currency !== "USD") return [];
+    const cost = total.amount - (this.#cost ?? total.amount);
+    this.#cost = total.amount;
+    return cost > 0 ? [{ type: "usage.added", usage: { ...NO_USAGE, cost } }] : [];
+  }
+
+  #tool(update: Call, origin: Origin): Report[] {
+    const tracked = this.#calls.get(update.toolCallId) ?? { call: update, state: "announced", origin };
+    if (tracked.state === "finished") return [];
+    this.#calls.set(update.toolCallId, tracked);
+    const call = tracked.call = merged(tracked.call, update);
+    // qwen announces a call before the model has written its arguments.
+    const bare = call.rawInput !== undefined && !Object.keys(fieldsOf(call.rawInput)).length && !call.locations?.length;
+    if (tracked.state === "announced" && call.status === "pending" && bare) return [];
+    const started = tracked.state === "announced" ? [...this.#endMessage(), this.#start(tracked)] : [];
+    return call.status === "completed" || call.status === "failed" ? [...started, ...this.#finish(tracked)] : started;
+  }
+
+  #start(tracked: Tracked): Report {
+    const { call, origin } = tracked;
+    tracked.state = "started";
+    const kind = KINDS[call.kind ?? ""] ?? "other";
+    const tool = nameOf(call) ?? call.kind ?? "tool";
+    const title = (kind === "execute" ? commandOf(call, this.#dir)?.line : null) ?? call.title ?? tool;
+    return { type: "tool.started", callId: call.toolCallId, tool, kind, title, ...origin };
+  }
+
+  #finish(tracked: Tracked): Report[] {
+    const { call, origin } = tracked;
+    const { toolCallId: callId, kind, rawOutput } = call;
+    Object.assign(tracked, { state: "finished", call: { toolCallId: callId } });
+    const ok = call.status === "completed";
+    const { exitCode, output: printed, stdout, stderr } = fieldsOf(rawOutput);
+    const shown = (call.content ?? []).map((part) => part.type === "terminal" ? this.#outputOf(part.terminalId) : "");
+    const output = textOf(call) || shown.join("") ||
+      [rawOutput, printed, stdout, stderr].filter((part) => typeof part === "string").join("");
+    const changed = ok && KINDS[kind ?? ""] === "edit" ? pathsOf(call, this.#dir) : [];
+    const exit = typeof exitCode === "number" ? { exitCode } : {};
+    return [
+      ...changed.filter((path) => !this.#written.delete(path)).map((path): Report => (
+        { type: "file.changed", path, ...origin }
+      )),
+      { type: "tool.finished", callId, tool: nameOf(call) ?? kind ?? "tool", ok, output, ...exit, ...origin },
+    ];
+  }
+}
