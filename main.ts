@@ -20,6 +20,12 @@ switch (role) {
   case "__probe":
     await (await import("./lib/host/probe.ts")).runProbe();
     break;
+  case "__demo-agent":
+    await (await import("./lib/demo/agent.ts")).runAgent(args);
+    break;
+  case "__demo-keeper":
+    await (await import("./lib/demo/keeper.ts")).runKeeper(args);
+    break;
   default:
     await (await import("./lib/cli/main.ts")).runCli(Deno.args);
 }

@@ -3,11 +3,13 @@ import { basename, dirname, join, relative } from "node:path";
 import manifest from "../deno.json" with { type: "json" };
 
 export const ROOT = dirname(import.meta.dirname!);
-export const SOURCES = ["main.ts", "deno.json", "adapters", "lib"];
+export const SOURCES = ["main.ts", "deno.json", "adapters", "lib", "tui"];
 
 const NOT_SHIPPED = ["esbuild", "fast-check"];
 /** Source maps, types and prose. Licences stay. */
 const UNUSED_FILE = /\.(map|d\.[cm]?ts)$|^(?!licen[cs]e).*\.md$/i;
+/** blessed's examples overflow the stack of `deno compile`. */
+const UNUSED_FOLDERS = ["src", "example", "test"];
 const PLATFORM = `${Deno.build.os}-${Deno.build.arch === "aarch64" ? "arm64" : "x64"}`;
 
 /** Runs a build step, and stops the build if it fails. */
@@ -36,7 +38,11 @@ function copyPackage(name: string, from: string, stage: string): void {
     }
     return;
   }
-  copyTree(source, target, (path) => !UNUSED_FILE.test(basename(path)) && relative(source, path) !== "src");
+  copyTree(
+    source,
+    target,
+    (path) => !UNUSED_FILE.test(basename(path)) && !UNUSED_FOLDERS.includes(relative(source, path)),
+  );
   const { dependencies, peerDependencies, peerDependenciesMeta = {} } = JSON.parse(
     Deno.readTextFileSync(join(source, "package.json")),
   );

@@ -44,6 +44,7 @@ export async function runCli(args: string[]): Promise<never> {
   const cli = new Cli(json, passOn);
   try {
     if (words[0] === "--version" || words[0] === "-V") cli.print({ version: VERSION }, () => VERSION);
+    else if (!args.length && Deno.stdin.isTerminal() && Deno.stdout.isTerminal()) await dispatch(cli, ["tui"]);
     else await dispatch(cli, words);
   } catch (error) {
     await cli.fail(Failure.from(error));

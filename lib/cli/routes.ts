@@ -195,6 +195,16 @@ export const routes = buildRouteMap({
       loader: () => import("./commands/screen.ts"),
     }),
     keys,
+    tui: buildCommand({
+      docs: { brief: 'Open the console on all sessions; plain "codemonkey" does too' },
+      parameters: {},
+      loader: () => import("./commands/tui.ts"),
+    }),
+    demo: buildCommand({
+      docs: { brief: "Try the console on a scripted agent, in a temporary project" },
+      parameters: {},
+      loader: () => import("./commands/demo.ts"),
+    }),
     attach: buildCommand({
       docs: { brief: "Use a session's terminal as your own, until Ctrl-]" },
       parameters: { flags: { readOnly: toggle("Only look") }, positional: SESSION },

@@ -31,7 +31,7 @@ export interface Frame {
 export const RESET_MODES = "\x1b[?1;9;1000;1002;1003;1004;1006;2004l\x1b>\x1b[>4;0m\x1b[=0;1u\x1b[0 q";
 
 /** The bytes that draw a frame whose viewport begins `offset` rows below the top of a terminal. */
-export function drawFrame({ lines, cursor, bell }: Frame, offset = 0): string {
+export function drawFrame({ lines, cursor, bell }: Pick<Frame, "lines" | "cursor" | "bell">, offset = 0): string {
   const rows = lines.map(([row, text]) => `\x1b[${offset + row + 1}H${text}`).join("");
   const place = cursor ? `\x1b[${offset + cursor.y + 1};${cursor.x + 1}H\x1b[?25h` : "";
   return `\x1b[?25l${rows}${place}${bell ? "\x07" : ""}`;

@@ -122,6 +122,7 @@ export const errors = {
   attachmentUnreadable: (path: string, reason: string) => `Cannot attach ${path}: ${reason}.`,
   attachmentFormat: (path: string, known: string) => `The content of ${path} is none of: ${known}. Convert it first.`,
   attachmentsTooLarge: () => "The attachments are larger than 20 MiB together. Send fewer or smaller ones.",
+  demoNeedsGit: () => "The demo works in a git project, and git is not installed.",
   needsTerminal: (command: string) =>
     `"${command}" needs a terminal for its input and output. In a script, use screen, keys or logs.`,
   terminalNotRunning: (id: string) => `No program is running in the terminal of ${id}. See "codemonkey logs".`,

@@ -92,6 +92,7 @@ export const errors: Catalogue["errors"] = {
   attachmentUnreadable: (path, reason) => `无法附加 ${path}：${reason}。`,
   attachmentFormat: (path, known) => `${path} 的内容不是这些格式之一：${known}。请先转换。`,
   attachmentsTooLarge: () => "附件总大小超过 20 MiB。请减少或缩小附件。",
+  demoNeedsGit: () => "演示需要一个 git 项目，但尚未安装 git。",
   needsTerminal: (command) => `“${command}”的输入和输出都必须是终端。在脚本里请用 screen、keys 或 logs。`,
   terminalNotRunning: (id) => `${id} 的终端里没有程序在运行。请查看“codemonkey logs”。`,
   keysUnread: (seconds) => `程序已有 ${seconds} 秒没有读取输入。按键仍在排队等它读取。`,

@@ -20,6 +20,8 @@ export class Painter {
   #layout = "";
   #rest = "";
   #bell = false;
+  /** The line that a viewer has scrolled back to. It stays in view while more is printed. */
+  #anchor?: xterm.IMarker;
   #subscriptions: xterm.IDisposable[];
 
   constructor(source: Source, viewport: Viewport) {
@@ -40,6 +42,12 @@ export class Painter {
     this.#viewport = viewport;
     this.#shown = [];
     this.#layout = "";
+    this.#anchor?.dispose();
+    const { terminal } = this.#source;
+    const { type, baseY, cursorY } = terminal.buffer.active;
+    const top = this.#top();
+    const scroll = type === "normal" ? Math.min(viewport.scroll, baseY + top) : 0;
+    this.#anchor = scroll ? terminal.registerMarker(top - scroll - cursorY) : undefined;
   }
 
   /** Null when nothing has changed. */
@@ -48,7 +56,9 @@ export class Painter {
     const { cols, rows } = this.#viewport;
     const buffer = terminal.buffer.active;
     const top = this.#top();
-    const scroll = Math.min(this.#viewport.scroll, buffer.baseY + top);
+    const scroll = buffer.type === "normal"
+      ? Math.max(0, buffer.baseY + top - Math.max(0, this.#anchor?.line ?? Infinity))
+      : Math.min(this.#viewport.scroll, top);
     const layout = `${buffer.type} ${buffer.baseY} ${top} ${terminal.cols} ${terminal.rows}`;
     const all = layout !== this.#layout || scroll > 0;
 
@@ -80,6 +90,7 @@ export class Painter {
   }
 
   [Symbol.dispose](): void {
+    this.#anchor?.dispose();
     for (const subscription of this.#subscriptions) subscription.dispose();
   }
 

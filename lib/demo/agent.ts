@@ -1,0 +1,95 @@
+// The demo's agent: as little of ACP as a turn with permissions needs. The SDK would take longer to load than all of it.
+import type { ContentBlock, RequestPermissionResponse, SessionUpdate } from "@agentclientprotocol/sdk";
+import { delay, messageOf } from "../core/async.ts";
+import { LineSplitter } from "../core/lines.ts";
+import { consoleEn } from "../i18n/console_en.ts";
+import { consoleZh } from "../i18n/console_zh.ts";
+import { writeAll } from "../store/files.ts";
+import { type Outcome, Script, type Turn } from "./script.ts";
+
+interface Message {
+  id?: number | string;
+  method?: string;
+  params?: { prompt?: ContentBlock[] };
+  result?: RequestPermissionResponse;
+}
+
+const sessionId = "demo";
+/** Words come one by one, as a model's do. */
+const WORD_MS = 15;
+const OPTIONS = [
+  { optionId: "yes", name: "Allow", kind: "allow_once" },
+  { optionId: "no", name: "Reject", kind: "reject_once" },
+];
+const NO_SUCH_METHOD = { code: -32601, message: "Method not found" };
+
+const awaited = new Map<Message["id"], (answer: Message["result"]) => void>();
+let count = 0;
+
+function send(message: object): void {
+  writeAll(Deno.stdout, `${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+}
+
+function update(update: SessionUpdate): void {
+  send({ method: "session/update", params: { sessionId, update } });
+}
+
+function attempt(act: () => Outcome): Outcome {
+  try {
+    return act();
+  } catch (error) {
+    return { ok: false, output: messageOf(error) };
+  }
+}
+
+function turnUntil(cancelled: AbortSignal): Turn {
+  return {
+    async say(text) {
+      const messageId = `message_${++count}`;
+      for (const word of text.split(/(?<=[ ，。])/)) {
+        cancelled.throwIfAborted();
+        update({ sessionUpdate: "agent_message_chunk", messageId, content: { type: "text", text: word } });
+        await delay(WORD_MS);
+      }
+    },
+    async use(tool, act) {
+      const toolCallId = `call_${++count}`;
+      const toolCall = { ...tool, toolCallId };
+      update({ sessionUpdate: "tool_call", ...toolCall });
+      send({ id: toolCallId, method: "session/request_permission", params: { sessionId, toolCall, options: OPTIONS } });
+      const answer = await new Promise<Message["result"]>((resolve) => awaited.set(toolCallId, resolve));
+      awaited.delete(toolCallId);
+      cancelled.throwIfAborted();
+      const outcome = answer?.outcome.outcome === "selected" && answer.outcome.optionId === "yes" ? attempt(act) : null;
+      const status = outcome?.ok ? "completed" : "failed";
+      update({ sessionUpdate: "tool_call_update", toolCallId, status, rawOutput: outcome?.output });
+      return outcome;
+    },
+  };
+}
+
+async function prompt(script: Script, { id, params }: Message, cancelled: AbortSignal): Promise<void> {
+  const text = params?.prompt?.map((block) => block.type === "text" ? block.text : "").join(" ") ?? "";
+  await script.play(text, turnUntil(cancelled)).catch((error) => {
+    if (!cancelled.aborted) throw error;
+  });
+  send({ id, result: { stopReason: cancelled.aborted ? "cancelled" : "end_turn" } });
+}
+
+export async function runAgent([dir, language]: string[]): Promise<void> {
+  const script = new Script(dir!, (language === "zh" ? consoleZh : consoleEn).demo);
+  const splitter = new LineSplitter();
+  let turn = new AbortController();
+  for await (const chunk of Deno.stdin.readable) {
+    for (const line of splitter.push(chunk)) {
+      const message: Message = JSON.parse(line);
+      const { id, method } = message;
+      if (method === undefined) awaited.get(id)?.(message.result);
+      else if (method === "initialize") send({ id, result: { protocolVersion: 1, agentCapabilities: {} } });
+      else if (method === "session/new") send({ id, result: { sessionId } });
+      else if (method === "session/prompt") prompt(script, message, (turn = new AbortController()).signal);
+      else if (method === "session/cancel") turn.abort();
+      else if (id !== undefined) send({ id, error: NO_SUCH_METHOD });
+    }
+  }
+}

@@ -1,0 +1,77 @@
+// What the scripted agent does with a message.
+import type { ToolCall } from "@agentclientprotocol/sdk";
+import type { ConsoleWords } from "../i18n/console_en.ts";
+import { GREETING } from "./project.ts";
+
+export interface Outcome {
+  ok: boolean;
+  output: string;
+}
+
+export type Tool = Omit<ToolCall, "toolCallId">;
+
+/** The agent's side of one turn. */
+export interface Turn {
+  say(text: string): Promise<void>;
+  /** Asks for permission, and acts only with it. Null when it was refused. */
+  use(tool: Tool, act: () => Outcome): Promise<Outcome | null>;
+}
+
+const DANGEROUS = "rm -rf build && git clean -fdx";
+const CUES = { clean: /clean|danger|清理|危险/i, edit: /edit|fix|typo|修改/i, list: /list|\bls\b|列出/i };
+const AGAIN = /again|retry|再/i;
+
+export class Script {
+  #introduced = false;
+  #last: keyof typeof CUES | undefined;
+
+  constructor(readonly dir: string, readonly words: ConsoleWords["demo"]) {}
+
+  async play(message: string, turn: Turn): Promise<void> {
+    const { words } = this;
+    if (!this.#introduced) await turn.say(words.intro);
+    this.#introduced = true;
+    const cued = (Object.keys(CUES) as (keyof typeof CUES)[]).find((name) => CUES[name].test(message));
+    const scene = cued ?? (AGAIN.test(message) ? this.#last : undefined);
+    this.#last = scene ?? this.#last;
+    if (scene === "edit") await turn.say(await this.#edit(turn));
+    else if (scene === "list") await turn.say(this.#reply(await this.#run(turn, "ls"), words.listed));
+    else if (scene === "clean") {
+      await turn.say(words.dangerPlan);
+      await turn.say(this.#reply(await this.#run(turn, DANGEROUS), words.ran));
+    } else await turn.say(words.menu);
+  }
+
+  #reply(outcome: Outcome | null, success: string): string {
+    return outcome ? (outcome.ok ? success : this.words.failed) : this.words.refused;
+  }
+
+  async #edit(turn: Turn): Promise<string> {
+    const { words } = this;
+    const path = `${this.dir}/${GREETING.file}`;
+    const about = { title: GREETING.file, locations: [{ path }] };
+    const read = await turn.use({ ...about, kind: "read" }, () => ({ ok: true, output: Deno.readTextFileSync(path) }));
+    if (!read?.ok) return this.#reply(read, "");
+    if (read.output === GREETING.after) return words.nothingToEdit;
+    await turn.say(words.editPlan);
+    const content: Tool["content"] = [{ type: "diff", path, oldText: read.output, newText: GREETING.after }];
+    const edited = await turn.use({ ...about, kind: "edit", content }, () => {
+      Deno.writeTextFileSync(path, GREETING.after);
+      return { ok: true, output: GREETING.file };
+    });
+    return this.#reply(edited, words.edited);
+  }
+
+  #run(turn: Turn, command: string): Promise<Outcome | null> {
+    return turn.use({ kind: "execute", title: command, rawInput: { command, cwd: this.dir } }, () => {
+      // With the person's environment, a GIT_WORK_TREE could aim `git clean` at a project of theirs.
+      const { success, stdout, stderr } = new Deno.Command("/bin/sh", {
+        args: ["-c", command],
+        cwd: this.dir,
+        clearEnv: true,
+        env: { PATH: Deno.env.get("PATH") ?? "" },
+      }).outputSync();
+      return { ok: success, output: new TextDecoder().decode(success ? stdout : stderr) };
+    });
+  }
+}

@@ -1,0 +1,106 @@
+import assert from "node:assert/strict";
+import { killHard } from "../support/processes.ts";
+import { BINARY, Sandbox } from "../support/sandbox.ts";
+import { startStandIn } from "../support/stand_in.ts";
+import { click, ConsoleUser, pasted } from "./fixture.ts";
+
+Deno.test("plain codemonkey is the console on a terminal, and help without one", async () => {
+  await using cm = new Sandbox();
+  assert.match(await cm.ok(), /USAGE/);
+  await cm.fails(2, /needs a terminal/, "tui");
+  await cm.fails(2, /needs a terminal/, "demo");
+  await using user = new ConsoleUser(cm, {}, []);
+  await user.shows(/No session is running[^]*codemonkey start <agent>/);
+  await user.hit("?", /Interrupt the turn/);
+  user.resize(20, 5);
+  await user.shows(/^The window is too/);
+  user.resize(100, 30);
+  await user.shows(() => user.cell(99, 28).getChars() === "╯");
+});
+
+Deno.test("the terminal is restored on every way out, and sessions keep running", async () => {
+  await using cm = new Sandbox();
+  await cm.shell("echo ready; cat");
+  for (const [way, code] of Object.entries({ q: 0, CtrlC: 0, SIGTERM: 143, SIGHUP: 129, SIGINT: 130 })) {
+    const command = ["/bin/sh", "-c", `sh -c 'echo $$ > pid; exec "$0" tui' '${BINARY}'; echo "code $?"; stty -a`];
+    await using user = new ConsoleUser(cm, { command });
+    await user.shows(/ready/);
+    if (way.startsWith("SIG")) Deno.kill(Number(cm.read("pid")), way);
+    else await user.press(way);
+    await user.exit();
+    assert.match(user.text, new RegExp(`code ${code}\n[^]*\\sicanon`));
+    assert.equal(user.xterm.buffer.active.type, "normal");
+    const off = { mouseTrackingMode: "none", bracketedPasteMode: false, wraparoundMode: true };
+    assert.partialDeepStrictEqual({ ...user.xterm.modes }, off);
+  }
+  assert.equal((await cm.json("list")).length, 1);
+});
+
+Deno.test("a session is started, written to, interrupted, stopped and dismissed, across a daemon's death", async () => {
+  await using cm = new Sandbox();
+  await cm.initRepository();
+  await cm.ok("kill", (await startStandIn(cm)).id);
+  cm.configure({ agents: { opencode: { mode: "native" } } });
+  await using user = new ConsoleUser(cm);
+  await user.shows(/No session is running/);
+  await user.hit("c", /‹ opencode ›/);
+  await user.hit("Down", /› Folder/);
+  await user.hit("/missing", /\/missing/);
+  await user.hit("Enter", () => /missing/.test(user.rows.slice(-2).join("")) && /Start a session/.test(user.text));
+  await user.hit("\x7f".repeat(8), /Folder +\S+project +│/);
+  await user.hit("Down", /› Worktree/);
+  await user.hit(" ", /\[x\]/);
+  await user.hit("Enter", /opencode · idle/);
+  const [{ id, branch }] = await cm.json("list");
+  assert.ok(branch);
+
+  await killHard(cm.daemonPid);
+  await user.hit("i", /Message to/);
+  await user.hit(pasted("say 你好\r\nwrite a.txt"), /│ say 你好 +│\n│ write a.txt/);
+  await user.hit("\rhang", /│ hang/);
+  await user.hit("Enter", /● 你好/);
+  await user.answer("y", /● wrote a.txt/);
+  await user.hit("b", /Interrupted the turn/);
+  await user.hit("d", /\+1 +-0 +a.txt[^]*\+hello/);
+  await user.hit("Escape", /\? help/);
+  await user.hit("s", /Done +Tools: 1 edit/);
+  await user.hit("Escape", /\? help/);
+
+  await user.hit("x", /Stop opencode/);
+  await user.hit("n", /\? help/);
+  assert.equal((await cm.json("status", id)).state, "idle");
+  await user.hit("x", /Stop opencode/);
+  await user.hit("y", () => /^1 · opencode/.test(user.selectedTab) && /wrote a.txt/.test(user.text));
+  await user.hit("x", /No session is running/);
+});
+
+Deno.test("tabs that do not fit slide, say where someone is needed, and keep an ended session's screen", async () => {
+  await using cm = new Sandbox();
+  const names = Array.from({ length: 5 }, (_, n) => `a-long-session-${n + 1}`);
+  for (const name of names) await cm.json("start", "shell", "--name", name, "--", `echo in ${name}; cat`);
+  await using user = new ConsoleUser(cm);
+  const on = (n: number) => () => user.selectedTab.startsWith(`${n} `) && user.rows[1] === `in ${names[n - 1]}`;
+  await user.shows(on(1));
+  await startStandIn(cm, "--prompt", "run make");
+  await user.shows(/ 3! ›\n/);
+  await user.hit("]", on(2));
+  await user.hit(click(50, 0), on(3));
+  await user.hit("5", on(5));
+  await user.hit("Left", on(4));
+  await user.hit("Tab", /\$ make/);
+  await user.hit("o", /6 +! awaiting .*command: make/);
+  await user.hit(click(10, 2), on(1));
+  await cm.ok("kill", names[0]);
+  await user.shows(() => /x close tab/.test(user.status) && on(1)());
+});
+
+Deno.test("a transcript scrolls back, survives a flood, and speaks Chinese when asked", async () => {
+  await using cm = new Sandbox({ config: { language: "zh" } });
+  const { id } = await startStandIn(cm, "--prompt", "say first\nflood 20000");
+  await using user = new ConsoleUser(cm);
+  await user.shows(/19999[^]*空闲/);
+  await user.hit("PageUp", /已回滚 21 行/);
+  await cm.ok("say", id, "run rm -rf build");
+  await user.shows(/危险 +请求运行/);
+  assert.deepEqual([19, 20, 21, 22].map((y) => user.cell(79, y).getChars()).join(""), "╮││╯");
+});

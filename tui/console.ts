@@ -1,0 +1,87 @@
+import type { Cli } from "../lib/cli/cli.ts";
+import { detachKeyFinder } from "../lib/core/detach_key.ts";
+import { hasEnded } from "../lib/core/session.ts";
+import { type OwnTerminal, takeTerminal } from "../lib/os/own_terminal.ts";
+import { bePresent } from "../lib/store/presence.ts";
+import { Desk } from "./desk.ts";
+import { Display } from "./display.ts";
+import { shiftMouse } from "./input/mouse.ts";
+import { InputReader } from "./input/reader.ts";
+import { handleInput } from "./keys.ts";
+import { layOut } from "./layout.ts";
+import { TerminalPane } from "./panes/terminal_pane.ts";
+import { watchSessions } from "./watch.ts";
+
+/** Clicks and the wheel, in the encoding that has no limit on columns, and bracketed paste. */
+const OWN_MODES = "\x1b[?1000;1006;2004h";
+
+export interface ConsoleOptions {
+  /** The command, for the error when there is no terminal. */
+  command: string;
+  /** Work that begins with the console. No desktop notification fires until both are over. */
+  beside?(desk: Desk): Promise<void>;
+}
+
+function typedPane({ typing, panes: { current } }: Desk): TerminalPane | null {
+  return typing && current instanceof TerminalPane ? current : null;
+}
+
+function draw(desk: Desk, own: OwnTerminal, display: Display): void {
+  const { current } = desk.roster;
+  if (!current || hasEnded(current)) desk.typing = false;
+  desk.panes.follow(current, desk.typing);
+  own.setModes(typedPane(desk)?.modes ?? OWN_MODES);
+  display.show(layOut(desk, own.size));
+}
+
+async function readInput(desk: Desk, own: OwnTerminal): Promise<void> {
+  const findDetachKey = detachKeyFinder();
+  const reader = new InputReader((input) => {
+    try {
+      handleInput(desk, input);
+    } catch (error) {
+      desk.report(error);
+    }
+    desk.redraw();
+  });
+  for await (const chunk of own.input()) {
+    const at = findDetachKey(chunk);
+    const pane = typedPane(desk);
+    if (!pane) {
+      reader.push(chunk);
+      continue;
+    }
+    const typed = shiftMouse(at < 0 ? chunk : chunk.slice(0, at), 1, pane.viewport.rows);
+    if (typed) pane.type(typed);
+    desk.typing = at < 0;
+    if (at >= 0 || desk.notices.all.length) desk.notices.clear();
+  }
+}
+
+/** Shows the console until the person quits. Returns how many sessions were running then. */
+export async function runConsole(cli: Cli, { command, beside }: ConsoleOptions): Promise<number> {
+  using own = takeTerminal(command, () => {
+    display.forget();
+    desk.redraw();
+  });
+  using _presence = bePresent(cli.client.home);
+  const display = new Display(own.write);
+  const desk: Desk = new Desk(cli, {
+    size: () => own.size,
+    draw: () => draw(desk, own, display),
+    forget: () => display.forget(),
+    ring: () => display.ring(),
+  });
+
+  const closed = new Promise((resolve) => desk.closing.addEventListener("abort", resolve));
+  desk.redraw();
+  desk.attempt(watchSessions(desk));
+  const work = beside?.(desk).catch((error) => desk.report(error));
+  try {
+    await Promise.race([closed, readInput(desk, own)]);
+  } finally {
+    desk.quit();
+  }
+  await work;
+  return desk.roster.sessions.filter((session) => !hasEnded(session)).length;
+}

@@ -1,0 +1,114 @@
+import type { Cli } from "../lib/cli/cli.ts";
+import type { Client } from "../lib/client/client.ts";
+import type { Size } from "../lib/core/frame.ts";
+import type { Actor } from "../lib/core/session.ts";
+import { consoleEn, type ConsoleWords } from "../lib/i18n/console_en.ts";
+import { consoleZh } from "../lib/i18n/console_zh.ts";
+import type { Catalogue } from "../lib/i18n/en.ts";
+import { Failure } from "../lib/i18n/failure.ts";
+import { Asking } from "./asking.ts";
+import type { Dialog } from "./dialogs/dialog.ts";
+import { Notices } from "./notices.ts";
+import { Panes } from "./panes/panes.ts";
+import { Roster } from "./roster.ts";
+import { TabBar } from "./widgets/tab_bar.ts";
+
+export interface Wording {
+  t: Catalogue;
+  words: ConsoleWords;
+}
+
+/** What the desk needs of the terminal that it is shown on. */
+export interface Surface {
+  size(): Size;
+  draw(): void;
+  /** The next picture is drawn whole. */
+  forget(): void;
+  ring(): void;
+}
+
+/** The tab bar and the status bar. */
+export const BARS = 2;
+
+export function wordsFor({ language }: Catalogue): ConsoleWords {
+  return language === "zh" ? consoleZh : consoleEn;
+}
+
+/** All that an open console knows. Whatever changes it calls `redraw`, and the picture is worked out from it anew. */
+export class Desk implements Wording {
+  readonly t: Catalogue;
+  readonly words: ConsoleWords;
+  readonly client: Client;
+  readonly roster = new Roster();
+  readonly tabs = new TabBar();
+  readonly notices: Notices = new Notices(() => this.redraw());
+  readonly panes: Panes = new Panes(this);
+  readonly asking: Asking = new Asking(this);
+  /** The requests and questions that were answered here, until the daemon has dropped them. */
+  readonly answered = new Set<string>();
+  /** By session, a message that could not be sent. */
+  readonly unsent = new Map<string, string>();
+  dialog: Dialog | null = null;
+  /** Whether the keys go straight to the selected session's terminal. */
+  typing = false;
+  /** How many rows the pane had in the last picture. */
+  paneRows = 0;
+  #closing = new AbortController();
+  #drawing = false;
+
+  constructor(readonly cli: Cli, readonly surface: Surface) {
+    [this.t, this.words, this.client] = [cli.t, wordsFor(cli.t), cli.client];
+  }
+
+  get closing(): AbortSignal {
+    return this.#closing.signal;
+  }
+
+  /** The size at which an agent's screen fills the pane, within what a session can have. */
+  get agentSize(): Size {
+    const { cols, rows } = this.surface.size();
+    return { cols: Math.max(20, Math.min(1000, cols)), rows: Math.max(5, Math.min(500, rows - BARS)) };
+  }
+
+  signed(): { actor: Actor; callId: string } {
+    const { actor, callId } = this.cli.signed();
+    return { actor: { ...actor, frontend: "console" }, callId };
+  }
+
+  redraw(): void {
+    if (this.#drawing) return;
+    this.#drawing = true;
+    queueMicrotask(() => {
+      try {
+        if (!this.closing.aborted) this.surface.draw();
+      } catch (error) {
+        // While `#drawing` holds, this asks for no picture, which would only fail again.
+        this.report(error);
+      }
+      this.#drawing = false;
+    });
+  }
+
+  ring(): void {
+    this.surface.ring();
+  }
+
+  open(dialog: Dialog | null): void {
+    this.dialog = dialog;
+    this.redraw();
+  }
+
+  report(error: unknown): void {
+    this.notices.fail(Failure.from(error).in(this.t));
+  }
+
+  /** Lets something go on in the background. If it fails, the status bar says so. */
+  attempt(work: Promise<unknown>): void {
+    work.catch((error) => this.report(error)).finally(() => this.redraw());
+  }
+
+  quit(): void {
+    this.panes.close();
+    this.#closing.abort();
+  }
+}

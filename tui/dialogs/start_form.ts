@@ -1,0 +1,116 @@
+import { absolute, callerOf } from "../../lib/cli/caller.ts";
+import { shortPath } from "../../lib/cli/show/session.ts";
+import type { Size } from "../../lib/core/frame.ts";
+import { newSessionId } from "../../lib/core/ids.ts";
+import { Failure } from "../../lib/i18n/failure.ts";
+import { wordNotice } from "../../lib/i18n/notice.ts";
+import { callerEnv } from "../../lib/os/self.ts";
+import type { Desk } from "../desk.ts";
+import type { Input } from "../input/decode.ts";
+import { Editor } from "../input/editor.ts";
+import { fit, type Row, span } from "../text/row.ts";
+import { box, BOX_SIDE, innerWidth } from "../widgets/box.ts";
+import type { Hint } from "../widgets/hints.ts";
+import { type Dialog, keyOf, type Panel } from "./dialog.ts";
+
+const FIELDS = ["agent", "folder", "worktree", "name"] as const;
+const LABEL_WIDTH = 12;
+
+export class StartForm implements Dialog {
+  readonly kind = "panel";
+  readonly hints: Hint[];
+  /** Those that are installed. Empty until the daemon has said. */
+  #agents: string[] = [];
+  #agent = 0;
+  #worktree = false;
+  #editors = { folder: new Editor(shortPath(Deno.cwd())), name: new Editor() };
+  #focus = 0;
+
+  constructor(readonly desk: Desk) {
+    const { keys } = desk.words;
+    this.hints = [["Enter", keys.start], ["↑↓", keys.field], ["←→", keys.choose], ["Esc", keys.cancel]];
+    desk.attempt(this.#load());
+  }
+
+  render({ cols }: Size): Panel {
+    const { form, loading } = this.desk.words;
+    const width = innerWidth(cols) - LABEL_WIDTH;
+    const edited = { folder: this.#editors.folder.render(width, 1), name: this.#editors.name.render(width, 1) };
+    const agent = this.#agents[this.#agent];
+    const focused = FIELDS[this.#focus]!;
+    const values: Record<typeof focused, Row> = {
+      agent: agent
+        ? [span(`‹ ${agent} ›`, "bold"), span(`  ${this.#agents.filter((name) => name !== agent).join("  ")}`, "dim")]
+        : [span(loading, "dim")],
+      folder: edited.folder.rows[0]!,
+      worktree: [span(this.#worktree ? "[x] " : "[ ] ", "bold"), span(form.worktreeMeans, "dim")],
+      name: this.#editors.name.text ? edited.name.rows[0]! : [span(form.optional, "dim")],
+    };
+    const content = FIELDS.map((field) => [
+      ...fit([field === focused ? span(`› ${form[field]}`, "bold", "cyan") : span(`  ${form[field]}`)], LABEL_WIDTH),
+      ...values[field],
+    ]);
+    return {
+      rows: box(content, cols, { style: "cyan", top: [[span(form.title, "bold")]], bottom: [[]] }),
+      cursor: focused === "folder" || focused === "name"
+        ? { x: BOX_SIDE + LABEL_WIDTH + edited[focused].cursor.x, y: this.#focus + 1 }
+        : null,
+    };
+  }
+
+  handle(input: Input): void {
+    const key = keyOf(input);
+    const field = FIELDS[this.#focus]!;
+    const turn = (at: number, back: boolean, count: number): number => (at + (back ? count - 1 : 1)) % (count || 1);
+    if (key === "enter") this.desk.attempt(this.#start());
+    else if (["up", "down", "tab", "S-tab"].includes(key)) {
+      this.#focus = turn(this.#focus, key === "up" || key === "S-tab", FIELDS.length);
+    } else if (field === "folder" || field === "name") {
+      this.#editors[field].handle(input.type === "paste" ? { ...input, text: input.text.replaceAll("\n", "") } : input);
+    } else if (["left", "right", " "].includes(key)) {
+      if (field === "worktree") this.#worktree = !this.#worktree;
+      else this.#agent = turn(this.#agent, key === "left", this.#agents.length);
+    }
+  }
+
+  async #load(): Promise<void> {
+    const { client, roster } = this.desk;
+    const cwd = Deno.cwd();
+    const [adapters, { config }] = await Promise.all([
+      client.call("adapters", { cwd, env: callerEnv() }),
+      client.call("config", { cwd }),
+    ]);
+    this.#agents = adapters.filter(({ path }) => path).map(({ name }) => name);
+    this.#agent = Math.max(0, this.#agents.indexOf(roster.current?.agent ?? ""));
+    this.#worktree = config.sandbox === "worktree";
+  }
+
+  async #start(): Promise<void> {
+    const { desk } = this;
+    const agent = this.#agents[this.#agent];
+    if (!agent) return;
+    const id = newSessionId();
+    desk.open(null);
+    desk.roster.selectOnceThere(id);
+    desk.notices.mention(desk.t.starting(agent));
+    try {
+      const { notices } = await desk.client.call("start", {
+        id,
+        agent,
+        dir: absolute(this.#editors.folder.text.trim() || "."),
+        name: this.#editors.name.text.trim() || undefined,
+        sandbox: this.#worktree ? "worktree" : "none",
+        size: desk.agentSize,
+        args: [],
+        ...callerOf(desk.cli),
+        actor: desk.signed().actor,
+      });
+      desk.notices.withdraw(desk.t.starting(agent));
+      for (const notice of notices) desk.notices.tell(wordNotice(desk.t, notice));
+    } catch (error) {
+      // A mistake in the form is refused at once, and can be put right there.
+      if (Failure.from(error).wire.data.kind === "usage" && !desk.dialog && !desk.typing) desk.open(this);
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,52 @@
+// blessed knows what each family of terminals sends for a key or a click. It is given no terminal of its own, only one
+// whole sequence at a time: it has no notion of a paste, and would read one as keys.
+import { Buffer } from "node:buffer";
+import { EventEmitter } from "node:events";
+import BlessedProgram from "blessed/lib/program.js";
+
+export type Input =
+  /** `name` is the character itself, or as in "pageup", "C-a" and "M-enter". `text` is what it would type. */
+  | { type: "key"; name: string; text: string }
+  | { type: "paste"; text: string }
+  | { type: "click"; x: number; y: number }
+  /** `rows` is negative for up. */
+  | { type: "wheel"; rows: number; y: number };
+
+interface Key {
+  name?: string;
+  ctrl?: boolean;
+  meta?: boolean;
+  shift?: boolean;
+}
+
+interface Program {
+  on(event: "keypress", listener: (text: unknown, key: Key) => void): void;
+  on(event: "mouse", listener: (mouse: { action: string; button?: string; x: number; y: number }) => void): void;
+}
+
+const WHEEL_ROWS = 3;
+/** blessed reports a carriage return twice, as "enter" and "return", and calls a line feed "enter" too. */
+const LINE_ENDS = new Map([["\r", "enter"], ["\n", "C-j"], ["\x1b\r", "M-enter"], ["\x1bOM", "enter"]]);
+
+const source = new EventEmitter();
+const program: Program = new BlessedProgram({ input: source, output: new EventEmitter(), tput: false });
+let decoded: Input | null = null;
+
+program.on("keypress", (_, { name, ctrl, meta, shift }) => {
+  const held = `${ctrl ? "C-" : ""}${meta ? "M-" : ""}${shift ? "S-" : ""}`;
+  if (name) decoded ??= { type: "key", name: held + name, text: "" };
+});
+program.on("mouse", ({ action, button, x, y }) => {
+  if (action === "mousedown" && button === "left") decoded = { type: "click", x, y };
+  if (action.startsWith("wheel")) decoded = { type: "wheel", rows: action === "wheelup" ? -WHEEL_ROWS : WHEEL_ROWS, y };
+});
+
+/** One character or one escape sequence. Null when it means nothing to the console. */
+export function decode(sequence: string): Input | null {
+  if (!/^\p{Cc}/u.test(sequence)) return { type: "key", name: sequence, text: sequence };
+  const lineEnd = LINE_ENDS.get(sequence);
+  if (lineEnd) return { type: "key", name: lineEnd, text: "" };
+  decoded = null;
+  source.emit("data", Buffer.from(sequence));
+  return decoded;
+}

@@ -1,0 +1,62 @@
+// deno-lint-ignore-file no-control-regex
+// Tells keys from pastes. Where a terminal does not bracket a paste, only its speed gives it away.
+import { decode, type Input } from "./decode.ts";
+
+const PASTE_START = "\x1b[200~";
+const PASTE_END = "\x1b[201~";
+const SEQUENCE = /\x1b\[M...|\x1b\[\[?[0-?]*[ -/]*[@-~]|\x1bO.|\x1b[^\x1b]?|./gsu;
+const UNFINISHED = /\x1b(\[[0-?]*|O)?$/;
+/** Nobody types a second key this soon after a first. */
+const KEY_QUIET_MS = 10;
+const BURST_QUIET_MS = 25;
+/** Long text comes in pieces, as buffers and packets allow, and its last piece can be one letter. */
+const LONG_BURST = 200;
+const LONG_BURST_QUIET_MS = 200;
+/** A paste whose end was lost must not swallow the keyboard for good. */
+const PASTE_QUIET_MS = 3000;
+
+function isText(sequence: string): boolean {
+  return /^[\P{Cc}\r\n\t]/u.test(sequence);
+}
+
+export class InputReader {
+  #held = "";
+  #timer?: ReturnType<typeof setTimeout>;
+
+  constructor(readonly onInput: (input: Input) => void) {}
+
+  push(chunk: string): void {
+    clearTimeout(this.#timer);
+    this.#held += chunk;
+    const quietMs = this.#quietMs();
+    if (quietMs) this.#timer = setTimeout(() => this.#flush(), quietMs);
+    else this.#flush();
+  }
+
+  /** How long nothing more must come, before what is held can be judged. */
+  #quietMs(): number {
+    const held = this.#held;
+    if (held.includes(PASTE_START)) {
+      return held.lastIndexOf(PASTE_START) > held.lastIndexOf(PASTE_END) ? PASTE_QUIET_MS : KEY_QUIET_MS;
+    }
+    const letters = held.slice(-100 * LONG_BURST).match(SEQUENCE)?.filter(isText).length ?? 0;
+    if (letters >= LONG_BURST) return LONG_BURST_QUIET_MS;
+    if (letters > 1 || UNFINISHED.test(held)) return BURST_QUIET_MS;
+    return letters ? KEY_QUIET_MS : 0;
+  }
+
+  #flush(): void {
+    const held = this.#held;
+    this.#held = "";
+    // What comes along with a paste is part of it, since pasted text can hold an end mark of its own.
+    const sequences = held.includes(PASTE_START) ? null : held.match(SEQUENCE) ?? [];
+    if (!sequences || sequences.filter(isText).length > 1) {
+      const text = held.replaceAll(PASTE_START, "").replaceAll(PASTE_END, "").replace(/\r\n?/g, "\n");
+      return this.onInput({ type: "paste", text });
+    }
+    for (const sequence of sequences) {
+      const input = decode(sequence);
+      if (input) this.onInput(input);
+    }
+  }
+}

@@ -1,0 +1,90 @@
+// What each key and click does while the person is not typing into an agent.
+import { hasEnded, type Session } from "../lib/core/session.ts";
+import type { Desk } from "./desk.ts";
+import { compose } from "./dialogs/compose.ts";
+import { confirmStop } from "./dialogs/confirm_stop.ts";
+import { keyOf } from "./dialogs/dialog.ts";
+import { overview } from "./dialogs/overview.ts";
+import { diffPage, helpPage, summaryPage } from "./dialogs/pages.ts";
+import { StartForm } from "./dialogs/start_form.ts";
+import type { Input } from "./input/decode.ts";
+import { scrollOf } from "./scroller.ts";
+
+type Action = (desk: Desk) => void;
+
+function onSession(act: (desk: Desk, session: Session) => void): Action {
+  return (desk) => desk.roster.current ? act(desk, desk.roster.current) : desk.notices.mention(desk.words.noSession);
+}
+
+async function interrupt(desk: Desk, { id }: Session): Promise<void> {
+  const { aborted, rejected, queued } = await desk.client.call("abort", { session: id, ...desk.signed() });
+  desk.notices.tell(desk.t.aborted(aborted, rejected, queued));
+}
+
+function startTyping(desk: Desk, session: Session): void {
+  // Or a session that is still starting would take the selection, and with it the keys.
+  desk.roster.select(desk.roster.index);
+  if (hasEnded(session)) desk.notices.mention(desk.words.hasEnded);
+  else if (session.mode === "native") desk.notices.mention(desk.words.noTerminal);
+  else desk.typing = true;
+}
+
+function repaint({ surface, panes }: Desk): void {
+  surface.forget();
+  panes.close();
+}
+
+const BINDINGS: [keys: string[], action: Action][] = [
+  [["left", "["], ({ roster }) => roster.step(-1)],
+  [["right", "]"], ({ roster }) => roster.step(1)],
+  ...Array.from(
+    { length: 9 },
+    (_, index): [string[], Action] => [[`${index + 1}`], ({ roster }) => roster.select(index)],
+  ),
+  [["tab"], ({ roster, notices, words }) => roster.selectNextInNeed() || notices.mention(words.nobodyWaits)],
+  [["y"], ({ asking }) => asking.answer("once")],
+  [["a"], ({ asking }) => asking.answer("always")],
+  [["n"], ({ asking }) => asking.answer("deny")],
+  [["i"], onSession((desk, session) => desk.open(compose(desk, session)))],
+  [["b"], onSession((desk, session) => desk.attempt(interrupt(desk, session)))],
+  [["enter"], onSession(startTyping)],
+  [["c"], (desk) => desk.open(new StartForm(desk))],
+  [
+    ["x"],
+    onSession((desk, session) =>
+      hasEnded(session) ? desk.roster.dismiss(session.id) : desk.open(confirmStop(desk, session))
+    ),
+  ],
+  [["s"], onSession((desk, session) => desk.open(summaryPage(desk, session)))],
+  [["d"], onSession((desk, session) => desk.open(diffPage(desk, session)))],
+  [["o"], (desk) => desk.open(overview(desk))],
+  [["end", "escape"], ({ panes }) => panes.current?.scroll(Infinity)],
+  [["r", "C-l"], repaint],
+  [["?"], (desk) => desk.open(helpPage(desk))],
+  [["q", "C-c"], (desk) => desk.quit()],
+];
+const ACTIONS = new Map(BINDINGS.flatMap(([keys, action]) => keys.map((key) => [key, action])));
+
+function press(desk: Desk, key: string): void {
+  const { asking: { scroller, guard }, panes } = desk;
+  const action = ACTIONS.get(key);
+  const rows = scrollOf(key, scroller?.height ?? desk.paneRows);
+  if (action) action(desk);
+  else if (rows) (scroller ?? panes.current)?.scroll(rows);
+  // Someone who types words here takes it for a prompt, and their next letter is no answer.
+  else guard.restart();
+}
+
+export function handleInput(desk: Desk, input: Input): void {
+  const { dialog, roster, asking, panes, notices } = desk;
+  notices.clear();
+  if (dialog) {
+    if (["escape", "C-c"].includes(keyOf(input))) desk.open(null);
+    else dialog.handle(input.type === "click" ? { ...input, y: input.y - 1 } : input);
+  } else if (input.type === "key") press(desk, input.name);
+  else if (input.type === "paste") {
+    asking.guard.restart();
+    notices.mention(desk.words.pasteIgnored);
+  } else if (input.type === "wheel") (input.y > desk.paneRows ? asking.scroller : panes.current)?.scroll(input.rows);
+  else if (input.y === 0) roster.select(desk.tabs.indexAt(input.x) ?? roster.index);
+}

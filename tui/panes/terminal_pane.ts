@@ -1,0 +1,81 @@
+import { type TerminalView, viewTerminal } from "../../lib/client/terminal.ts";
+import type { Frame, Size, Viewport } from "../../lib/core/frame.ts";
+import { Failure } from "../../lib/i18n/failure.ts";
+import type { Desk } from "../desk.ts";
+import type { Picture } from "../display.ts";
+import type { Pane } from "./pane.ts";
+
+/** A running session's own screen, as its host paints it. */
+export class TerminalPane implements Pane {
+  viewport: Viewport = { cols: 0, rows: 0, scroll: 0 };
+  #view: Promise<TerminalView | null> | null = null;
+  #frame: Frame | null = null;
+  #rows: string[] = [];
+  #closed = false;
+
+  constructor(readonly desk: Desk, readonly sessionId: string, readonly typing: boolean) {}
+
+  get modes(): string {
+    return this.#frame?.modes ?? "";
+  }
+
+  get note(): string | null {
+    if (!this.#frame) return null;
+    const { size, top, scroll } = this.#frame;
+    if (scroll) return this.desk.words.scrolledBack(scroll);
+    if (top > 0 || size.cols > this.viewport.cols) return this.desk.words.cropped(size.cols, size.rows);
+    const room = this.desk.agentSize;
+    return size.cols < room.cols || size.rows < room.rows ? this.desk.words.smaller(size.cols, size.rows) : null;
+  }
+
+  render({ cols, rows }: Size): Picture | null {
+    if (rows > 0 && (cols !== this.viewport.cols || rows !== this.viewport.rows)) this.#look({ cols, rows });
+    return this.#frame && { rows: this.#rows, cursor: this.#frame.cursor };
+  }
+
+  scroll(rows: number): void {
+    this.#look({ scroll: Math.max(0, this.viewport.scroll - rows) });
+  }
+
+  type(input: string): void {
+    this.#open().then((view) => view?.type(input));
+  }
+
+  close(): void {
+    this.#closed = true;
+    if (this.#view) this.desk.attempt(this.#view.then((view) => view?.leave()));
+  }
+
+  #look(change: Partial<Viewport>): void {
+    const viewport = this.viewport = { ...this.viewport, ...change };
+    if (this.#view) this.#view.then((view) => view?.look(viewport));
+    else this.#open();
+  }
+
+  #open(): Promise<TerminalView | null> {
+    const { desk, sessionId, viewport, typing } = this;
+    const onFailure = (error: unknown): null => {
+      // The roster is about to hear of the end, and to replace this pane.
+      if (!Failure.from(error).is("sessionEnded")) desk.report(error);
+      return null;
+    };
+    const options = { viewport, readOnly: !typing, takeSize: typing, onFrame: (frame: Frame) => this.#take(frame) };
+    return this.#view ??= viewTerminal(desk.client, sessionId, options).then((view) => {
+      view.done.catch(onFailure);
+      return view;
+    }, onFailure);
+  }
+
+  #take(frame: Frame): void {
+    if (this.#closed) return;
+    for (const [y, text] of frame.lines) this.#rows[y] = text;
+    this.#frame = frame;
+    const { notices, words } = this.desk;
+    // A full-screen program keeps its history to itself, and the key would seem dead.
+    if (frame.scroll) notices.withdraw(words.noHistory);
+    else if (this.viewport.scroll && frame.lines.length === this.viewport.rows) notices.mention(words.noHistory);
+    this.viewport = { ...this.viewport, scroll: frame.scroll };
+    if (frame.bell) this.desk.ring();
+    this.desk.redraw();
+  }
+}

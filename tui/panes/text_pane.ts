@@ -1,0 +1,83 @@
+import type { Size } from "../../lib/core/frame.ts";
+import type { Line, Tone } from "../../lib/core/transcript.ts";
+import type { Desk } from "../desk.ts";
+import type { Picture } from "../display.ts";
+import { paint } from "../text/paint.ts";
+import { gap, type Row, span } from "../text/row.ts";
+import type { Style } from "../text/style.ts";
+import { widthOf, wrap } from "../text/width.ts";
+import type { Pane } from "./pane.ts";
+
+/** Gives a pane its lines, again whenever they change, until the signal. */
+export type Feed = (show: (lines: Line[]) => void, signal: AbortSignal) => Promise<void>;
+
+const TONES: Record<Tone, Style[]> = {
+  user: ["bold", "cyan"],
+  agent: [],
+  tool: ["bold"],
+  faint: ["dim"],
+  added: ["green"],
+  removed: ["red"],
+  attention: ["yellow"],
+  error: ["red"],
+};
+/** A line that streams is wrapped anew for each picture, so only this much of its end is. */
+const LINE_LENGTH = 40_000;
+const MARK = /^ {0,8}(?:[>●▸✓✗!?↻×] )?/;
+
+/** What wraps goes on under the line's text, and not under its mark. */
+function rowsOf({ tone, text }: Line, cols: number): Row[] {
+  if (widthOf(text.slice(0, 2 * cols)) <= cols && text.length <= 2 * cols) return [[span(text, ...TONES[tone])]];
+  const [mark] = MARK.exec(text)!;
+  const rest = text.length > LINE_LENGTH ? `…${text.slice(-LINE_LENGTH).toWellFormed()}` : text.slice(mark.length);
+  return wrap(rest, cols - mark.length).map((part, index) => [
+    index ? gap(mark.length) : span(mark, ...TONES[tone]),
+    span(part, ...TONES[tone]),
+  ]);
+}
+
+/** Lines of text that end at the bottom: a transcript, or the last screen of a session that has ended. */
+export class TextPane implements Pane {
+  #closing = new AbortController();
+  #latest: Line[] | null = null;
+  /** The lines as they were when the person scrolled back. New ones would move the text under their eyes. */
+  #held: Line[] | null = null;
+  #back = 0;
+
+  constructor(readonly desk: Desk, feed: Feed) {
+    const { signal } = this.#closing;
+    const show = (lines: Line[]): void => {
+      this.#latest = lines;
+      desk.redraw();
+    };
+    feed(show, signal).catch((error) => signal.aborted || desk.report(error));
+  }
+
+  get note(): string | null {
+    return this.#back ? this.desk.words.scrolledBack(this.#back) : null;
+  }
+
+  render({ cols, rows }: Size): Picture | null {
+    const lines = this.#held ?? this.#latest;
+    if (!lines) return null;
+    const upwards: Row[] = [];
+    for (let index = lines.length - 1; index >= 0 && upwards.length < rows + this.#back; index--) {
+      upwards.push(...rowsOf(lines[index]!, cols).reverse());
+    }
+    this.#back = Math.max(0, Math.min(this.#back, upwards.length - rows));
+    if (!this.#back) this.#held = null;
+    return {
+      rows: upwards.slice(this.#back, this.#back + rows).reverse().map((row) => paint(row, cols)),
+      cursor: null,
+    };
+  }
+
+  scroll(rows: number): void {
+    this.#back = Math.max(0, this.#back - rows);
+    this.#held = this.#back ? this.#held ?? this.#latest : null;
+  }
+
+  close(): void {
+    this.#closing.abort();
+  }
+}

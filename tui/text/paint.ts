@@ -1,0 +1,29 @@
+import { cut, type Row } from "./row.ts";
+import { sgr } from "./style.ts";
+import { glyphsOf, glyphWidth, isAscii } from "./width.ts";
+
+const SURE_WIDTH = /^[ -~\u2500-\u257f]$/;
+
+/**
+ * Terminals disagree on whether an emoji such as ⚠️ takes one cell or two. So both are blanked first, and the column is
+ * set outright afterwards.
+ */
+function placed(glyph: string, x: number): string {
+  if (SURE_WIDTH.test(glyph)) return glyph;
+  const width = glyphWidth(glyph);
+  return `${width > 1 && glyph.length > 1 ? `  \x1b[${x + 1}G` : ""}${glyph}\x1b[${x + width + 1}G`;
+}
+
+/** The bytes that draw a row from column 1 and clear the rest, as a frame's lines do. */
+export function paint(row: Row, cols: number): string {
+  let bytes = "";
+  let x = 0;
+  for (const { text, styles } of cut(row, cols)) {
+    if (text) bytes += sgr(styles);
+    for (const piece of isAscii(text) ? [text] : glyphsOf(text)) {
+      bytes += isAscii(piece) ? piece : placed(piece, x);
+      x += isAscii(piece) ? piece.length : glyphWidth(piece);
+    }
+  }
+  return `${bytes}\x1b[0m${x < cols ? "\x1b[K" : ""}`;
+}

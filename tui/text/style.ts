@@ -1,0 +1,28 @@
+/**
+ * Each style's SGR parameters, with colour and without. Text takes the terminal's own palette, so that it suits a light
+ * theme too. The bars bring their own background, and so their own colours.
+ */
+const STYLES = {
+  bold: ["1", "1"],
+  dim: ["2", "2"],
+  red: ["31", ""],
+  green: ["32", ""],
+  yellow: ["33", ""],
+  cyan: ["36", ""],
+  bar: ["48;5;236;38;5;252", ""],
+  selected: ["1;48;5;25;38;5;231", "1;7"],
+  alarm: ["1;48;5;160;38;5;231", "1;7"],
+  attention: ["1;48;5;220;38;5;16", "1;7"],
+  barFaint: ["38;5;246", "2"],
+  barRed: ["38;5;210", ""],
+  barGreen: ["38;5;114", ""],
+  barYellow: ["38;5;221", ""],
+} as const;
+
+const COLUMN = Deno.env.get("NO_COLOR") ? 1 : 0;
+
+export type Style = keyof typeof STYLES;
+
+export function sgr(styles: Style[]): string {
+  return `\x1b[${["0", ...styles.map((style) => STYLES[style][COLUMN])].filter(Boolean).join(";")}m`;
+}

@@ -1,0 +1,52 @@
+import { eastAsianWidth } from "get-east-asian-width";
+
+const PICTURE = String.raw`\p{Extended_Pictographic}[\p{Emoji_Modifier}\ufe0f]*`;
+// Not `Intl.Segmenter`: it joins letters that a terminal gives a cell each, so a cluster could be wider than any row.
+const GLYPH = new RegExp(String.raw`\p{RI}{2}|${PICTURE}(?:\u200d${PICTURE})*|.[\p{Mn}\p{Me}]*`, "gsu");
+const COMPOSED_EMOJI = /\p{RI}{2}|\ufe0f|\u200d|.\p{Emoji_Modifier}/u;
+
+export function isAscii(text: string): boolean {
+  return /^[ -~]*$/.test(text);
+}
+
+/** The text in the pieces that a terminal draws as one. */
+export function glyphsOf(text: string): string[] {
+  return text.match(GLYPH) ?? [];
+}
+
+export function glyphWidth(glyph: string): number {
+  return glyph.length > 1 && COMPOSED_EMOJI.test(glyph) ? 2 : eastAsianWidth(glyph.codePointAt(0)!);
+}
+
+export function widthOf(text: string): number {
+  return isAscii(text) ? text.length : glyphsOf(text).reduce((sum, glyph) => sum + glyphWidth(glyph), 0);
+}
+
+/** As much of the text's beginning as fits. */
+export function headOf(text: string, width: number): string {
+  let head = "";
+  for (const [glyph] of text.matchAll(GLYPH)) {
+    if ((width -= glyphWidth(glyph)) < 0) break;
+    head += glyph;
+  }
+  return head;
+}
+
+/** Breaks a line into rows, after a space where one is near. Nothing is dropped, not even that space. */
+export function wrap(text: string, width: number): string[] {
+  if (text.length <= width && isAscii(text)) return [text];
+  const rows: string[] = [];
+  let [start, used] = [0, 0];
+  let space = { end: 0, used: 0 };
+  for (const { 0: glyph, index } of text.matchAll(GLYPH)) {
+    const more = glyphWidth(glyph);
+    if (used + more > width && used > 0) {
+      const cut = space.used > width / 2 ? space : { end: index, used };
+      rows.push(text.slice(start, cut.end));
+      [start, used, space] = [cut.end, used - cut.used, { end: 0, used: 0 }];
+    }
+    used += more;
+    if (glyph === " ") space = { end: index + 1, used };
+  }
+  return [...rows, text.slice(start)];
+}

@@ -1,0 +1,78 @@
+// Keeps the roster as the daemon has it, by a call that answers only when something has changed.
+import { savedText } from "../lib/cli/show/worktree.ts";
+import { delay } from "../lib/core/async.ts";
+import { hasEnded, type Session } from "../lib/core/session.ts";
+import { Failure } from "../lib/i18n/failure.ts";
+import type { Desk } from "./desk.ts";
+import { labelOf, type Need } from "./roster.ts";
+
+const RETRY_MS = 2000;
+/** Fifty busy sessions change all the time. Those within this pause are seen as one change. */
+const PAUSE_MS = 40;
+/** An answer that has just been given is among a session's last few. */
+const ANSWERS_READ = 50;
+
+async function tellWhoAnswered({ client, t, words, notices }: Desk, { id, sessionId }: Need): Promise<void> {
+  const { events } = await client.call("events", {
+    session: sessionId,
+    after: 0,
+    types: ["permission.resolved", "input.resolved"],
+    tail: ANSWERS_READ,
+  });
+  for (const event of events) {
+    if (event.type === "permission.resolved" && event.requestId === id) {
+      notices.mention(words.resolvedBy(t.decisions[event.decision], t.actor(event)));
+    } else if (event.type === "input.resolved" && event.questionId === id && event.answer) {
+      notices.mention(words.answeredBy(t.actor(event)));
+    }
+  }
+}
+
+/** How the sessions that are no longer live have ended. */
+function lastStates({ client, roster }: Desk, live: Session[]): Promise<Session[]> {
+  const gone = roster.sessions.filter((session) => !hasEnded(session) && !live.some(({ id }) => id === session.id));
+  return Promise.all(gone.map((session) =>
+    client.call("status", { session: session.id }).catch((error): Session => {
+      // It was pruned at once, or its start failed and left nothing.
+      if (!Failure.from(error).is("noSuchSession")) throw error;
+      return { ...session, state: "exited", pending: 0, question: null };
+    })
+  ));
+}
+
+async function takeChange(desk: Desk, known: string | null): Promise<string> {
+  const { client, roster, notices } = desk;
+  const { digest, sessions, requests } = await client.call("overview", { known }, desk.closing);
+  const ended = await lastStates(desk, sessions);
+  const before = roster.needs;
+  roster.update([...sessions, ...ended], requests);
+  const now = roster.needs;
+
+  const lacks = (needs: Need[], { id }: Need): boolean => !needs.some((need) => need.id === id);
+  if (now.some((need) => lacks(before, need))) desk.ring();
+  for (const need of before.filter((need) => lacks(now, need))) {
+    const ours = desk.answered.delete(need.id);
+    if (!ours && need.sessionId === roster.current?.id) desk.attempt(tellWhoAnswered(desk, need));
+  }
+  for (const session of ended.filter(({ saved }) => saved)) {
+    notices.tell(`${labelOf(session)}: ${savedText(desk.t, session).join(" ")}`);
+  }
+  desk.redraw();
+  return digest;
+}
+
+export async function watchSessions(desk: Desk): Promise<void> {
+  let known: string | null = null;
+  let failed = false;
+  while (!desk.closing.aborted) {
+    try {
+      known = await takeChange(desk, known);
+      if (failed) desk.notices.clear();
+      failed = false;
+    } catch (error) {
+      [known, failed] = [null, true];
+      desk.report(error);
+    }
+    await delay(failed ? RETRY_MS : PAUSE_MS);
+  }
+}

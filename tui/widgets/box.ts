@@ -1,0 +1,33 @@
+import { cut, fit, gap, type Row, rowWidth, span } from "../text/row.ts";
+import type { Style } from "../text/style.ts";
+
+/** The columns that a box takes on each side of its content, and the rows that it takes in all. */
+export const BOX_SIDE = 2;
+export const BOX_ROWS = 2;
+
+export interface BoxOptions {
+  style: Style;
+  /** What stands in the upper and lower edge, at the left and at the right. */
+  top: [Row, Row?];
+  bottom: [Row, Row?];
+}
+
+export function innerWidth(cols: number): number {
+  return cols - 2 * BOX_SIDE;
+}
+
+function edge([start, end]: [string, string], [left, right = []]: [Row, Row?], cols: number, style: Style): Row {
+  const spaced = (row: Row): Row => rowWidth(row) ? [gap(1), ...row, gap(1)] : [];
+  const second = spaced(cut(right, Math.floor(cols / 3)));
+  const first = spaced(cut(left, innerWidth(cols) - rowWidth(second) - 2));
+  const line = "─".repeat(Math.max(0, innerWidth(cols) - rowWidth(first) - rowWidth(second)));
+  return [span(start, style), ...first, span(line, style), ...second, span(end, style)];
+}
+
+export function box(content: Row[], cols: number, { style, top, bottom }: BoxOptions): Row[] {
+  return [
+    edge(["╭─", "─╮"], top, cols, style),
+    ...content.map((row) => [span("│ ", style), ...fit(row, innerWidth(cols)), span(" │", style)]),
+    edge(["╰─", "─╯"], bottom, cols, style),
+  ];
+}

@@ -1,0 +1,36 @@
+import type { Size } from "../../lib/core/frame.ts";
+import type { Question } from "../../lib/core/session.ts";
+import type { ConsoleWords } from "../../lib/i18n/console_en.ts";
+import { Scroller } from "../scroller.ts";
+import { labelled, paragraph, type Row, span } from "../text/row.ts";
+import { box, BOX_ROWS, innerWidth } from "./box.ts";
+import { hintRow } from "./hints.ts";
+
+const NUMBER_WIDTH = 4;
+
+export class QuestionPanel {
+  readonly scroller: Scroller;
+
+  constructor(readonly question: Question, readonly words: ConsoleWords) {
+    this.scroller = new Scroller((width) => [
+      ...paragraph(question.text, width, "bold"),
+      ...question.options.flatMap(({ label, description }, index) =>
+        labelled(span(`${index + 1}.`, "cyan"), NUMBER_WIDTH, [description ? `${label}: ${description}` : label], width)
+      ),
+    ]);
+  }
+
+  render({ cols, rows }: Size, { hasKeys }: { hasKeys: boolean }): Row[] {
+    const { scroller, words, question: { options, multiple } } = this;
+    const content = scroller.view(innerWidth(cols), rows - BOX_ROWS);
+    const how = options.length ? (multiple ? words.answerWithSeveral : words.answerWithOne) : "";
+    return box(content, cols, {
+      style: "yellow",
+      top: [[span(` ${words.question} `, "attention"), span(how && ` ${how}`)]],
+      bottom: [
+        hasKeys ? hintRow([["i", words.keys.answer]]) : [],
+        scroller.overflows ? [span(`↑↓ ${scroller.position}`, "bold")] : [],
+      ],
+    });
+  }
+}

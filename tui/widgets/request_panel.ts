@@ -1,0 +1,77 @@
+import { reasonText } from "../../lib/cli/show/reason.ts";
+import { shortPath } from "../../lib/cli/show/session.ts";
+import type { Size } from "../../lib/core/frame.ts";
+import type { Request } from "../../lib/core/session.ts";
+import type { Wording } from "../desk.ts";
+import { Scroller } from "../scroller.ts";
+import { paragraph, type Row, span } from "../text/row.ts";
+import { box, BOX_ROWS, innerWidth } from "./box.ts";
+import { type Hint, hintRow } from "./hints.ts";
+import { diffRows, quoted, withoutHeader } from "./quote.ts";
+
+/** The share of the room that a diff can take from the session's own screen. A command takes all that it needs. */
+const DIFF_SHARE = 0.6;
+
+export interface RequestState {
+  /** False while a dialog has them. */
+  hasKeys: boolean;
+  /** Whether a key would answer it now. */
+  steady: boolean;
+  /** How many requests the session has, with this one. */
+  count: number;
+}
+
+/** The approval area: one request, and how much of it has been on the screen. */
+export class RequestPanel {
+  readonly scroller: Scroller = new Scroller((width) => this.#layOut(width));
+  /** Whether every row before the diff has been shown. */
+  read = false;
+  #essential = 0;
+  #seen = 0;
+
+  constructor(readonly request: Request, readonly dir: string, readonly wording: Wording) {}
+
+  render({ cols, rows }: Size, { hasKeys, steady, count }: RequestState): Row[] {
+    const { scroller, request: { risk, rule, kind, tool }, wording: { t, words } } = this;
+    const width = innerWidth(cols);
+    const all = scroller.rowsAt(width).length;
+    const height = Math.min(all, rows - BOX_ROWS, Math.max(this.#essential, Math.floor(rows * DIFF_SHARE)));
+    // Several keys can come between two pictures, and must not skip a row that is still to be read.
+    if (!this.read) scroller.top = Math.min(scroller.top, this.#seen);
+    const content = scroller.view(width, height);
+    this.#seen = Math.max(this.#seen, scroller.top + content.length);
+    this.read ||= this.#seen >= this.#essential;
+
+    const danger = risk === "danger";
+    const title = [
+      span(` ${risk === "normal" ? words.approval : t.risks[risk]} `, danger ? "alarm" : "attention"),
+      span(` ${t.wants[kind]}${kind === "tool" ? `: ${tool}` : ""}`, "bold"),
+      span(rule ? ` · ${words.rule(rule)}` : ""),
+    ];
+    const always: Hint[] = risk === "normal" ? [["a", words.keys.always]] : [];
+    const allow: Hint[] = this.read ? [["y", words.keys.allow], ...always] : [["PgDn", words.keys.readOn]];
+    return box(content, cols, {
+      style: danger ? "red" : "yellow",
+      top: [title, count > 1 ? [span(words.firstOf(count), "bold")] : []],
+      bottom: [
+        hintRow(hasKeys ? [...allow, ["n", words.keys.deny]] : [], { active: steady }),
+        scroller.overflows ? [span(`↑↓ ${scroller.position}`, "bold")] : [],
+      ],
+    });
+  }
+
+  #layOut(width: number): Row[] {
+    const { request, dir, wording: { t, words } } = this;
+    const { kind, command, cwd, paths, diff, risk, incomplete } = request;
+    const within = (path: string): string => path.startsWith(`${dir}/`) ? path.slice(dir.length + 1) : path;
+    const essential = [
+      ...paragraph(reasonText(t, request).replaceAll("\n", "\\n"), width, risk === "normal" ? "dim" : "yellow"),
+      ...incomplete ? paragraph(words.incomplete, width, "yellow") : [],
+      ...cwd && cwd !== dir ? quoted("▸", t.inDir(shortPath(cwd)), width) : [],
+      ...paths.flatMap((path) => quoted("▸", within(path).replaceAll("\n", "\\n"), width, "bold")),
+      ...command === null ? [] : quoted(kind === "command" ? "$" : "▸", command, width, "bold"),
+    ];
+    [this.#essential, this.#seen] = [essential.length, 0];
+    return [...essential, ...diff ? diffRows(paths.length === 1 ? withoutHeader(diff) : diff, width) : []];
+  }
+}

@@ -1,0 +1,49 @@
+import { exitText, shortPath } from "../../lib/cli/show/session.ts";
+import { hasEnded, type Session } from "../../lib/core/session.ts";
+import type { Desk, Wording } from "../desk.ts";
+import { needsPerson } from "../roster.ts";
+import { span } from "../text/row.ts";
+import type { Hint } from "./hints.ts";
+import type { Status } from "./status_bar.ts";
+
+export function stateText({ t }: Wording, session: Session): string {
+  const { state, phase, exitCode, signal } = session;
+  if (state === "exited" && (exitCode || signal)) return `${t.states[state]} (${exitText(session)})`;
+  return state === "busy" && phase ? t.phases[phase] : t.states[state];
+}
+
+function hintsFor({ words: { keys }, roster }: Desk, session: Session): Hint[] {
+  const ended = hasEnded(session);
+  const others = roster.sessions.filter((other) => other !== session && needsPerson(other)).length;
+  const hints: (Hint | false)[] = [
+    others > 0 && ["Tab", keys.waiting(others)],
+    ended && ["x", keys.dismiss],
+    !session.question && ["i", ended ? keys.resume : keys.message],
+    !ended && session.mode !== "native" && ["Enter", keys.type],
+    session.state === "busy" && ["b", keys.interrupt],
+    ["?", keys.help],
+  ];
+  return hints.filter((hint) => hint !== false);
+}
+
+/** What the status bar says while no dialog is open. */
+export function sessionStatus(desk: Desk): Omit<Status, "notices"> {
+  const { t, words, roster: { current: session }, panes } = desk;
+  if (!session) {
+    return { state: [], detail: [], hints: [["c", words.keys.start], ["q", words.keys.quit], ["?", words.keys.help]] };
+  }
+  const { agent, queued, question, error, branch, dir, usage: { cost } } = session;
+  const after = (text: string | false | null): string => text ? ` · ${text}` : "";
+  return {
+    state: [
+      span(agent, "bold"),
+      span(after(stateText(desk, session)) + after(queued > 0 && `${queued} ${t.labels.queued}`)),
+      span(after(question?.needsKeys ? words.needsKeys : null), "barYellow"),
+      span(after(panes.current?.note ?? null), "barFaint"),
+    ],
+    detail: error
+      ? [span(after(error), "barRed")]
+      : [span(after(cost > 0 && `$${cost.toFixed(2)}`) + after(branch ?? shortPath(dir)), "barFaint")],
+    hints: hintsFor(desk, session),
+  };
+}

@@ -1,0 +1,79 @@
+import { BADGES, hasEnded, type Session, type State } from "../../lib/core/session.ts";
+import { labelOf, needsPerson } from "../roster.ts";
+import { cut, fit, gap, type Row, rowWidth, span, styled } from "../text/row.ts";
+import type { Style } from "../text/style.ts";
+
+const LABEL_WIDTH = 22;
+/** Room for the count of the tabs that are out of view on one side. */
+const MORE_WIDTH = 7;
+const BADGE_STYLES: Record<State, Style> = {
+  starting: "barFaint",
+  busy: "barGreen",
+  idle: "barFaint",
+  awaiting: "barYellow",
+  input: "barYellow",
+  error: "barRed",
+  orphaned: "barRed",
+  exited: "barFaint",
+};
+
+function tab(session: Session, index: number, selected: boolean, labelWidth: number): Row {
+  const tone: Style[] = selected ? [] : needsPerson(session) ? ["barYellow"] : hasEnded(session) ? ["barFaint"] : [];
+  const row = [
+    selected ? span(` ${index + 1} `) : span(` ${index + 1} `, "barFaint"),
+    span(BADGES[session.state], "bold", BADGE_STYLES[session.state]),
+    gap(1),
+    ...cut([span(labelOf(session), ...tone)], labelWidth),
+    gap(1),
+  ];
+  return selected ? styled(row, "selected") : row;
+}
+
+function more(hidden: Session[], text: (count: string) => string): Row {
+  const inNeed = hidden.some(needsPerson);
+  return hidden.length ? [span(text(`${hidden.length}${inNeed ? "!" : ""}`), inNeed ? "attention" : "barFaint")] : [];
+}
+
+/** The tabs. When they do not all fit, it slides no further than it takes to show the selected one. */
+export class TabBar {
+  #first = 0;
+  /** For each stretch of the bar, the column where it ends and the tab that a click selects. */
+  #targets: [end: number, index: number][] = [];
+
+  indexAt(x: number): number | undefined {
+    return this.#targets.find(([end]) => x < end)?.[1];
+  }
+
+  render(sessions: Session[], selected: number, cols: number): Row {
+    this.#targets = [];
+    if (!sessions.length) return styled(fit([span(" CodeMonkey", "bold")], cols), "bar");
+    const labelWidth = Math.max(4, Math.min(LABEL_WIDTH, cols - 2 * MORE_WIDTH - 7));
+    const tabs = sessions.map((session, index) => tab(session, index, index === selected, labelWidth));
+    const [first, end] = this.#window(tabs.map(rowWidth), selected, cols);
+
+    const row: Row = [];
+    const add = (part: Row, index: number): void => {
+      row.push(...part);
+      this.#targets.push([rowWidth(row), index]);
+    };
+    add(more(sessions.slice(0, first), (count) => ` ‹ ${count} `), first - 1);
+    for (let index = first; index < end; index++) add(tabs[index]!, index);
+    const right = more(sessions.slice(end), (count) => ` ${count} › `);
+    add([gap(cols - rowWidth(row) - rowWidth(right))], selected);
+    add(right, end);
+    return styled(row, "bar");
+  }
+
+  #window(widths: number[], selected: number, cols: number): [first: number, end: number] {
+    const fits = (first: number, end: number): boolean =>
+      widths.slice(first, end).reduce((sum, width) => sum + width, 0) + (first > 0 ? MORE_WIDTH : 0) +
+          (end < widths.length ? MORE_WIDTH : 0) <= cols;
+    if (fits(0, widths.length)) return [this.#first = 0, widths.length];
+    let first = Math.max(0, Math.min(this.#first, selected));
+    while (first < selected && !fits(first, selected + 1)) first++;
+    while (first > 0 && fits(first - 1, widths.length)) first--;
+    let end = widths.length;
+    while (end > selected + 1 && !fits(first, end)) end--;
+    return [this.#first = first, end];
+  }
+}
