@@ -17,6 +17,9 @@ switch (role) {
   case "__hook":
     await (await import("./lib/host/hook.ts")).runHook(args);
     break;
+  case "__merge":
+    await (await import("./lib/worktree/merger.ts")).runMerger();
+    break;
   case "__probe":
     await (await import("./lib/host/probe.ts")).runProbe();
     break;

@@ -27,5 +27,7 @@ export CODEMONKEY_SAVED_DENO_DIR="${DENO_DIR+=$DENO_DIR}" DENO_DIR="$cm_dir/cach
 export CODEMONKEY_SAVED_DENO_NO_UPDATE_CHECK="${DENO_NO_UPDATE_CHECK+=$DENO_NO_UPDATE_CHECK}" DENO_NO_UPDATE_CHECK=1
 # Where there is no Node, Deno would put a stand-in for it on the PATH, which sessions would inherit.
 export CODEMONKEY_SAVED_DENO_DISABLE_NODE_SHIM="${DENO_DISABLE_NODE_SHIM+=$DENO_DISABLE_NODE_SHIM}" DENO_DISABLE_NODE_SHIM=1
+# Deno does not start in a folder that has been deleted, as a session's worktree is when that ends.
+[ . -ef "$PWD" ] || { cd / && export CODEMONKEY_NO_CWD=1; }
 case ${1-} in @QUICK_COMMANDS@) cm_entry=@QUICK_ENTRY@ ;; *) cm_entry=main.ts ;; esac
 exec "$cm_dir/deno" run -A --cached-only --no-lock --node-modules-dir=manual --config "$cm_dir/deno.json" "$cm_dir/$cm_entry" "$@"

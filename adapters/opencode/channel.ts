@@ -78,7 +78,9 @@ export class Channel {
 
   async abort(): Promise<void> {
     for (const id of [...this.#state.working.keys()]) await this.#api.post(`/session/${id}/abort`);
-    // The server's own lists include what was asked too late for us to have heard.
+    // opencode cannot list a search that names no path, so what we know of goes first. Its own lists then have what was
+    // asked too late for us to have heard.
+    await this.permissions.refuseAll(this.permissions.ids);
     await this.permissions.refuseAll(await this.#ids("/permission"));
     await this.questions.dismissAll(await this.#ids("/question"));
   }
@@ -138,7 +140,10 @@ export class Channel {
     this.#context.report({ type: "session.error", message, fatal: false });
 
     for (const [kind, known] of [["permission", this.permissions.ids], ["question", this.questions.ids]] as const) {
-      const open = await this.#api.get(`/${kind}`) as { id: string }[];
+      const open = await this.#api.get(`/${kind}`).catch((error) => this.#context.log(messageOf(error))) as {
+        id: string;
+      }[] | void;
+      if (!open) continue;
       for (const item of open) replay(`${kind}.asked`, item);
       for (const id of known.filter((id) => !open.some((item) => item.id === id))) {
         if (kind === "permission") this.permissions.onLost(id);

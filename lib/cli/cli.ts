@@ -98,8 +98,8 @@ export class Cli {
   }
 
   /** For commands that wait: Ctrl-C ends the waiting, with an error like any other, and leaves the session alone. */
-  exitOnInterrupt(): void {
-    Deno.addSignalListener("SIGINT", () => this.fail(failure("interrupted", "interrupted")));
+  exitOnInterrupt(error = failure("interrupted", "interrupted")): void {
+    Deno.addSignalListener("SIGINT", () => this.fail(error));
   }
 
   async fail(error: Failure): Promise<never> {

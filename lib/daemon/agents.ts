@@ -1,4 +1,5 @@
 // From an agent's name to the program, arguments and environment that it is run with.
+import { resolve } from "node:path";
 import type { Adapter } from "../../adapters/contract.ts";
 import { BUILT_IN_NAMES, type Definition, findAdapter } from "../../adapters/registry.ts";
 import type { Config } from "../config/schema.ts";
@@ -6,6 +7,7 @@ import type { Launch, Mode } from "../core/session.ts";
 import { failure } from "../i18n/failure.ts";
 import { which } from "../os/which.ts";
 import type { ProgramSpec } from "../rpc/host_api.ts";
+import { ifPresent } from "../store/files.ts";
 
 const AUTH_PREFIX = "CODEMONKEY_AUTH_";
 export const PLAIN_LAUNCH: Launch = { program: null, line: null, args: [] };
@@ -88,5 +90,9 @@ export function locate({ adapter, definition }: KnownAgent, mode: Mode, launch: 
 
 export function requireInstalled({ adapter }: KnownAgent, { installed, ...spec }: Located): Omit<ProgramSpec, "id"> {
   if (installed) return spec;
-  throw failure("agent_unavailable", "programMissing", spec.command[0]!, adapter.name, adapter.fixes?.install ?? "");
+  const [program] = spec.command as [string];
+  if (program.includes("/") && ifPresent(() => Deno.statSync(resolve(spec.dir, program)))) {
+    throw failure("agent_unavailable", "notExecutable", program);
+  }
+  throw failure("agent_unavailable", "programMissing", program, adapter.name, adapter.fixes?.install ?? "");
 }

@@ -1,8 +1,9 @@
 // A session's work: seeing it, and bringing it into the user's checkout.
-import { failure } from "../i18n/failure.ts";
+import { Failure, failure } from "../i18n/failure.ts";
+import { startService } from "../os/self.ts";
 import type { Params, Result } from "../rpc/connection.ts";
 import type { DaemonApi } from "../rpc/daemon_api.ts";
-import { mergeInto } from "../worktree/merge.ts";
+import type { MergeOutcome, MergeSpec } from "../worktree/merger.ts";
 import { changesOf } from "../worktree/workspace.ts";
 import type { Sessions } from "./sessions.ts";
 
@@ -27,12 +28,16 @@ export async function diff(
 
 export async function merge(
   sessions: Sessions,
-  { env, ...params }: Params<DaemonApi, "merge">,
+  { env, umask, ...params }: Params<DaemonApi, "merge">,
 ): Promise<Result<DaemonApi, "merge">> {
   const { id: sessionId, worktree, dir } = (await sessions.find(params.session)).view.session;
   if (!worktree) throw failure("usage", "nothingToMerge", sessionId, dir);
   const { branch, repo } = worktree;
-  const result = await mergeInto(worktree, { env });
+  const { home } = sessions;
+  const input = JSON.stringify({ worktree, env, umask } satisfies MergeSpec);
+  const line = await startService("merge", { home: home.dir, log: home.daemon.log, input });
+  const { result, error }: MergeOutcome = JSON.parse(line ?? "{}");
+  if (!result) throw error ? new Failure(error) : failure("failed", "mergeCutShort", repo);
   switch (result.status) {
     case "merged":
     case "nothing":

@@ -1,7 +1,7 @@
 // What starting and resuming have in common: a new host, and the wait for its agent.
 import type { Config } from "../config/schema.ts";
 import type { Resolved } from "../config/resolve.ts";
-import { settlesWithin } from "../core/async.ts";
+import { messageOf, settlesWithin } from "../core/async.ts";
 import { hasEnded, type Session } from "../core/session.ts";
 import { Failure, failure } from "../i18n/failure.ts";
 import { type Notice, notice } from "../i18n/notice.ts";
@@ -18,7 +18,12 @@ const reservedNames = new Map<string, string>();
 
 export function checkedDir(dir: string): string {
   if (!ifPresent(() => Deno.statSync(dir))?.isDirectory) throw failure("usage", "noSuchDir", dir);
-  return Deno.realPathSync(dir);
+  try {
+    Deno.openSync(dir).close();
+    return Deno.realPathSync(dir);
+  } catch (error) {
+    throw failure("usage", "dirUnusable", dir, messageOf(error));
+  }
 }
 
 export function configuredSpec(

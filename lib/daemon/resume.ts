@@ -7,8 +7,9 @@ import type { Params } from "../rpc/connection.ts";
 import type { DaemonApi, Started } from "../rpc/daemon_api.ts";
 import { requireOutsider } from "../rpc/outsider.ts";
 import type { Caller } from "../rpc/server.ts";
+import { ifPresent } from "../store/files.ts";
 import { knownAgent, locate, requireInstalled } from "./agents.ts";
-import { checkedDir, configNotices, configuredSpec, launchHost, whenReady } from "./launch.ts";
+import { configNotices, configuredSpec, launchHost, whenReady } from "./launch.ts";
 import type { Sessions } from "./sessions.ts";
 
 /** Resumes under way, which a second caller joins. */
@@ -30,7 +31,11 @@ export async function resume(
   const { id, agent, mode, dir } = session;
   if (!hasEnded(session)) return { ...await whenReady(sessions, id, caller.signal), notices: [notice("notEnded", id)] };
 
-  const project = checkedDir(session.project);
+  // A worktree's branch has the folder, whatever has become of it in the user's checkout.
+  const project = [session.project, session.worktree?.repo].find((path) =>
+    path && ifPresent(() => Deno.statSync(path))
+  );
+  if (!project) throw failure("usage", "workspaceGone", id, session.project);
   const resolved = resolveConfig(home, project);
   const { config } = resolved;
   if (isWider(session.permissionMode, config.permission.mode)) await requireOutsider(home, caller, "resume");

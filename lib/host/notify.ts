@@ -43,7 +43,7 @@ export async function notify(home: Home, session: Session, event: Need, context:
   const path = which(program!, context.env, "/");
   if (!path) return;
 
-  const notifier = spawn({ ...context, command: [path], dir: session.project }, args, { stdio: true });
+  const notifier = spawn({ ...context, command: [path] }, args, { stdio: true });
   const { stdin, stdout } = notifier.child;
   // A command need not read its input.
   new Blob([`${safeJson(event)}\n`]).stream().pipeTo(stdin).catch(() => "unread");

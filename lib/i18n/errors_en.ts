@@ -47,6 +47,14 @@ export const errors = {
   noSuchAgent: (name: string, known: string) => `Unknown agent "${name}". Use one of: ${known}.`,
   noSuchMode: (agent: string, mode: string, known: string) => `${agent} has no ${mode} mode. Use one of: ${known}.`,
   noSuchDir: (dir: string) => `There is no directory ${dir}. Create it, or correct --dir.`,
+  cwdGone: () => "The current directory has been deleted. Change to another, or give a full path.",
+  dirUnusable: (dir: string, reason: string) => `Cannot work in ${dir}: ${reason}. Check its permissions.`,
+  workspaceGone: (id: string, dir: string) =>
+    `${id} worked in ${dir}, which is gone. Put it back, or start a new session.`,
+  notExecutable: (program: string) => `${program} cannot be run. If it is a script: chmod +x ${program}`,
+  stillStarting: (id: string) => `Interrupted, and ${id} goes on starting. "codemonkey kill ${id}" ends it.`,
+  mergeCutShort: (dir: string) =>
+    `The merge was killed before it ended. Look at "git status" in ${dir}; the session's branch is intact.`,
   noSuchModel: (agent: string, model: string, known: string) =>
     `${agent} has no model "${model}". Use provider/model, such as: ${known}.`,
   noSuchSubagent: (agent: string, name: string, known: string) =>

@@ -1,12 +1,14 @@
 import { LineSplitter } from "../core/lines.ts";
 import { writeAll } from "../store/files.ts";
 
-export type Role = "daemon" | "guard" | "sweep" | "host" | "hook" | "probe" | "demo-agent" | "demo-keeper";
+export type Role = "daemon" | "guard" | "sweep" | "host" | "hook" | "probe" | "merge" | "demo-agent" | "demo-keeper";
 
 /** Set on every process of a session, to the session's id. */
 export const SESSION_MARK = "CODEMONKEY_HOSTED_BY";
 /** Set on the daemon, guardians and hosts, to their home. They belong to no session, whoever started them. */
 export const SERVICE_MARK = "CODEMONKEY_SERVICE";
+/** The launcher sets it when the caller's directory is gone, and it has moved to the root. */
+export const NO_CWD = "CODEMONKEY_NO_CWD";
 /** The packed file's launcher sets these for Deno, and keeps the caller's own under the prefix. */
 const RUNTIME_VARIABLES = ["DENO_DIR", "DENO_NO_UPDATE_CHECK", "DENO_DISABLE_NODE_SHIM"];
 const SAVED_PREFIX = "CODEMONKEY_SAVED_";
@@ -25,7 +27,7 @@ export function selfCommand(role?: Role): string[] {
 
 /** The environment as the caller had it, before the launcher. */
 export function callerEnv(): Record<string, string> {
-  const env = Deno.env.toObject();
+  const { [NO_CWD]: _, ...env } = Deno.env.toObject();
   for (const name of RUNTIME_VARIABLES) {
     const saved = env[SAVED_PREFIX + name];
     if (saved === undefined) continue;
@@ -66,7 +68,7 @@ export async function startService(
   { home, log, args = [], input = "" }: ServiceOptions,
 ): Promise<string | null> {
   // Descriptors that the caller left open, such as a lock held by cron's flock, must not live on in the background.
-  const script = 'umask 077; exec "$@" 2>>"$0" 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&-';
+  const script = '(umask 077; : >>"$0"); exec "$@" 2>>"$0" 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&-';
   const child = new Deno.Command("/bin/sh", {
     args: ["-c", script, log, ...selfCommand(role), ...args],
     cwd: "/",

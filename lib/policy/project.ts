@@ -18,8 +18,8 @@ export interface Project {
 export async function projectOf(dir: string, env: Record<string, string>): Promise<Project> {
   const top = repositoryRoot(dir);
   if (!top) return { root: dir, subfolder: "" };
-  const root = await projectRoot(dir, { env });
-  return { root, subfolder: root === dir || top === dir ? "" : `${relative(top, dir)}/` };
+  const root = await projectRoot(top, { env });
+  return { root, subfolder: top === dir ? "" : `${relative(top, dir)}/` };
 }
 
 function hasRelativePath({ kind, pattern }: Grant): boolean {

@@ -118,7 +118,7 @@ export const PARAMS = {
   /** Without `grants`, all those of the project. */
   revoke: v.object({ grants: v.optional(v.array(text)), dir: path, env }),
   diff: v.object({ session, env }),
-  merge: v.object({ session, env }),
+  merge: v.object({ session, env, umask: count }),
   prune: v.object({ olderThanMs: count, dryRun: v.boolean(), env }),
   shutdown: v.object({ endSessions: v.boolean() }),
 };

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { git, GitError, type RunOptions, tryGit } from "../os/git.ts";
+import { isIncomplete } from "./incomplete.ts";
 import { decoded, joinRaw, records, withStatus } from "./names.ts";
 import type { Checkout } from "./repository.ts";
 import { copyIndex, usingIndex } from "./scratch_index.ts";
@@ -28,8 +29,6 @@ export interface CaptureRequest {
   index: string;
   /** Whether to skip files rather than take long. */
   bounded?: boolean;
-  /** Whether missing files are an accident, not somebody's work. */
-  keepMissing?: boolean;
 }
 
 /** Records a checkout's files as a tree, without touching the files, its index or any ref. */
@@ -42,7 +41,7 @@ export async function capture(checkout: Checkout, request: CaptureRequest, optio
   const compare = ["diff-files", "-z", "--name-status", "--no-renames", "--ignore-submodules=dirty"];
   const changes = withStatus(await records(root, compare, scratch));
   const deleted = changes.filter(({ status }) => status === "D").map(({ path }) => path);
-  if (deleted.length && !request.keepMissing) {
+  if (deleted.length && !isIncomplete(checkout)) {
     await git(root, ["update-index", "-z", "--force-remove", "--stdin"], { ...scratch, input: joinRaw(deleted) });
   }
   const untracked = await records(root, ["ls-files", "-z", "--others", "--exclude-standard"], scratch);

@@ -4,7 +4,8 @@ import { namesIn } from "../store/files.ts";
 import { infoOf } from "./disk.ts";
 import { withFolderLock } from "./folder_lock.ts";
 import { copyIncluded } from "./include.ts";
-import { tipOf } from "./refs.ts";
+import { complete, isIncomplete } from "./incomplete.ts";
+import { checkoutsOf, tipOf } from "./refs.ts";
 import { ownTree } from "./repository.ts";
 import type { GitOptions, Worktree } from "./types.ts";
 
@@ -14,7 +15,10 @@ function inTurn({ gitDir }: Worktree, args: string[], options: GitOptions): Prom
 }
 
 async function checkOut(worktree: Worktree, options: GitOptions): Promise<void> {
-  await inTurn(worktree, ["worktree", "add", "--no-checkout", worktree.path, worktree.branch], options);
+  // Git still has a tree on record that was deleted by hand. Without one, it is right to refuse a branch that is in use.
+  const users = await checkoutsOf(worktree, worktree.branch, options);
+  const force = users.every((user) => !infoOf(user)) ? ["--force"] : [];
+  await inTurn(worktree, ["worktree", "add", ...force, "--no-checkout", worktree.path, worktree.branch], options);
   await git(worktree.path, ["reset", "--hard", "--quiet"], options);
 }
 
@@ -62,19 +66,23 @@ function restore(from: string, to: string): void {
   if (!namesIn(from).length) Deno.removeSync(from);
 }
 
-/** Brings an ended session's tree back as it was saved. Returns false when it was still there. */
+/** Brings an ended session's tree back as it was saved. Returns false when it was still there, and whole. */
 export async function reopenWorktree(
   worktree: Worktree,
   { dir, keptDir }: { dir: string; keptDir: string },
   options: GitOptions,
 ): Promise<boolean> {
-  if (infoOf(worktree.path)) return false;
-  if (!await tipOf(worktree, worktree.branch, options)) {
-    throw new Error(`Cannot bring the worktree back: its branch ${worktree.branch} has been deleted`);
+  const present = infoOf(worktree.path) !== null;
+  const tree = await ownTree(worktree, options);
+  if (present && !tree) throw new Error(`${worktree.path} is no longer a git worktree; move that folder away`);
+  if (!present && !await tipOf(worktree, worktree.branch, options)) {
+    throw new Error(`its branch ${worktree.branch} has been deleted`);
   }
-  await checkOut(worktree, options);
+  const fresh = !tree || isIncomplete(tree);
+  if (!tree) await checkOut(worktree, options);
+  else if (fresh) await complete(tree, options);
   restore(keptDir, worktree.path);
   await copyIncluded(worktree, options);
   Deno.mkdirSync(dir, { recursive: true });
-  return true;
+  return fresh;
 }

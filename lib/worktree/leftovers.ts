@@ -2,9 +2,9 @@ import { join } from "node:path";
 import { git } from "../os/git.ts";
 import { removeIfPresent } from "../store/files.ts";
 import { type Capture, capture } from "./capture.ts";
-import { infoOf, linesIn } from "./disk.ts";
+import { linesIn } from "./disk.ts";
+import { isIncomplete, markIncomplete } from "./incomplete.ts";
 import { checkoutsOf, commitAt, currentBranch, isAncestor, makeCommit, tipOf, treeOf } from "./refs.ts";
-import { REMOVAL_MARK } from "./remove.ts";
 import type { Checkout } from "./repository.ts";
 import { lastHead, moveBranch, rescue, rescueStrays } from "./rescue.ts";
 import type { GitOptions, Worktree } from "./types.ts";
@@ -20,9 +20,9 @@ export async function commitLeftovers(worktree: Worktree, tree: Checkout, option
   const { root, ownDir } = tree;
   const index = join(ownDir, "codemonkey-index");
   for (const stale of [index, `${index}.lock`]) removeIfPresent(stale);
-  // A checkout that was cut short has no index yet, and a removal that was cut short has left its mark.
-  const keepMissing = !infoOf(join(ownDir, "index")) || infoOf(join(ownDir, REMOVAL_MARK)) !== null;
-  const captured = await capture(tree, { index, keepMissing }, options);
+  // The tree is about to get an index, and the lack of one may be all that shows it to be incomplete.
+  if (isIncomplete(tree)) markIncomplete(tree, true);
+  const captured = await capture(tree, { index }, options);
 
   const current = await currentBranch(root, options);
   const head = await commitAt(root, "HEAD", options) ??

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { git } from "../os/git.ts";
 import { advance } from "./advance.ts";
 import { capture } from "./capture.ts";
@@ -23,7 +23,12 @@ interface Source {
  * Merges the session's work into whatever its original checkout has checked out. The merge is made elsewhere, and the
  * checkout is only ever fast-forwarded to the result. A live session is read and not disturbed.
  */
-export async function mergeInto(worktree: Worktree, options: GitOptions): Promise<Merge> {
+export function mergeInto(worktree: Worktree, options: GitOptions): Promise<Merge> {
+  // The session may be ending, and its tree being saved and removed.
+  return withFolderLock(dirname(worktree.path), () => mergeSession(worktree, options));
+}
+
+async function mergeSession(worktree: Worktree, options: GitOptions): Promise<Merge> {
   const checkout = await originOf(worktree, options);
   if (!checkout) return { status: "no-checkout" };
   const live = await ownTree(worktree, options);

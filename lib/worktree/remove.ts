@@ -1,25 +1,29 @@
 import { join } from "node:path";
 import { runGit, tryGit } from "../os/git.ts";
-import { removeIfPresent } from "../store/files.ts";
 import { withFolderLock } from "./folder_lock.ts";
+import { markIncomplete } from "./incomplete.ts";
 import type { Checkout } from "./repository.ts";
 import type { GitOptions } from "./types.ts";
 
-/** While this file is in the tree's private folder, git may have deleted some of the tree's files. */
-export const REMOVAL_MARK = "codemonkey-removing";
+/** Git gives up halfway at a read-only folder, such as those of Go's module cache. */
+function makeFoldersWritable(dir: string): void {
+  const { mode } = Deno.lstatSync(dir);
+  if ((mode! & 0o700) !== 0o700) Deno.chmodSync(dir, mode! | 0o700);
+  for (const { name, isDirectory } of Deno.readDirSync(dir)) if (isDirectory) makeFoldersWritable(join(dir, name));
+}
 
 /** Has git remove a tree whose work is saved. Git wants force for any submodule, even one that is known to be clean. */
 export async function removeTree(tree: Checkout, force: boolean, { env }: GitOptions): Promise<void> {
-  const { root, ownDir, gitDir } = tree;
-  const mark = join(ownDir, REMOVAL_MARK);
+  const { root, gitDir } = tree;
+  makeFoldersWritable(root);
   const options = { env, variables: { GIT_DIR: gitDir }, settings: ["status.showUntrackedFiles=normal"] };
   await withFolderLock(gitDir, async () => {
-    Deno.writeTextFileSync(mark, "");
+    markIncomplete(tree, true);
     try {
       await runGit(gitDir, ["worktree", "remove", ...force ? ["--force"] : [], root], options);
     } catch (error) {
       const deleted = await tryGit(root, ["ls-files", "--deleted"], { env, maxBytes: 1 });
-      if (!deleted.stdout.length) removeIfPresent(mark);
+      if (!deleted.stdout.length) markIncomplete(tree, false);
       throw error;
     }
   });

@@ -6,6 +6,7 @@ import type { Capture } from "./capture.ts";
 import { infoOf, linesIn, realPathOf } from "./disk.ts";
 import { withFolderLock } from "./folder_lock.ts";
 import { keep, statusOf } from "./ignored.ts";
+import { complete } from "./incomplete.ts";
 import { commitLeftovers } from "./leftovers.ts";
 import { decoded } from "./names.ts";
 import { nestedWork } from "./nested.ts";
@@ -78,7 +79,7 @@ async function saveAndRemove(
     progress.movedIgnored.push(keep(tree.root, path, keptDir));
   }
   // Files are missing here only after a checkout or a removal that was cut short. Git takes that for a change.
-  if (missing.length) await git(tree.root, ["checkout-index", "--all", "--quiet", "--index"], options);
+  if (missing.length) await complete(tree, options);
   const force = captured.submodules.some((path) => namesIn(join(tree.root, decoded(path))).length);
   await removeTree(tree, force, options);
   return null;

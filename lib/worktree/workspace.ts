@@ -5,6 +5,7 @@ import type { Session } from "../core/session.ts";
 import { ifPresent, removeIfPresent, replaceFile } from "../store/files.ts";
 import type { SessionPaths } from "../store/home.ts";
 import { diffOf } from "./diff.ts";
+import { withFolderLock } from "./folder_lock.ts";
 import { saveWorktree } from "./save.ts";
 import { diffSince, snapshotOf } from "./snapshot.ts";
 import type { Diff, GitOptions, Snapshot } from "./types.ts";
@@ -65,7 +66,7 @@ export async function closeWorkspace(
 }
 
 export async function changesOf(paths: SessionPaths, { worktree }: Session, options: GitOptions): Promise<Diff> {
-  if (worktree) return await diffOf(worktree, options);
+  if (worktree) return await withFolderLock(paths.dir, () => diffOf(worktree, options));
   const start = readSnapshot(paths, "start");
   return start ? await diffSince(start, readSnapshot(paths, "end"), options) : { status: "no-snapshot" };
 }

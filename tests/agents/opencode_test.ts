@@ -99,6 +99,21 @@ Deno.test("opencode's requests, questions and failures", async (t) => {
     assert.equal((await turnWith(cm, id, read(".env"), "deny")).request.verdict, "ask");
   });
 
+  await t.step("a search that waits for a decision can be aborted", async () => {
+    const asking = await cm.json(
+      "start",
+      "opencode",
+      "--mode",
+      "native",
+      "--ask",
+      "--prompt",
+      '@@tool glob {"pattern":"*.md"}',
+    );
+    await cm.requests(asking.id);
+    assert.equal((await cm.json("abort", asking.id)).rejected, 1);
+    await cm.ok("kill", asking.id);
+  });
+
   await t.step("its own modes, model and slash commands work without a terminal", async () => {
     await cm.fails(2, /no mode "yolo".*build, plan/, "set-mode", id, "yolo");
     await cm.ok("set-mode", id, "plan");
@@ -111,6 +126,7 @@ Deno.test("opencode's requests, questions and failures", async (t) => {
   });
 
   await t.step("--continue picks up the conversation", async () => {
+    await cm.ok("say", id, "@@say the latest conversation", "--wait");
     await cm.ok("kill", id);
     const next = await cm.json("start", "opencode", "--mode", "native", "--", "--continue");
     assert.equal(await cm.ok("say", next.id, "@@recall sub.txt", "--wait"), "remembered\n");

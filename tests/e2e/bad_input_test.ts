@@ -12,6 +12,7 @@ Deno.test("a start that cannot work names the cause and the fix, and makes nothi
   await cm.fails(2, /Unknown agent "opencod".*opencode, /, "start", "opencod");
   await cm.fails(7, /Cannot find the program "opencode". Install/, "start", "opencode");
   await cm.fails(7, /Cannot find the program "no-such"/, "start", "shell", "--", "no-such");
+  await cm.fails(7, /chmod \+x/, "start", "shell", "--", cm.write("script", ""), "x");
   await cm.fails(2, /no directory .*missing/, "start", "shell", "--dir", "missing");
   await cm.fails(2, /no directory .*file/, "start", "shell", "--dir", cm.write("file", ""));
   await cm.fails(2, /shell has no native mode.*pty/, "start", "shell", "--mode", "native");
@@ -53,6 +54,17 @@ Deno.test("a session can be killed while it is starting", async () => {
   assert.equal((await cm.json("kill", "slow")).state, "exited");
   await start;
   assert.ok(!isAlive(Number(cm.read("pid"))));
+});
+
+Deno.test("commands work from a directory that has been deleted, and start does not guess another", async () => {
+  await using cm = new Sandbox();
+  const fromNowhere = (...args) =>
+    cm.exec(["sh", "-c", 'mkdir gone && cd gone && rmdir ../gone && exec "$@"', "sh", BINARY, ...args]);
+  assert.equal((await fromNowhere("start", "shell", "--dir", cm.project, "--", "cat")).code, 0);
+  assert.equal(JSON.parse((await fromNowhere("list", "--json")).stdout).length, 1);
+  const { code, stderr } = await fromNowhere("start", "shell");
+  assert.equal(code, 2);
+  assert.match(stderr, /current directory has been deleted/);
 });
 
 Deno.test("bad usage gets one line and exit code 2", async () => {

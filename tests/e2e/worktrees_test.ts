@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { killHard } from "../support/processes.ts";
-import { Sandbox } from "../support/sandbox.ts";
+import { eventually, killHard } from "../support/processes.ts";
+import { BINARY, Sandbox } from "../support/sandbox.ts";
 import { installProgram } from "../support/stand_in.ts";
 
 const COMMIT = "git -c user.name=A -c user.email=a@example.invalid commit -qm";
@@ -173,4 +173,61 @@ Deno.test("a resumed session has its worktree back, ignored files too", async ()
   await cm.ok("kill", id);
   assert.equal(await cm.git("show", `codemonkey/${id}:count`), "x\nx");
   assert.equal(cm.read(cm.sessionFile(id, "ignored/out/count")), "y\ny\n");
+});
+
+Deno.test("files that a failed resume could not check out never count as deleted", async () => {
+  await using cm = await withRepository();
+  cm.write(".git/info/attributes", "keep.txt filter=big\n");
+  await cm.git("config", "filter.big.clean", "cat");
+  await cm.git("config", "filter.big.smudge", `test ! -e '${cm.root}/offline' && cat`);
+  await cm.git("config", "filter.big.required", "true");
+  const { id, dir } = await work(cm, "touch new.txt");
+  await cm.ok("kill", id);
+
+  cm.write(`${cm.root}/offline`, "");
+  await cm.fails(1, /Cannot prepare the worktree/, "resume", id);
+  assert.deepEqual((await cm.json("diff", id)).files.map(({ path }) => path), ["new.txt"]);
+  Deno.removeSync(`${cm.root}/offline`);
+  await cm.ok("resume", id);
+  assert.equal(cm.read(`${dir}/sub/keep.txt`), "kept\n");
+  await cm.ok("kill", id);
+  await cm.ok("merge", id);
+  assert.ok(cm.exists("new.txt") && cm.exists("sub/keep.txt"));
+});
+
+Deno.test("resume makes a tree again that was deleted by hand, and refuses a folder that is no longer one", async () => {
+  await using cm = await withRepository();
+  const { id } = await work(cm, "cat keep.txt", "--dir", "sub");
+  const tree = cm.sessionFile(id, "worktree");
+  Deno.removeSync(tree, { recursive: true });
+  await cm.ok("kill", id);
+  Deno.removeSync(cm.path("sub"), { recursive: true });
+  await cm.ok("resume", id);
+  await cm.ok("wait", id, "--text", "kept\\nfinished");
+
+  Deno.removeSync(`${tree}/.git`);
+  await cm.ok("kill", id);
+  await cm.fails(1, /no longer a git worktree/, "resume", id);
+  assert.ok(cm.exists(`${tree}/sub/keep.txt`));
+});
+
+Deno.test("a merge outlives the daemon, and makes files as its caller would", async () => {
+  await using cm = await withRepository();
+  const { id } = await work(cm, "echo 1 >> README.md && mkdir new && echo 2 > new/slow.txt");
+  await cm.ok("kill", id);
+  await cm.exec(["mkfifo", `${cm.root}/go`]);
+  cm.write(".git/info/attributes", "slow.txt filter=slow\n");
+  await cm.git(
+    "config",
+    "filter.slow.smudge",
+    `test -e '${cm.root}/begun' || { touch '${cm.root}/begun'; cat '${cm.root}/go'; }; cat`,
+  );
+
+  const merging = cm.exec(["sh", "-c", 'umask 002; exec "$@"', "sh", BINARY, "merge", id]);
+  await eventually(() => cm.exists(`${cm.root}/begun`), "the merge was under way");
+  await killHard(cm.daemonPid);
+  await cm.exec(["sh", "-c", `: > '${cm.root}/go'`]);
+  assert.equal((await merging).code, 0);
+  assert.deepEqual([cm.read("new/slow.txt"), await cm.git("status", "--short")], ["2\n", ""]);
+  assert.deepEqual(["README.md", "new"].map((path) => Deno.statSync(cm.path(path)).mode & 0o777), [0o664, 0o775]);
 });

@@ -124,7 +124,7 @@ test("the detached commits of a tree that was deleted by hand are rescued", asyn
 });
 
 test("a checkout or a removal that was cut short is not saved as deletions", async (f) => {
-  for (const cut of [`rm "$own/index"`, `touch "$own/codemonkey-removing"`]) {
+  for (const cut of [`rm "$own/index"`, `touch "$own/codemonkey-incomplete"`]) {
     const saved = await (await f.start(`own=$(git rev-parse --git-dir); ${cut}; rm a`)).save();
     assertRemoved(saved);
     assert.equal(saved.commit, null);

@@ -5,7 +5,7 @@ import type { Context, NoFlags } from "../cli.ts";
 export default async function merge(this: Context, _: NoFlags, session: string): Promise<void> {
   const { cli } = this;
   const { t } = cli;
-  const result = await cli.client.call("merge", { session, env: callerEnv() });
+  const result = await cli.client.call("merge", { session, env: callerEnv(), umask: Deno.umask() });
   const { branch, leftOut } = result;
   cli.print(
     result,

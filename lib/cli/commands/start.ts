@@ -37,11 +37,12 @@ export default async function start(this: Context, flags: Flags, agent?: string)
   if (line !== undefined && (agent ?? flags.agentBin) !== undefined) {
     throw failure("usage", "onlyOneOf", "<agent>, --agent");
   }
-  cli.exitOnInterrupt();
+  const id = newSessionId();
+  cli.exitOnInterrupt(failure("interrupted", "stillStarting", id));
   cli.progress(cli.t.starting(agent ?? line!));
   const session = await cli.client.call("start", {
     ...{ agent, line, mode, name, model, prompt, sandbox },
-    id: newSessionId(),
+    id,
     program: programPath(flags.agentBin),
     dir: absolute(flags.dir),
     permissionMode: permissionModeOf(flags),

@@ -9,7 +9,7 @@ export function savedText(
   if (!saved) return [];
   const { saved: words } = t;
   return [
-    words.onBranch(branch!),
+    ...saved.status === "absent" ? [] : [words.onBranch(branch!)],
     ...saved.rescued.map(words.rescued),
     ...saved.switchedTo ? [words.switchedTo(saved.switchedTo)] : [],
     ...saved.movedIgnored.length
