@@ -34,6 +34,8 @@ export interface Adapter extends AdapterInfo {
   command(invocation: Invocation): string[];
   /** Resolves once the agent can take a message. Whatever it has started is cleaned up for it, also on failure. */
   launch(context: LaunchContext): Promise<Agent>;
+  /** What makes the program ask whatever its settings allow, for a terminal profile to be launched with too. */
+  forceAsking?(context: LaunchContext): Promise<Pick<LaunchContext, "command" | "env">>;
   /** Finds out whether a session could work, without spending a model call. The caller sets the deadline. */
   check?(context: ProgramContext): Promise<Readiness>;
   /** The agent's own conversations in the folder. Null when it keeps no list. */
@@ -90,6 +92,8 @@ export interface Terminal {
   /** Whether that group takes whole lines, rather than each key. */
   canonical: boolean;
   alternate: boolean;
+  /** Whether the program can tell pasted text from keys. */
+  bracketedPaste: boolean;
   /** The size can change while a person is attached. */
   size: { cols: number; rows: number };
   /** Counted from 0, within the visible rows. */
@@ -99,6 +103,8 @@ export interface Terminal {
   press(key: string): Promise<void>;
   /** Enters text as text: nothing in it acts as a key. */
   paste(text: string): Promise<void>;
+  /** The listener hears what a person types, just before the program does. */
+  onKeys(listener: (bytes: string) => void): void;
   /** Whether the output came to rest within the limit. */
   settled(options: SettleOptions): Promise<boolean>;
   /** Resolves once the condition holds, which is tested now and after each piece of output. Rejects on the signal. */

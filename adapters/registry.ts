@@ -1,7 +1,10 @@
 import { ACP_AGENTS, acpAdapter } from "./acp/adapter.ts";
+import { claude } from "./claude/adapter.ts";
 import { codex } from "./codex/adapter.ts";
 import type { Adapter } from "./contract.ts";
 import { opencode } from "./opencode/adapter.ts";
+import { ptyAdapter } from "./terminal/built_in.ts";
+import type { OwnProfile } from "./terminal/own_profile.ts";
 import { shell } from "./terminal/shell.ts";
 
 /** What the user's config or command line says an agent is. */
@@ -10,9 +13,11 @@ export interface Definition {
   hasCommand: boolean;
   /** It was given as a shell line, with `--agent`, so its name is only a label. */
   isLine: boolean;
+  /** It overrides a built-in agent's terminal profile, or makes the user's own agent a terminal one. */
+  profile?: OwnProfile;
 }
 
-const BUILT_IN: Adapter[] = [opencode, codex, ...ACP_AGENTS, shell];
+const BUILT_IN: Adapter[] = [opencode, codex, claude, ...ACP_AGENTS, shell];
 
 export const BUILT_IN_NAMES: string[] = BUILT_IN.map(({ name }) => name);
 
@@ -21,7 +26,24 @@ export function canonicalName(name: string): string {
   return BUILT_IN.find(({ aliases }) => aliases?.includes(name))?.name ?? name;
 }
 
-export function findAdapter(name: string, { hasCommand, isLine }: Definition): Adapter | undefined {
+/** One agent: its protocol's modes, and a pty mode from its terminal profile. */
+function withTerminal(protocol: Adapter, pty: Adapter): Adapter {
+  return {
+    ...protocol,
+    modes: { ...protocol.modes, ...pty.modes },
+    command: (invocation) => (invocation.mode === "pty" ? pty : protocol).command(invocation),
+    async launch(context) {
+      if (context.mode !== "pty") return await protocol.launch(context);
+      return await pty.launch({ ...context, ...await protocol.forceAsking?.(context) });
+    },
+  };
+}
+
+export function findAdapter(name: string, { hasCommand, isLine, profile }: Definition): Adapter | undefined {
   if (isLine) return acpAdapter(name);
-  return BUILT_IN.find((adapter) => adapter.name === name) ?? (hasCommand ? acpAdapter(name) : undefined);
+  const builtIn = BUILT_IN.find((adapter) => adapter.name === name);
+  if (builtIn?.modes.pty) return builtIn;
+  const pty = ptyAdapter(name, profile);
+  if (builtIn) return pty ? withTerminal(builtIn, pty) : builtIn;
+  return pty ?? (hasCommand ? acpAdapter(name) : undefined);
 }

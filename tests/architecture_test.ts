@@ -43,12 +43,17 @@ Deno.test("the core imports nothing else of ours", () => {
 
 Deno.test("adapters import neither each other nor the processes that use them", () => {
   const folder = (module) => module.split("/")[1];
-  forbid(/^adapters\/\w+\//, /^adapters\/(\w+\/|registry)/, ({ from, to }) => folder(from) === folder(to));
+  forbid(
+    /^adapters\/\w+\//,
+    /^adapters\/(\w+\/|registry)/,
+    ({ from, to }) => [folder(from), "screen"].includes(folder(to)),
+  );
   forbid(/^adapters\//, /^lib\/(host|daemon|client|cli|config|rpc)\//);
 });
 
 Deno.test("only the registry leads to an adapter", () => {
-  forbid(/^lib\//, /^adapters\/\w+\//);
+  const checksProfiles = ({ from, to }) => from.startsWith("lib/config/") && to.startsWith("adapters/terminal/");
+  forbid(/^lib\//, /^adapters\/\w+\//, checksProfiles);
 });
 
 Deno.test("frontends reach sessions only through the client", () => {

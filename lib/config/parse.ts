@@ -2,6 +2,8 @@ import { closest } from "fastest-levenshtein";
 import jsonc from "jsonc-parser";
 import * as v from "valibot";
 import { BUILT_IN_NAMES } from "../../adapters/registry.ts";
+import { profileOf } from "../../adapters/terminal/built_in.ts";
+import { missingKey } from "../../adapters/terminal/own_profile.ts";
 import { clip } from "../core/escape.ts";
 import { failure } from "../i18n/failure.ts";
 import { type ConfigFile, SCHEMA } from "./schema.ts";
@@ -58,6 +60,12 @@ export function parseConfig(text: string, file: string): ConfigFile {
     return lineAt((node.parent?.type === "property" ? node.parent : node).offset);
   };
   if (result.success) {
+    for (const [name, { profile }] of Object.entries(result.output.agents ?? {})) {
+      const missing = profile && missingKey(profileOf(name, profile));
+      if (!missing) continue;
+      const path = ["agents", name, "profile", ...missing];
+      throw failure("config", "configMissingKey", file, lineOf(path.slice(0, -1)), path.join("."));
+    }
     // A name that is not built in defines an agent, and without a command it is more likely a slip.
     const [stray] = Object.entries(result.output.agents ?? {}).find(([name, { command }]) =>
       !command && !BUILT_IN_NAMES.includes(name)

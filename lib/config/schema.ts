@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { PROFILE_SCHEMA } from "../../adapters/terminal/profile_schema.ts";
 import { isWider, PERMISSION_MODES, type PermissionMode } from "../core/permission_mode.ts";
 import { MODES } from "../core/session.ts";
 import { type Language, LANGUAGES } from "../i18n/language.ts";
@@ -13,7 +14,7 @@ const section = <const T extends v.ObjectEntries>(entries: T) => v.pipe(notArray
 const env = v.pipe(notArray, v.record(v.pipe(v.string(), v.regex(/^[^=\0]+$/)), text));
 
 const line = v.pipe(text, v.nonEmpty());
-const agent = section({ command: line, args: v.array(text), env, mode: v.picklist(MODES) });
+const agent = section({ command: line, args: v.array(text), env, mode: v.picklist(MODES), profile: PROFILE_SCHEMA });
 
 export const SCHEMA = section({
   language: v.picklist(LANGUAGES),

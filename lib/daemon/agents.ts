@@ -45,7 +45,11 @@ export function agentNames(config: Config): string[] {
 
 export function knownAgent(config: Config, name: string, launch = PLAIN_LAUNCH): KnownAgent {
   const own = settingsOf(config, name, launch);
-  const definition: Definition = { hasCommand: own.command !== undefined, isLine: launch.line !== null };
+  const definition: Definition = {
+    hasCommand: own.command !== undefined,
+    isLine: launch.line !== null,
+    profile: own.profile,
+  };
   const adapter = findAdapter(name, definition);
   if (!adapter) throw failure("usage", "noSuchAgent", name, agentNames(config).join(", "));
   return { adapter, definition, defaultMode: own.mode ?? adapter.defaultMode };

@@ -31,6 +31,7 @@ export class SessionTerminal {
   #pty: Pty | null = null;
   #running = false;
   #unsentReplies = 0;
+  #onKeys: ((bytes: string) => void) | null = null;
 
   constructor(journal: Journal, spec: HostSpec) {
     this.#spec = spec;
@@ -71,6 +72,9 @@ export class SessionTerminal {
       get alternate() {
         return screen.modes.alternate;
       },
+      get bracketedPaste() {
+        return screen.modes.bracketedPaste;
+      },
       get size() {
         return screen.size;
       },
@@ -80,6 +84,7 @@ export class SessionTerminal {
       write: (bytes) => pty.write(bytes),
       press: (key) => pty.write(encodeKey(key, screen.modes)),
       paste: (text) => pty.write(asPaste(text, { bracketed: screen.modes.bracketedPaste, canonical: pty.canonical })),
+      onKeys: (listener) => void (this.#onKeys = listener),
       settled: (options) => this.settled(options),
       until: (condition, signal) => this.changes.until(condition, signal),
       text: (options) => screen.text(options),
@@ -88,12 +93,15 @@ export class SessionTerminal {
     };
   }
 
+  /** Passes on what a person types. */
   write(bytes: string): Promise<void> {
+    this.#onKeys?.(bytes);
     return this.#pty!.write(bytes);
   }
 
   /** What a person types, whose echo they are waiting for. */
   type(keys: string): Promise<void> {
+    this.#onKeys?.(keys);
     return this.#pty!.type(keys);
   }
 
@@ -143,6 +151,6 @@ export class SessionTerminal {
   #reply(text: string): void {
     if (this.#unsentReplies >= MAX_UNSENT_REPLIES) return;
     this.#unsentReplies++;
-    this.write(text).then(() => this.#unsentReplies--);
+    this.#pty!.write(text).then(() => this.#unsentReplies--);
   }
 }

@@ -148,15 +148,18 @@ export class Turns {
     this.#journal.record({ type: "turn.started", turnId });
   }
 
+  /** A failure ends the turn. The promise rejects as well, so that a `say` that still waits can tell of it. */
   #send(turnId: string): Promise<void> {
     const message = this.#messages.get(turnId)!;
     this.#messages.delete(turnId);
     this.#begin(turnId);
-    return this.#sending = this.#agent!.send(message).catch((error) => {
+    const sent = this.#agent!.send(message);
+    this.#sending = sent.catch((error) => {
       if (!this.#agent || this.#journal.view.turn !== turnId) return;
       const { kind } = Failure.from(error).wire.data;
       this.#finish({ status: "failed", error: { kind: TURN_ERRORS[kind] ?? "other", message: messageOf(error) } });
     });
+    return sent;
   }
 
   #finish({ status, error }: TurnOutcome): void {

@@ -22,6 +22,7 @@ export const errors = {
     `${file}:${line}: unknown key "${key}". The nearest valid one is "${nearest}".`,
   configBadValue: (file: string, line: number, key: string, expected: string, received: string) =>
     `${file}:${line}: "${key}" must be ${expected}, not ${received}.`,
+  configMissingKey: (file: string, line: number, key: string) => `${file}:${line}: "${key}" is missing. Add it.`,
   configRepeatedKey: (file: string, line: number, key: string) => `${file}:${line}: "${key}" is set twice. Remove one.`,
   configTooDeep: (file: string, line: number, limit: number) =>
     `${file}:${line}: nested more than ${limit} deep. Correct the brackets.`,
@@ -89,6 +90,10 @@ export const errors = {
   inputNotTaken: (agent: string, screen: string) => `${agent} did not take the input. Its screen shows: ${screen}`,
   draftInTheWay: (agent: string, draft: string) =>
     `${agent}'s input box holds unsent text (${draft}). Send or clear it with "codemonkey keys", then say it again.`,
+  messageIsCommand: (agent: string, word: string) =>
+    `${agent}'s terminal would take "${word}" for a command of its own. Reword the message, or use "codemonkey keys".`,
+  takesOneLine: (agent: string) =>
+    `${agent} would take each line break for Enter, and a tab for a key. Say it in one line, or name a file.`,
   dialogChanged: (agent: string) => `${agent}'s dialog is no longer the one that was asked about, so no key was sent`,
   worktreeFailed: (reason: string) => `Cannot prepare the worktree: ${reason}. Put that right, or use --sandbox none.`,
   setupFailed: (exit: string, words: string) =>
@@ -99,6 +104,10 @@ export const errors = {
   argStopsAsking: (agent: string, flag: string) => `${flag} would let ${agent} act without asking. Leave it out.`,
   argOpensServer: (agent: string, flag: string) =>
     `${flag} is not allowed: ${agent}'s server stays private to its session. Leave it out.`,
+  argTakesOver: (agent: string, flag: string) =>
+    `${flag} would take ${agent} out of its session's hands. Leave it out.`,
+  hooksOff: (agent: string) =>
+    `${agent} does not run the hooks that make it ask. Remove "disableAllHooks" or "allowManagedHooksOnly" from its settings, or try another --mode.`,
   argIsOurs: (flag: string) => `${flag} belongs to "codemonkey start". Put it before "--".`,
   argNeedsValue: (flag: string) => `${flag} needs a value.`,
   agentDied: (agent: string, exit: string, words: string) =>

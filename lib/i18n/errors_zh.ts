@@ -17,6 +17,7 @@ export const errors: Catalogue["errors"] = {
   configUnknownKey: (file, line, key, nearest) => `${file}:${line}: 未知的配置项“${key}”。最接近的是“${nearest}”。`,
   configBadValue: (file, line, key, expected, received) =>
     `${file}:${line}: “${key}”应为 ${expected}，而不是 ${received}。`,
+  configMissingKey: (file, line, key) => `${file}:${line}：缺少 "${key}"。请补上。`,
   configRepeatedKey: (file, line, key) => `${file}:${line}: “${key}”设置了两次。请删除其中一处。`,
   configTooDeep: (file, line, limit) => `${file}:${line}: 嵌套超过 ${limit} 层。请检查括号。`,
   configUnknownAgent: (file, line, name, nearest) =>
@@ -67,6 +68,9 @@ export const errors: Catalogue["errors"] = {
   inputNotTaken: (agent, screen) => `${agent} 没有接收输入。它的屏幕显示：${screen}`,
   draftInTheWay: (agent, draft) =>
     `${agent} 的输入框里有未发送的文字（${draft}）。请先用“codemonkey keys”发送或清除它，再重新发送消息。`,
+  messageIsCommand: (agent, word) =>
+    `${agent} 的终端会把“${word}”当作它自己的命令。请改写消息，或使用 "codemonkey keys"。`,
+  takesOneLine: (agent) => `${agent} 会把每个换行当作回车，把制表符当作按键。请写成一行，或改为给出文件路径。`,
   dialogChanged: (agent) => `${agent} 的对话框已不是当初询问的那个，因此没有发送任何按键`,
   worktreeFailed: (reason) => `无法准备工作树：${reason}。请先解决，或使用 --sandbox none。`,
   setupFailed: (exit, words) => `worktree.setup 命令失败（${exit}）：${words || "没有任何输出"}`,
@@ -74,6 +78,9 @@ export const errors: Catalogue["errors"] = {
   nameTaken: (name) => `已有运行中的会话名为“${name}”。请换一个名称，或先结束那个会话。`,
   argStopsAsking: (agent, flag) => `${flag} 会让 ${agent} 不经询问就行动。请去掉它。`,
   argOpensServer: (agent, flag) => `不允许使用 ${flag}：${agent} 的服务只供所在会话使用。请去掉它。`,
+  argTakesOver: (agent, flag) => `${flag} 会让 ${agent} 脱离会话的控制。请去掉它。`,
+  hooksOff: (agent) =>
+    `${agent} 没有运行让它先询问的钩子。请从它的设置中删除 "disableAllHooks" 或 "allowManagedHooksOnly"，或换一个 --mode。`,
   argIsOurs: (flag) => `${flag} 是“codemonkey start”的选项。请把它放在“--”之前。`,
   argNeedsValue: (flag) => `${flag} 需要一个值。`,
   agentDied: (agent, exit, words) => `${agent} 在启动时退出（${exit}）：${words || "没有任何输出"}`,

@@ -132,7 +132,8 @@ async function runContract(t, agent, mode, can) {
   await step("holds a dangerous command under --approve-all, and runs a harmless one", can.approvals, async () => {
     const { id } = await cm.json("start", agent, "--mode", mode, "--approve-all");
     await getReady(cm, id);
-    await cm.ok("say", id, "@@run touch unasked.txt", "--wait");
+    // A dialog may not say where a command starts, and then a relative path is rightly held.
+    await cm.ok("say", id, `@@run touch ${can.events ? "unasked.txt" : cm.path("unasked.txt")}`, "--wait");
     assert.ok(cm.exists("unasked.txt"));
     cm.write("build/keep.txt", "");
     const { request } = await turnWith(cm, id, "@@run git clean -fd build", "deny");

@@ -1,0 +1,67 @@
+// The messages of a conversation as events, whether they come from the stream or from the transcript.
+import type { Activity, TurnError } from "../../lib/core/events.ts";
+import type { Usage } from "../../lib/core/session.ts";
+import type { Assistant, Tokens, User } from "./messages.ts";
+import { absolute, fileOf, kindOf, titleOf } from "./tools.ts";
+
+export interface Calls {
+  dir: string;
+  home: string | undefined;
+  /** A result names only the id of its call. */
+  open: Map<string, { tool: string; edited: string | undefined }>;
+}
+
+export function activityOf(calls: Calls, message: Assistant | User, isSubagent: boolean): Activity[] {
+  const activity = message.type === "assistant" ? said(calls, message) : finished(calls, message);
+  return isSubagent ? activity.map((one) => ({ ...one, subagent: true })) : activity;
+}
+
+function said({ open, dir, home }: Calls, { message, error }: Assistant): Activity[] {
+  return message.content.flatMap((block): Activity[] => {
+    if (block.type === "text") {
+      return error || !block.text ? [] : [{ type: "message.assistant.done", messageId: message.id, text: block.text }];
+    }
+    const { id: callId, name: tool, input } = block;
+    const kind = kindOf(tool);
+    open.set(callId, { tool, edited: kind === "edit" ? absolute(fileOf({ tool, input }), dir, home) : undefined });
+    return [{ type: "tool.started", callId, tool, kind, title: titleOf({ tool, input }) }];
+  });
+}
+
+function finished({ open }: Calls, { message }: User): Activity[] {
+  return message.content.flatMap((block): Activity[] => {
+    const call = block.type === "tool_result" && open.get(block.tool_use_id);
+    if (!call) return [];
+    const { tool_use_id: callId, is_error: failed, content } = block;
+    open.delete(callId);
+    const output = content.map(({ text }) => text).join("\n");
+    const code = failed && call.tool === "Bash" && /^Exit code (\d+)/.exec(output)?.[1];
+    return [
+      { type: "tool.finished", callId, tool: call.tool, ok: !failed, output, ...code ? { exitCode: +code } : {} },
+      ...call.edited && !failed ? [{ type: "file.changed" as const, path: call.edited }] : [],
+    ];
+  });
+}
+
+/** Claude Code counts thinking as part of the output. */
+export function usageOf(tokens: Tokens, cost = 0): Usage {
+  const reasoning = tokens.output_tokens_details?.thinking_tokens ?? 0;
+  return {
+    input: tokens.input_tokens,
+    cached: tokens.cache_read_input_tokens,
+    cacheCreation: tokens.cache_creation_input_tokens,
+    output: Math.max(0, tokens.output_tokens - reasoning),
+    reasoning,
+    cost,
+  };
+}
+
+export function added(usage: Usage): Activity[] {
+  return Object.values(usage).some(Boolean) ? [{ type: "usage.added", usage }] : [];
+}
+
+/** `cause` is Claude Code's name for the error, or an HTTP status. */
+export function errorKind(cause: string): TurnError["kind"] {
+  if (/rate_limit|usage_limit|billing|\b429\b/.test(cause)) return "limit";
+  return /auth|credential|\b401\b/.test(cause) ? "auth" : "other";
+}

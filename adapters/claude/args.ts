@@ -1,0 +1,52 @@
+import { failure } from "../../lib/i18n/failure.ts";
+
+/** `--bare` and `--safe-mode` switch off hooks, by which it is made to ask. */
+const STOPS_ASKING = /^--((allow-)?dangerously-skip-permissions|allowed-?tools|bare|safe-mode)$/i;
+/** These change the protocol, or move the work out of the session's process or folder. */
+const TAKES_OVER = new RegExp(
+  "^(-c?[pw].*|--(print|(in|out)put-format|permission-prompts|permission-prompt-tool|sdk-url|no-session-persistence" +
+    "|bg|background|cloud|remote|environment|desktop|teleport|tmux|worktree|remote-control|rc))$",
+);
+const CHOOSES_CONVERSATION = /^(-c|-r|--(continue|resume|from-pr|session-id|fork-session))$/;
+const TAKES_NO_VALUE = /^(-c|--continue|--fork-session)$/;
+
+const ASKING_MODES = ["manual", "plan"];
+const OTHER_MODES = ["acceptEdits", "auto", "bypassPermissions", "dontAsk"];
+
+export interface Args {
+  mode: string;
+  /** A file or JSON. Claude Code reads only one `--settings`, so ours have to be merged with it. */
+  settings?: string;
+  /** The flags that pick a conversation, which a resume replaces. */
+  conversation: string[];
+  rest: string[];
+}
+
+/** Claude Code reports `manual` as `default`, and takes either. */
+export function askingMode(mode: string): string {
+  if (mode === "default") return "manual";
+  if (ASKING_MODES.includes(mode)) return mode;
+  if (OTHER_MODES.includes(mode)) throw failure("usage", "modeStopsAsking", "claude", mode);
+  throw failure("usage", "noSuchAgentMode", "claude", mode, ASKING_MODES.join(", "));
+}
+
+export function readArgs(words: string[]): Args {
+  const args: Args = { mode: "manual", conversation: [], rest: [] };
+  for (let index = 0; index < words.length; index++) {
+    const word = words[index]!;
+    const [, flag = word, inline] = /^(--[^=]+)=(.*)$/s.exec(word) ?? [];
+    if (STOPS_ASKING.test(flag)) throw failure("usage", "argStopsAsking", "claude", flag);
+    if (TAKES_OVER.test(flag)) throw failure("usage", "argTakesOver", "claude", flag);
+    if (flag === "--permission-mode" || flag === "--settings") {
+      const value = inline ?? words[++index];
+      if (!value) throw failure("usage", "argNeedsValue", flag);
+      if (flag === "--settings") args.settings = value;
+      else args.mode = askingMode(value);
+    } else if (CHOOSES_CONVERSATION.test(flag)) {
+      args.conversation.push(word);
+      const hasValue = inline === undefined && !TAKES_NO_VALUE.test(flag) && /^[^-]/.test(words[index + 1] ?? "");
+      if (hasValue) args.conversation.push(words[++index]!);
+    } else args.rest.push(word);
+  }
+  return args;
+}

@@ -1,0 +1,46 @@
+// The hooks by which Claude Code's terminal program tells us what it does.
+import * as v from "valibot";
+import { shellQuote } from "../../lib/core/escape.ts";
+import { Input } from "./messages.ts";
+
+/** A hook is killed after ten minutes by default, and a request may wait for days. A timer cannot count much higher. */
+const WAIT_SECONDS = 24 * 86_400;
+
+const text = v.string();
+const common = { session_id: text, transcript_path: text, cwd: text, agent_id: v.nullish(text) };
+const call = { ...common, tool_name: text, tool_input: Input };
+const result = { ...call, tool_use_id: text, tool_response: v.optional(v.unknown()) };
+const last = { ...common, last_assistant_message: v.nullish(text, "") };
+
+export const Hook = v.variant("hook_event_name", [
+  v.object({ hook_event_name: v.literal("SessionStart"), ...common }),
+  v.object({ hook_event_name: v.literal("UserPromptSubmit"), ...common, prompt: text }),
+  v.object({
+    hook_event_name: v.literal("MessageDisplay"),
+    ...common,
+    message_id: text,
+    index: v.number(),
+    delta: text,
+  }),
+  v.object({ hook_event_name: v.literal("PreToolUse"), ...call, tool_use_id: text }),
+  v.object({ hook_event_name: v.literal("PermissionRequest"), ...call }),
+  v.object({ hook_event_name: v.literal("PostToolUse"), ...result }),
+  v.object({ hook_event_name: v.literal("PostToolUseFailure"), ...result }),
+  v.object({ hook_event_name: v.literal("Stop"), ...last }),
+  v.object({ hook_event_name: v.literal("StopFailure"), ...last, error: text }),
+]);
+
+export type Hook = v.InferOutput<typeof Hook>;
+export type HookOf<T extends Hook["hook_event_name"]> = Extract<Hook, { hook_event_name: T }>;
+
+/** They are commands, because SessionStart never reaches an HTTP hook. */
+export function hookSettings(hookCommand: string[]): Record<string, unknown> {
+  const command = [...hookCommand, "--stdin"].map(shellQuote).join(" ");
+  const events = Hook.options.map(({ entries }) => entries.hook_event_name.literal);
+  return {
+    ...Object.fromEntries(events.map((event) => [event, { hooks: [{ type: "command", command }] }])),
+    // Only exit code 2 stops a tool. After any other failure it would run unjudged.
+    PreToolUse: { hooks: [{ type: "command", command: `${command} || exit 2`, timeout: WAIT_SECONDS }] },
+    PermissionRequest: { hooks: [{ type: "command", command, timeout: WAIT_SECONDS }] },
+  };
+}

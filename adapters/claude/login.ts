@@ -1,0 +1,16 @@
+import { type Failure, failure } from "../../lib/i18n/failure.ts";
+import type { ProgramContext, Readiness } from "../contract.ts";
+import { lastWords } from "../last_words.ts";
+import { ask } from "../program.ts";
+
+/** It tells whether there is a credential, not whether that is still good. */
+export async function check(context: ProgramContext, flags: string[] = []): Promise<Readiness> {
+  const { output } = await ask(context, [...flags, "auth", "status"]);
+  const loggedIn = /"loggedIn":\s*(true|false)/.exec(output)?.[1];
+  if (!loggedIn) return { loggedIn: null, detail: lastWords(output) };
+  return { loggedIn: loggedIn === "true", detail: /"authMethod":\s*"(?!none")([^"]+)"/.exec(output)?.[1] };
+}
+
+export function notLoggedIn({ agent }: ProgramContext): Failure {
+  return failure("agent_unavailable", "notLoggedIn", agent, "it found no credential", "claude auth login");
+}

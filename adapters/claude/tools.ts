@@ -1,0 +1,118 @@
+// What Claude Code's tools mean, in our terms.
+import { isAbsolute, resolve } from "node:path";
+import type { ToolKind } from "../../lib/core/events.ts";
+import type { Action } from "../../lib/core/session.ts";
+import { currentText, fileDiff } from "../file_diff.ts";
+
+export type Input = Record<string, unknown>;
+
+export interface Call {
+  tool: string;
+  input: Input;
+}
+
+const KINDS = new Map<string, ToolKind>(Object.entries(
+  {
+    Bash: "execute",
+    PowerShell: "execute",
+    Monitor: "execute",
+    Read: "read",
+    Glob: "search",
+    Grep: "search",
+    Edit: "edit",
+    Write: "edit",
+    NotebookEdit: "edit",
+    WebFetch: "fetch",
+    WebSearch: "fetch",
+    Agent: "task",
+    Task: "task",
+  } as const,
+));
+
+/** They touch nothing outside the conversation. A question reaches us by itself. */
+const HARMLESS = new Set([
+  ...["Agent", "Task", "Skill", "ToolSearch", "AskUserQuestion", "EnterPlanMode", "ListAgents", "CronList"],
+  ...["TodoWrite", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate", "TaskOutput", "TaskStop", "ScheduleWakeup"],
+  ...["ReportFindings", "SendUserMessage", "StructuredOutput", "SubagentHandback"],
+]);
+
+function textOf(...values: unknown[]): string | undefined {
+  return values.find((value) => typeof value === "string");
+}
+
+export function kindOf(tool: string): ToolKind {
+  return KINDS.get(tool) ?? "other";
+}
+
+export function titleOf({ tool, input }: Call): string {
+  const { command, file_path, notebook_path, pattern, url, query, skill, description } = input;
+  return textOf(command, file_path, notebook_path, pattern, url, query, skill, description) ?? tool;
+}
+
+export function fileOf({ input }: Call): string | undefined {
+  return textOf(input.file_path, input.notebook_path);
+}
+
+/** A subagent with `isolation` makes a git worktree, or runs on another machine. */
+export function mustAsk({ tool, input }: Call): boolean {
+  return !HARMLESS.has(tool) || Boolean(input.isolation);
+}
+
+/** A PreToolUse hook's "ask" outranks allow rules, other hooks' approvals and every mode. A deny rule outranks it. */
+export function beforeTool(call: Call): object {
+  if (!mustAsk(call)) return {};
+  return { hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: "ask" } };
+}
+
+/** Claude Code trims a path, and expands `~`. Undefined when the place cannot be known. */
+export function absolute(given: string | undefined, cwd: string | null, home: string | undefined): string | undefined {
+  const path = given?.trim();
+  if (path === undefined) return undefined;
+  if (/^~(\/|$)/.test(path)) return home && resolve(home, `.${path.slice(1)}`);
+  return isAbsolute(path) ? resolve(path) : cwd === null ? undefined : resolve(cwd, path);
+}
+
+function diffOf({ tool, input }: Call, path: string): string {
+  if (tool === "NotebookEdit") {
+    const cell = `${path} (${input.edit_mode ?? "replace"} cell ${input.cell_id ?? "at the start"})`;
+    return fileDiff(cell, "", textOf(input.new_source) ?? "");
+  }
+  const before = currentText(path);
+  if (tool === "Write") return fileDiff(path, before, textOf(input.content) ?? "");
+  const [from, to] = [textOf(input.old_string) ?? "", textOf(input.new_string) ?? ""];
+  if (!from) return fileDiff(path, before, to);
+  // It also matches across line endings and curly quotes. Then the two passages are all that we can show.
+  if (!before?.includes(from)) return fileDiff(path, `${from}\n`, `${to}\n`);
+  return fileDiff(path, before, before[input.replace_all ? "replaceAll" : "replace"](from, () => to));
+}
+
+/** Grep takes several globs in one, apart by spaces, or by commas outside braces. */
+function globsOf({ tool, input }: Call): string[] {
+  if (tool === "Glob") return [textOf(input.pattern) ?? "."];
+  const words = textOf(input.glob)?.split(/\s+/) ?? [];
+  return words.flatMap((word) => word.includes("{") ? [word] : word.split(",")).filter(Boolean);
+}
+
+/** `cwd` is the shell's, which an earlier `cd` has moved. */
+export function actionOf(call: Call, cwd: string | null, home: string | undefined): Action {
+  const { tool, input } = call;
+  const base = { tool, command: null, cwd: null, paths: [], diff: null };
+  const kind = kindOf(tool);
+  const file = absolute(fileOf(call), cwd, home);
+  const root = absolute(textOf(input.path) ?? ".", cwd, home);
+  const target = textOf(input.url, input.query);
+
+  if ((tool === "Bash" || tool === "Monitor") && typeof input.command === "string") {
+    return { ...base, kind: "command", command: input.command, cwd };
+  }
+  if (kind === "edit" && file) return { ...base, kind, paths: [file], diff: diffOf(call, file) };
+  if (kind === "read" && file) return { ...base, kind, paths: [file] };
+  if (kind === "search" && root) {
+    const paths = [root, ...globsOf(call).map((glob) => absolute(glob, root, home) ?? glob)];
+    return { ...base, kind: "read", command: textOf(input.pattern) ?? null, paths };
+  }
+  if (kind === "fetch" && target) return { ...base, kind, command: target };
+  // A command or a path that the policy cannot read must not pass as a mere tool.
+  const unread = kind === "other" || kind === "task" ? {} : { incomplete: true as const };
+  return { ...base, kind: "tool", command: JSON.stringify(input), ...unread };
+}

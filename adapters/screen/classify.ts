@@ -1,0 +1,118 @@
+// From a screen to what it shows. Pure.
+import { atBottom, type Finder, type Found, letters, remover } from "./patterns.ts";
+import type { DialogRule, Profile } from "./profile.ts";
+import { type Option, readOptions, unframed } from "./rows.ts";
+
+export interface Snapshot {
+  text: string;
+  /** The same, with dim characters blanked. */
+  bright: string;
+  cols: number;
+}
+
+export interface Dialog {
+  shows: "dialog";
+  /** Its name in the profile. */
+  name: string;
+  rule: DialogRule;
+  /** Equal for two sights of one dialog at one size, wherever the selection is. */
+  identity: string;
+  /** All its rows. */
+  text: string;
+  /** The pattern's named groups, out of their frame. */
+  fields: Partial<Record<string, string>>;
+  options: Option[];
+  /** The screen may have cut, wrapped or elided the command or the path. */
+  incomplete: boolean;
+  transcript: string;
+}
+
+/**
+ * `transcript` is what stands above the input box or the dialog, without the profile's noise. `blank` is
+ * also a screen that is still starting.
+ */
+export type View =
+  | { shows: "ready"; draft: string; transcript: string; interrupted: boolean }
+  | { shows: "busy"; draft: string; transcript: string }
+  | Dialog
+  | { shows: "unknown" | "blank" };
+
+/** The fields that the policy judges. */
+const JUDGED = ["command", "path", "cwd"];
+const ELIDED = /…|\.\.\.(?!$|\s)|(^|[^/])\.\.\.$|\b(hidden|truncated|more lines?)\b.*(\.\.\.|\))/m;
+/** A scrollbar, and the zero-width space by which qwen keeps the cursor's cell from being trimmed. */
+const NOT_TEXT = /(?<! ) +█$|(?<! ) +│$(?<!│.*│)|\u200b/gm;
+/** A frame and its padding take up to this many columns, so a row that ends within them may have been cut. */
+const MARGIN = 4;
+
+/** Never less than the columns that the text takes. */
+function widthOf(text: string): number {
+  return text.length + (text.match(/[\u1100-\u24ff\u2600-\ud7ff\uf900-\uffff]/g)?.length ?? 0);
+}
+
+function mayBeCut({ text, cols }: Snapshot, group: Found["groups"][string]): boolean {
+  const value = unframed(group.text);
+  if (value.includes("\n") || ELIDED.test(value)) return true;
+  const start = text.indexOf(value, group.start);
+  return widthOf(text.slice(text.lastIndexOf("\n", start) + 1, start + value.length)) >= cols - MARGIN;
+}
+
+function readDialog(shot: Snapshot, name: string, rule: DialogRule, found: Found): Omit<Dialog, "transcript"> {
+  const { options: menu, ...groups } = found.groups;
+  const fields = Object.fromEntries(Object.entries(groups).map(([field, { text }]) => [field, unframed(text)]));
+  const text = shot.text.slice(found.start, found.end);
+  const options = menu ? readOptions(menu.text) : [];
+  const identity = JSON.stringify([name, fields, letters(text)]);
+  const incomplete = rule.incomplete || JUDGED.some((field) => groups[field] && mayBeCut(shot, groups[field]));
+  return { shows: "dialog", name, rule, identity, text, fields, options, incomplete };
+}
+
+/** The box's text, unless all of it is a dim hint. */
+function readDraft({ text, bright }: Snapshot, draft: Found["groups"][string] | undefined): string {
+  if (!draft) return "";
+  const before = text.slice(0, draft.start).split("\n");
+  const brightRows = bright.split("\n").slice(before.length - 1);
+  const isBright = draft.text.split("\n").some((row, index) => {
+    const from = index ? 0 : before.at(-1)!.length;
+    return /[^\s│┃]/.test(brightRows[index]?.slice(from, from + row.length) ?? "");
+  });
+  return isBright ? unframed(draft.text) : "";
+}
+
+export function classifier(profile: Profile): (shot: Snapshot) => View {
+  const optional = (pattern: string | undefined): Finder => pattern ? atBottom(pattern) : () => null;
+  const ready = atBottom(profile.ready);
+  const starting = optional(profile.starting);
+  const busy = optional(profile.busy);
+  const interrupted = optional(profile.interrupted);
+  const placeholder = optional(profile.placeholder && `\\A(?:${profile.placeholder})\\z`);
+  const withoutNoise = profile.noise ? remover(profile.noise) : (text: string) => text;
+  const dialogs = Object.entries(profile.dialogs ?? {}).map(([name, rule]) => (
+    { name, rule, fewest: atBottom(rule.pattern), most: atBottom(rule.pattern, "most") }
+  ));
+
+  return (snapshot) => {
+    const text = snapshot.text.replace(NOT_TEXT, "");
+    const shot = { ...snapshot, text };
+    const above = ({ start }: Found): string => withoutNoise(text.slice(0, start)).trimEnd();
+
+    for (const { name, rule, fewest, most } of dialogs) {
+      const found = most(text);
+      if (!found) continue;
+      const dialog = { ...readDialog(shot, name, rule, found), transcript: above(found) };
+      if (fewest(text)?.start === found.start) return dialog;
+      // Either the transcript or the command imitates the dialog's first rows, and there is no telling which.
+      return { ...dialog, fields: { ...dialog.fields, command: unframed(dialog.text) }, incomplete: true };
+    }
+
+    if (!text.trim() || starting(text)) return { shows: "blank" };
+    const box = ready(text);
+    const working = busy(text);
+    const held = readDraft(shot, box?.groups.draft);
+    const draft = placeholder(held) ? "" : held;
+    if (working) return { shows: "busy", draft, transcript: above(box ?? working) };
+    if (!box) return { shows: "unknown" };
+    const transcript = above(box);
+    return { shows: "ready", draft, transcript, interrupted: interrupted(transcript) !== null };
+  };
+}

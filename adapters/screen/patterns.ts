@@ -1,0 +1,56 @@
+import { RE2JS } from "re2js";
+
+export interface Found {
+  start: number;
+  end: number;
+  /** The named groups that took part. */
+  groups: Record<string, { text: string; start: number }>;
+}
+
+export type Finder = (text: string) => Found | null;
+
+/** The engine and the syntax are those of `compilePattern`, which has no groups to give. */
+function compile(source: string): RE2JS {
+  return RE2JS.compile(RE2JS.translateRegExp(source), RE2JS.MULTILINE);
+}
+
+function finder(source: string): Finder {
+  const compiled = compile(source);
+  const names = Object.keys(compiled.namedGroups());
+  return (text) => {
+    // Finding the groups costs many times what the test does.
+    if (!compiled.test(text)) return null;
+    const matcher = compiled.matcher(text);
+    matcher.find();
+    const groups: Found["groups"] = {};
+    for (const name of names) {
+      const captured = matcher.group(name);
+      if (captured !== null) groups[name] = { text: captured, start: matcher.start(name) };
+    }
+    return { start: matcher.start(1), end: matcher.end(1), groups };
+  };
+}
+
+/** Finds the pattern where it reaches the text's last row, from the start of its first: over the fewest rows, or the most. */
+export function atBottom(pattern: string, rows: "fewest" | "most" = "fewest"): Finder {
+  return finder(`${rows === "fewest" ? "\\A(?s:.*)" : ""}^(.*?(?:${pattern})).*\\s*\\z`);
+}
+
+export function lastMatch(pattern: string): Finder {
+  return finder(`\\A(?s:.*)^.*?(${pattern})`);
+}
+
+export function remover(pattern: string): (text: string) => string {
+  const compiled = compile(pattern);
+  return (text) => compiled.test(text) ? compiled.matcher(text).replaceAll("") : text;
+}
+
+/** What stays the same when text is wrapped, framed or styled anew. */
+export function gist(text: string): string {
+  return text.normalize("NFKC").replace(/[^\p{L}\p{N}]/gu, "");
+}
+
+/** What stays the same while spinners turn, timers count and a selection moves. */
+export function letters(text: string): string {
+  return text.replace(/\P{L}/gu, "");
+}

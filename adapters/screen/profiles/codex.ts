@@ -1,0 +1,94 @@
+import type { Profile } from "../profile.ts";
+
+const r = String.raw;
+
+// Only codex's own frames and marks begin in the first column: all that it quotes is indented.
+const INDENTED = r`(?:(?:  .*)?\n)`;
+const BOX = r`─{10,}\n› ?(?<draft>.*(?:\n(?:  .*)?)*)\n─{10,}`;
+const FOOTER = r`(?:\n(?: .*)?)*`;
+const MENU = r`(?<options>[› ] 1\. Yes.*\n(?:[› ] .*\n)+)\n?  Press enter to confirm or esc to cancel`;
+const EDITS = r`  Would you like to make the following edits\?\n\n`;
+const ONCE = { allow: ["y"], deny: ["Escape"] };
+
+export const codexProfile: Profile = {
+  args: [
+    // Its shared server would run the work outside the session, and without these settings.
+    "--no-daemon",
+    // No flag or setting selects the policy that asks for everything, but it is the default in an untrusted folder.
+    ...["-c", 'projects={{dir}={trust_level="untrusted"}}'],
+    // A user's config can choose another policy, and then what is not asked about must not write.
+    ...["--sandbox", "read-only"],
+    ...["-c", "approvals_reviewer=user"],
+    // Given a terminal, the model could type further commands into an approved one.
+    ...["-c", "features.unified_exec_tty=false"],
+  ],
+  refusedArgs: [
+    "-a",
+    "-s",
+    "-C",
+    "--ask-for-approval",
+    "--sandbox",
+    "--approve-for-me",
+    "--not-so-yolo",
+    "--full-auto",
+    "--yolo",
+    "--dangerously-bypass-approvals-and-sandbox",
+    "--dangerously-bypass-hook-trust",
+    "--cd",
+    "--worktree",
+    "--remote",
+    "--cloud",
+    "approval_policy",
+    "approvals_reviewer",
+    "sandbox_mode",
+    "projects",
+  ],
+  modelFlag: "--model",
+  unjudged: [
+    "hooks and MCP servers that its own config starts, their tools, and web searches",
+    "commands that its own rules files allow",
+    "where its config sets approval_policy, every command that stays in its read-only sandbox",
+  ],
+
+  ready: `^${BOX}${FOOTER}`,
+  placeholder: "Ask Codex to do anything",
+  // A reply has the spinner's bullet too, but then "Worked for" stands below it. The footer's first row quotes the user.
+  busy: r`^[•◦] .*esc to interrupt\).*\n(?:(?:  [^W].*)?\n)*${BOX}${FOOTER}|` +
+    r`^─{10,}(?:\n .*)*\n .*esc to interrupt`,
+  echo: r`^› (?<text>.*(?:\n  .*)*)`,
+  noise: r`^(?:[•◦] .*esc to interrupt\).*|  └ Tip: .*|[▸ ] Worked for .*)\n`,
+  interrupted: r`^■ Conversation interrupted.*(?:\n.+)*`,
+  failed: r`^■ (?:[^C]|C[^o]|Co[^n]|Con[^v]).*(?:\n.+)*`,
+
+  dialogs: {
+    // The model writes the reason, so whatever follows its first row counts as the command.
+    command: {
+      kind: "command",
+      pattern: r`^  Would you like to run the following command\?\n\n(?:  Environment: local\n\n)?` +
+        r`(?:  Reason: .*\n(?:  [^$].*\n)*\n)?  \$ (?<command>.*\n${INDENTED}*?)${MENU}`,
+      ...ONCE,
+    },
+    // Only the heading tells that it is one file, and no move.
+    edit: {
+      kind: "edit",
+      pattern:
+        r`^• (?:Added|Edited|Deleted) [^→\n]+ \(\+\d+ -\d+\)\n(?<diff>(?:    .*\n)*?)(?:    \+ Show details\n)?\n+` +
+        r`${EDITS}  Description: .*\n  Destination: (?<path>.*\n(?:  .*\n)*)\n+${MENU}`,
+      ...ONCE,
+    },
+    tool: { kind: "tool", pattern: r`^  (?:Would you like|Do you want) to .*\n${INDENTED}*?${MENU}`, ...ONCE },
+    restricted: {
+      kind: "notice",
+      pattern: r`^  Folder access\n${INDENTED}*(?<options>[› ] 1\. Open restricted\n[› ] 2\. .*\n)\n  enter continue`,
+      allow: ["select:Open restricted", "Enter"],
+    },
+    trust: {
+      kind: "trust",
+      pattern: r`^  Folder access\n(?<path>(?:  .*\n)+)\n  Trust this folder\?.*\n${INDENTED}*` +
+        r`(?<options>[› ] 1\. Trust and continue\n[› ] 2\. .*\n)\n  enter continue`,
+      allow: ["select:Trust and continue", "Enter"],
+      deny: ["CtrlC"],
+    },
+    login: { kind: "login", pattern: r`^[> ] 1\. Sign in with ChatGPT(?:\n(?:[> ] .*)?)*` },
+  },
+};

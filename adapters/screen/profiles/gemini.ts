@@ -1,0 +1,65 @@
+import type { Profile } from "../profile.ts";
+
+const r = String.raw;
+
+// A sent message keeps the look of the input box, and only the rule above it tells the real one.
+const BOX = r`─{10,}\n(?:(?: .*)?\n)*[▄─]{10,}\n > ?(?<draft>.*(?:\n(?:   .*)?)*)\n[▀─]{10,}(?:\n(?: .*)?)*`;
+const HINTS = r`(?:(?: .*)?\n)*`;
+const ROWS = r`(?:│.*\n)`;
+const INSET = r`(?:│ │.*\n)`;
+const CHANGE = r`│ ╭─.*\n(?<diff>${INSET}*)│ ╰─.*\n│ Apply this change\?.*\n${ROWS}*?`;
+const MENU = r`(?<options>│ [● ] 1\. Allow once.*\n(?:│ [● ] .*\n)+)${ROWS}*╰─`;
+const ONCE = { allow: ["1"], deny: ["Escape"] };
+
+export const geminiProfile: Profile = {
+  args: ["--approval-mode", "default"],
+  refusedArgs: [
+    "-y",
+    "--yolo",
+    "--approval-mode",
+    "--allowed-tools",
+    "--policy",
+    "--admin-policy",
+    "--raw-output",
+    "--worktree",
+    "-w",
+  ],
+  modelFlag: "--model",
+  newArgs: ["--session-id", "{id}"],
+  resumeArgs: ["--resume", "{id}"],
+  conversationFlags: ["-r", "--resume", "--session-id", "--session-file"],
+  unjudged: [
+    "hooks, extensions and MCP servers that its own config starts",
+    "what an administrator's policy allows",
+    "reads, searches, and commands that it knows to be read-only, such as ls and cat",
+  ],
+
+  ready: `^${BOX}`,
+  placeholder: "Type your message or @path/to/file",
+  starting: r`^ Gemini CLI is restarting.*\n(?:\n| {20}.*\n)*(?:${BOX})?`,
+  busy: r`^ [⠀-⣿] .*\n${HINTS}${BOX}`,
+  echo: r`^[▄─]{10,}\n > (?<text>.*(?:\n(?:   .*)?)*)\n[▀─]{10,}`,
+  noise: r`^(?: [⠀-⣿] .*| {20,}\? for shortcuts| Press Ctrl\+O .*)\n`,
+  interrupted: r`^ℹ Request cancelled\.`,
+  failed: r`^✕ .*(?:\n(?:[ℹ ] .*)?)*`,
+
+  dialogs: {
+    command: {
+      kind: "command",
+      pattern:
+        r`^│ \? Shell .*\n(?:│  .*\n)*│ ╭─.*\n(?<command>${INSET}+)│ ╰─.*\n│ Allow execution.*\n${ROWS}*?${MENU}`,
+      ...ONCE,
+    },
+    write: { kind: "edit", pattern: r`^│ \? WriteFile +Writing to (?<path>.*\S) +│\n${CHANGE}${MENU}`, ...ONCE },
+    edit: { kind: "edit", pattern: r`^│ \? Edit +(?<path>[^:\n]+): .*\n(?:│  .*\n)*${CHANGE}${MENU}`, ...ONCE },
+    tool: { kind: "tool", pattern: r`(?:\A|^╭─.*\n)${ROWS}*?${MENU}`, ...ONCE },
+    trust: {
+      kind: "trust",
+      pattern: r`^ │ Do you trust the files in this folder\?.*\n(?: │.*\n)*` +
+        r`(?<options> │ [● ] 1\. Trust folder.*\n(?: │ [● ] .*\n)*? │ [● ] 3\. Don't trust.*\n) │ +│\n ╰─`,
+      allow: ["1"],
+      deny: ["3"],
+    },
+    login: { kind: "login", pattern: r`^│ +How would you like to authenticate.*\n${ROWS}*╰─` },
+  },
+};

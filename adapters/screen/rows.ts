@@ -1,0 +1,32 @@
+// Reading what a dialog draws: framed rows, and menus.
+
+export interface Option {
+  /** As drawn, or else its place in the menu. */
+  number: number;
+  label: string;
+  description: string;
+  selected: boolean;
+}
+
+const OPTION = /^\s*(?<mark>[❯›●→▸▶>])?\s*(?:(?<number>\d+)[.)] +)?(?<label>\S.*)$/;
+
+/** The rows without the frame at their sides, and without the indentation that they share. */
+export function unframed(text: string): string {
+  const rows = text.split("\n").map((row) => row.replace(/^(?: *[│┃])+/, "").replace(/[│┃](?: [│┃])?$/, "").trimEnd());
+  const indent = Math.min(...rows.filter(Boolean).map((row) => row.search(/\S/)));
+  return rows.map((row) => row.slice(indent)).join("\n").replace(/^\n+|\n+$/g, "");
+}
+
+/** In a numbered menu, a row without a number describes the option above it. */
+export function readOptions(menu: string): Option[] {
+  const rows = unframed(menu).split("\n").map((row) => OPTION.exec(row)?.groups).filter((row) => row !== undefined);
+  const numbered = rows.some(({ number }) => number);
+  const options: Option[] = [];
+  for (const { mark, number, label = "" } of rows) {
+    const above = options.at(-1);
+    if (number || !numbered) {
+      options.push({ number: Number(number ?? options.length + 1), label, description: "", selected: Boolean(mark) });
+    } else if (above) above.description = `${above.description} ${label}`.trim();
+  }
+  return options;
+}

@@ -1,0 +1,89 @@
+// Typing into an agent's input box.
+import { delay } from "../../lib/core/async.ts";
+import { clip, escapeLine } from "../../lib/core/escape.ts";
+import { failure } from "../../lib/i18n/failure.ts";
+import type { SettleOptions } from "../contract.ts";
+import type { AgentScreen } from "./agent_screen.ts";
+import type { View } from "./classify.ts";
+import { gist } from "./patterns.ts";
+
+/** For an agent to show that it has read its input, on a busy machine. */
+const REACT_MS = 8000;
+/** An Enter that follows a paste closely is taken for part of it, and ignored or made a line break. */
+const AFTER_PASTE_MS = 300;
+const PASTE_DRAWN: SettleOptions = { firstMs: 50, quietMs: 50, limitMs: 1000 };
+const SUBMIT_MS = 2500;
+const SUBMIT_TRIES = 3;
+const CLEAR_MS = 1000;
+const MAX_CLEARS = 200;
+/** What a box shows in place of a long paste. */
+const FOLDED = /\[Pasted\s[^\]]*\]/gi;
+/** Such a last word opens a list of completions, and Enter would pick from that. */
+const COMPLETED = /(?<!\S)[@$#:/]\S*$/;
+
+/** Whether the box holds this text and nothing else. A long text is folded, or scrolled so that only part shows. */
+export function isDraftOf(draft: string, text: string): boolean {
+  const typed = text.replace(/(?![\r\n\t])\p{Cc}/gu, escapeLine);
+  return draft !== "" && gist(typed).includes(gist(draft.replace(FOLDED, "")));
+}
+
+function draftIn(view: View): string {
+  return "draft" in view ? view.draft : "";
+}
+
+async function press({ terminal }: AgentScreen, keys: string[]): Promise<void> {
+  for (const key of keys) await terminal.press(key);
+}
+
+/** Empties the box, if what it holds is this text. Agents put a message back there when it is interrupted early. */
+export async function clearDraft(screen: AgentScreen, text: string): Promise<void> {
+  // The usual key clears one row, and the line break before it takes a press that may change nothing visible.
+  for (let presses = 0, unchanged = 0; presses < MAX_CLEARS && unchanged < 3; presses++) {
+    const view = screen.look();
+    if (view.shows !== "ready" || !isDraftOf(view.draft, text)) return;
+    await press(screen, screen.profile.keys?.clear ?? ["CtrlU"]);
+    unchanged = await screen.within(CLEAR_MS, (now) => now !== view) ? 0 : unchanged + 1;
+  }
+}
+
+/**
+ * Resolves once the agent has taken the message out of its box, and otherwise fails. Nothing is typed unless the box
+ * is there and empty, and it is submitted only while the box holds the message alone.
+ */
+export async function typeMessage(screen: AgentScreen, text: string): Promise<void> {
+  const { agent, terminal } = screen;
+  const notTaken = (): Error => failure("failed", "inputNotTaken", agent, screen.lastWords());
+  const inTheWay = (draft: string): Error => failure("failed", "draftInTheWay", agent, clip(draft, 80));
+
+  if (!await screen.within(REACT_MS, ({ shows }) => shows === "ready")) throw notTaken();
+  const unsent = draftIn(screen.look());
+  if (unsent) throw inTheWay(unsent);
+
+  // A program that has stopped reading would hold the write for ever. The screen tells whether it arrived.
+  terminal.paste(COMPLETED.test(text) ? `${text} ` : text);
+  if (!await screen.within(REACT_MS, (view) => draftIn(view) !== "")) throw notTaken();
+  await delay(AFTER_PASTE_MS);
+  await terminal.settled(PASTE_DRAWN);
+
+  const isHeld = (view: View): boolean => view.shows === "ready" && isDraftOf(view.draft, text);
+  const isTaken = (view: View): boolean => view.shows !== "blank" && !isDraftOf(draftIn(view), text);
+  for (let tries = 0; tries < SUBMIT_TRIES; tries++) {
+    if (!await screen.within(SUBMIT_MS, isHeld)) {
+      const mixed = draftIn(screen.look());
+      throw mixed ? inTheWay(mixed) : notTaken();
+    }
+    await press(screen, screen.profile.keys?.submit ?? ["Enter"]);
+    if (await screen.within(SUBMIT_MS, isTaken) || screen.signal.aborted) return;
+  }
+  const error = notTaken();
+  await clearDraft(screen, text);
+  throw error;
+}
+
+/** Interrupts the agent if it is at work, and waits until it has stopped. When it is idle, Escape can open a menu. */
+export async function interrupt(screen: AgentScreen): Promise<void> {
+  for (let tries = 0; tries < SUBMIT_TRIES && screen.look().shows === "busy"; tries++) {
+    await press(screen, screen.profile.keys?.interrupt ?? ["Escape"]);
+    await screen.within(SUBMIT_MS, ({ shows }) => shows === "ready" || shows === "dialog");
+  }
+}

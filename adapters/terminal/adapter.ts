@@ -1,0 +1,34 @@
+import { type Capability, modeWith } from "../capabilities.ts";
+import type { Adapter } from "../contract.ts";
+import { APPROVAL_KINDS, type Profile } from "../screen/profile.ts";
+import { checkArgs } from "./args.ts";
+
+const BY_HAND = "what a person runs, or allows for good, in its terminal";
+const NEVER_ASKS = "everything: its profile describes no approval dialog";
+const UNASKED = "whatever it does without showing a dialog";
+
+/** An agent that is driven through its terminal alone. */
+export function terminalAdapter(name: string, profile: Profile, { verified = false } = {}): Adapter {
+  const kinds = Object.values(profile.dialogs ?? {}).map(({ kind }) => kind);
+  const approvals = APPROVAL_KINDS.some((kind) => kind !== "trust" && kinds.includes(kind));
+  const claims: Partial<Record<Capability, unknown>> = {
+    terminal: true,
+    approvals,
+    questions: kinds.includes("question"),
+    model: profile.modelFlag,
+    resume: profile.newArgs && profile.resumeArgs,
+    verified,
+  };
+  const has = (Object.keys(claims) as Capability[]).filter((capability) => claims[capability]);
+  return {
+    name,
+    defaultMode: "pty",
+    modes: { pty: modeWith(has, approvals ? [...profile.unjudged ?? [UNASKED], BY_HAND] : [NEVER_ASKS]) },
+    programs: () => [name],
+    command({ program, args }) {
+      checkArgs(name, profile, args);
+      return [program, ...args];
+    },
+    launch: async (context) => (await import("./launch.ts")).launchTerminal(context, profile, approvals),
+  };
+}

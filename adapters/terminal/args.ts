@@ -1,0 +1,26 @@
+import { failure } from "../../lib/i18n/failure.ts";
+import type { Profile } from "../screen/profile.ts";
+
+/** Parsers take `--allowedTools` for `--allowed-tools`, `-dy` for `-d -y`, and `-ckey=1` for `-c key=1`. */
+function names(word: string, wanted: string): boolean {
+  const plain = (flag: string): string => flag.replaceAll("-", "").toLowerCase();
+  if (wanted.startsWith("--")) return word.startsWith("--") && plain(word.split("=")[0]!) === plain(wanted);
+  if (wanted.startsWith("-")) return word.startsWith(wanted) || (/^-[a-z]+$/i.test(word) && word.includes(wanted[1]!));
+  const setting = word.replace(/^(--[\w-]+=|-\w=?)/, "").replace(/["'\s]/g, "");
+  return setting.startsWith(`${wanted}=`) || setting.startsWith(`${wanted}.`);
+}
+
+/** The first of the flags that is among the arguments. */
+export function findFlag(args: string[], flags: string[] = []): string | undefined {
+  return flags.find((flag) => args.some((word) => names(word, flag)));
+}
+
+export function checkArgs(agent: string, profile: Profile, args: string[]): void {
+  const refused = findFlag(args, profile.refusedArgs);
+  if (refused) throw failure("usage", "argStopsAsking", agent, refused);
+}
+
+/** Ours go last, where they win, but before a `--`, after which they would be read as a prompt. */
+export function withOurs(args: string[], ours: string[]): string[] {
+  return args.toSpliced(args.includes("--") ? args.indexOf("--") : args.length, 0, ...ours);
+}

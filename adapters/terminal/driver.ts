@@ -1,0 +1,174 @@
+import { delay, messageOf } from "../../lib/core/async.ts";
+import { clip } from "../../lib/core/escape.ts";
+import { failure } from "../../lib/i18n/failure.ts";
+import type { AgentScreen } from "../screen/agent_screen.ts";
+import type { View } from "../screen/classify.ts";
+import { clearDraft, interrupt, typeMessage } from "../screen/type_message.ts";
+import { plainKeys } from "./by_hand.ts";
+import { Dialogs, type Surroundings } from "./dialogs.ts";
+import { keysToAnswer } from "./requests.ts";
+import { ScreenTurns } from "./screen_turns.ts";
+
+/** A shell escape or a slash command would act without a request, and `say` is open to agents where `keys` is not. */
+const COMMAND = /^\s*(!\S*|\/[\w:-]+(?=\s|$))/;
+/** Without a `busy` pattern, work looks like any unknown screen, and only standing still tells the two apart. */
+const UNKNOWN_STILL_MS = 5000;
+/** For work to show, after a message or an answer. */
+const WORK_SHOWS_MS = 1500;
+const MAX_ABORT_STEPS = 10;
+
+/** Runs a session from its screen. While it presses keys it draws no conclusions, and afterwards it looks again. */
+export class Driver {
+  #screen: AgentScreen;
+  #around: Surroundings;
+  #dialogs: Dialogs;
+  #turns: ScreenTurns;
+  #started = Promise.withResolvers<void>();
+  #acts: Promise<unknown> = Promise.resolve();
+  #acting = 0;
+  /** The last view that was believed. */
+  #view: View = { shows: "blank" };
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  /** A message that came just as the input box went. */
+  #waiting: string | null = null;
+
+  constructor(screen: AgentScreen, around: Surroundings) {
+    this.#screen = screen;
+    this.#around = around;
+    this.#dialogs = new Dialogs(screen, around);
+    this.#turns = new ScreenTurns(screen.profile, around.report);
+  }
+
+  /** Resolves once the agent is ready, or shows something that a person has to answer. */
+  start(): Promise<void> {
+    const screen = this.#screen;
+    screen.terminal.onKeys((bytes) => {
+      const keys = plainKeys(bytes);
+      this.#dialogs.onKeys(keys);
+      if (keys.endsWith("\r")) this.#turns.onEnter(screen.look(), keys.slice(0, -1));
+    });
+    screen.watch((view) => this.#see(this.#view = view)).then(() => {
+      clearTimeout(this.#timer);
+      // Refusing to trust a folder, for one, ends the program.
+      this.#dialogs.close({ shows: "blank" });
+    });
+    return this.#started.promise;
+  }
+
+  async send(text: string): Promise<void> {
+    const { agent, terminal } = this.#screen;
+    const [, command] = COMMAND.exec(text) ?? [];
+    if (command) throw failure("usage", "messageIsCommand", agent, clip(command, 40));
+    if (!terminal.bracketedPaste && /[\r\n\t]/.test(text)) throw failure("usage", "takesOneLine", agent);
+    await this.#act(async () => {
+      const view = this.#screen.look();
+      if (view.shows !== "ready") return void (this.#waiting = text);
+      if (this.#turns.isReturned(view.draft)) await clearDraft(this.#screen, view.draft);
+      await typeMessage(this.#screen, text);
+      this.#dialogs.refused = false;
+      this.#turns.begin(text, view.transcript);
+    });
+  }
+
+  decide(key: string, decision: "allow" | "deny"): Promise<void> {
+    return this.#act(() => this.#dialogs.reply(key, ({ rule }) => rule[decision]));
+  }
+
+  answer(key: string, answer: string): Promise<void> {
+    return this.#act(() => this.#dialogs.reply(key, (dialog) => keysToAnswer(dialog, answer)));
+  }
+
+  abort(): Promise<void> {
+    return this.#act(async () => {
+      if (this.#waiting !== null) {
+        this.#waiting = null;
+        if (!this.#turns.current) this.#around.report({ type: "turn.finished", status: "aborted" });
+      }
+      this.#dialogs.forget();
+      await this.#stopWork();
+    });
+  }
+
+  async #stopWork(): Promise<void> {
+    const screen = this.#screen;
+    const turn = this.#turns.current;
+    const isWork = (view: View): boolean => view.shows === "busy" || this.#dialogs.handles(view);
+    const first = screen.look();
+    // A refusal may leave it working, and on to its next dialog.
+    for (let step = 0; step < MAX_ABORT_STEPS && await screen.within(turn ? WORK_SHOWS_MS : 0, isWork); step++) {
+      const view = screen.look();
+      if (view.shows !== "dialog") await interrupt(screen);
+      else await this.#dialogs.press(view, view.rule.deny ?? ["Escape"]).catch((error) => this.#warn(error));
+    }
+    if (!turn) return;
+    turn.worked = true;
+    if (!("draft" in first && first.draft)) await clearDraft(screen, turn.text);
+  }
+
+  /** One at a time, so that no two sets of keys mix. */
+  #act(action: () => Promise<void>): Promise<void> {
+    this.#acting++;
+    clearTimeout(this.#timer);
+    const done = this.#acts.then(action);
+    this.#acts = Promise.allSettled([done]).then(async () => {
+      // The caller reports the outcome first.
+      await delay(0);
+      this.#acting--;
+      if (this.#view === this.#screen.look()) this.#see(this.#view);
+    });
+    return done;
+  }
+
+  #see(view: View): void {
+    const turns = this.#turns;
+    const dialogs = this.#dialogs;
+    clearTimeout(this.#timer);
+    if (this.#acting || this.#screen.signal.aborted) return;
+
+    const kind = view.shows === "dialog" ? view.rule.kind : null;
+    turns.notice(view, view.shows === "busy" || (kind !== null && !["trust", "login", "notice"].includes(kind)));
+    if (turns.current && !this.#screen.profile.busy && view.shows === "unknown") {
+      dialogs.close({ shows: "busy", draft: "", transcript: "" });
+      return this.#ifStill(view, UNKNOWN_STILL_MS, () => dialogs.open(view));
+    }
+    dialogs.close(view);
+    dialogs.open(view);
+    const keys = dialogs.keysUnasked(view);
+    if (keys && view.shows === "dialog") {
+      this.#act(() => dialogs.press(view, keys)).catch((error) => this.#warn(error));
+      return;
+    }
+    this.#started.resolve();
+    if (view.shows !== "ready") return;
+    if (turns.current) this.#ifStill(view, turns.patience(view), () => this.#finish(view));
+    else this.#sendWaiting();
+  }
+
+  #finish(view: Extract<View, { shows: "ready" }>): void {
+    // The host's turn is the waiting message's, so one that a person slipped in before it ends without a word.
+    if (this.#waiting === null) return this.#turns.finish(view, this.#dialogs);
+    this.#turns.current = null;
+    this.#sendWaiting();
+  }
+
+  #sendWaiting(): void {
+    const text = this.#waiting;
+    if (text === null) return;
+    this.#waiting = null;
+    this.send(text).catch((error) =>
+      this.#around.report({
+        type: "turn.finished",
+        status: "failed",
+        error: { kind: "other", message: messageOf(error) },
+      })
+    );
+  }
+
+  #ifStill(view: View, ms: number, then: () => void): void {
+    this.#timer = setTimeout(() => this.#screen.look() === view && then(), ms);
+  }
+
+  #warn(error: unknown): void {
+    this.#around.report({ type: "session.error", message: messageOf(error), fatal: false });
+  }
+}

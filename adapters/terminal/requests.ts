@@ -1,0 +1,48 @@
+// From a dialog to the request or the question that it stands for. Pure.
+import { resolve } from "node:path";
+import type { Action, Question } from "../../lib/core/session.ts";
+import type { Dialog } from "../screen/classify.ts";
+import { unframed } from "../screen/rows.ts";
+
+export function actionOf({ name, rule: { kind, inDir }, fields, text, incomplete }: Dialog, dir: string): Action {
+  const { command, path, diff = null } = fields;
+  const tool = fields.tool ?? name;
+  // A path that was wrapped is put together again, which is a guess, but then the dialog is incomplete.
+  const absolute = (shown: string): string => resolve(dir, shown.replace(/\n */g, ""));
+  const cwd = fields.cwd ? absolute(fields.cwd) : inDir ? dir : null;
+  const blank = { tool, command: null, cwd: null, paths: [], diff: null };
+  // The screen does not say whose home a tilde is, or whether it is one.
+  const doubt = incomplete || [path, fields.cwd].some((shown) => shown?.startsWith("~"))
+    ? { incomplete: true as const }
+    : {};
+
+  if (kind === "command" && command) return { ...blank, kind, command, cwd, ...doubt };
+  if (kind === "fetch" && command) return { ...blank, kind, command, ...doubt };
+  if ((kind === "edit" || kind === "read") && path) {
+    return { ...blank, kind, command: command ?? null, paths: [absolute(path)], diff, ...doubt };
+  }
+  if (kind === "tool" && fields.tool && command) return { ...blank, kind, command, ...doubt };
+  const paths = kind === "trust" ? [absolute(path ?? ".")] : [];
+  return { ...blank, kind: "tool", command: unframed(text), paths, diff, incomplete: true };
+}
+
+export function questionOf({ fields, text, options }: Dialog): Omit<Question, "id"> {
+  return {
+    text: fields.question ?? unframed(text),
+    options: options.map(({ label, description }) => ({ label, description })),
+    multiple: false,
+  };
+}
+
+/** Undefined when the dialog has no way to take this answer. */
+export function keysToAnswer({ rule, options }: Dialog, answer: string): string[] | undefined {
+  const option = options.find(({ label }) => label === answer);
+  const values: Record<string, string> = {
+    number: String(option?.number ?? options.length + 1),
+    label: answer,
+    text: answer,
+  };
+  return (option ? rule.choose : rule.write)?.map((key) =>
+    key.replace(/\{(number|label|text)\}/g, (_, name) => values[name]!)
+  );
+}

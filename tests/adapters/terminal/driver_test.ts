@@ -1,0 +1,130 @@
+// The driver against a screen that the test paints, for moments that a real program cannot be held in.
+import assert from "node:assert/strict";
+import { AgentScreen } from "../../../adapters/screen/agent_screen.ts";
+import { PROFILES } from "../../../adapters/terminal/built_in.ts";
+import { Driver } from "../../../adapters/terminal/driver.ts";
+import { Changes } from "../../../lib/core/async.ts";
+import { PROFILE } from "./stand_in.ts";
+
+const READY = "────\n> \n────\nready\n";
+const dialog = (...rows) => `Run this?\n${rows.map((row) => `    ${row}\n`).join("")}❯ 1. Yes\n  2. No\n`;
+
+async function painted(first, profile = PROFILE) {
+  const changes = new Changes();
+  const exit = Promise.withResolvers();
+  const rig = {
+    shown: first,
+    looks: 0,
+    reports: [],
+    pressed: [],
+    afterKey: () => READY,
+    paint(text, cols = terminal.size.cols) {
+      [rig.shown, terminal.size] = [text, { cols, rows: 40 }];
+      changes.notify();
+    },
+    async reported(type, count = 1) {
+      const found = () => rig.reports.filter((report) => report.type === type)[count - 1];
+      await reports.until(found);
+      return found();
+    },
+    [Symbol.dispose]: () => exit.resolve(),
+  };
+  const reports = new Changes();
+  const terminal = {
+    size: { cols: 80, rows: 40 },
+    exited: exit.promise,
+    bracketedPaste: true,
+    text: () => ++rig.looks && rig.shown,
+    until: (condition, signal) => changes.until(condition, signal),
+    settled: () => Promise.resolve(true),
+    onKeys() {},
+    press: (key) => Promise.resolve(rig.pressed.push(key) && rig.paint(rig.afterKey(key))),
+    paste: (text) => terminal.press(text),
+  };
+  const screen = new AgentScreen({ agent: "tui", signal: new AbortController().signal }, terminal, profile);
+  const report = (one) => rig.reports.push(one) && reports.notify();
+  const driver = new Driver(screen, { dir: "/project", asks: true, report });
+  await driver.start();
+  return Object.assign(rig, { driver });
+}
+
+Deno.test("no key is sent when the dialog changes in the instant before the answer", async () => {
+  using rig = await painted(dialog("rm -rf /tmp"));
+  const { key } = await rig.reported("permission.asked");
+  rig.paint(dialog("rm -rf / tmp"));
+  await assert.rejects(rig.driver.decide(key, "allow"), /no longer the one/);
+  assert.equal((await rig.reported("permission.asked", 2)).action.command, "rm -rf / tmp");
+  assert.deepEqual(rig.pressed, []);
+});
+
+Deno.test("a request outlives a resize that wraps its dialog anew", async () => {
+  using rig = await painted(dialog("touch one two"));
+  const { key } = await rig.reported("permission.asked");
+  rig.paint(dialog("touch one", "two"), 20);
+  await rig.driver.decide(key, "allow");
+  assert.deepEqual(rig.pressed, ["1"]);
+  await rig.reported("turn.finished");
+  assert.equal(rig.reports.filter(({ type }) => type.startsWith("permission")).length, 1);
+});
+
+Deno.test("a dialog that goes away by itself has lapsed, and was not approved", async () => {
+  using rig = await painted(dialog("touch a"));
+  rig.paint(READY);
+  assert.equal((await rig.reported("permission.resolved")).decision, "cancelled");
+});
+
+Deno.test("a message is not submitted once a person's typing has joined it", async () => {
+  using rig = await painted(READY);
+  rig.afterKey = (text) => READY.replace("> ", `> abc${text}`);
+  await assert.rejects(rig.driver.send("xyz"), /unsent text/);
+  assert.deepEqual(rig.pressed, ["xyz"]);
+});
+
+Deno.test("no Enter follows a paste when a dialog has opened in between", async () => {
+  using rig = await painted(READY);
+  rig.afterKey = (text) => {
+    setTimeout(() => rig.paint(dialog("touch a")));
+    return READY.replace("> ", `> ${text}`);
+  };
+  await assert.rejects(rig.driver.send("xyz"), /did not take/);
+  assert.deepEqual(rig.pressed, ["xyz"]);
+});
+
+Deno.test("a message that finds a dialog which is not yet reported waits for the input box", async () => {
+  using rig = await painted(READY);
+  rig.paint("Log in\n\n❯ 1. With a browser\n");
+  await rig.driver.send("xyz");
+  await rig.reported("input.needed");
+  assert.deepEqual(rig.pressed, []);
+  rig.afterKey = (key) => key === "Enter" ? `» xyz\n● done\n${READY}` : READY.replace("> ", `> ${key}`);
+  rig.paint(READY);
+  assert.equal((await rig.reported("message.assistant.done")).text, "done");
+});
+
+Deno.test("after our refusal, cursor's prompt for a reason is passed with none", async () => {
+  const asking = `${"─".repeat(20)}\n $  ls in .\n Run this command?\n  → Run (once) (y)\n    Skip (esc or n)\n`;
+  using rig = await painted(asking, PROFILES.get("cursor-agent"));
+  rig.afterKey = (key) => `  → ${key === "n" ? "Tell the agent what to do instead" : "Add a follow-up"}\n\n  Auto\n`;
+  await rig.driver.decide((await rig.reported("permission.asked")).key, "deny");
+  await rig.reported("turn.finished");
+  assert.deepEqual(rig.pressed, ["n", "Enter"]);
+});
+
+Deno.test("an idle screen is not read, and no timer runs", async () => {
+  using rig = await painted(READY);
+  const { looks } = rig;
+  await new Promise((resolve) => setTimeout(resolve, 1000));
+  assert.equal(rig.looks, looks);
+});
+
+Deno.test("a dialog that is only redrawn after its key is not asked about again", async () => {
+  using rig = await painted(dialog("touch a"));
+  rig.afterKey = () => {
+    setTimeout(() => rig.paint(dialog("touch a")), 100);
+    setTimeout(() => rig.paint(READY), 900);
+    return "Run this?\n";
+  };
+  await rig.driver.decide((await rig.reported("permission.asked")).key, "allow");
+  await rig.reported("turn.finished");
+  assert.equal(rig.reports.filter(({ type }) => type === "permission.asked").length, 1);
+});
