@@ -2,7 +2,7 @@ import { delay } from "../core/async.ts";
 import { Failure, failure } from "../i18n/failure.ts";
 import { Connection } from "../rpc/connection.ts";
 import type { DaemonApi } from "../rpc/daemon_api.ts";
-import { type Hello, PROTOCOL, type StartOutcome, unlessDisconnected, VERSION } from "../rpc/wire.ts";
+import { BUILT_AT, type Hello, PROTOCOL, type StartOutcome, unlessDisconnected, VERSION } from "../rpc/wire.ts";
 import type { Home } from "../store/home.ts";
 
 export type DaemonConnection = Connection<DaemonApi>;
@@ -30,8 +30,9 @@ export async function stopDaemon(daemon: DaemonConnection, endSessions: boolean)
   return result;
 }
 
-function isOlder({ protocol, version }: Hello): boolean {
-  return protocol < PROTOCOL || (version !== VERSION && version.localeCompare(VERSION, "en", { numeric: true }) < 0);
+function isOlder({ protocol, version, builtAt }: Hello): boolean {
+  if (protocol !== PROTOCOL) return protocol < PROTOCOL;
+  return version === VERSION ? builtAt < BUILT_AT : version.localeCompare(VERSION, "en", { numeric: true }) < 0;
 }
 
 async function startDaemon(home: Home): Promise<void> {

@@ -3,7 +3,7 @@ import { Failure, failure, type WireError } from "../i18n/failure.ts";
 import { peerFinder } from "../os/peer.ts";
 import { removeIfPresent } from "../store/files.ts";
 import type { Params, Result } from "./connection.ts";
-import { Disconnected, type Message, PROTOCOL, VERSION, Wire } from "./wire.ts";
+import { BUILT_AT, Disconnected, type Message, PROTOCOL, VERSION, Wire } from "./wire.ts";
 
 export interface Caller {
   /** Aborts when the caller hangs up. */
@@ -76,7 +76,10 @@ export class Server<Api> {
         return null;
       });
     try {
-      await wire.write({ method: "hello", params: { protocol: PROTOCOL, version: VERSION, pid: Deno.pid } });
+      await wire.write({
+        method: "hello",
+        params: { protocol: PROTOCOL, version: VERSION, builtAt: BUILT_AT, pid: Deno.pid },
+      });
       for (let line = await read(); line !== null;) {
         let next = read();
         const caller: Caller = {

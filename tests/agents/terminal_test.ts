@@ -99,3 +99,13 @@ Deno.test("claude's own traps in pty mode", async (t) => {
     assert.equal(await cm.ok("say", id, "@@say again", "--wait"), "again\n");
   });
 });
+
+Deno.test("gemini in pty mode asks about what its own policy allows", async () => {
+  await using cm = await withRealAgents({ env: { GEMINI_CLI_TRUST_WORKSPACE: "true" } });
+  const rule =
+    '[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = "touch"\ndecision = "allow"\npriority = 900\n';
+  cm.write(`${cm.userHome}/.gemini/policies/own.toml`, rule);
+  const { id } = await cm.json("start", "gemini", "--mode", "pty");
+  assert.equal((await turnWith(cm, id, "@@run touch ruled.txt", "deny")).request.command, "touch ruled.txt");
+  assert.ok(!cm.exists("ruled.txt"));
+});

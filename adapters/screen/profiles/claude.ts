@@ -24,7 +24,8 @@ const SETTINGS = {
 export const claudeProfile: Profile = {
   args: ["--permission-mode", "manual", "--settings", JSON.stringify(SETTINGS)],
   // A dialog names no folder, and gives paths relative to wherever the last `cd` led.
-  env: { CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR: "1" },
+  // The cursor that Claude draws itself brightens a hint's first letter, which then reads as a draft.
+  env: { CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR: "1", CLAUDE_CODE_NATIVE_CURSOR: "1" },
   refusedArgs: [
     "--dangerously-skip-permissions",
     "--allow-dangerously-skip-permissions",

@@ -122,7 +122,7 @@ Deno.test("attachments and slash commands go by what the agent states", async ()
   assert.match(await cm.ok("keys", id, "/compact"), /\/compact/);
   await cm.fails(2, /takes: \/compact\./, "keys", id, "/theme");
   await cm.fails(2, /without asking/, "keys", id, "/yolo");
-  await cm.fails(1, /without asking/, "say", id, "/yolo", "--wait");
+  await cm.fails(2, /without asking/, "say", id, "/yolo", "--wait");
 });
 
 Deno.test("a form is put as questions, each again until its answer fits", async () => {
