@@ -3,7 +3,7 @@ import { build, type Plugin, stop } from "esbuild";
 import { join } from "node:path";
 
 export const QUICK_COMMANDS = ["list", "status", "perms", "allow", "deny"];
-/** Beside routes.ts and cli.ts, so that the lazy imports that stay outside are still found. */
+/** Beside the routes and cli.ts, so that the lazy imports that stay outside are still found. */
 export const QUICK_ENTRY = "lib/cli/quick.js";
 
 const OUTSIDE = /^(node:|\.\.\/config\/|\.\/commands\/(?!(list|status|perms|decide)\.ts))/;

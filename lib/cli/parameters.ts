@@ -54,3 +54,12 @@ export function option<T>(
 export function toggle(brief: string): { kind: "boolean"; brief: string; optional: true; withNegated: false } {
   return { kind: "boolean", brief, optional: true, withNegated: false };
 }
+
+export const ID = word("id", "A session's id, its name, or a unique prefix of the id");
+export const SESSION = { kind: "tuple", parameters: [ID] } as const;
+export const OPTIONAL_SESSION = { kind: "tuple", parameters: [{ ...ID, optional: true }] } as const;
+export const REQUEST = { kind: "tuple", parameters: [word("request", 'A request\'s id, from "perms"')] } as const;
+
+export const AGENT = { ...word("agent", 'One of those in "adapters"'), optional: true } as const;
+export const DIR = option(String, "D", "The project's folder (default: here)");
+export const AGENT_BIN = option(String, "PATH", "The agent's program, in place of the one on the PATH");
