@@ -20,7 +20,13 @@ export async function check(context: ProgramContext): Promise<Readiness> {
 
 export async function conversations(context: ProgramContext): Promise<Conversation[]> {
   const server = await start(context);
-  const filter = { cwd: context.dir, limit: LISTED, sortKey: "updated_at", modelProviders: [] };
+  const filter = {
+    cwd: context.dir,
+    limit: LISTED,
+    sortKey: "updated_at",
+    modelProviders: [],
+    sourceKinds: ["cli", "vscode", "exec", "appServer"],
+  };
   const { data } = v.parse(Threads, await whileRunning(server, server.rpc.call("thread/list", filter)));
   return data.map(({ id, name, preview, cwd, updatedAt }) => ({
     id,

@@ -52,7 +52,7 @@ export class Changes {
     const timer = setTimeout(() => {
       late = true;
       this.notify();
-    }, ms);
+    }, Math.max(0, ms));
     await this.until(() => late || condition());
     clearTimeout(timer);
     return !late;

@@ -45,7 +45,8 @@ async function examine(
     question: "readiness",
     deadlineMs,
   });
-  const loggedIn = readiness?.loggedIn ?? null;
+  // A plain program has nothing to log in to.
+  const loggedIn = readiness?.loggedIn ?? (known.adapter.runsItsArguments || null);
   const status = hung ? "hung" : loggedIn === false ? "logged-out" : error === undefined ? "ready" : "broken";
   const fix = status === "logged-out" ? fixes?.login ?? null : null;
   return {

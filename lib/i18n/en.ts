@@ -226,6 +226,8 @@ export const en = {
   moreLines: (count: number) => `… ${count} more lines`,
   needsYou: (who: string) => `${who} needs you`,
   detached: (id: string) => `Detached from ${id}, which keeps running.`,
+  keepsNoList: (agent: string) => `${agent} cannot list its own conversations, so only CodeMonkey's are shown.`,
+  noToolsInPty: 'No tool call is on record. In pty mode most agents report none, nor tokens: see "codemonkey audit".',
   noTools: "No tool has been called.",
   yes: "yes",
   default: "default",

@@ -204,6 +204,8 @@ export const zh: Catalogue = {
   moreLines: (count) => `… 还有 ${count} 行`,
   needsYou: (who) => `${who} 需要你处理`,
   detached: (id) => `已从 ${id} 断开，它仍在运行。`,
+  keepsNoList: (agent) => `${agent} 无法列出它自己的对话，因此只显示 CodeMonkey 的会话。`,
+  noToolsInPty: "没有工具调用的记录。pty 模式下多数智能体不报告工具和用量：请查看“codemonkey audit”。",
   noTools: "还没有调用过工具。",
   yes: "是",
   default: "默认",

@@ -60,12 +60,14 @@ export class Painter {
       ? Math.max(0, buffer.baseY + top - Math.max(0, this.#anchor?.line ?? Infinity))
       : Math.min(this.#viewport.scroll, top);
     const layout = `${buffer.type} ${buffer.baseY} ${top} ${terminal.cols} ${terminal.rows}`;
-    const all = layout !== this.#layout || scroll > 0;
+    const all = layout !== this.#layout || scroll > 0 || top > 0;
+    const shown = top > 0 && !scroll
+      ? this.#withoutGaps(top + rows).slice(-rows)
+      : Array.from({ length: rows }, (_, row) => top + row - scroll);
 
     const lines: Frame["lines"] = [];
     const cell = buffer.getNullCell();
-    for (let row = 0; row < rows; row++) {
-      const y = top + row - scroll;
+    for (const [row, y] of shown.entries()) {
       if (!all && (y < this.#dirty.start || y > this.#dirty.end)) continue;
       const text = paintRow(y < terminal.rows ? buffer.getLine(buffer.baseY + y) : undefined, cols, cell);
       if (text !== this.#shown[row]) lines.push([row, this.#shown[row] = text]);
@@ -73,8 +75,8 @@ export class Painter {
     this.#layout = layout;
     this.#dirty = { start: Infinity, end: -1 };
 
-    const at = { x: Math.min(buffer.cursorX, terminal.cols - 1), y: buffer.cursorY - top + scroll };
-    const cursor = cursorHidden() || at.x >= cols || at.y < 0 || at.y >= rows ? null : at;
+    const at = { x: Math.min(buffer.cursorX, terminal.cols - 1), y: shown.indexOf(buffer.cursorY) };
+    const cursor = cursorHidden() || at.x >= cols || at.y < 0 ? null : at;
     const rest = {
       cursor,
       size: { cols: terminal.cols, rows: terminal.rows },
@@ -94,15 +96,28 @@ export class Painter {
     for (const subscription of this.#subscriptions) subscription.dispose();
   }
 
+  #isBlank(y: number): boolean {
+    const buffer = this.#source.terminal.buffer.active;
+    return y !== buffer.cursorY && !buffer.getLine(buffer.baseY + y)?.translateToString(true).trim();
+  }
+
+  /** The rows above `end`, less as many repeated blank ones as do not fit. Agents write at the top, and prompt at the bottom. */
+  #withoutGaps(end: number): number[] {
+    const kept: number[] = [];
+    for (let y = end - 1, spare = end - this.#viewport.rows; y >= 0; y--) {
+      if (spare > 0 && y > 0 && this.#isBlank(y) && this.#isBlank(y - 1)) spare--;
+      else kept.unshift(y);
+    }
+    return kept;
+  }
+
   /** A viewport that is too low shows the end of what is on the screen, where prompts and dialogs are, and the cursor. */
   #top(): number {
     const { terminal, cursorHidden } = this.#source;
     const buffer = terminal.buffer.active;
     const { rows } = this.#viewport;
     let last = terminal.rows - 1;
-    while (
-      last >= rows && last > buffer.cursorY && !buffer.getLine(buffer.baseY + last)?.translateToString(true).trim()
-    ) last--;
+    while (last >= rows && last > buffer.cursorY && this.#isBlank(last)) last--;
     return Math.max(0, Math.min(last + 1 - rows, cursorHidden() ? Infinity : buffer.cursorY));
   }
 }

@@ -277,3 +277,12 @@ Deno.test("an approved command that reaches beyond codex's workspace runs once",
   await turnWith(cm, id, "@@run echo once >> count.txt && touch .git/mark", "allow");
   assert.deepEqual([cm.read("count.txt"), cm.exists(".git/mark")], ["once\n", true]);
 });
+
+Deno.test("history lists a conversation that codex had from a script", async () => {
+  await using cm = await withRealAgents();
+  assert.equal((await cm.exec(["codex", "exec", "@@say hello"])).code, 0);
+  assert.partialDeepStrictEqual(await cm.json("history", "--agent", "codex"), [{
+    title: "@@say hello",
+    state: "external",
+  }]);
+});

@@ -92,7 +92,7 @@ Deno.test("progress shows the tool timeline, the files with their line counts, a
   assert.deepEqual([files, usage.input], [[{ path: "a.txt", added: 1, removed: 0 }], 0]);
   assert.match(
     await cm.ok("progress", id),
-    /\d\.\ds ✓ write {2}a\.txt\n.* - … bash {2}rm -rf build\n\n\+1 {2}-0 {2}a\.txt\n\nusage/,
+    /\d\.\ds ✓ write {2}a\.txt\n.* - · bash {2}rm -rf build\n\n\+1 {2}-0 {2}a\.txt\n\nusage/,
   );
 });
 

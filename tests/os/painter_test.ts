@@ -69,3 +69,14 @@ Deno.test("a small viewport shows the end of the screen, and scrolls back as far
   const frame = painter.frame();
   assert.deepEqual([texts(frame), frame.scroll], [["1", "2"], 4]);
 });
+
+Deno.test("a low viewport leaves out a screen's empty middle before any of its text", () => {
+  const screen = new Screen(12, 40, () => {});
+  screen.write("\x1b[?1049hreply\x1b[40H> ");
+  using painter = screen.painter({ cols: 12, rows: 4, scroll: 0 });
+  const { lines, cursor } = painter.frame();
+  assert.deepEqual([lines.map(([, text]) => text.replace("\x1b[K", "")), cursor], [["reply", "", "", ">"], {
+    x: 2,
+    y: 3,
+  }]);
+});

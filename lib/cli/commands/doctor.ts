@@ -16,10 +16,18 @@ function mark(ok: boolean | null): Cell {
     : { text: "✗", colour: "red" };
 }
 
-function agentRows({ t }: Cli, { name, status, path, version, loggedIn, detail, fix }: AgentHealth): Cell[][] {
+function agentRows(
+  { t }: Cli,
+  { name, status, path, version, loggedIn, detail, fix }: AgentHealth,
+  wanted: boolean,
+): Cell[][] {
   const state = status === "ready" && loggedIn === null ? t.doctor.loginUnknown : t.doctor.statuses[status];
   return [
-    [mark(status === "missing" ? null : status === "ready"), name, [state, version, path].filter(Boolean).join("  ")],
+    [
+      mark(status === "missing" && !wanted ? null : status === "ready"),
+      name,
+      [state, version, path].filter(Boolean).join("  "),
+    ],
     ...detail && status !== "ready" && status !== "missing" ? [["", "", detail]] : [],
     ...status === "ready" ? [] : [["", "", `→ ${fix ?? t.doctor.tryByHand(path ?? detail ?? name)}`]],
   ];
@@ -52,6 +60,6 @@ export default async function doctor(
   ): Cell[][] => [[mark(ok), cli.t.doctor.checks[name], detail], ...fix ? [["", "", `→ ${fix}`]] : []]);
   cli.print(
     { ok: cli.exitCode === 0, checks, agents },
-    () => table(cli, [...rows, ...agents.flatMap((health) => agentRows(cli, health))]),
+    () => table(cli, [...rows, ...agents.flatMap((health) => agentRows(cli, health, agent !== undefined))]),
   );
 }

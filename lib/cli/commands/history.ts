@@ -19,6 +19,7 @@ export default async function history(this: Context, flags: { agent?: string }):
     state: "external",
   }));
 
+  if (agent && !conversations) cli.note(cli.t.keepsNoList(agent));
   cli.print([...sessions, ...own], () => {
     const { labels: l, states, noHistory, external } = cli.t;
     const rows = [

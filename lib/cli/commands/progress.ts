@@ -63,10 +63,10 @@ async function changedFiles({ client }: Cli, session: string): Promise<FileCount
 }
 
 function showCall(cli: Cli, { startedAt, tool, title, durationMs, ok }: Call): string {
-  const mark = ok === null ? "…" : ok ? cli.paint("green", "✓") : cli.paint("red", "✗");
+  const mark = ok === null ? "·" : ok ? cli.paint("green", "✓") : cli.paint("red", "✗");
   const duration = (durationMs === null ? "-" : `${(durationMs / 1000).toFixed(1)}s`).padStart(7);
   return `${cli.paint("dim", localTime(startedAt))} ${duration} ${mark} ${
-    escapeLine(`${tool}  ${clip(title, TITLE_SHOWN)}`)
+    escapeLine(`${tool}  ${title === tool ? "" : clip(title, TITLE_SHOWN)}`)
   }\n`;
 }
 
@@ -74,7 +74,7 @@ function showCall(cli: Cli, { startedAt, tool, title, durationMs, ok }: Call): s
 export default async function progress(this: Context, _: NoFlags, selector: string): Promise<void> {
   const { cli } = this;
   const { t } = cli;
-  const { id, usage } = await cli.client.call("status", { session: selector });
+  const { id, usage, mode } = await cli.client.call("status", { session: selector });
   const files = await changedFiles(cli, id);
   let count = 0;
   if (cli.json) cli.write(`${safeJson({ sessionId: id, usage, files }).slice(0, -1)},"tools":[`);
@@ -87,8 +87,8 @@ export default async function progress(this: Context, _: NoFlags, selector: stri
   }
   if (cli.json) return cli.write("]}\n");
   cli.write(
-    `${count ? "" : `${t.noTools}\n`}\n${showFiles(cli, files) || t.noChanges}\n\n${t.labels.usage}  ${
-      t.usage(usage)
-    }\n`,
+    `${count ? "" : `${mode === "pty" ? t.noToolsInPty : t.noTools}\n`}\n${
+      showFiles(cli, files) || t.noChanges
+    }\n\n${t.labels.usage}  ${t.usage(usage)}\n`,
   );
 }
