@@ -19,6 +19,8 @@ const cpuMilliseconds = (pid) =>
 
 export async function* idle() {
   await using cm = new Sandbox();
+  // In a repository a host also loads what it needs for git.
+  await cm.initRepository();
   // The first session fills the compile cache, which only ever happens once.
   await cm.ok("kill", (await cm.shell("cat")).id);
   const pids = [];
