@@ -30,4 +30,5 @@ export CODEMONKEY_SAVED_DENO_DISABLE_NODE_SHIM="${DENO_DISABLE_NODE_SHIM+=$DENO_
 # Deno does not start in a folder that has been deleted, as a session's worktree is when that ends.
 [ . -ef "$PWD" ] || { cd / && export CODEMONKEY_NO_CWD=1; }
 case ${1-} in @QUICK_COMMANDS@) cm_entry=@QUICK_ENTRY@ ;; *) cm_entry=main.ts ;; esac
-exec "$cm_dir/deno" run -A --cached-only --no-lock --node-modules-dir=manual --config "$cm_dir/deno.json" "$cm_dir/$cm_entry" "$@"
+# Left to grow, V8's young generation alone makes a long stream take three times the memory of a short one.
+exec "$cm_dir/deno" run -A --v8-flags=--max-semi-space-size=2 --cached-only --no-lock --node-modules-dir=manual --config "$cm_dir/deno.json" "$cm_dir/$cm_entry" "$@"

@@ -13,6 +13,9 @@ export const NO_CWD = "CODEMONKEY_NO_CWD";
 const RUNTIME_VARIABLES = ["DENO_DIR", "DENO_NO_UPDATE_CHECK", "DENO_DISABLE_NODE_SHIM"];
 const SAVED_PREFIX = "CODEMONKEY_SAVED_";
 
+/** As in the launcher: it keeps memory flat while a long log streams through. */
+const SMALL_HEAP = "--v8-flags=--max-semi-space-size=2";
+
 /** The path of one of the program's own files. */
 export function pathOf(relative: string): string {
   return decodeURIComponent(new URL(`../../${relative}`, import.meta.url).pathname);
@@ -21,7 +24,7 @@ export function pathOf(relative: string): string {
 /** The command line that starts this program again. */
 export function selfCommand(role?: Role): string[] {
   const options = ["--cached-only", "--no-lock", "--node-modules-dir=manual", "--config", pathOf("deno.json")];
-  const program = Deno.build.standalone ? [] : ["run", "-A", ...options, pathOf("main.ts")];
+  const program = Deno.build.standalone ? [] : ["run", "-A", SMALL_HEAP, ...options, pathOf("main.ts")];
   return [Deno.execPath(), ...program, ...role ? [`__${role}`] : []];
 }
 
