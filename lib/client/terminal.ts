@@ -26,9 +26,6 @@ export interface TerminalView {
   look(viewport: Viewport): void;
   /** Closes the view once the host has all that was typed. */
   leave(): Promise<void>;
-  /** Whether it was this side that ended the view. */
-  left: boolean;
-  close(): void;
 }
 
 /** Looks at a running session's terminal. It goes straight to the host, so keys echo quickly and no daemon is needed. */
@@ -44,26 +41,21 @@ export async function viewTerminal(
     throw failure("failed", "otherProtocol", sessionId, host.hello.version);
   }
   host.onNotification = (frame) => onFrame(frame as Frame);
-  const done: TerminalView["done"] = host.call("view", params).catch(unlessDisconnected).finally(() => host.close())
-    .then((how) => how ?? (view.left ? "left" : "ended"));
+  let left = false;
+  const done = host.call("view", params).catch(unlessDisconnected).finally(() => host.close())
+    .then((how) => how ?? (left ? "left" : "ended"));
   // A lost connection ends `done`, which is where it is reported.
   const tell = (message: FromViewer): void => void host.notify("viewer", message).catch(unlessDisconnected);
-  const view: TerminalView = {
+  return {
     done,
-    left: false,
     type: (input) => tell({ input }),
     look: (viewport) => tell({ viewport }),
     async leave() {
-      view.left = true;
+      left = true;
       tell({ leave: true });
       // A program that reads no input keeps the host from ever getting to that message.
       await settlesWithin(done, LEAVE_MS);
       host.close();
     },
-    close() {
-      view.left = true;
-      host.close();
-    },
   };
-  return view;
 }

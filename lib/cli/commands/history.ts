@@ -1,6 +1,6 @@
 import { callerEnv } from "../../os/self.ts";
 import type { Context } from "../cli.ts";
-import { badge, exitText, localTime, shortPath } from "../show/session.ts";
+import { exitText, localTime, sessionCells, sessionHeader, shortPath } from "../show/session.ts";
 import { table } from "../show/table.ts";
 
 export default async function history(this: Context, flags: { agent?: string }): Promise<void> {
@@ -21,24 +21,15 @@ export default async function history(this: Context, flags: { agent?: string }):
 
   if (agent && !conversations) cli.note(cli.t.keepsNoList(agent));
   cli.print([...sessions, ...own], () => {
-    const { labels: l, states, noHistory, external } = cli.t;
+    const { labels: l, noHistory, external } = cli.t;
     const rows = [
-      ...sessions.map((
-        s,
-      ) => [
-        badge(s),
-        s.id,
-        s.name ?? "-",
-        s.agent,
-        s.mode,
-        states[s.state],
+      ...sessions.map((s) => [
+        ...sessionCells(cli.t, s),
         exitText(s),
         shortPath(s.project),
         localTime(s.endedAt ?? s.startedAt),
       ]),
-      ...own.map((
-        c,
-      ) => [
+      ...own.map((c) => [
         "",
         c.id,
         c.title?.slice(0, 40) ?? "-",
@@ -50,8 +41,6 @@ export default async function history(this: Context, flags: { agent?: string }):
         c.updatedAt ? localTime(c.updatedAt) : "-",
       ]),
     ];
-    return rows.length
-      ? table(cli, rows, ["", l.id, l.name, l.agent, l.mode, l.state, l.exit, l.workspace, l.ended])
-      : noHistory;
+    return rows.length ? table(cli, rows, [...sessionHeader(cli.t), l.exit, l.workspace, l.ended]) : noHistory;
   });
 }
