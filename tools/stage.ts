@@ -10,6 +10,9 @@ const NOT_SHIPPED = ["esbuild", "fast-check"];
 const UNUSED_FILE = /\.(map|d\.[cm]?ts)$|^(?!licen[cs]e).*\.md$/i;
 /** blessed's examples overflow the stack of `deno compile`. */
 const UNUSED_FOLDERS = ["src", "example", "test"];
+/** Their code runs from `src`. */
+const RUN_FROM_SOURCE =
+  /^(debug|opus-decoder|protobufjs|@wasm-audio-decoders\/common|@eshaz\/web-worker|simple-yenc|long)$/;
 const PLATFORM = `${Deno.build.os}-${Deno.build.arch === "aarch64" ? "arm64" : "x64"}`;
 
 /** Runs a build step, and stops the build if it fails. */
@@ -28,20 +31,21 @@ function copyTree(from: string, to: string, keep: (path: string) => boolean = ()
   }
 }
 
-function copyPackage(name: string, from: string, stage: string): void {
-  const source = Deno.realPathSync(from);
-  const target = join(stage, "node_modules", name);
+/** Copies a package to `target`, and returns its dependencies: each one's name, and the folder that it is in. */
+function copyPackage(name: string, source: string, target: string): [name: string, source: string][] {
   // Only node-pty's compiled module is used, and only this platform's.
   if (name === "node-pty") {
     for (const part of ["LICENSE", "package.json", `prebuilds/${PLATFORM}`]) {
       copyTree(join(source, part), join(target, part));
     }
-    return;
+    return [];
   }
   copyTree(
     source,
     target,
-    (path) => !UNUSED_FILE.test(basename(path)) && !UNUSED_FOLDERS.includes(relative(source, path)),
+    (path) =>
+      !UNUSED_FILE.test(basename(path)) &&
+      (RUN_FROM_SOURCE.test(name) || !UNUSED_FOLDERS.includes(relative(source, path))),
   );
   const { dependencies, peerDependencies, peerDependenciesMeta = {} } = JSON.parse(
     Deno.readTextFileSync(join(source, "package.json")),
@@ -51,7 +55,23 @@ function copyPackage(name: string, from: string, stage: string): void {
   );
   // Deno links a package's dependencies beside it.
   const siblings = source.slice(0, -name.length);
-  for (const dependency of needed) copyPackage(dependency, join(siblings, dependency), target);
+  return needed.map((dependency) => [dependency, Deno.realPathSync(join(siblings, dependency))]);
+}
+
+/** As npm lays packages out: each once at the top, and inside its user where the top has another version. */
+function copyPackages(names: string[], stage: string): void {
+  const atTop = new Map<string, string>();
+  const waiting = names.map((name) => ({
+    name,
+    source: Deno.realPathSync(join(ROOT, "node_modules", name)),
+    user: stage,
+  }));
+  for (const { name, source, user } of waiting) {
+    if (atTop.get(name) === source) continue;
+    const target = join(atTop.has(name) ? user : stage, "node_modules", name);
+    if (!atTop.has(name)) atTop.set(name, source);
+    waiting.push(...copyPackage(name, source, target).map(([name, source]) => ({ name, source, user: target })));
+  }
 }
 
 /** Copies the program into a new temporary folder, and returns that. The caller removes it. */
@@ -59,8 +79,6 @@ export async function stageProgram(): Promise<string> {
   await run([Deno.execPath(), "install", "--frozen", "--quiet"]);
   const stage = Deno.makeTempDirSync({ prefix: "codemonkey-build-" });
   for (const path of SOURCES) copyTree(join(ROOT, path), join(stage, path));
-  for (const name of Object.keys(manifest.imports).filter((name) => !NOT_SHIPPED.includes(name))) {
-    copyPackage(name, join(ROOT, "node_modules", name), stage);
-  }
+  copyPackages(Object.keys(manifest.imports).filter((name) => !NOT_SHIPPED.includes(name)), stage);
   return stage;
 }

@@ -70,9 +70,18 @@ export function readProjectFile(dir: string): ConfigSource | null {
   return root ? readSource(`${root}/${PROJECT_FILE}`) : here;
 }
 
+function userSettings(home: Home): Setting[] {
+  return [...flatten(DEFAULTS, "default"), ...readSource(home.config)?.settings ?? []];
+}
+
+/** The config without any project's file, for what belongs to the daemon as a whole. */
+export function userConfig(home: Home): Config {
+  return assemble(userSettings(home));
+}
+
 /** The config in force in `dir`. The files are read on every call, so a change applies at once. */
 export function resolveConfig(home: Home, dir: string): Resolved {
-  const settings = [...flatten(DEFAULTS, "default"), ...readSource(home.config)?.settings ?? []];
+  const settings = userSettings(home);
   const source = readProjectFile(dir);
   const project = source && { file: source.file, trusted: isTrusted(home, source), ignored: [] as Setting[] };
   const user = assemble(settings);

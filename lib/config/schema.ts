@@ -3,17 +3,11 @@ import { PROFILE_SCHEMA } from "../../adapters/terminal/profile_schema.ts";
 import { isWider, PERMISSION_MODES, type PermissionMode } from "../core/permission_mode.ts";
 import { MODES } from "../core/session.ts";
 import { type Language, LANGUAGES } from "../i18n/language.ts";
+import { BOTS_DEFAULTS, BOTS_SCHEMA, type BotsConfig } from "./bots.ts";
+import { env, integer, line, notArray, section, text, url } from "./parts.ts";
 
 const MIB = 1024 * 1024;
 
-const integer = (min: number, max: number) => v.pipe(v.number(), v.integer(), v.minValue(min), v.maxValue(max));
-const text = v.pipe(v.string(), v.check((value) => !value.includes("\0"), "text without a NUL"));
-// To valibot an array is an object too.
-const notArray = v.custom<Record<string, unknown>>((input) => !Array.isArray(input), "Object");
-const section = <const T extends v.ObjectEntries>(entries: T) => v.pipe(notArray, v.partial(v.strictObject(entries)));
-const env = v.pipe(notArray, v.record(v.pipe(v.string(), v.regex(/^[^=\0]+$/)), text));
-
-const line = v.pipe(text, v.nonEmpty());
 const agent = section({ command: line, args: v.array(text), env, mode: v.picklist(MODES), profile: PROFILE_SCHEMA });
 
 export const SCHEMA = section({
@@ -35,11 +29,12 @@ export const SCHEMA = section({
   notify: section({ enabled: v.boolean(), command: line }),
   summarizer: section({
     enabled: v.boolean(),
-    baseUrl: v.pipe(line, v.url()),
+    baseUrl: url,
     apiKey: line,
     model: line,
     timeoutMs: integer(1, 600_000),
   }),
+  bots: BOTS_SCHEMA,
   auth: env,
   authPolicy: v.picklist(["skip", "fail"]),
   agents: v.pipe(notArray, v.record(v.pipe(v.string(), v.regex(/^[a-z][\w-]{0,31}$/i)), agent)),
@@ -66,6 +61,7 @@ export interface Config {
     model: string | null;
     timeoutMs: number;
   };
+  bots: BotsConfig;
   auth: Record<string, string>;
   authPolicy: NonNullable<ConfigFile["authPolicy"]>;
   agents: NonNullable<ConfigFile["agents"]>;
@@ -83,6 +79,7 @@ export const DEFAULTS: Config = {
   worktree: { setup: null },
   notify: { enabled: true, command: null },
   summarizer: { enabled: false, baseUrl: null, apiKey: null, model: null, timeoutMs: 5000 },
+  bots: BOTS_DEFAULTS,
   auth: {},
   authPolicy: "skip",
   agents: {},

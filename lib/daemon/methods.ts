@@ -14,6 +14,7 @@ import { conversationsOf, examineAgents } from "./doctor.ts";
 import { readEvents } from "./events.ts";
 import { change, unlessHostGone } from "./forward.ts";
 import { overview } from "./overview.ts";
+import type { Residents } from "./residents.ts";
 import { resume } from "./resume.ts";
 import { say } from "./say.ts";
 import type { Found, Sessions } from "./sessions.ts";
@@ -28,7 +29,13 @@ async function kill({ view, link }: Found, signal: AbortSignal): Promise<Session
   return (link?.view ?? view).session;
 }
 
-function uncheckedMethods(sessions: Sessions, stop: () => void): Handlers<DaemonApi> {
+export interface Daemon {
+  sessions: Sessions;
+  residents: Residents;
+  stop(): void;
+}
+
+function uncheckedMethods({ sessions, stop }: Daemon): Handlers<DaemonApi> {
   const { home } = sessions;
   return {
     settings: ({ cwd }) => ({ language: resolveConfig(home, cwd).config.language }),
@@ -117,8 +124,8 @@ const WIDENING: { [M in keyof DaemonApi]?: (params: Parameters<DaemonApi[M]>[0])
 };
 
 /** The daemon's API, with every call's parameters and caller checked first. */
-export function daemonMethods(sessions: Sessions, stop: () => void): Handlers<DaemonApi> {
-  const entries = Object.entries(uncheckedMethods(sessions, stop)).map(([name, handler]) => {
+export function daemonMethods(daemon: Daemon): Handlers<DaemonApi> {
+  const entries = Object.entries(uncheckedMethods(daemon)).map(([name, handler]) => {
     const method = name as keyof DaemonApi;
     return [method, async (params: unknown, caller: Caller) => {
       const result = v.safeParse(PARAMS[method], params, { abortEarly: true });
@@ -132,7 +139,7 @@ export function daemonMethods(sessions: Sessions, stop: () => void): Handlers<Da
         );
       }
       const widening = WIDENING[method]?.(result.output as never);
-      if (widening) await requireOutsider(sessions.home, caller, widening);
+      if (widening) await requireOutsider(daemon.sessions.home, caller, widening);
       return await handler(result.output as never, caller);
     }];
   });

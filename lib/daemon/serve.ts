@@ -1,9 +1,11 @@
+import { LocalClient } from "../client/local.ts";
 import { Server } from "../rpc/server.ts";
 import { VERSION } from "../rpc/wire.ts";
 import { makePrivateDir, removeIfPresent, replaceFile } from "../store/files.ts";
 import type { Home } from "../store/home.ts";
 import type { Log } from "../store/log.ts";
 import { daemonMethods } from "./methods.ts";
+import { Residents } from "./residents.ts";
 import { Sessions } from "./sessions.ts";
 
 /** The daemon's life, under its lock. It holds nothing that matters, so it can stop at any moment. */
@@ -21,12 +23,15 @@ export async function serve(home: Home, log: Log, onReady?: () => void): Promise
   }
   const sessions = new Sessions(home, log);
   replaceFile(home.daemon.pid, `${Deno.pid}\n`);
-  const server = new Server(home.daemon.socket, daemonMethods(sessions, () => stop.resolve("asked to stop")), log);
+  const residents = new Residents(log);
+  const methods = daemonMethods({ sessions, residents, stop: () => stop.resolve("asked to stop") });
+  const server = new Server(home.daemon.socket, methods, log);
   log(`codemonkey ${VERSION} (pid ${Deno.pid}) listens on ${server.path}`);
   sessions.discover();
   onReady?.();
+  residents.start(new LocalClient(home, methods));
 
   log(`Stopping: ${await stop.promise}`);
-  await server.close();
+  await Promise.all([server.close(), residents.stop()]);
   removeIfPresent(home.daemon.pid);
 }

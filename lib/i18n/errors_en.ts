@@ -11,6 +11,8 @@ export const errors = {
     `Cannot use ${dir}: ${reason}. Set CODEMONKEY_HOME to a folder you can write.`,
   homeNotOurs: (dir: string) =>
     `${dir} is not a folder that belongs to you alone. Remove it, or set CODEMONKEY_HOME to one.`,
+  loginShellFailed: (shell: string) =>
+    `Your login shell gave no environment. Make sure that "${shell} -i -l -c env" ends without any input.`,
   newerFormat: (file: string, format: number) =>
     `${file} has format ${format}, from a newer CodeMonkey. Upgrade to read it.`,
   cannotRecord: (file: string, reason: string) =>

@@ -10,6 +10,7 @@ export const errors: Catalogue["errors"] = {
 
   homeUnusable: (dir, reason) => `无法使用 ${dir}：${reason}。请把 CODEMONKEY_HOME 设为可写的目录。`,
   homeNotOurs: (dir) => `${dir} 不是只属于你的目录。请删除它，或把 CODEMONKEY_HOME 设为你自己的目录。`,
+  loginShellFailed: (shell) => `登录 shell 没有给出环境变量。请确认“${shell} -i -l -c env”无需输入即可结束。`,
   newerFormat: (file, format) => `${file} 的格式版本是 ${format}，来自更新的 CodeMonkey。请升级后再读取。`,
   cannotRecord: (file, reason) => `无法写入 ${file}：${reason}。请腾出磁盘空间后重试。`,
 

@@ -6,6 +6,8 @@ import type { Caller } from "./server.ts";
 
 /** Whether a process is part of one of this home's sessions. One that cannot be traced counts as that. */
 export async function isInsideSession(home: Home, pid: number | null): Promise<boolean> {
+  // A frontend inside the daemon is a person's, even if a session happened to start that daemon.
+  if (pid === Deno.pid) return false;
   const line = pid ? await ancestryOf(pid) : [];
   const isLive = (id: string): boolean => ifPresent(() => Deno.statSync(home.session(id).lock)) !== null;
   // Whatever is below a host or a guardian is that session's, even with its environment wiped.

@@ -1,0 +1,72 @@
+// The frontends that run inside the daemon. Each is loaded when the config first asks for it, and follows its changes.
+import type { LocalClient } from "../client/local.ts";
+import { userConfig } from "../config/resolve.ts";
+import type { Config } from "../config/schema.ts";
+import { messageOf } from "../core/async.ts";
+import type { Log } from "../store/log.ts";
+
+/** A watch would miss a config that is a link into a folder of dotfiles. */
+const CONFIG_POLL_MS = 1000;
+
+export interface Resident {
+  /** Called with the user's config at first and after each change, never twice at once. */
+  apply(config: Config): void | Promise<void>;
+  stop(): void | Promise<void>;
+}
+
+interface Kind {
+  isWanted(config: Config): boolean;
+  load(client: LocalClient, log: Log): Promise<Resident>;
+}
+
+const KINDS = {} satisfies Record<string, Kind>;
+
+type Loaded = { [K in keyof typeof KINDS]?: Awaited<ReturnType<(typeof KINDS)[K]["load"]>> };
+
+export class Residents {
+  readonly loaded: Loaded = {};
+  #client!: LocalClient;
+  #log: Log;
+  #timer?: ReturnType<typeof setInterval>;
+  #applied = "";
+  #work = Promise.resolve();
+
+  constructor(log: Log) {
+    this.#log = log;
+  }
+
+  start(client: LocalClient): void {
+    this.#client = client;
+    this.#timer = setInterval(() => this.refresh(), CONFIG_POLL_MS);
+    this.refresh();
+  }
+
+  /** Resolves once the config as it is now has been applied. While it is broken, the last good one stands. */
+  refresh(): Promise<void> {
+    return this.#work = this.#work.then(() => this.#apply()).catch((error) => {
+      if (messageOf(error) !== this.#applied) this.#log(this.#applied = messageOf(error));
+    });
+  }
+
+  async stop(): Promise<void> {
+    clearInterval(this.#timer);
+    await this.#work;
+    await Promise.allSettled(Object.values<Resident>(this.loaded).map((resident) => resident.stop()));
+  }
+
+  async #apply(): Promise<void> {
+    const config = userConfig(this.#client.home);
+    const state = JSON.stringify(config);
+    if (state === this.#applied) return;
+    this.#applied = state;
+    const loaded: Record<string, Resident> = this.loaded;
+    for (const [name, kind] of Object.entries<Kind>(KINDS)) {
+      try {
+        if (kind.isWanted(config)) loaded[name] ??= await kind.load(this.#client, this.#log);
+        await loaded[name]?.apply(config);
+      } catch (error) {
+        this.#log(`${name}: ${messageOf(error)}`);
+      }
+    }
+  }
+}

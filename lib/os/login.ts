@@ -1,0 +1,51 @@
+// What the user's login shell would hand to a program, for work that has no caller to take it from.
+import { userInfo } from "node:os";
+import { randomHex } from "../core/ids.ts";
+import { failure } from "../i18n/failure.ts";
+import { signalProcess } from "./processes.ts";
+
+export interface Login {
+  env: Record<string, string>;
+  umask: number;
+}
+
+const LOGIN_MS = 15_000;
+/** These describe the shell that was asked, not the user. */
+const OF_THE_SHELL = /^(_|SHLVL|PWD|OLDPWD|PS[1-4])$/;
+
+/** The shell is interactive too, since tools such as nvm put themselves on the PATH only in such a one. */
+export async function readLogin(): Promise<Login> {
+  const { username, homedir, shell } = userInfo();
+  const program = shell && !/(nologin|false)$/.test(shell) ? shell : "/bin/sh";
+  const home = Deno.env.get("HOME") || homedir;
+  // Start-up files print things, and start programs that keep the pipe open, so the answer stands between marks.
+  const mark = randomHex(16);
+  const script = `/bin/sh -c 'printf ${mark}; umask; /usr/bin/env -0; printf ${mark}'`;
+  const child = new Deno.Command(program, {
+    args: ["-i", "-l", "-c", script],
+    cwd: "/",
+    clearEnv: true,
+    env: { HOME: home, USER: username, LOGNAME: username, SHELL: program, PATH: "/usr/local/bin:/usr/bin:/bin" },
+    stdin: "null",
+    stdout: "piped",
+    stderr: "null",
+    detached: true,
+  }).spawn();
+
+  const signal = AbortSignal.timeout(LOGIN_MS);
+  let output = "";
+  try {
+    for await (const text of child.stdout.pipeThrough(new TextDecoderStream(), { signal })) {
+      const [, answer, after] = (output += text).split(mark);
+      if (after === undefined) continue;
+      const split = answer!.indexOf("\n");
+      const pairs = answer!.slice(split + 1).split("\0").filter(Boolean).map((pair) => pair.split(/=(.*)/s, 2));
+      const env = Object.fromEntries(pairs.filter(([name]) => !OF_THE_SHELL.test(name!)));
+      return { env, umask: parseInt(answer!.slice(0, split), 8) };
+    }
+  } catch (error) {
+    if (!signal.aborted) throw error;
+    signalProcess(-child.pid, "SIGKILL");
+  }
+  throw failure("config", "loginShellFailed", program);
+}
