@@ -30,6 +30,10 @@ export interface Adapter extends AdapterInfo {
   fixes?: { install: string; login: string };
   /** Its arguments are themselves the work, so that resuming does that work again. */
   runsItsArguments?: true;
+  /** Variables that it sets for the commands that it runs, by which it is known as our caller. */
+  marks?: string[];
+  /** The slash command that starts its own reviewer in native mode: on a branch's commits, or on what is uncommitted. */
+  reviewCommand?(base: string | null): string;
   /** The program and its arguments. Throws on arguments that must not reach the agent. */
   command(invocation: Invocation): string[];
   /** Resolves once the agent can take a message. Whatever it has started is cleaned up for it, also on failure. */
@@ -152,7 +156,11 @@ export interface LaunchContext extends ProgramContext {
   resume: string | null;
   /** A private folder that lasts as long as the session runs. */
   scratch: string;
+  /** Nothing may be changed, so nothing that the project's own settings name may be run. */
+  readOnly: boolean;
   report(report: Report): void;
+  /** For work that makes no report, such as reasoning. The watchdog takes it for a sign of life. */
+  onLife(): void;
   /** Returns a command line that the agent can run to reach the handler. The signal aborts if that command is killed. */
   hookCommand(handler: (call: HookCall, signal: AbortSignal) => Promise<HookResult>): string[];
   /** Runs a program in the session's terminal, in place of one that has exited. */

@@ -21,6 +21,9 @@ const BUILT_IN: Adapter[] = [opencode, codex, claude, ...ACP_AGENTS, shell];
 
 export const BUILT_IN_NAMES: string[] = BUILT_IN.map(({ name }) => name);
 
+/** What `--fallback auto` tries. */
+export const FALLBACK_ORDER = ["codex", "claude", "cursor-agent"];
+
 /** The name that an alias stands for. */
 export function canonicalName(name: string): string {
   return BUILT_IN.find(({ aliases }) => aliases?.includes(name))?.name ?? name;

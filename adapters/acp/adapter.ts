@@ -6,11 +6,12 @@ import { type Dialect, DIALECTS, plainDialect } from "./dialects.ts";
 const PROTOCOL: Capability[] = ["events", "approvals", "model", "images", "resume", "commands"];
 
 function adapterOf(dialect: Dialect): Adapter {
-  const { name, aliases, programs, fixes, has, unjudged, forceAsking } = dialect;
+  const { name, aliases, programs, fixes, marks, has, unjudged, forceAsking } = dialect;
   return {
     name,
     aliases,
     fixes,
+    marks,
     forceAsking,
     defaultMode: "native",
     modes: { native: modeWith([...PROTOCOL, ...has], unjudged) },

@@ -112,7 +112,9 @@ export class Client {
     }
     if (!foreign && this.onSetting(update)) return;
     if (this.#replaying && update.sessionUpdate !== "usage_update" && update.sessionUpdate !== "notice") return;
-    this.#report(this.#translator.translate(update, { now: Date.now(), foreign }));
+    const reports = this.#translator.translate(update, { now: Date.now(), foreign });
+    if (!reports.length) this.#context.onLife();
+    this.#report(reports);
   }
 
   #onExtension(method: string, { commands, currentModeId }: Record<string, unknown>): void {

@@ -2,7 +2,7 @@
 import type { Capability } from "../capabilities.ts";
 import type { Adapter, LaunchContext } from "../contract.ts";
 
-export interface Dialect extends Pick<Adapter, "name" | "aliases" | "fixes"> {
+export interface Dialect extends Pick<Adapter, "name" | "aliases" | "fixes" | "marks"> {
   programs: string[];
   /** What it calls itself in `initialize`, by which it is also known when run as the user's own agent. */
   introducedAs?: string;
@@ -42,6 +42,7 @@ const qwen: Dialect = {
   name: "qwen",
   programs: ["qwen"],
   introducedAs: "qwen-code",
+  marks: ["QWEN_CODE"],
   fixes: { install: "npm install -g @qwen-code/qwen-code", login: "set OPENAI_API_KEY, or run qwen and use /auth" },
   before: ["--acp"],
   modeFlag: { flag: "--approval-mode", asking: ["default", "plan"] },
@@ -64,6 +65,7 @@ const gemini: Dialect = {
   name: "gemini",
   programs: ["gemini"],
   introducedAs: "gemini-cli",
+  marks: ["GEMINI_CLI"],
   fixes: { install: "npm install -g @google/gemini-cli", login: "set GEMINI_API_KEY, or run gemini and sign in" },
   before: ["--acp"],
   modeFlag: { flag: "--approval-mode", asking: ["default", "plan"] },
@@ -99,6 +101,7 @@ const kiro: Dialect = {
 const cursor: Dialect = {
   name: "cursor-agent",
   aliases: ["cursor"],
+  marks: ["CURSOR_AGENT"],
   programs: ["cursor-agent", "agent"],
   fixes: { install: "https://cursor.com/docs/cli/installation", login: "cursor-agent login" },
   after: ["acp"],

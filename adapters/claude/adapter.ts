@@ -22,6 +22,7 @@ export const claude: Adapter = {
   },
   programs: () => ["claude"],
   fixes: { install: "npm install -g @anthropic-ai/claude-code", login: "claude auth login" },
+  marks: ["CLAUDECODE"],
   command({ program, args }) {
     readArgs(args);
     return [program, ...args];

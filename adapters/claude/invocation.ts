@@ -54,6 +54,7 @@ export function prepare(context: LaunchContext, ourHooks: Record<string, unknown
     args: [
       ...restored ? ["--resume", resume] : resume === null ? conversation : [],
       ...["--permission-mode", mode, "--settings", settingsPath],
+      ...context.readOnly ? ["--setting-sources=user", "--strict-mcp-config"] : [],
       ...model ? [`--model=${model}`] : [],
       ...rest,
     ],

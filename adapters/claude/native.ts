@@ -154,6 +154,7 @@ class NativeAgent implements Agent, Listener {
     if (output.type === "system" && output.subtype === "init") {
       this.#commands = [...new Set([...this.#commands, ...output.slash_commands ?? []])];
     }
+    if (output.type === "stream_event") this.#context.onLife();
     // A turn that a background task began can get in ahead of our message.
     const isAhead = output.type === "result" && this.#awaitsResult && output.origin && !output.is_error &&
       output.queued_turn_count > 0;

@@ -22,6 +22,8 @@ export const codex: Adapter = {
   },
   programs: () => ["codex"],
   fixes: { install: "npm install -g @openai/codex", login: "codex login" },
+  marks: ["CODEX_THREAD_ID", "CODEX_SANDBOX"],
+  reviewCommand: (base) => base === null ? "/review" : `/review branch ${base}`,
   command({ program, args }) {
     readArgs(args);
     return [program, ...args];

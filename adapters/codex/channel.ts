@@ -112,6 +112,7 @@ export class Channel {
 
   #onNotification(frame: Frame): void {
     const { report, log } = this.#context;
+    if (/delta$/i.test(frame.method!)) this.#context.onLife();
     const notification = parseNotification(frame);
     if (!notification) {
       if (/warning|notice/i.test(frame.method!)) log(`${frame.method}: ${JSON.stringify(frame.params)}`);

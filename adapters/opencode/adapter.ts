@@ -17,6 +17,7 @@ export const opencode: Adapter = {
   modes: { hybrid: withTerminal, native: modeWith(["commands", ...PROTOCOL], [CONFIGURED]), pty: withTerminal },
   programs: () => ["opencode"],
   fixes: { install: "npm install -g opencode-ai", login: "opencode auth login" },
+  marks: ["OPENCODE"],
   command({ program, args }) {
     readArgs(args);
     return [program, ...args];

@@ -102,6 +102,7 @@ export class Channel {
   #receive(read: () => unknown, source: string): void {
     try {
       const event = parseEvent(read());
+      if (event?.type === "message.part.delta") this.#context.onLife();
       if (event && this.#admit(event)) translate(this.#state, event).forEach(this.#context.report);
     } catch (error) {
       this.#context.log(`Passed over an event: ${messageOf(error)}: ${clip(source, 2000)}`);

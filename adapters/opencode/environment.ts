@@ -86,6 +86,7 @@ export function serverEnv(
   return {
     ...clientEnv(env, password),
     ...Object.fromEntries(REPLACED.filter((name) => name in env).map((name) => [SAVED + name, env[name]!])),
+    ...context.readOnly && { OPENCODE_DISABLE_PROJECT_CONFIG: "1" },
     SHELL: wrapper,
     OPENCODE_CONFIG_CONTENT: JSON.stringify(config),
   };

@@ -1,8 +1,6 @@
 // Building blocks for the commands' declarations.
 import { type EventType, typesMatching } from "../core/events.ts";
-
-/** A timer holds no more than 2^31 ms. */
-const MAX_SECONDS = 2_000_000;
+import { MAX_SECONDS } from "../core/limits.ts";
 
 export function count(text: string): number {
   if (!/^\d{1,15}$/.test(text)) throw new Error(`expected a whole number, not "${text}"`);

@@ -1,6 +1,8 @@
 import * as v from "valibot";
 import { PROFILE_SCHEMA } from "../../adapters/terminal/profile_schema.ts";
+import { MAX_SECONDS } from "../core/limits.ts";
 import { isWider, PERMISSION_MODES, type PermissionMode } from "../core/permission_mode.ts";
+import { type Format, FORMATS } from "../core/run.ts";
 import { MODES } from "../core/session.ts";
 import { type Language, LANGUAGES } from "../i18n/language.ts";
 import { BOTS_DEFAULTS, BOTS_SCHEMA, type BotsConfig } from "./bots.ts";
@@ -12,6 +14,11 @@ const agent = section({ command: line, args: v.array(text), env, mode: v.picklis
 
 export const SCHEMA = section({
   language: v.picklist(LANGUAGES),
+  defaultAgent: line,
+  format: v.picklist(FORMATS),
+  watchdog: section({ idleTimeout: integer(0, MAX_SECONDS), toolTimeout: integer(0, MAX_SECONDS) }),
+  queue: section({ concurrency: integer(1, 100) }),
+  httpPort: integer(0, 65535),
   cols: integer(20, 1000),
   rows: integer(5, 500),
   killGraceMs: integer(0, 600_000),
@@ -45,6 +52,11 @@ export type ConfigFile = v.InferOutput<typeof SCHEMA>;
 
 export interface Config {
   language: Language | null;
+  defaultAgent: string | null;
+  format: Format;
+  watchdog: { idleTimeout: number; toolTimeout: number };
+  queue: { concurrency: number };
+  httpPort: number;
   cols: number;
   rows: number;
   killGraceMs: number;
@@ -69,6 +81,11 @@ export interface Config {
 
 export const DEFAULTS: Config = {
   language: null,
+  defaultAgent: null,
+  format: "text",
+  watchdog: { idleTimeout: 600, toolTimeout: 900 },
+  queue: { concurrency: 2 },
+  httpPort: 0,
   cols: 120,
   rows: 40,
   killGraceMs: 3000,
@@ -92,6 +109,7 @@ export const ACCUMULATING = ["permission.allow", "permission.deny"];
 export function isHarmless(key: string, value: unknown, user: Config): boolean {
   switch (key) {
     case "language":
+    case "format":
     case "cols":
     case "rows":
     case "permission.deny":

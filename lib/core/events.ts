@@ -1,4 +1,5 @@
 import type { Actor, Attachment, Exit, Launch, Origin, Question, Request, State, Usage } from "./session.ts";
+import type { Stall } from "./watchdog.ts";
 import type { Saved } from "./worktree.ts";
 
 export type ToolKind = "read" | "search" | "edit" | "execute" | "fetch" | "task" | "other";
@@ -47,7 +48,8 @@ export type EventBody =
   | { type: "session.identified"; agentSessionId: string }
   | ({ type: "session.configured"; key: string; value: string } & Actor)
   | { type: "session.state"; state: State }
-  | ({ type: "session.exited"; reason: "exited" | "killed" | "failed" } & Exit)
+  | ({ type: "session.exited"; reason: "exited" | "killed" | "failed" | "done" } & Exit)
+  | ({ type: "session.stalled" } & Stall)
   | { type: "session.error"; message: string; fatal: boolean }
   | ({ type: "message.user"; turnId: string; text: string; queued: boolean; attachments?: Attachment[] } & Actor)
   | { type: "turn.started"; turnId: string }
@@ -75,6 +77,7 @@ export const EVENT_TYPES = Object.keys(
     "session.state": 0,
     "session.exited": 0,
     "session.error": 0,
+    "session.stalled": 0,
     "message.user": 0,
     "message.assistant.delta": 0,
     "message.assistant.done": 0,

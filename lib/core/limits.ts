@@ -10,3 +10,5 @@ export const MAX_PATTERN_LENGTH = 1000;
 export const MAX_TOOL_OUTPUT = 16 * 1024;
 /** How much of a diff a request keeps, in characters. */
 export const MAX_DIFF = 1024 * 1024;
+/** The longest time limit. A timer holds no more than 2^31 ms. */
+export const MAX_SECONDS = 2_000_000;

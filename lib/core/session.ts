@@ -1,4 +1,5 @@
 import type { PermissionMode } from "./permission_mode.ts";
+import type { Limits, Stall } from "./watchdog.ts";
 import type { Saved, Worktree } from "./worktree.ts";
 
 export const MODES = ["native", "hybrid", "pty"] as const;
@@ -94,6 +95,8 @@ export interface Launch {
   /** From `--agent`: a shell line that serves ACP. */
   line: string | null;
   args: string[];
+  /** The watchdog's limits, where flags took the place of the config's. */
+  limits?: Partial<Omit<Limits, "run">>;
 }
 
 /** Who acted, and through which frontend. */
@@ -132,6 +135,8 @@ export interface Session extends Origin, Exit {
   question: Question | null;
   /** Why the last turn, or the session, failed. */
   error: string | null;
+  /** What the watchdog found stuck, until the agent goes on. */
+  stalled: Stall | null;
   /** Standing approvals that were given in the agent's own terminal, and that it no longer asks about. */
   agentGrants: string[];
   /** The agent's own id for the conversation. */

@@ -1,11 +1,13 @@
 import { hasEnded, type Phase, type Question, type Request, type State } from "./session.ts";
 import type { Tally } from "./tally.ts";
 import type { View } from "./view.ts";
+import type { Stall } from "./watchdog.ts";
 
 export type Obstacle =
   | ({ kind: "approval"; requestId: string; subject: string } & Pick<Request, "risk" | "rule" | "reason" | "why">)
   | { kind: "question"; question: Question }
   | { kind: "retrying"; attempt: number; message: string }
+  | ({ kind: "stalled" } & Stall)
   | { kind: "error"; message: string }
   | { kind: "orphaned" };
 
@@ -26,6 +28,7 @@ function obstacles({ session, requests, questions, tally }: View): Obstacle[] {
     )),
     ...questions.slice(0, 1).map((question): Obstacle => ({ kind: "question", question })),
     ...tally.retry ? [{ kind: "retrying", ...tally.retry } as const] : [],
+    ...session.stalled ? [{ kind: "stalled", ...session.stalled } as const] : [],
     ...session.error === null ? [] : [{ kind: "error", message: session.error } as const],
     ...session.state === "orphaned" ? [{ kind: "orphaned" } as const] : [],
   ];

@@ -1,6 +1,7 @@
 // A session's events as a conversation, for a session that has no screen of its own.
 import { escapeLine, escapeText } from "./escape.ts";
 import type { EventType, SessionEvent } from "./events.ts";
+import type { Stall } from "./watchdog.ts";
 
 export type Tone = "user" | "agent" | "tool" | "faint" | "added" | "removed" | "attention" | "error";
 
@@ -17,6 +18,7 @@ export interface Words {
   turnEnds: Record<"aborted" | "failed" | "cancelled", string>;
   actor(actor: { by: string; frontend: string }): string;
   retrying(attempt: number, message: string): string;
+  stalled(stall: Stall): string;
   moreLines(count: number): string;
 }
 
@@ -33,6 +35,7 @@ export const TRANSCRIPT_TYPES: EventType[] = [
   "turn.retrying",
   "turn.finished",
   "session.error",
+  "session.stalled",
 ];
 
 const OUTPUT_LINES = 4;
@@ -87,7 +90,7 @@ export function linesOf(event: SessionEvent, words: Words): Line[] {
       return [...event.automatic ? [] : asking, ...diff ? diffLines(diff, words) : []];
     }
     case "permission.resolved":
-      return event.by === "read-only"
+      return event.by === "read-only" && event.decision === "allow"
         ? []
         : marked("faint", "    ", `${words.decisions[event.decision]} · ${words.actor(event)}`);
     case "input.needed": {
@@ -106,6 +109,8 @@ export function linesOf(event: SessionEvent, words: Words): Line[] {
       return event.status === "completed"
         ? []
         : marked("error", "× ", [words.turnEnds[event.status], event.error?.message].filter(Boolean).join(": "));
+    case "session.stalled":
+      return marked("attention", "  ⚠ ", words.stalled(event));
     case "session.error":
       return marked("error", "× ", event.message);
     default:

@@ -23,6 +23,9 @@ export interface View {
 /** Stands for a person where nobody decided, as when a session ends with a request open. */
 export const NOBODY: Actor = { by: "codemonkey", frontend: "host" };
 
+/** Stands for the person who was not there to answer. */
+export const UNATTENDED: Actor = { by: "unattended", frontend: "policy" };
+
 export function firstView({ seq, ts, sessionId, type: _type, launch, ...origin }: EventOf<"session.created">): View {
   const session: Session = {
     id: sessionId,
@@ -33,6 +36,7 @@ export function firstView({ seq, ts, sessionId, type: _type, launch, ...origin }
     queued: 0,
     question: null,
     error: null,
+    stalled: null,
     agentGrants: [],
     agentSessionId: null,
     restored: null,
@@ -62,7 +66,11 @@ export function firstView({ seq, ts, sessionId, type: _type, launch, ...origin }
 export function apply(view: View, event: SessionEvent): void {
   const { session } = view;
   session.phase = nextPhase(view, event) ?? (event.type === "session.ready" ? null : session.phase);
+  if (/^(tool\.|message\.assistant|turn\.(started|finished))/.test(event.type)) session.stalled = null;
   switch (event.type) {
+    case "session.stalled":
+      session.stalled = { limit: event.limit, seconds: event.seconds, tools: event.tools };
+      break;
     case "session.resumed":
       Object.assign(session, { hostPid: event.hostPid, pid: null, exitCode: null, signal: null, error: null });
       view.finished = false;

@@ -2,7 +2,7 @@
 import type { Config } from "../config/schema.ts";
 import type { Resolved } from "../config/resolve.ts";
 import { messageOf, settlesWithin } from "../core/async.ts";
-import { hasEnded, type Session } from "../core/session.ts";
+import { hasEnded, type Launch, type Session } from "../core/session.ts";
 import { Failure, failure } from "../i18n/failure.ts";
 import { type Notice, notice } from "../i18n/notice.ts";
 import { startService } from "../os/self.ts";
@@ -27,9 +27,12 @@ export function checkedDir(dir: string): string {
 }
 
 export function configuredSpec(
-  { cols, rows, killGraceMs, recording, worktree }: Config,
-): Pick<HostSpec, "cols" | "rows" | "killGraceMs" | "recordingMaxBytes" | "setup"> {
-  return { cols, rows, killGraceMs, recordingMaxBytes: recording.maxBytes, setup: worktree.setup };
+  { cols, rows, killGraceMs, recording, worktree, watchdog }: Config,
+  { limits: own }: Launch,
+  run = 0,
+): Pick<HostSpec, "cols" | "rows" | "killGraceMs" | "recordingMaxBytes" | "setup" | "limits"> {
+  const limits = { idle: own?.idle ?? watchdog.idleTimeout, tool: own?.tool ?? watchdog.toolTimeout, run };
+  return { cols, rows, killGraceMs, recordingMaxBytes: recording.maxBytes, setup: worktree.setup, limits };
 }
 
 export function configNotices({ config, project }: Resolved): Notice[] {

@@ -13,6 +13,7 @@ import { decide } from "./decide.ts";
 import { conversationsOf, examineAgents } from "./doctor.ts";
 import { readEvents } from "./events.ts";
 import { change, unlessHostGone } from "./forward.ts";
+import { lineup } from "./lineup.ts";
 import { overview } from "./overview.ts";
 import type { Residents } from "./residents.ts";
 import { resume } from "./resume.ts";
@@ -38,7 +39,10 @@ export interface Daemon {
 function uncheckedMethods({ sessions, stop }: Daemon): Handlers<DaemonApi> {
   const { home } = sessions;
   return {
-    settings: ({ cwd }) => ({ language: resolveConfig(home, cwd).config.language }),
+    settings({ cwd }) {
+      const { language, format } = resolveConfig(home, cwd).config;
+      return { language, format };
+    },
     config: ({ cwd }) => reportConfig(home, cwd),
     trust: ({ cwd, revoke }) => trustProject(home, cwd, !revoke),
     adapters({ cwd: dir, env }) {
@@ -58,6 +62,7 @@ function uncheckedMethods({ sessions, stop }: Daemon): Handlers<DaemonApi> {
     conversations: (params) => conversationsOf(home, params),
 
     start: (params, caller) => start(sessions, params, caller),
+    lineup: (params) => lineup(home, params),
     resume: (params, caller) => resume(sessions, params, caller),
     list: async () => (await sessions.live()).map(({ session }) => session),
     history: async () => (await sessions.ended()).map(({ session }) => session),

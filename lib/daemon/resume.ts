@@ -51,11 +51,12 @@ export async function resume(
     id,
     ...program,
     dir,
-    ...configuredSpec(config),
+    ...configuredSpec(config, launch),
     origin: null,
     resumes: true,
     umask,
     prompt: null,
+    run: null,
     actor,
   };
 

@@ -1,3 +1,4 @@
+import type { Adapter, Message } from "../../adapters/contract.ts";
 import { canonicalName } from "../../adapters/registry.ts";
 import { resolveConfig } from "../config/resolve.ts";
 import { isValidName } from "../core/ids.ts";
@@ -9,9 +10,8 @@ import type { Params } from "../rpc/connection.ts";
 import type { DaemonApi, Started } from "../rpc/daemon_api.ts";
 import { requireOutsider } from "../rpc/outsider.ts";
 import type { Caller } from "../rpc/server.ts";
-import type { Home } from "../store/home.ts";
 import { knownAgent, locate, requireInstalled } from "./agents.ts";
-import { checkMessage } from "./check_message.ts";
+import { checkedAttachments, checkMessage } from "./check_message.ts";
 import { checkedDir, configNotices, configuredSpec, launchHost, whenReady } from "./launch.ts";
 import type { Sessions } from "./sessions.ts";
 
@@ -20,15 +20,16 @@ type Placement = Pick<Origin, "dir" | "sandbox" | "branch" | "worktree">;
 
 /** Where the agent will work. Nothing is made yet: the host does that, once the plan is on record. */
 async function place(
-  home: Home,
-  { id, env }: StartParams,
+  sessions: Sessions,
+  { id, env, run }: StartParams,
   dir: string,
   sandbox: Origin["sandbox"],
 ): Promise<[Placement, Notice[]]> {
   const inPlace: Placement = { dir, sandbox: "none", branch: null, worktree: null };
   if (sandbox === "none") return [inPlace, []];
   const { planWorktree } = await import("../worktree/plan.ts");
-  const plan = await planWorktree(dir, { sessionId: id, path: home.session(id).worktree }, { env });
+  const after = run?.after === undefined ? null : (await sessions.find(run.after)).view.session.worktree;
+  const plan = await planWorktree(dir, { sessionId: id, path: sessions.home.session(id).worktree, after }, { env });
   if (plan.kind === "fallback") return [inPlace, [notice("noWorktree", plan.reason, dir)]];
   const { worktree } = plan;
   return [
@@ -42,11 +43,28 @@ function nameInLine(line: string): string {
   return /([\w.+-]+)['"]?(\s|$)/.exec(line.replace(/^\s*(\w+=\S*\s+)*/, ""))?.[1] ?? "acp";
 }
 
+async function firstMessage(
+  { prompt, attachments, review, env }: StartParams,
+  dir: string,
+  reviewCommand: Adapter["reviewCommand"],
+): Promise<Message | null> {
+  if (review) return await (await import("./review.ts")).reviewMessage(reviewCommand, { ...review, dir, env });
+  if (prompt === undefined) return null;
+  checkMessage(prompt);
+  return { text: prompt, attachments: checkedAttachments(attachments), isCommand: false };
+}
+
 /** Resolves once the agent is ready. All that can be checked is checked before anything is made. */
 export async function start(sessions: Sessions, params: StartParams, caller: Caller): Promise<Started> {
   const { home } = sessions;
-  const { id, env, umask, actor, name = null, model = null, prompt = null } = params;
-  const launch: Launch = { program: params.program ?? null, line: params.line ?? null, args: params.args };
+  const { id, env, umask, actor, name = null, model = null, run, review } = params;
+  const limits = { idle: params.idleTimeout, tool: params.toolTimeout };
+  const launch: Launch = {
+    program: params.program ?? null,
+    line: params.line ?? null,
+    args: params.args ?? [],
+    limits,
+  };
   const project = checkedDir(params.dir);
   const resolved = resolveConfig(home, project);
   const { config } = resolved;
@@ -57,29 +75,37 @@ export async function start(sessions: Sessions, params: StartParams, caller: Cal
     launch,
   );
   const { name: agent, modes } = known.adapter;
-  const mode = params.mode ?? known.defaultMode;
+  // Nobody looks at a run's terminal.
+  const mode = params.mode ?? (run && modes.native ? "native" : known.defaultMode);
   const capabilities = modes[mode];
   if (!capabilities) throw failure("usage", "noSuchMode", agent, mode, Object.keys(modes).join(", "));
   if (model !== null && !capabilities.model) throw failure("usage", "takesNoModel", agent, mode);
   if (name !== null && !isValidName(name)) throw failure("usage", "badName", name);
-  if (prompt !== null) checkMessage(prompt);
-  const permissionMode = params.permissionMode ?? config.permission.mode;
+  if (review && !capabilities.approvals) throw failure("usage", "cannotReview", agent, mode);
+  const prompt = await firstMessage(params, project, mode === "native" ? known.adapter.reviewCommand : undefined);
+  const permissionMode = review ? "read-only" : params.permissionMode ?? config.permission.mode;
   if (isWider(permissionMode, config.permission.mode)) await requireOutsider(home, caller, `--${permissionMode}`);
   if (params.sandbox === "none" && config.sandbox !== "none") await requireOutsider(home, caller, "--sandbox none");
   const program = requireInstalled(known, locate(known, mode, launch, { config, dir: project, env }));
 
-  const [placement, notices] = await place(home, params, project, params.sandbox ?? config.sandbox);
+  const [placement, notices] = await place(
+    sessions,
+    params,
+    project,
+    review ? "none" : params.sandbox ?? config.sandbox,
+  );
   const origin = { name, agent, mode, model, project, ...placement, permissionMode, launch };
   const spec = {
     id,
     ...program,
     dir: placement.dir,
-    ...configuredSpec(config),
+    ...configuredSpec(config, launch, run?.timeout),
     ...params.size,
     origin,
     resumes: false,
     umask,
     prompt,
+    run: run ? { unattended: run.unattended, endsOnLimit: run.endsOnLimit } : null,
     actor,
   };
   // When a daemon died under this call, its host is there already.

@@ -16,6 +16,9 @@ import type { Answer, SessionPolicy } from "./session_policy.ts";
 const REMEMBERED = 256;
 const REFUSALS: Record<string, string> = {
   "deny-all": "This session is not allowed to take actions.",
+  "read-only": "This session may only read. Go on without this action.",
+  unattended: "Nobody is here to approve this action. Go on without it, or stop and say what is needed.",
+  "refused-always": "The user has refused actions of this kind.",
   timeout: "Nobody approved this action in time.",
 };
 
@@ -87,8 +90,9 @@ export class Approvals {
     const grants = always && answer.decision === "allow" ? this.policy.grantsFor(open.request, answer.by) : undefined;
     const resolution = { ...answer, grants };
     const delivered = this.#answer(open, resolution);
-    if (grants?.length) {
-      this.policy.store(grants);
+    if (always) {
+      if (grants?.length) this.policy.store(grants);
+      if (answer.decision === "deny") this.policy.refuse(open.request);
       for (const other of [...this.#open.values()]) {
         const { now } = this.policy.assess(other.request);
         if (now) this.#decideUnseen(other, now);

@@ -14,8 +14,11 @@ import type { Home } from "../store/home.ts";
 import { Journal } from "../store/journal.ts";
 import type { Log } from "../store/log.ts";
 import { Approvals } from "./approvals.ts";
+import { say } from "./instruct.ts";
 import { hookCommand, programContext } from "./launch_context.ts";
+import { OneShot } from "./one_shot.ts";
 import { Questions } from "./questions.ts";
+import { Stalls } from "./stalls.ts";
 import type { SessionTerminal } from "./terminal.ts";
 import { Turns } from "./turns.ts";
 
@@ -39,6 +42,8 @@ export class HostedSession {
   onHook: ((call: HookCall, signal: AbortSignal) => Promise<HookResult>) | null = null;
   #adapter: Adapter;
   #log: Log;
+  #stalls: Stalls | null;
+  #oneShot: OneShot | null;
   #guardian = Deno.ppid;
   #workspace: typeof import("./workspace.ts") | null = null;
   #preparing: Promise<unknown> = Promise.resolve();
@@ -62,6 +67,9 @@ export class HostedSession {
     this.approvals = new Approvals(this.journal, { ...shared, auditPath: home.audit });
     this.questions = new Questions(this.journal, shared);
     this.turns = new Turns(this.journal, { approvals: this.approvals, questions: this.questions, atAgent });
+    // All that a plain program does is a shell command, which may be silent for any time.
+    this.#stalls = this.#adapter.runsItsArguments ? null : new Stalls(this.journal, spec.limits);
+    this.#oneShot = spec.run && new OneShot(this, spec.run);
   }
 
   get ended(): Promise<void> {
@@ -75,7 +83,8 @@ export class HostedSession {
   /** Resolves once the agent is ready. */
   async start(): Promise<void> {
     const { spec } = this;
-    if (spec.prompt !== null) this.turns.say({ text: spec.prompt, attachments: [], isCommand: false }, spec.actor);
+    const { prompt, actor } = spec;
+    if (prompt && !prompt.attachments.length) this.turns.say(prompt, actor);
     // The agent's files are made as its caller would make them. Ours all name their mode.
     Deno.umask(spec.umask);
     const context = this.#launchContext();
@@ -91,6 +100,8 @@ export class HostedSession {
     this.journal.record({ type: "session.ready", pid: agent.pid, agentSessionId: agent.sessionId, restored });
     this.#ready.resolve(agent);
     this.turns.attach(agent);
+    // Only a running agent can say which files it accepts.
+    if (prompt?.attachments.length) await say(this, { ...prompt, actor });
     agent.exited.then(() => this.end("exited"));
   }
 
@@ -122,13 +133,15 @@ export class HostedSession {
     this.#ending.abort();
     this.turns.detach();
     this.approvals.cancelAll("the session is ending");
-    if (reason === "killed") this.terminal?.keepPicture();
+    if (reason === "killed" || reason === "done") this.terminal?.keepPicture();
     this.agent?.hangUp?.();
 
     const ancestors = Deno.ppid === this.#guardian ? [Deno.pid, this.#guardian] : [Deno.pid];
     const survivors = await killTree({ sessionId: spec.id, home: this.home.dir, ancestors }, spec.killGraceMs);
     let exit: Exit = { exitCode: null, signal: null };
-    if (this.agent && await settlesWithin(this.agent.exited, EXIT_STATUS_MS)) exit = await this.agent.exited;
+    if (reason !== "done" && this.agent && await settlesWithin(this.agent.exited, EXIT_STATUS_MS)) {
+      exit = await this.agent.exited;
+    }
     await Promise.allSettled([this.terminal?.close(), this.#preparing]);
     if (survivors.length) {
       journal.record({ type: "session.error", message: `Could not end: pid ${survivors.join(", ")}`, fatal: true });
@@ -145,7 +158,7 @@ export class HostedSession {
 
   #launchContext(): LaunchContext {
     const { spec, journal } = this;
-    const { mode, model, agentSessionId } = journal.view.session;
+    const { mode, model, agentSessionId, permissionMode } = journal.view.session;
     return {
       ...programContext(spec, this.#ending.signal, (message) => this.#log(this.#lastLogged = message)),
       sessionId: spec.id,
@@ -153,7 +166,9 @@ export class HostedSession {
       model,
       resume: agentSessionId,
       scratch: journal.paths.scratch,
+      readOnly: permissionMode === "read-only",
       report: (report) => this.#route(report),
+      onLife: () => this.#stalls?.onLife(),
       hookCommand: (handler) => {
         this.onHook = handler;
         return hookCommand(this.home, spec.id);
@@ -161,18 +176,25 @@ export class HostedSession {
       openTerminal: async (command, env) => {
         const { SessionTerminal } = await import("./terminal.ts");
         this.#ending.signal.throwIfAborted();
-        this.terminal ??= new SessionTerminal(journal, spec);
+        if (!this.terminal) {
+          this.terminal = new SessionTerminal(journal, spec);
+          // Where there are events, they tell more than a spinner does.
+          if (!this.capabilities.events) this.terminal.changes.listen(() => this.#stalls?.onLife());
+        }
         return await this.terminal.run(command, env, this.#ending.signal);
       },
     };
   }
 
   #onEvent(event: SessionEvent): void {
+    this.#stalls?.onEvent(event);
+    this.#oneShot?.onEvent(event);
     if (event.type === "permission.asked") {
       const { kind, command, paths, tool } = event.request;
       this.terminal?.markRecording(clip(`${kind}: ${command ?? (paths.join(" ") || tool)}`, MARKER_LENGTH));
     }
     if (event.type !== "input.needed" && (event.type !== "permission.asked" || event.automatic)) return;
+    if (this.spec.run?.unattended) return;
     const context = programContext(this.spec, this.#ending.signal, this.#log);
     import("./notify.ts").then(({ notify }) => notify(this.home, this.journal.view.session, event, context))
       .catch((error) => this.#log(`No notification: ${messageOf(error)}`));

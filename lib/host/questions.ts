@@ -45,8 +45,12 @@ export class Questions {
   dismissAll(actor: Actor): number {
     // A screen that needs keys is still there after an abort.
     const ids = this.#journal.view.questions.filter(({ needsKeys }) => !needsKeys).map(({ id }) => id);
-    for (const id of ids) this.#close(id, null, actor);
+    for (const id of ids) this.dismiss(id, actor);
     return ids.length;
+  }
+
+  dismiss(questionId: string, actor: Actor): void {
+    this.#close(questionId, null, actor);
   }
 
   #close(questionId: string, answer: string[] | null, actor: Actor): void {

@@ -2,6 +2,7 @@ import { resolveConfig } from "../config/resolve.ts";
 import type { Config } from "../config/schema.ts";
 import { messageOf } from "../core/async.ts";
 import type { Action, Judged } from "../core/session.ts";
+import { UNATTENDED } from "../core/view.ts";
 import { policyEn, wordReason } from "../i18n/policy_en.ts";
 import { grantsFor } from "../policy/grant.ts";
 import { judge } from "../policy/judge.ts";
@@ -32,22 +33,33 @@ export interface Assessment {
   later: (Answer & { afterMs: number }) | null;
 }
 
+/** Names for the actions that are like this one: those that its grants would cover, else only the very same. */
+function kinOf(action: Action, context: PolicyContext): string[] {
+  const grants = grantsFor(action, context, { readsAsk: false }).map(({ kind, pattern }) => `${kind} ${pattern}`);
+  return grants.length ? grants : [JSON.stringify([action.kind, action.command, action.paths])];
+}
+
 /** One session's policy. Its mode is fixed at the start; rules and grants are read again for every request. */
 export class SessionPolicy {
   #home: Home;
   #journal: Journal;
   #place: Place;
+  #unattended: boolean;
+  /** What a person has refused for good. */
+  #refused = new Set<string>();
   #complaint = "";
 
-  private constructor(home: Home, journal: Journal, place: Place) {
+  private constructor(home: Home, journal: Journal, place: Place, unattended: boolean) {
+    this.#unattended = unattended;
     this.#home = home;
     this.#journal = journal;
     this.#place = place;
   }
 
-  static async open(home: Home, journal: Journal, { env }: HostSpec): Promise<SessionPolicy> {
+  static async open(home: Home, journal: Journal, { env, run }: HostSpec): Promise<SessionPolicy> {
     const { project, dir } = journal.view.session;
-    return new SessionPolicy(home, journal, { project: await projectOf(project, env), workspace: dir, env });
+    const place = { project: await projectOf(project, env), workspace: dir, env };
+    return new SessionPolicy(home, journal, place, run?.unattended ?? false);
   }
 
   assess(action: Action): Assessment {
@@ -64,9 +76,10 @@ export class SessionPolicy {
     const risk = verdict === "danger" ? "danger" : approvable ? "normal" : "unknown";
     const judged: Judged = { verdict, risk, rule, reason: wordReason(policyEn, why), why };
 
-    const now = automaticDecision(mode, judgement, action);
+    const automatic = automaticDecision(mode, judgement, action);
     // Rules that cannot be read may hold a denial, so nothing is approved without them.
-    if (!permission) return { judged, now: now?.decision === "deny" ? now : null, later: null };
+    const now = (permission || automatic?.decision === "deny" ? automatic : null) ?? this.#refusal(action, context);
+    if (!permission) return { judged, now, later: null };
     const { timeoutPolicy, timeoutMs: afterMs } = permission;
     const lapses = timeoutPolicy === "reject" || (timeoutPolicy === "allow" && approvable);
     return {
@@ -87,6 +100,16 @@ export class SessionPolicy {
 
   store(grants: StoredGrant[]): void {
     addGrants(this.#home.grants, grants);
+  }
+
+  refuse(action: Action): void {
+    for (const kin of kinOf(action, this.#rules().context)) this.#refused.add(kin);
+  }
+
+  #refusal(action: Action, context: PolicyContext): Answer | null {
+    if (this.#unattended) return { decision: "deny", by: UNATTENDED.by };
+    const refused = this.#refused.size && kinOf(action, context).some((kin) => this.#refused.has(kin));
+    return refused ? { decision: "deny", by: "refused-always" } : null;
   }
 
   #rules(): { context: PolicyContext; permission: Config["permission"] | null } {

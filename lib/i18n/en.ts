@@ -1,6 +1,7 @@
 import type { Resolution } from "../core/events.ts";
 import type { Action, Actor, Phase, State, Usage } from "../core/session.ts";
 import { errors } from "./errors_en.ts";
+import { run, stalled } from "./run_en.ts";
 
 const states: Record<State, string> = {
   starting: "starting",
@@ -40,6 +41,8 @@ const decisions: Record<Resolution["decision"], string> = { allow: "allowed", de
 
 export const en = {
   errors,
+  run,
+  stalled,
   states,
   phases,
   wants,
@@ -62,6 +65,7 @@ export const en = {
     pid: "pid",
     usage: "usage",
     error: "error",
+    stalled: "stalled",
     agentGrants: "not asked",
     permissions: "permissions",
     branch: "branch",

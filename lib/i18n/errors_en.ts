@@ -1,5 +1,8 @@
+import { runErrors } from "./run_en.ts";
+
 /** Every error names its cause, then what to do about it, in one line. */
 export const errors = {
+  ...runErrors,
   unexpected: (message: string) => message,
   interrupted: () => "Interrupted.",
   badUsage: (problem: string, command: string) => `${problem}. See "${command} --help".`,

@@ -1,6 +1,8 @@
 import type { Catalogue } from "./en.ts";
+import { runErrors } from "./run_zh.ts";
 
 export const errors: Catalogue["errors"] = {
+  ...runErrors,
   unexpected: (message) => message,
   interrupted: () => "已中断。",
   badUsage: (problem, command) => `用法有误：${problem}。请查看“${command} --help”。`,

@@ -7,6 +7,7 @@ const KINDS = {
   config: { exitCode: 2, code: -32002 },
   not_found: { exitCode: 3, code: -32003 },
   timeout: { exitCode: 4, code: -32004 },
+  unattended: { exitCode: 5, code: -32005 },
   usage_limit: { exitCode: 6, code: -32006 },
   agent_unavailable: { exitCode: 7, code: -32007 },
   interrupted: { exitCode: 130, code: -32030 },

@@ -1,8 +1,11 @@
 import type { Catalogue } from "./en.ts";
 import { errors } from "./errors_zh.ts";
+import { run, stalled } from "./run_zh.ts";
 
 export const zh: Catalogue = {
   errors,
+  run,
+  stalled,
   states: {
     starting: "启动中",
     busy: "忙碌",
@@ -47,6 +50,7 @@ export const zh: Catalogue = {
     pid: "pid",
     usage: "用量",
     error: "错误",
+    stalled: "停滞",
     agentGrants: "不再询问",
     permissions: "权限",
     branch: "分支",

@@ -73,7 +73,9 @@ export function automaticDecision(
   action: Action,
 ): { decision: "allow" | "deny"; by: string } | null {
   if (mode === "deny-all") return { decision: "deny", by: mode };
-  if (!canApproveUnseen(judgement, action)) return null;
+  const approvable = canApproveUnseen(judgement, action);
+  if (mode === "read-only") return { decision: approvable && judgement.basis === "read" ? "allow" : "deny", by: mode };
+  if (!approvable) return null;
   if (judgement.verdict === "allow") {
     return { decision: "allow", by: judgement.basis === "read" ? "read-only" : judgement.basis! };
   }

@@ -3,7 +3,9 @@ import type { AdapterInfo, Conversation } from "../../adapters/contract.ts";
 import type { ConfigReport, TrustReport } from "../config/report.ts";
 import { EVENT_TYPES, type Resolution, type SessionEvent } from "../core/events.ts";
 import { isSessionId } from "../core/ids.ts";
+import { MAX_SECONDS } from "../core/limits.ts";
 import { PERMISSION_MODES, type PermissionMode } from "../core/permission_mode.ts";
+import type { Format } from "../core/run.ts";
 import { type Judged, MODES, type Request, type Session } from "../core/session.ts";
 import type { Summary } from "../core/summary.ts";
 import { type Language, LANGUAGES } from "../i18n/language.ts";
@@ -24,6 +26,42 @@ const session = text;
 const callId = text;
 /** What a new host takes over from its caller. */
 const caller = { env, umask: count, actor };
+const seconds = v.pipe(v.number(), v.minValue(0), v.maxValue(MAX_SECONDS));
+const attachments = v.optional(v.array(v.object({ kind: v.picklist(["image", "audio"]), path })));
+const line = v.optional(v.pipe(text, v.nonEmpty()));
+
+const sessionOptions = {
+  agent: v.optional(text),
+  /** In place of `agent`: a shell line that serves ACP. */
+  line,
+  program: v.optional(text),
+  dir: path,
+  sandbox: v.optional(v.picklist(["none", "worktree"])),
+  permissionMode: v.optional(v.picklist(PERMISSION_MODES)),
+  mode: v.optional(v.picklist(MODES)),
+  name: v.optional(text),
+  model: v.optional(text),
+  prompt: v.optional(v.string()),
+  attachments,
+  /** In place of `prompt`: a read-only review, of the commits since `base` or of what is uncommitted. */
+  review: v.optional(v.object({ base: v.nullable(text) })),
+  args: v.optional(v.array(text)),
+  idleTimeout: v.optional(seconds),
+  toolTimeout: v.optional(seconds),
+};
+
+const runSpec = v.object({
+  ...sessionOptions,
+  timeout: v.optional(seconds),
+  fallback: v.optional(v.array(text)),
+  /** What needs a person waits for one. */
+  hold: v.optional(v.boolean()),
+  /** The file that takes the final answer. */
+  output: v.optional(path),
+});
+
+/** All that `exec` was asked for. It holds no environment, so it can be stored. */
+export type RunSpec = v.InferOutput<typeof runSpec>;
 
 /** The parameters of every call to the daemon. Clients import only the types, and are spared the validator. */
 export const PARAMS = {
@@ -36,10 +74,7 @@ export const PARAMS = {
   start: v.object({
     // The caller picks the id, so that a start repeated after a daemon's death finds its session.
     id: v.pipe(v.string(), v.check(isSessionId)),
-    agent: v.optional(text),
-    /** In place of `agent`: a shell line that serves ACP. */
-    line: v.optional(v.pipe(text, v.nonEmpty())),
-    program: v.optional(text),
+    ...sessionOptions,
     /** In place of the config's, for a caller that will show the terminal. */
     size: v.optional(
       v.object({
@@ -47,16 +82,13 @@ export const PARAMS = {
         rows: v.pipe(count, v.minValue(5), v.maxValue(500)),
       }),
     ),
-    dir: path,
-    sandbox: v.optional(v.picklist(["none", "worktree"])),
-    permissionMode: v.optional(v.picklist(PERMISSION_MODES)),
-    mode: v.optional(v.picklist(MODES)),
-    name: v.optional(text),
-    model: v.optional(text),
-    prompt: v.optional(v.string()),
-    args: v.array(text),
+    /** Makes it a run. The caller must hold the session's `owner` lock, and `after` is the attempt that it follows. */
+    run: v.optional(
+      v.object({ timeout: seconds, unattended: v.boolean(), endsOnLimit: v.boolean(), after: v.optional(session) }),
+    ),
     ...caller,
   }),
+  lineup: v.object({ agent: v.optional(text), line, fallback: v.array(text), dir: path, env }),
   resume: v.object({ session, ...caller }),
   list: v.object({}),
   history: v.object({}),
@@ -66,7 +98,7 @@ export const PARAMS = {
     session,
     callId,
     text: v.string(),
-    attachments: v.optional(v.array(v.object({ kind: v.picklist(["image", "audio"]), path }))),
+    attachments,
     ...caller,
   }),
   /** Without a key, the value is the agent's mode. */
@@ -164,13 +196,15 @@ export interface Decided extends Resolution {
 }
 
 interface Results {
-  settings: { language: Language | null };
+  settings: { language: Language | null; format: Format };
   config: ConfigReport;
   trust: TrustReport;
   adapters: (AdapterInfo & { path: string | null })[];
   doctor: AgentHealth[];
   conversations: { agent: string; conversations: Conversation[] | null };
   start: Started;
+  /** `first` is null for an agent that was given as a line. */
+  lineup: { first: string | null; others: string[] };
   resume: Started;
   list: Session[];
   history: Session[];

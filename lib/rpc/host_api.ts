@@ -1,9 +1,10 @@
-import type { Conversation, HookCall, HookResult, Readiness } from "../../adapters/contract.ts";
+import type { Conversation, HookCall, HookResult, Message, Readiness } from "../../adapters/contract.ts";
 import type { Definition } from "../../adapters/registry.ts";
 import type { Resolution } from "../core/events.ts";
 import type { Viewport } from "../core/frame.ts";
 import type { Actor, Attachment, Launch, Origin } from "../core/session.ts";
 import type { View } from "../core/view.ts";
+import type { Limits } from "../core/watchdog.ts";
 
 /** How to run an agent's program. It holds the caller's environment, so it goes by pipe and is never written to disk. */
 export interface ProgramSpec {
@@ -17,6 +18,14 @@ export interface ProgramSpec {
   authPolicy: "skip" | "fail";
 }
 
+/** How a session that is a run differs from any other. */
+export interface RunTerms {
+  /** What would need a person is refused. */
+  unattended: boolean;
+  /** The turn fails when the agent is throttled, rather than wait for its retries. */
+  endsOnLimit: boolean;
+}
+
 /** What a new host reads on stdin. */
 export interface HostSpec extends ProgramSpec {
   /** Null when the session exists, and is resumed. */
@@ -25,7 +34,9 @@ export interface HostSpec extends ProgramSpec {
   /** The shell line that prepares a new worktree. */
   setup: string | null;
   umask: number;
-  prompt: string | null;
+  prompt: Message | null;
+  limits: Limits;
+  run: RunTerms | null;
   actor: Actor;
   cols: number;
   rows: number;
@@ -52,7 +63,7 @@ export interface Decision extends Actor {
   requestId: string;
   decision: "allow" | "deny";
   reason?: string;
-  /** Also stores a grant for similar requests. */
+  /** Also stores a grant for similar requests, or refuses them for as long as the session runs. */
   always?: boolean;
 }
 

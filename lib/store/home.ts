@@ -19,6 +19,8 @@ export interface SessionPaths {
   snapshots: string;
   /** Exists from the host's start until its end has been seen. The host holds a lock on it. */
   lock: string;
+  /** The process that a run belongs to holds a lock on it. */
+  owner: string;
   socket: string;
   /** For the adapter's files, which last only as long as the host. */
   scratch: string;
@@ -82,6 +84,7 @@ export class Home {
       ignored: `${dir}/ignored`,
       snapshots: `${dir}/snapshots`,
       lock: `${this.run}/${id}.lock`,
+      owner: `${this.run}/${id}.owner`,
       socket: `${this.#socketPrefix}${id}.sock`,
       scratch: `${this.run}/${id}`,
     };

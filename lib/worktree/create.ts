@@ -22,8 +22,8 @@ async function checkOut(worktree: Worktree, options: GitOptions): Promise<void> 
   await git(worktree.path, ["reset", "--hard", "--quiet"], options);
 }
 
-function branchFromBase({ gitDir, branch, base }: Worktree, options: GitOptions): Promise<string> {
-  return git(gitDir, ["update-ref", "-m", "codemonkey: start", `refs/heads/${branch}`, base, ""], options);
+function branchFromBase({ gitDir, branch, base, start = base }: Worktree, options: GitOptions): Promise<string> {
+  return git(gitDir, ["update-ref", "-m", "codemonkey: start", `refs/heads/${branch}`, start, ""], options);
 }
 
 /** Makes the planned tree, with the plan's `dir` in it. On failure neither the tree nor the branch remains. */
@@ -51,8 +51,9 @@ export async function discardWorktree(worktree: Worktree, options: GitOptions): 
     await inTurn(worktree, ["worktree", "remove", "--force", worktree.path], options);
   }
   // A branch that has moved has commits, and stays.
-  if (await tipOf(worktree, worktree.branch, options) !== worktree.base) return;
-  await git(worktree.gitDir, ["update-ref", "-d", `refs/heads/${worktree.branch}`, worktree.base], options);
+  const start = worktree.start ?? worktree.base;
+  if (await tipOf(worktree, worktree.branch, options) !== start) return;
+  await git(worktree.gitDir, ["update-ref", "-d", `refs/heads/${worktree.branch}`, start], options);
 }
 
 /** Moves the kept files back, where nothing is in their way. */

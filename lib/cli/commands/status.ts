@@ -18,6 +18,7 @@ function facts(cli: Cli, session: Session): string {
     pending: session.pending,
     queued: session.queued,
     error: session.error,
+    stalled: session.stalled && t.stalled(session.stalled),
     permissions: session.permissionMode,
     workspace: session.dir,
     branch: session.branch,

@@ -22,6 +22,8 @@ function summary(t: Catalogue, event: SessionEvent): (string | null | undefined)
       return [t.states[event.state]];
     case "session.exited":
       return [event.reason, exitText(event)];
+    case "session.stalled":
+      return [t.stalled(event)];
     case "session.error":
       return [event.message];
     case "message.user":

@@ -16,6 +16,8 @@ function obstacleText(t: Catalogue, obstacle: Obstacle): string[] {
       return [t.waitingForAnswer(obstacle.question.text)];
     case "retrying":
       return [t.retrying(obstacle.attempt, obstacle.message)];
+    case "stalled":
+      return [t.stalled(obstacle)];
     case "error":
       return [obstacle.message];
     case "orphaned":

@@ -1,0 +1,7 @@
+import { randomHex } from "./ids.ts";
+
+/** Sets untrusted text apart in a message to an agent, between lines that the text cannot guess. */
+export function fenced(label: string, text: string): string {
+  const nonce = randomHex(16);
+  return `<<<${label} ${nonce}\n${text.trimEnd()}\n${label} ${nonce}>>>`;
+}

@@ -1,0 +1,47 @@
+// A run: one prompt, carried out to its end.
+import type { Actor, Request, Usage } from "./session.ts";
+
+export const FORMATS = ["text", "json", "json-strict", "quiet"] as const;
+export type Format = (typeof FORMATS)[number];
+
+/** By exit code. */
+export const RUN_STATUSES = {
+  0: "completed",
+  1: "failed",
+  4: "timeout",
+  5: "refused",
+  6: "limit",
+  7: "unavailable",
+  130: "interrupted",
+} as const;
+export type RunStatus = (typeof RUN_STATUSES)[keyof typeof RUN_STATUSES];
+
+/** A request that was refused, or a question that nobody was there to answer. */
+export interface Denial extends Actor, Pick<Request, "id" | "command" | "paths"> {
+  kind: Request["kind"] | "question";
+}
+
+export interface Attempt {
+  agent: string;
+  /** Null when the agent could not be started. */
+  sessionId: string | null;
+  status: RunStatus;
+  error: string | null;
+  durationMs: number;
+}
+
+export interface RunResult {
+  type: "result";
+  status: RunStatus;
+  exitCode: number;
+  /** The final answer, as far as it got. */
+  text: string;
+  agent: string | null;
+  sessionId: string | null;
+  /** The branch that holds the work, after a run in a worktree. */
+  branch: string | null;
+  usage: Usage;
+  denied: Denial[];
+  durationMs: number;
+  attempts: Attempt[];
+}

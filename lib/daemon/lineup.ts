@@ -1,0 +1,37 @@
+// Which agents a run tries, in order.
+import { canonicalName, FALLBACK_ORDER } from "../../adapters/registry.ts";
+import { resolveConfig } from "../config/resolve.ts";
+import { failure } from "../i18n/failure.ts";
+import type { Params, Result } from "../rpc/connection.ts";
+import type { DaemonApi } from "../rpc/daemon_api.ts";
+import type { Home } from "../store/home.ts";
+import { agentNames, knownAgent, locate, PLAIN_LAUNCH } from "./agents.ts";
+import { checkedDir } from "./launch.ts";
+
+export function lineup(home: Home, params: Params<DaemonApi, "lineup">): Result<DaemonApi, "lineup"> {
+  const { env, line } = params;
+  const dir = checkedDir(params.dir);
+  const { config } = resolveConfig(home, dir);
+  const isInstalled = (name: string): boolean => {
+    const known = knownAgent(config, name);
+    return !known.adapter.runsItsArguments &&
+      locate(known, known.defaultMode, PLAIN_LAUNCH, { config, dir, env }).installed;
+  };
+  const checked = (given: string): string => {
+    const { name, runsItsArguments } = knownAgent(config, canonicalName(given)).adapter;
+    if (runsItsArguments) throw failure("usage", "cannotRun", name);
+    return name;
+  };
+  const isCaller = (name: string): boolean =>
+    knownAgent(config, name).adapter.marks?.some((mark) => env[mark]) ?? false;
+
+  const chosen = line === undefined
+    ? params.agent ?? (env.CODEMONKEY_AGENT || config.defaultAgent) ?? agentNames(config).find(isInstalled)
+    : null;
+  if (chosen === undefined) throw failure("agent_unavailable", "noAgentInstalled");
+  const first = chosen === null ? null : checked(chosen);
+  const others = params.fallback.flatMap((name) =>
+    name === "auto" ? FALLBACK_ORDER.filter(isInstalled) : checked(name)
+  );
+  return { first, others: [...new Set(others)].filter((name) => name !== first && !isCaller(name)) };
+}

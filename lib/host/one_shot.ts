@@ -1,0 +1,82 @@
+// What makes a session a run: it ends by itself, and with the process that asked for it.
+import { settlesWithin } from "../core/async.ts";
+import type { EventOf, SessionEvent } from "../core/events.ts";
+import type { Question } from "../core/session.ts";
+import { NOBODY, UNATTENDED } from "../core/view.ts";
+import type { RunTerms } from "../rpc/host_api.ts";
+import { ifPresent, removeIfPresent } from "../store/files.ts";
+import type { HostedSession } from "./hosted_session.ts";
+
+/** An agent that is interrupted first closes its own transcript, which a resume needs. */
+const INTERRUPT_MS = 1500;
+const NO_ANSWER = "Nobody is here to answer. Go on if you safely can, and say what you assumed.";
+
+export class OneShot {
+  #session: HostedSession;
+  #terms: RunTerms;
+  #hadTurn = false;
+  #stopping = false;
+
+  constructor(session: HostedSession, terms: RunTerms) {
+    this.#session = session;
+    this.#terms = terms;
+    this.#ownerGone().finally(() => this.#stop());
+  }
+
+  /** Called while the event is being recorded, so whatever follows from it comes a moment later. */
+  onEvent(event: SessionEvent): void {
+    if (/^(turn|session|input)\./.test(event.type)) queueMicrotask(() => this.#actOn(event));
+  }
+
+  #actOn(event: SessionEvent): void {
+    const session = this.#session;
+    if (this.#stopping || session.ending) return;
+    if (event.type === "session.stalled") this.#stop();
+    else if (event.type === "turn.retrying") this.#onRetry(event);
+    else if (event.type === "input.needed" && this.#terms.unattended) this.#onQuestion(event.question);
+    else if (event.type === "turn.finished") this.#hadTurn = true;
+    this.endIfDone();
+  }
+
+  endIfDone(): void {
+    const { state } = this.#session.journal.view.session;
+    if (this.#hadTurn && !this.#stopping && (state === "idle" || state === "error")) this.#session.end("done");
+  }
+
+  /** A wait for a limit to lift is given up where another agent can take over, or where it would only end in a stall. */
+  #onRetry({ limit, message, retryAt }: EventOf<"turn.retrying">): void {
+    const { idle } = this.#session.spec.limits;
+    const tooLong = idle > 0 && retryAt !== null && Date.parse(retryAt) - Date.now() > idle * 1000;
+    if (!limit || !(this.#terms.endsOnLimit || tooLong)) return;
+    const error = { kind: "limit", message, ...tooLong && { resetsAt: retryAt } } as const;
+    this.#session.turns.onReport({ type: "turn.finished", status: "failed", error });
+  }
+
+  #onQuestion(question: Question): void {
+    const { journal, questions } = this.#session;
+    if (!journal.view.questions.some(({ id }) => id === question.id)) return;
+    if (question.needsKeys) {
+      questions.dismiss(question.id, UNATTENDED);
+      this.#session.end("killed");
+    } else questions.answer(question, NO_ANSWER, UNATTENDED).catch(() => this.#stop());
+  }
+
+  /** The owner holds a lock on the file, which the kernel frees however it dies. */
+  async #ownerGone(): Promise<void> {
+    const { owner } = this.#session.journal.paths;
+    using file = ifPresent(() => Deno.openSync(owner));
+    removeIfPresent(owner);
+    await file?.lock(true);
+  }
+
+  async #stop(): Promise<void> {
+    const session = this.#session;
+    if (this.#stopping || session.ending) return;
+    this.#stopping = true;
+    try {
+      if (session.agent) await settlesWithin(session.turns.abort(NOBODY), INTERRUPT_MS);
+    } finally {
+      session.end("killed");
+    }
+  }
+}

@@ -1,0 +1,73 @@
+// Runs, the queue, schedules and HTTP.
+import type { Stall } from "../core/watchdog.ts";
+
+export function stalled({ limit, seconds, tools }: Stall): string {
+  const stuck = tools.map(({ tool, title }) => `${tool} ${title}`.trim()).join("; ");
+  if (limit === "idle") return `no sign of life for ${seconds} s, with nothing in flight (--idle-timeout)`;
+  if (limit === "tool") return `no result after ${seconds} s (--tool-timeout) from ${stuck}`;
+  return `not finished after ${seconds} s (--timeout), while waiting for ${stuck || "the agent"}`;
+}
+
+export const runErrors = {
+  noAgentInstalled: () => 'No agent is installed. See "codemonkey doctor" for how to get one.',
+  cannotRun: (agent: string) =>
+    `${agent} is a plain program, which gives no answer and no status. Run the command itself, or use "start ${agent}".`,
+  noPrompt: () => "Give a prompt, or - to read it from stdin.",
+  promptIsAgent: (agent: string) => `"${agent}" is an agent. Give it a prompt, or - to read one from stdin.`,
+  outputUnwritable: (file: string, reason: string) => `Cannot write the answer to ${file}: ${reason}.`,
+  runStalled: (agent: string, stall: Stall) => `Stopped ${agent}: ${stalled(stall)}.`,
+  runSilent: (id: string) => `${id} did not stop at its time limit. Its host may have been suspended.`,
+  runRefused: (count: number, first: string) =>
+    `Nobody was there to answer, so ${count === 1 ? "this was" : `${count} requests were`} refused: ${first}. ` +
+    "Allow it with a rule or an --approve flag, or wait for a person with --hold.",
+  runLimited: (agent: string, message: string, resetsAt: string) =>
+    `${agent} has reached a usage limit${resetsAt && `, until ${resetsAt}`}: ${message}`,
+  noAgentLeft: (attempts: string) => `A usage limit was reached, and no agent is left to try. ${attempts}`,
+  runEnded: (id: string, reason: string) => `${id} ended before its turn did${reason ? `: ${reason}` : "."}`,
+  runnerDied: (log: string) => `The run's process ended without a result. See ${log}.`,
+
+  reviewNeedsGit: (dir: string) => `${dir} is not in a git repository, or git is not installed, so there is no diff.`,
+  noSuchRef: (ref: string) => `"${ref}" names no commit here. In CI, fetch it first.`,
+  noForkPoint: (ref: string) => `HEAD shares no history with ${ref}. In a shallow clone, fetch the whole history.`,
+  cannotReview: (agent: string, mode: string) =>
+    `${agent} does not ask before it acts in ${mode} mode, so it cannot be kept read-only. Choose another agent or mode.`,
+  nothingToReview: (base: string) =>
+    base
+      ? `Nothing to review: this branch changes nothing since ${base}.`
+      : "Nothing to review: no change is uncommitted.",
+
+  noSuchRun: (id: string) => `There is no run "${id}". See "codemonkey queue list".`,
+  noSuchSchedule: (id: string) => `There is no schedule "${id}". See "codemonkey schedule list".`,
+  badCron: (cron: string, problem: string) => `"${cron}" is not a schedule such as "30 2 * * 1-5": ${problem}`,
+  runQueueFull: (limit: number) => `${limit} runs are queued already. Wait, or cancel some.`,
+  tooManySchedules: (limit: number) => `There are ${limit} schedules already. Remove one.`,
+  runLost: () => "Its process died, or the machine stopped. It is not run again.",
+  runCancelled: () => "It was cancelled before it began.",
+  earlierRunFailed: (id: string) => `It was skipped, because ${id} did not complete.`,
+};
+
+export const run = {
+  choices: { y: "allow once", a: "allow always", n: "reject once", r: "reject always", c: "cancel" },
+  choose: (keys: string) => `Type ${keys}, then Enter: `,
+  answer: "Type your answer, then Enter: ",
+  answeredElsewhere: (by: string) => `Answered by ${by}.`,
+  movingOn: (from: string, reason: string, to: string) => `${from}: ${reason} Trying ${to}.`,
+  states: {
+    waiting: "waiting",
+    running: "running",
+    cancelled: "cancelled",
+    skipped: "skipped",
+    completed: "completed",
+    failed: "failed",
+    timeout: "timed out",
+    refused: "refused",
+    limit: "usage limit",
+    unavailable: "no agent",
+    interrupted: "interrupted",
+  },
+  labels: { session: "session", after: "after", prompt: "prompt", cron: "schedule", next: "next", last: "last run" },
+  noRuns: 'The queue is empty. Add a run with "codemonkey queue add".',
+  noSchedules: 'There are no schedules. Add one with "codemonkey schedule add".',
+  nextAt: (time: string) => `Its first run is at ${time}, if the daemon is up then.`,
+  removed: (id: string) => `Removed ${id}.`,
+};

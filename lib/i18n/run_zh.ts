@@ -1,0 +1,66 @@
+import type { Stall } from "../core/watchdog.ts";
+import type * as en from "./run_en.ts";
+
+export function stalled({ limit, seconds, tools }: Stall): string {
+  const stuck = tools.map(({ tool, title }) => `${tool} ${title}`.trim()).join("；");
+  if (limit === "idle") return `${seconds} 秒没有任何动静，也没有进行中的工作（--idle-timeout）`;
+  if (limit === "tool") return `${stuck} 在 ${seconds} 秒后仍无结果（--tool-timeout）`;
+  return `${seconds} 秒后仍未完成（--timeout），当时在等待${stuck ? ` ${stuck}` : "智能体"}`;
+}
+
+export const runErrors: typeof en.runErrors = {
+  noAgentInstalled: () => "没有安装任何智能体。安装方法见“codemonkey doctor”。",
+  cannotRun: (agent) => `${agent} 是普通程序，没有回答也没有状态。请直接运行命令，或使用“start ${agent}”。`,
+  noPrompt: () => "请给出提示词，或用 - 从标准输入读取。",
+  promptIsAgent: (agent) => `“${agent}”是智能体的名字。请再给出提示词，或用 - 从标准输入读取。`,
+  outputUnwritable: (file, reason) => `无法把回答写入 ${file}：${reason}。`,
+  runStalled: (agent, stall) => `已停止 ${agent}：${stalled(stall)}。`,
+  runSilent: (id) => `${id} 到了时限仍未停止，它的宿主进程可能已被挂起。`,
+  runRefused: (count, first) =>
+    `无人应答，已拒绝 ${count} 个请求：${first}。可用规则或 --approve 选项放行，或用 --hold 等人处理。`,
+  runLimited: (agent, message, resetsAt) => `${agent} 已达到用量上限${resetsAt && `，${resetsAt} 恢复`}：${message}`,
+  noAgentLeft: (attempts) => `已达到用量上限，也没有其他智能体可试。${attempts}`,
+  runEnded: (id, reason) => `${id} 在本轮完成前就结束了${reason ? `：${reason}` : "。"}`,
+  runnerDied: (log) => `运行进程没有给出结果就结束了。请查看 ${log}。`,
+
+  reviewNeedsGit: (dir) => `${dir} 不在 git 仓库中，或未安装 git，因此没有差异可审查。`,
+  noSuchRef: (ref) => `这里没有名为“${ref}”的提交。在 CI 中请先拉取它。`,
+  noForkPoint: (ref) => `HEAD 与 ${ref} 没有共同历史。如果是浅克隆，请拉取完整历史。`,
+  cannotReview: (agent, mode) => `${agent} 在 ${mode} 模式下行动前不会询问，无法保证只读。请换一个智能体或模式。`,
+  nothingToReview: (base) => base ? `无需审查：自 ${base} 以来此分支没有改动。` : "无需审查：没有未提交的改动。",
+
+  noSuchRun: (id) => `没有运行“${id}”。请查看“codemonkey queue list”。`,
+  noSuchSchedule: (id) => `没有定时任务“${id}”。请查看“codemonkey schedule list”。`,
+  badCron: (cron, problem) => `“${cron}”不是形如“30 2 * * 1-5”的时间表：${problem}`,
+  runQueueFull: (limit) => `队列中已有 ${limit} 个运行。请等待，或取消一些。`,
+  tooManySchedules: (limit) => `已有 ${limit} 个定时任务。请先删除一个。`,
+  runLost: () => "它的进程已终止，或机器曾停机。不会再次运行。",
+  runCancelled: () => "它在开始前已被取消。",
+  earlierRunFailed: (id) => `由于 ${id} 未完成，已跳过。`,
+};
+
+export const run: typeof en.run = {
+  choices: { y: "批准一次", a: "始终批准", n: "拒绝一次", r: "始终拒绝", c: "取消" },
+  choose: (keys) => `输入 ${keys}，然后回车：`,
+  answer: "输入回答，然后回车：",
+  answeredElsewhere: (by) => `已由 ${by} 处理。`,
+  movingOn: (from, reason, to) => `${from}：${reason} 改用 ${to}。`,
+  states: {
+    waiting: "等待中",
+    running: "运行中",
+    cancelled: "已取消",
+    skipped: "已跳过",
+    completed: "已完成",
+    failed: "失败",
+    timeout: "超时",
+    refused: "被拒绝",
+    limit: "用量上限",
+    unavailable: "智能体不可用",
+    interrupted: "已中断",
+  },
+  labels: { session: "会话", after: "前置", prompt: "提示词", cron: "时间表", next: "下次", last: "上次运行" },
+  noRuns: "队列是空的。用“codemonkey queue add”添加运行。",
+  noSchedules: "没有定时任务。用“codemonkey schedule add”添加一个。",
+  nextAt: (time) => `首次运行时间为 ${time}，届时守护进程须在运行。`,
+  removed: (id) => `已删除 ${id}。`,
+};

@@ -1,0 +1,34 @@
+import { join } from "node:path";
+import { failure } from "../i18n/failure.ts";
+import { askGit, findGit, git, type RunOptions } from "../os/git.ts";
+import { capture } from "./capture.ts";
+import { compare } from "./compare.ts";
+import { withScratch } from "./disk.ts";
+import { usingStore } from "./object_store.ts";
+import { commitAt } from "./refs.ts";
+import { checkoutAt } from "./repository.ts";
+import type { Changes, GitOptions } from "./types.ts";
+
+async function forkPoint(root: string, base: string, options: RunOptions): Promise<string> {
+  const commit = base.startsWith("-") ? null : await commitAt(root, base, options);
+  if (!commit) throw failure("usage", "noSuchRef", base);
+  const fork = await commitAt(root, "HEAD", options) && await askGit(root, ["merge-base", commit, "HEAD"], options);
+  if (!fork) throw failure("usage", "noForkPoint", base);
+  return fork;
+}
+
+/** What there is to review in the checkout that `dir` is in: all that is uncommitted, or the commits since `base`. */
+export async function pendingChanges(dir: string, base: string | null, options: GitOptions): Promise<Changes> {
+  const checkout = findGit(options.env) ? await checkoutAt(dir, options) : null;
+  if (!checkout) throw failure("usage", "reviewNeedsGit", dir);
+  const { root, gitDir } = checkout;
+  if (base !== null) {
+    return compare(root, { from: await forkPoint(root, base, options), to: "HEAD", skipped: [] }, options);
+  }
+  return await withScratch(async (scratch) => {
+    const aside = usingStore(scratch, gitDir, options);
+    const from = await commitAt(root, "HEAD", options) ?? await git(root, ["mktree"], aside);
+    const { tree, nested, skipped } = await capture(checkout, { index: join(scratch, "index"), bounded: true }, aside);
+    return compare(root, { from, to: tree, skipped: [...nested, ...skipped] }, aside);
+  });
+}
