@@ -20,6 +20,12 @@ switch (role) {
   case "__merge":
     await (await import("./lib/worktree/merger.ts")).runMerger();
     break;
+  case "__run":
+    await (await import("./lib/run/runner.ts")).runRunner();
+    break;
+  case "__complete":
+    await (await import("./lib/cli/complete.ts")).complete(args);
+    break;
   case "__probe":
     await (await import("./lib/host/probe.ts")).runProbe();
     break;

@@ -1,22 +1,42 @@
+import { type Format, FORMATS } from "../core/run.ts";
+
+/** These pass the words after `--` on to an agent. */
+const STARTING = /^(start|exec|review|(queue|schedule) add)( |$)/;
+
 export interface Argv {
   /** What the parser is given. */
   words: string[];
-  json: boolean;
-  /** For `start`, the words after `--`, which are the agent's. */
+  /** As the flags have it. It is known before the parser runs, whose errors come in that format too. */
+  format: Format | null;
+  /** Whether the config's `format` applies. */
+  streams: boolean;
+  /** The words after `--`, which are the agent's. */
   passOn: string[];
+}
+
+function formatIn(words: string[]): Format | null {
+  const given = (format: Format): boolean =>
+    words.some((word, index) =>
+      word === `--format=${format}` || (word === "--format" && words[index + 1] === format) ||
+      (word === `--${format}` && format.startsWith("json"))
+    );
+  // A script that asked for JSON gets JSON, whatever else it said.
+  return (["json-strict", "json", ...FORMATS] as const).find(given) ?? null;
 }
 
 /** Takes out `--json`, which every command has, and shields the words that are not ours from the parser. */
 export function splitArgs(args: string[]): Argv {
   const dashes = args.includes("--") ? args.indexOf("--") : args.length;
   const own = args.slice(0, dashes).filter((word) => word !== "--json");
-  const json = own.length < dashes;
   const [command, id, ...keys] = own;
-  if (command === "start") return { words: own, json, passOn: args.slice(dashes + 1) };
+  const streams = command === "exec" || command === "review" || (command === "say" && own.includes("--wait"));
+  const format = streams || command === "say" ? formatIn(args.slice(0, dashes)) : own.length < dashes ? "json" : null;
+  const rest = { format, streams, passOn: [] };
+  if (STARTING.test(`${command} ${id}`)) return { ...rest, words: own, passOn: args.slice(dashes + 1) };
   // After its session, all that `keys` is given is for the terminal, flags too.
   if (command === "keys" && id !== undefined && !id.startsWith("-")) {
-    return { words: [command, id, "--", ...keys, ...args.slice(keys.length ? dashes : dashes + 1)], json, passOn: [] };
+    return { ...rest, words: [command, id, "--", ...keys, ...args.slice(keys.length ? dashes : dashes + 1)] };
   }
-  if (command === "help") return { words: [...own.slice(1), "--help"], json, passOn: [] };
-  return { words: [...own, ...args.slice(dashes)], json, passOn: [] };
+  if (command === "help") return { ...rest, words: [...own.slice(1), "--help"] };
+  return { ...rest, words: [...own, ...args.slice(dashes)] };
 }

@@ -2,6 +2,7 @@ import type { CommandContext } from "@stricli/core";
 import { Client } from "../client/client.ts";
 import { escapeLine, safeJson } from "../core/escape.ts";
 import { randomHex } from "../core/ids.ts";
+import type { Format } from "../core/run.ts";
 import type { Actor } from "../core/session.ts";
 import { type Catalogue, en } from "../i18n/en.ts";
 import { Failure, failure } from "../i18n/failure.ts";
@@ -9,6 +10,7 @@ import { type Language, loadCatalogue } from "../i18n/language.ts";
 import { type Notice, wordNotice } from "../i18n/notice.ts";
 import { writeAll } from "../store/files.ts";
 import { Home } from "../store/home.ts";
+import type { Argv } from "./argv.ts";
 
 export interface Context extends CommandContext {
   cli: Cli;
@@ -17,16 +19,18 @@ export interface Context extends CommandContext {
 export type NoFlags = Record<never, never>;
 
 /** These manage or examine the daemon, so they cannot begin by asking it for the settings. */
-const WITHOUT_DAEMON = ["daemon", "stop-daemon", "restart-daemon", "doctor"];
+const WITHOUT_DAEMON = ["daemon", "stop-daemon", "restart-daemon", "doctor", "skill", "completions"];
 /** A mistake in the config must never keep a person from stopping something. */
-const DESPITE_CONFIG = ["kill", "abort", "deny", "stop-daemon", "restart-daemon", "doctor"];
+const DESPITE_CONFIG = ["kill", "abort", "deny", "stop-daemon", "restart-daemon", "doctor", "skill", "completions"];
 const COLOURS = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };
+
+type Settings = { language: Language | null; format: Format };
 
 export type Colour = keyof typeof COLOURS;
 
 /** Reads the config in this process, which costs the parser's load time. */
-async function languageInFiles(home: Home): Promise<Language | null> {
-  return (await import("../config/resolve.ts")).resolveConfig(home, Deno.cwd()).config.language;
+async function settingsInFiles(home: Home): Promise<Settings> {
+  return (await import("../config/resolve.ts")).resolveConfig(home, Deno.cwd()).config;
 }
 
 /** What a command has to work with: the client, the reader's language, and the two forms of output. */
@@ -35,10 +39,18 @@ export class Cli {
   client!: Client;
   /** For a command that has a result to print, and yet did not wholly succeed. */
   exitCode = 0;
-  #languageKnown = false;
+  /** For a command whose work matters more than its output: a closed pipe does not end it. */
+  outlivesReader = false;
+  format: Format;
+  readonly passOn: string[];
+  #formatIsOpen: boolean;
+  #settled = false;
   #coloured: boolean;
 
-  constructor(readonly json: boolean, readonly passOn: string[]) {
+  constructor({ format, streams, passOn }: Omit<Argv, "words">) {
+    this.format = format ?? "text";
+    this.passOn = passOn;
+    this.#formatIsOpen = streams && format === null;
     this.#coloured = !Deno.env.get("NO_COLOR") && Deno.env.get("TERM") !== "dumb" && Deno.stdout.isTerminal();
   }
 
@@ -46,16 +58,25 @@ export class Cli {
     const home = await Home.open();
     this.client = new Client(home);
     const lookup = WITHOUT_DAEMON.includes(command)
-      ? languageInFiles(home)
-      : this.client.call("settings", { cwd: Deno.cwd() }).then(({ language }) => language);
-    this.t = await loadCatalogue(
+      ? settingsInFiles(home)
+      : this.client.call("settings", { cwd: Deno.cwd() });
+    await this.#settle(
       await lookup.catch((error) => {
         if (DESPITE_CONFIG.includes(command) && Failure.from(error).wire.data.kind === "config") return null;
         throw error;
       }),
     );
-    this.#languageKnown = true;
     return this;
+  }
+
+  get json(): boolean {
+    return this.format.startsWith("json");
+  }
+
+  async #settle(settings: Settings | null): Promise<void> {
+    this.t = await loadCatalogue(settings?.language ?? null);
+    if (settings && this.#formatIsOpen) this.format = settings.format;
+    this.#settled = true;
   }
 
   /** What a call that changes something says about itself. */
@@ -75,14 +96,19 @@ export class Cli {
       writeAll(Deno.stdout, text);
     } catch (error) {
       // A closed pipe means that the reader has seen enough, as `head` does.
-      if (error instanceof Deno.errors.BrokenPipe) Deno.exit(0);
-      throw error;
+      if (!(error instanceof Deno.errors.BrokenPipe)) throw error;
+      if (!this.outlivesReader) Deno.exit(0);
     }
   }
 
   /** A remark beside the result. In JSON the result itself says it. */
   note(text: string): void {
     if (!this.json) console.error("%s", escapeLine(text));
+  }
+
+  /** A remark that a stream of JSON does not hold. */
+  warn(text: string): void {
+    if (this.format !== "json-strict") console.error("%s", escapeLine(text));
   }
 
   tell(notices: Notice[]): void {
@@ -103,10 +129,8 @@ export class Cli {
   }
 
   async fail(error: Failure): Promise<never> {
-    if (!this.json && !this.#languageKnown) {
-      // The config can be the very thing that is broken, and the locale then decides.
-      this.t = await loadCatalogue(await Home.open().then(languageInFiles).catch(() => null));
-    }
+    // The config can be the very thing that is broken, and the locale then decides.
+    if (!this.json && !this.#settled) await this.#settle(await Home.open().then(settingsInFiles).catch(() => null));
     if (this.json) {
       this.print({ jsonrpc: "2.0", id: null, error }, () => "");
     } else this.note(`codemonkey: ${error.in(this.t)}`);

@@ -40,8 +40,8 @@ async function dispatch(cli: Cli, words: string[]): Promise<void> {
 }
 
 export async function runCli(args: string[]): Promise<never> {
-  const { words, json, passOn } = splitArgs(args);
-  const cli = new Cli(json, passOn);
+  const { words, ...argv } = splitArgs(args);
+  const cli = new Cli(argv);
   try {
     if (words[0] === "--version" || words[0] === "-V") cli.print({ version: VERSION }, () => VERSION);
     else if (!args.length && Deno.stdin.isTerminal() && Deno.stdout.isTerminal()) await dispatch(cli, ["tui"]);

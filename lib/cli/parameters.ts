@@ -1,6 +1,8 @@
 // Building blocks for the commands' declarations.
 import { type EventType, typesMatching } from "../core/events.ts";
 import { MAX_SECONDS } from "../core/limits.ts";
+import { FORMATS } from "../core/run.ts";
+import { MODES } from "../core/session.ts";
 
 export function count(text: string): number {
   if (!/^\d{1,15}$/.test(text)) throw new Error(`expected a whole number, not "${text}"`);
@@ -61,3 +63,36 @@ export const REQUEST = { kind: "tuple", parameters: [word("request", 'A request\
 export const AGENT = { ...word("agent", 'One of those in "adapters"'), optional: true } as const;
 export const DIR = option(String, "D", "The project's folder (default: here)");
 export const AGENT_BIN = option(String, "PATH", "The agent's program, in place of the one on the PATH");
+
+export const AGENT_FLAGS = {
+  dir: option(String, "D", "Where the agent works (default: here)"),
+  cwd: option(String, "D", "Another name for --dir"),
+  mode: { kind: "enum", values: MODES, optional: true, brief: "Protocol, terminal, or both (default: the agent's)" },
+  name: option(String, "N", "A name to use in place of the id"),
+  model: option(String, "M", "The model, as the agent names it"),
+  agent: option(String, "CMD", "In place of a name: a shell line that serves ACP on stdio"),
+  agentBin: AGENT_BIN,
+  idleTimeout: option(seconds, "S", "A stall: nothing in flight, and no sign of life (default: 600)"),
+  toolTimeout: option(seconds, "S", "A stall: a tool other than the shell does not return (default: 900)"),
+} as const;
+
+export const SESSION_FLAGS = {
+  ...AGENT_FLAGS,
+  sandbox: { kind: "enum", values: ["none", "worktree"], optional: true, brief: "Give it a git worktree of its own" },
+  approveReads: toggle("Approve reads inside the workspace, and what rules and grants cover (default)"),
+  approveEdits: toggle("Approve edits inside the workspace too"),
+  approveAll: toggle("Approve all but danger, and what cannot be understood"),
+  ask: toggle("Ask about reads too"),
+  readOnly: toggle("Approve reads inside the workspace, and refuse all else"),
+  denyAll: toggle("Refuse every request"),
+} as const;
+
+export const FILE_FLAGS = {
+  image: { ...option(String, "F", "Attach a png, jpg, gif or webp"), variadic: true },
+  audio: { ...option(String, "F", "Attach a wav, mp3, ogg, flac or m4a"), variadic: true },
+} as const;
+
+export const FORMAT_FLAGS = {
+  format: { kind: "enum", values: FORMATS, optional: true, brief: "What to print (default: text)" },
+  jsonStrict: toggle("As --json, and nothing on stderr"),
+} as const;

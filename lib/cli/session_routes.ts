@@ -1,7 +1,18 @@
 // Starting, talking to and ending sessions.
 import { buildCommand } from "@stricli/core";
-import { MODES } from "../core/session.ts";
-import { AGENT, AGENT_BIN, ID, option, OPTIONAL_SESSION, seconds, SESSION, toggle, word } from "./parameters.ts";
+import {
+  AGENT,
+  FILE_FLAGS,
+  FORMAT_FLAGS,
+  ID,
+  option,
+  OPTIONAL_SESSION,
+  seconds,
+  SESSION,
+  SESSION_FLAGS,
+  toggle,
+  word,
+} from "./parameters.ts";
 
 export const sessionRoutes = {
   start: buildCommand({
@@ -14,31 +25,7 @@ export const sessionRoutes = {
       ],
     },
     parameters: {
-      flags: {
-        dir: option(String, "D", "Where the agent works (default: here)"),
-        mode: {
-          kind: "enum",
-          values: MODES,
-          optional: true,
-          brief: "Protocol, terminal, or both (default: the agent's)",
-        },
-        name: option(String, "N", "A name to use in place of the id"),
-        model: option(String, "M", "The model, as the agent names it"),
-        prompt: option(String, "TEXT", "The first message"),
-        sandbox: {
-          kind: "enum",
-          values: ["none", "worktree"],
-          optional: true,
-          brief: "Give it a git worktree of its own",
-        },
-        approveReads: toggle("Approve reads inside the workspace, and what rules and grants cover (default)"),
-        approveEdits: toggle("Approve edits inside the workspace too"),
-        approveAll: toggle("Approve all but danger, and what cannot be understood"),
-        ask: toggle("Ask about reads too"),
-        denyAll: toggle("Refuse every request"),
-        agent: option(String, "CMD", "In place of a name: a shell line that serves ACP on stdio"),
-        agentBin: AGENT_BIN,
-      },
+      flags: { prompt: option(String, "TEXT", "The first message"), ...SESSION_FLAGS },
       positional: { kind: "tuple", parameters: [AGENT] },
     },
     loader: () => import("./commands/start.ts"),
@@ -68,8 +55,8 @@ export const sessionRoutes = {
     parameters: {
       flags: {
         wait: toggle("Wait for the turn to end, and print its reply"),
-        image: { ...option(String, "F", "Attach a png, jpg, gif or webp"), variadic: true },
-        audio: { ...option(String, "F", "Attach a wav, mp3, ogg, flac or m4a"), variadic: true },
+        ...FILE_FLAGS,
+        ...FORMAT_FLAGS,
       },
       positional: { kind: "tuple", parameters: [ID, word("text", "The message, or - to read it from stdin")] },
     },

@@ -10,6 +10,20 @@ export function isSessionId(text: string): boolean {
   return /^cm_[0-9a-f]{12}$/.test(text);
 }
 
+export function newRunId(): string {
+  return `run_${randomHex(12)}`;
+}
+
+export function newScheduleId(): string {
+  return `sch_${randomHex(12)}`;
+}
+
+/** The one id that begins with the selector, before or after its underscore. */
+export function byIdOrPrefix(ids: string[], selector: string): string | undefined {
+  const found = ids.filter((id) => selector && (id.startsWith(selector) || id.split("_")[1]!.startsWith(selector)));
+  return found.length === 1 ? found[0] : undefined;
+}
+
 export function newRequestId(sessionId: string): string {
   return `${sessionId}:per_${randomHex(8)}`;
 }

@@ -5,7 +5,7 @@ export const FORMATS = ["text", "json", "json-strict", "quiet"] as const;
 export type Format = (typeof FORMATS)[number];
 
 /** By exit code. */
-export const RUN_STATUSES = {
+const RUN_STATUSES = {
   0: "completed",
   1: "failed",
   4: "timeout",
@@ -44,4 +44,8 @@ export interface RunResult {
   denied: Denial[];
   durationMs: number;
   attempts: Attempt[];
+}
+
+export function statusOf(exitCode: number): RunStatus {
+  return RUN_STATUSES[exitCode as keyof typeof RUN_STATUSES] ?? "failed";
 }

@@ -165,3 +165,11 @@ export const BADGES: Record<State, string> = {
 export function hasEnded({ state }: { state: State }): boolean {
   return state === "exited" || state === "orphaned";
 }
+
+export function noUsage(): Usage {
+  return { input: 0, cached: 0, cacheCreation: 0, output: 0, reasoning: 0, cost: 0 };
+}
+
+export function addUsage(total: Usage, more: Usage): void {
+  for (const key of Object.keys(total) as (keyof Usage)[]) total[key] += more[key];
+}

@@ -1,6 +1,16 @@
 import type { EventBody, EventOf, SessionEvent } from "./events.ts";
 import { nextPhase } from "./phase.ts";
-import { type Actor, hasEnded, type Launch, type Question, type Request, type Session, type State } from "./session.ts";
+import {
+  type Actor,
+  addUsage,
+  hasEnded,
+  type Launch,
+  noUsage,
+  type Question,
+  type Request,
+  type Session,
+  type State,
+} from "./session.ts";
 import { count, emptyTally, type Tally } from "./tally.ts";
 
 /** All that is known of a session after the event `seq`: the fold of its log. */
@@ -46,7 +56,7 @@ export function firstView({ seq, ts, sessionId, type: _type, launch, ...origin }
     endedAt: null,
     exitCode: null,
     signal: null,
-    usage: { input: 0, cached: 0, cacheCreation: 0, output: 0, reasoning: 0, cost: 0 },
+    usage: noUsage(),
   };
   return {
     seq,
@@ -122,9 +132,7 @@ export function apply(view: View, event: SessionEvent): void {
       view.edited = true;
       break;
     case "usage.added":
-      for (const key of Object.keys(session.usage) as (keyof Session["usage"])[]) {
-        session.usage[key] += event.usage[key];
-      }
+      addUsage(session.usage, event.usage);
       break;
     case "permission.asked":
       view.requests.push(event.request);

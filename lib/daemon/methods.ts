@@ -36,7 +36,7 @@ export interface Daemon {
   stop(): void;
 }
 
-function uncheckedMethods({ sessions, stop }: Daemon): Handlers<DaemonApi> {
+function uncheckedMethods({ sessions, residents, stop }: Daemon): Handlers<DaemonApi> {
   const { home } = sessions;
   return {
     settings({ cwd }) {
@@ -104,7 +104,31 @@ function uncheckedMethods({ sessions, stop }: Daemon): Handlers<DaemonApi> {
     merge: async (params) => (await import("./changes.ts")).merge(sessions, params),
     prune: async (params) => (await import("./prune.ts")).prune(sessions, params),
 
+    async queueAdd({ id, after = null, actor, ...params }) {
+      const later = await residents.need("later");
+      const { env, umask } = params;
+      return later.queue.add({ id, spec: later.checked(params), after, schedule: null, actor }, { env, umask });
+    },
+    queueList: async () => (await residents.need("later")).queue.list(),
+    queueWait: async ({ run }, { signal }) => (await residents.need("later")).queue.ended(run, signal),
+    queueCancel: async ({ run }, { signal }) => (await residents.need("later")).queue.cancel(run, signal),
+    async scheduleAdd({ env, ...schedule }) {
+      const later = await residents.need("later");
+      return later.schedules.add({ ...schedule, spec: later.checked({ spec: schedule.spec, env }) });
+    },
+    scheduleList: async () => (await residents.need("later")).schedules.list(),
+    scheduleRemove: async ({ schedule }) => (await residents.need("later")).schedules.remove(schedule),
+    async http() {
+      await residents.refresh();
+      const { port = 0, problem = null } = residents.loaded.http ?? {};
+      if (!port) throw failure("config", "httpOff", home.config);
+      if (problem) throw failure("failed", "httpCannotListen", port, problem);
+      return { url: `http://127.0.0.1:${port}/v1`, tokenFile: home.httpToken };
+    },
+
     async shutdown({ endSessions }, { signal }) {
+      // The end of a run must not start the next.
+      if (endSessions) await (await residents.need("later")).stop({ cancelRunning: true });
       const live = endSessions ? await sessions.live() : [];
       await Promise.all(live.map(async ({ session }) => kill(await sessions.find(session.id), signal)));
       // A killed host's session may still be having its worktree saved.
@@ -125,6 +149,8 @@ const WIDENING: { [M in keyof DaemonApi]?: (params: Parameters<DaemonApi[M]>[0])
   keys: () => "keys",
   configure: ({ key }) => key === null ? "set-mode" : "set",
   merge: () => "merge",
+  queueAdd: () => "queue add",
+  scheduleAdd: () => "schedule add",
   prune: ({ dryRun }) => !dryRun && "prune",
 };
 

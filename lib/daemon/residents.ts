@@ -3,6 +3,8 @@ import type { LocalClient } from "../client/local.ts";
 import { userConfig } from "../config/resolve.ts";
 import type { Config } from "../config/schema.ts";
 import { messageOf } from "../core/async.ts";
+import { namesIn } from "../store/files.ts";
+import type { Home } from "../store/home.ts";
 import type { Log } from "../store/log.ts";
 
 /** A watch would miss a config that is a link into a folder of dotfiles. */
@@ -15,11 +17,21 @@ export interface Resident {
 }
 
 interface Kind {
-  isWanted(config: Config): boolean;
+  isWanted(config: Config, home: Home): boolean;
   load(client: LocalClient, log: Log): Promise<Resident>;
 }
 
-const KINDS = {} satisfies Record<string, Kind>;
+const KINDS = {
+  http: {
+    isWanted: ({ httpPort }) => httpPort > 0,
+    load: async (client, log) => new (await import("../http/server.ts")).HttpServer(client, log),
+  },
+  later: {
+    isWanted: (_, { queue, schedules }) =>
+      [queue, schedules].some((dir) => namesIn(dir).some((name) => name.endsWith(".json"))),
+    load: async ({ home }, log) => new (await import("./later.ts")).Later(home, log),
+  },
+} satisfies Record<string, Kind>;
 
 type Loaded = { [K in keyof typeof KINDS]?: Awaited<ReturnType<(typeof KINDS)[K]["load"]>> };
 
@@ -35,10 +47,10 @@ export class Residents {
     this.#log = log;
   }
 
-  start(client: LocalClient): void {
+  start(client: LocalClient): Promise<void> {
     this.#client = client;
     this.#timer = setInterval(() => this.refresh(), CONFIG_POLL_MS);
-    this.refresh();
+    return this.refresh();
   }
 
   /** Resolves once the config as it is now has been applied. While it is broken, the last good one stands. */
@@ -46,6 +58,14 @@ export class Residents {
     return this.#work = this.#work.then(() => this.#apply()).catch((error) => {
       if (messageOf(error) !== this.#applied) this.#log(this.#applied = messageOf(error));
     });
+  }
+
+  /** Loads one that a call needs, whatever the config says. */
+  need<K extends keyof Loaded>(name: K): Promise<NonNullable<Loaded[K]>> {
+    const loaded: Record<string, Resident> = this.loaded;
+    const loading = this.#work.then(async () => loaded[name] ??= await KINDS[name].load(this.#client, this.#log));
+    this.#work = Promise.allSettled([loading]).then(() => {});
+    return loading as Promise<NonNullable<Loaded[K]>>;
   }
 
   async stop(): Promise<void> {
@@ -62,7 +82,7 @@ export class Residents {
     const loaded: Record<string, Resident> = this.loaded;
     for (const [name, kind] of Object.entries<Kind>(KINDS)) {
       try {
-        if (kind.isWanted(config)) loaded[name] ??= await kind.load(this.#client, this.#log);
+        if (kind.isWanted(config, this.#client.home)) loaded[name] ??= await kind.load(this.#client, this.#log);
         await loaded[name]?.apply(config);
       } catch (error) {
         this.#log(`${name}: ${messageOf(error)}`);

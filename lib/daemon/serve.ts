@@ -28,8 +28,9 @@ export async function serve(home: Home, log: Log, onReady?: () => void): Promise
   const server = new Server(home.daemon.socket, methods, log);
   log(`codemonkey ${VERSION} (pid ${Deno.pid}) listens on ${server.path}`);
   sessions.discover();
+  // Whoever started the daemon may want its HTTP port next.
+  await residents.start(new LocalClient(home, methods));
   onReady?.();
-  residents.start(new LocalClient(home, methods));
 
   log(`Stopping: ${await stop.promise}`);
   await Promise.all([server.close(), residents.stop()]);

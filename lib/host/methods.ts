@@ -1,9 +1,8 @@
 import { hasEnded } from "../core/session.ts";
 import { failure } from "../i18n/failure.ts";
 import type { Changed, HostApi } from "../rpc/host_api.ts";
-import { requireOutsider } from "../rpc/outsider.ts";
+import { daemonPid, requireOutsider } from "../rpc/outsider.ts";
 import type { Caller, Handlers } from "../rpc/server.ts";
-import { ifPresent } from "../store/files.ts";
 import type { HostedSession } from "./hosted_session.ts";
 import { configure, runCommand, say } from "./instruct.ts";
 import { pressKeys } from "./press_keys.ts";
@@ -48,9 +47,7 @@ export function hostMethods(session: HostedSession): Handlers<HostApi> {
 
   /** The daemon has checked its own caller. It may itself descend from a session, which happened to start it. */
   async function trusted(caller: Caller, what: string): Promise<void> {
-    if (caller.pid !== Number(ifPresent(() => Deno.readTextFileSync(home.daemon.pid)))) {
-      await requireOutsider(home, caller, what);
-    }
+    if (caller.pid !== daemonPid(home)) await requireOutsider(home, caller, what);
   }
 
   const started = (signal: AbortSignal): Promise<void> =>

@@ -158,7 +158,6 @@ export const errors = {
     `The answer to ${request} did not reach the agent: ${reason}. Abort the turn.`,
   turnFailed: (message: string) => `The turn failed: ${message}`,
   turnAborted: () => "The turn was interrupted.",
-  turnCancelled: (id: string) => `${id} ended before the turn did.`,
 
   nothingToCompare: (id: string, dir: string) =>
     `${id} has nothing to compare with: ${dir} was in no git repository, or git could not read it. See "codemonkey logs --type file".`,

@@ -119,7 +119,6 @@ export const errors: Catalogue["errors"] = {
   answerNotDelivered: (request, reason) => `对 ${request} 的答复没有送达智能体：${reason}。请中断本轮。`,
   turnFailed: (message) => `本轮失败：${message}`,
   turnAborted: () => "本轮已被中断。",
-  turnCancelled: (id) => `${id} 在本轮完成之前已结束。`,
 
   nothingToCompare: (id, dir) =>
     `${id} 没有可供比较的基准：${dir} 当时不在 git 仓库中，或 git 无法读取。请查看“codemonkey logs --type file”。`,

@@ -15,7 +15,8 @@ export const runErrors = {
   noPrompt: () => "Give a prompt, or - to read it from stdin.",
   promptIsAgent: (agent: string) => `"${agent}" is an agent. Give it a prompt, or - to read one from stdin.`,
   outputUnwritable: (file: string, reason: string) => `Cannot write the answer to ${file}: ${reason}.`,
-  runStalled: (agent: string, stall: Stall) => `Stopped ${agent}: ${stalled(stall)}.`,
+  runStalled: (agent: string, stall: Stall, retry: string) =>
+    `Stopped ${agent}: ${stalled(stall)}.${retry && ` It was retrying after: ${retry}`}`,
   runSilent: (id: string) => `${id} did not stop at its time limit. Its host may have been suspended.`,
   runRefused: (count: number, first: string) =>
     `Nobody was there to answer, so ${count === 1 ? "this was" : `${count} requests were`} refused: ${first}. ` +
@@ -44,6 +45,15 @@ export const runErrors = {
   runLost: () => "Its process died, or the machine stopped. It is not run again.",
   runCancelled: () => "It was cancelled before it began.",
   earlierRunFailed: (id: string) => `It was skipped, because ${id} did not complete.`,
+
+  httpOff: (config: string) => `The HTTP API is off. Set "httpPort" in ${config}.`,
+  httpCannotListen: (port: number, reason: string) =>
+    `Cannot listen on port ${port}: ${reason}. Set another "httpPort".`,
+  foreignRequest: () => "The Host header, and the Origin if there is one, must be this server's own address.",
+  noToken: () => 'Send "Authorization: Bearer" with the token from http.token in the home folder.',
+  noSuchOperation: (name: string) => `There is no operation "${name}". GET /v1 lists them.`,
+  bodyTooLarge: (mebibytes: number) => `The body is over ${mebibytes} MiB.`,
+  noSuchShell: (shell: string, known: string) => `There is no completion for "${shell}". There is for: ${known}.`,
 };
 
 export const run = {
@@ -51,7 +61,7 @@ export const run = {
   choose: (keys: string) => `Type ${keys}, then Enter: `,
   answer: "Type your answer, then Enter: ",
   answeredElsewhere: (by: string) => `Answered by ${by}.`,
-  movingOn: (from: string, reason: string, to: string) => `${from}: ${reason} Trying ${to}.`,
+  movingOn: (reason: string, to: string) => `Trying ${to} next. ${reason}`,
   states: {
     waiting: "waiting",
     running: "running",
@@ -69,5 +79,6 @@ export const run = {
   noRuns: 'The queue is empty. Add a run with "codemonkey queue add".',
   noSchedules: 'There are no schedules. Add one with "codemonkey schedule add".',
   nextAt: (time: string) => `Its first run is at ${time}, if the daemon is up then.`,
+  httpAt: (url: string, tokenFile: string) => `The API is at ${url}, and its token is in ${tokenFile}.`,
   removed: (id: string) => `Removed ${id}.`,
 };

@@ -14,7 +14,7 @@ export const runErrors: typeof en.runErrors = {
   noPrompt: () => "请给出提示词，或用 - 从标准输入读取。",
   promptIsAgent: (agent) => `“${agent}”是智能体的名字。请再给出提示词，或用 - 从标准输入读取。`,
   outputUnwritable: (file, reason) => `无法把回答写入 ${file}：${reason}。`,
-  runStalled: (agent, stall) => `已停止 ${agent}：${stalled(stall)}。`,
+  runStalled: (agent, stall, retry) => `已停止 ${agent}：${stalled(stall)}。${retry && `当时正在重试：${retry}`}`,
   runSilent: (id) => `${id} 到了时限仍未停止，它的宿主进程可能已被挂起。`,
   runRefused: (count, first) =>
     `无人应答，已拒绝 ${count} 个请求：${first}。可用规则或 --approve 选项放行，或用 --hold 等人处理。`,
@@ -37,6 +37,14 @@ export const runErrors: typeof en.runErrors = {
   runLost: () => "它的进程已终止，或机器曾停机。不会再次运行。",
   runCancelled: () => "它在开始前已被取消。",
   earlierRunFailed: (id) => `由于 ${id} 未完成，已跳过。`,
+
+  httpOff: (config) => `HTTP API 未开启。请在 ${config} 中设置“httpPort”。`,
+  httpCannotListen: (port, reason) => `无法监听端口 ${port}：${reason}。请换一个“httpPort”。`,
+  foreignRequest: () => "Host 头以及 Origin 头（如果有）必须是本服务自己的地址。",
+  noToken: () => "请发送“Authorization: Bearer”，令牌在主目录的 http.token 中。",
+  noSuchOperation: (name) => `没有操作“${name}”。GET /v1 可列出全部操作。`,
+  bodyTooLarge: (mebibytes) => `请求体超过了 ${mebibytes} MiB。`,
+  noSuchShell: (shell, known) => `没有“${shell}”的补全脚本。可用的有：${known}。`,
 };
 
 export const run: typeof en.run = {
@@ -44,7 +52,7 @@ export const run: typeof en.run = {
   choose: (keys) => `输入 ${keys}，然后回车：`,
   answer: "输入回答，然后回车：",
   answeredElsewhere: (by) => `已由 ${by} 处理。`,
-  movingOn: (from, reason, to) => `${from}：${reason} 改用 ${to}。`,
+  movingOn: (reason, to) => `改用 ${to}。${reason}`,
   states: {
     waiting: "等待中",
     running: "运行中",
@@ -62,5 +70,6 @@ export const run: typeof en.run = {
   noRuns: "队列是空的。用“codemonkey queue add”添加运行。",
   noSchedules: "没有定时任务。用“codemonkey schedule add”添加一个。",
   nextAt: (time) => `首次运行时间为 ${time}，届时守护进程须在运行。`,
+  httpAt: (url, tokenFile) => `API 地址为 ${url}，令牌在 ${tokenFile}。`,
   removed: (id) => `已删除 ${id}。`,
 };

@@ -16,6 +16,8 @@ export const libc = Deno.dlopen(DARWIN ? "libSystem.B.dylib" : "libc.so.6", {
   ttyname: { parameters: ["i32"], result: "pointer" },
   tcgetattr: { parameters: ["i32", "buffer"], result: "i32" },
   tcgetpgrp: { parameters: ["i32"], result: "i32" },
+  tcflush: { parameters: ["i32", "i32"], result: "i32" },
+  getpgrp: { parameters: [], result: "i32" },
   getsockname: { parameters: ["i32", "buffer", "buffer"], result: "i32" },
   getpeername: { parameters: ["i32", "buffer", "buffer"], result: "i32" },
   getsockopt: { parameters: ["i32", "i32", "i32", "buffer", "buffer"], result: "i32" },
@@ -70,6 +72,17 @@ export function isCanonical(fd: number): boolean {
   const termios = new Uint32Array(32);
   libc.tcgetattr(fd, termios);
   return (DARWIN ? termios[6]! & 0x100 : termios[3]! & 0x2) !== 0;
+}
+
+/** Whether this process is the job that a terminal's keyboard belongs to. */
+export function isForeground(fd: number): boolean {
+  return libc.tcgetpgrp(fd) === libc.getpgrp();
+}
+
+/** Drops what has been typed into a terminal and not yet read. */
+export function discardInput(fd: number): void {
+  const TCIFLUSH = DARWIN ? 1 : 0;
+  libc.tcflush(fd, TCIFLUSH);
 }
 
 /** On Linux, makes orphans among our descendants our children instead of init's. It lasts through `exec`. */

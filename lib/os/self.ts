@@ -1,7 +1,17 @@
 import { LineSplitter } from "../core/lines.ts";
 import { writeAll } from "../store/files.ts";
 
-export type Role = "daemon" | "guard" | "sweep" | "host" | "hook" | "probe" | "merge" | "demo-agent" | "demo-keeper";
+export type Role =
+  | "daemon"
+  | "guard"
+  | "sweep"
+  | "host"
+  | "hook"
+  | "probe"
+  | "merge"
+  | "run"
+  | "demo-agent"
+  | "demo-keeper";
 
 /** Set on every process of a session, to the session's id. */
 export const SESSION_MARK = "CODEMONKEY_HOSTED_BY";

@@ -13,6 +13,7 @@ import type { Notice } from "../i18n/notice.ts";
 import type { AuditRecord } from "../store/audit.ts";
 import type { StoredGrant } from "../store/grants.ts";
 import type { Batch } from "../store/line_file.ts";
+import type { QueuedRun, Schedule } from "../store/runs.ts";
 import type { Changes, Merge, Unmerged } from "../worktree/types.ts";
 import type { AbortResult, Receipt } from "./host_api.ts";
 
@@ -50,7 +51,7 @@ const sessionOptions = {
   toolTimeout: v.optional(seconds),
 };
 
-const runSpec = v.object({
+const runSpec = v.strictObject({
   ...sessionOptions,
   timeout: v.optional(seconds),
   fallback: v.optional(v.array(text)),
@@ -152,6 +153,26 @@ export const PARAMS = {
   diff: v.object({ session, env }),
   merge: v.object({ session, env, umask: count }),
   prune: v.object({ olderThanMs: count, dryRun: v.boolean(), env }),
+  queueAdd: v.object({
+    id: v.pipe(text, v.regex(/^run_[0-9a-f]{12}$/)),
+    spec: runSpec,
+    after: v.optional(text),
+    ...caller,
+  }),
+  queueList: v.object({}),
+  queueWait: v.object({ run: text }),
+  queueCancel: v.object({ run: text }),
+  scheduleAdd: v.object({
+    id: v.pipe(text, v.regex(/^sch_[0-9a-f]{12}$/)),
+    cron: v.pipe(text, v.maxLength(200)),
+    timezone: text,
+    spec: runSpec,
+    env,
+    actor,
+  }),
+  scheduleList: v.object({}),
+  scheduleRemove: v.object({ schedule: text }),
+  http: v.object({}),
   shutdown: v.object({ endSessions: v.boolean() }),
 };
 
@@ -232,6 +253,14 @@ interface Results {
   diff: { sessionId: string; branch: string | null } & Omit<Changes, "status">;
   merge: { sessionId: string; branch: string } & Extract<Merge, { status: "merged" | "nothing" }>;
   prune: Pruned[];
+  queueAdd: QueuedRun;
+  queueList: QueuedRun[];
+  queueWait: QueuedRun;
+  queueCancel: QueuedRun;
+  scheduleAdd: Schedule;
+  scheduleList: Schedule[];
+  scheduleRemove: Schedule;
+  http: { url: string; tokenFile: string };
   shutdown: { ended: number };
 }
 

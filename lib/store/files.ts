@@ -36,12 +36,19 @@ export function writeAll(file: { writeSync(bytes: Uint8Array): number }, data: s
   return bytes.length;
 }
 
-/** Readers see the old content or the new, never a part. */
-export function replaceFile(path: string, text: string): void {
+function sync(path: string): void {
+  using file = Deno.openSync(path);
+  file.syncSync();
+}
+
+/** Readers see the old content or the new, never a part. A `durable` write also lasts through a power cut. */
+export function replaceFile(path: string, text: string, { durable = false } = {}): void {
   const draft = `${path}.${Deno.pid}.tmp`;
   try {
     Deno.writeTextFileSync(draft, text, { mode: 0o600 });
+    if (durable) sync(draft);
     Deno.renameSync(draft, path);
+    if (durable) sync(path.slice(0, path.lastIndexOf("/")));
   } catch (error) {
     removeIfPresent(draft);
     throw error;

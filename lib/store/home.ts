@@ -35,6 +35,9 @@ export class Home {
   readonly consoleLock: string;
   readonly sessions: string;
   readonly run: string;
+  readonly queue: string;
+  readonly schedules: string;
+  readonly httpToken: string;
   readonly daemon: { pid: string; lock: string; log: string; socket: string };
   /** Where sockets go when the home's path is too long for them. */
   #shortDir: string | null = null;
@@ -48,6 +51,9 @@ export class Home {
     this.consoleLock = `${dir}/console.lock`;
     this.sessions = `${dir}/sessions`;
     this.run = `${dir}/run`;
+    this.queue = `${dir}/queue`;
+    this.schedules = `${dir}/schedules`;
+    this.httpToken = `${dir}/http.token`;
     this.#socketPrefix = `${this.run}/`;
     let socket = `${dir}/daemon.sock`;
     if (new TextEncoder().encode(`${this.run}/cm_000000000000.sock`).length > MAX_SOCKET_PATH) {

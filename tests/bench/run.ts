@@ -3,10 +3,11 @@
 import { cpus, totalmem } from "node:os";
 import { commands } from "./commands.ts";
 import { echo } from "./echo.ts";
+import { exec } from "./exec.ts";
 import { flood } from "./flood.ts";
 import { idle } from "./idle.ts";
 
-const BENCHES = { commands, idle, flood, echo };
+const BENCHES = { commands, exec, idle, flood, echo };
 
 console.log(
   `${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Deno ${Deno.version.deno}\n`,

@@ -55,12 +55,12 @@ const RESULTS = {
 };
 
 async function answer(method: string, params) {
+  if (method === "session/prompt") cancelled = Promise.withResolvers();
   await perform(before[method] ?? []);
   if (needsAuth && method === "session/new" && !heard.some(({ method }) => method === "authenticate")) {
     return { error: { code: -32000, message: "Authentication required" } };
   }
-  if (method !== "session/prompt") return answers[method] ?? { result: RESULTS[method] ?? {} };
-  cancelled = Promise.withResolvers();
+  if (method !== "session/prompt" || answers[method]) return answers[method] ?? { result: RESULTS[method] ?? {} };
   const [{ text }, ...media] = params.prompt;
   const script = text.startsWith("[")
     ? JSON.parse(text)

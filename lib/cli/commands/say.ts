@@ -1,70 +1,57 @@
-import { awaitTurn, type TurnResult } from "../../client/turn.ts";
-import { escapeText } from "../../core/escape.ts";
-import { MAX_MESSAGE_BYTES } from "../../core/limits.ts";
-import type { Attachment } from "../../core/session.ts";
-import { type Failure, failure } from "../../i18n/failure.ts";
-import { absolute, callerOf } from "../caller.ts";
-import type { Context } from "../cli.ts";
+import type { SessionEvent } from "../../core/events.ts";
+import type { Receipt } from "../../rpc/host_api.ts";
+import { type Ran, resultOf } from "../../run/carry_out.ts";
+import { Outcome } from "../../run/outcome.ts";
+import { callerOf } from "../caller.ts";
+import type { Cli, Context } from "../cli.ts";
+import { messageFrom } from "../run_flags.ts";
+import { type FormatFlags, RunView } from "../run_view.ts";
+import { attachmentsOf, type FileFlags } from "../session_flags.ts";
 
-interface Flags {
-  wait?: boolean;
-  image?: readonly string[];
-  audio?: readonly string[];
-}
-
-const FAILURE_KINDS = { limit: "usage_limit", auth: "agent_unavailable", other: "failed" } as const;
-
-async function readStdin(): Promise<string> {
-  const chunks: Uint8Array<ArrayBuffer>[] = [];
-  let size = 0;
-  for await (const chunk of Deno.stdin.readable) {
-    if ((size += chunk.length) > MAX_MESSAGE_BYTES) throw failure("usage", "messageTooLong");
-    chunks.push(chunk);
+/** Follows the turn that a message began or joined, to its end. */
+async function followTurn(cli: Cli, { sessionId, turnId, after, status }: Receipt, view: RunView): Promise<Ran> {
+  const began = Date.now();
+  const session = await cli.client.call("status", { session: sessionId });
+  const outcome = new Outcome();
+  // An answer to a question that was asked outside any turn.
+  if (turnId === null) outcome.turn = { status: "completed" };
+  let waiting = status === "queued";
+  for await (const batch of outcome.turn ? [] : cli.client.events(sessionId, { after, follow: true })) {
+    view.tellWaits(batch);
+    const events: SessionEvent[] = [];
+    for (const event of batch) {
+      const isOurs = "turnId" in event ? event.turnId === turnId : !waiting;
+      if (isOurs && event.type === "turn.started") waiting = false;
+      if (!isOurs || outcome.turn) continue;
+      outcome.add(event);
+      events.push(event);
+    }
+    view.show(events);
+    if (outcome.turn) break;
   }
-  return (await new Blob(chunks).text()).replaceAll("\r\n", "\n").replace(/\n$/, "");
-}
-
-function files(kind: Attachment["kind"], paths: readonly string[]): Pick<Attachment, "kind" | "path">[] {
-  return paths.map((path) => ({ kind, path: absolute(path) }));
-}
-
-function failureOf(sessionId: string, { status, error }: TurnResult): Failure {
-  if (status === "aborted") return failure("interrupted", "turnAborted");
-  return error
-    ? failure(FAILURE_KINDS[error.kind], "turnFailed", error.message)
-    : failure("failed", "turnCancelled", sessionId);
+  const error = outcome.turnFailure(session.agent, sessionId);
+  const durationMs = Date.now() - began;
+  return {
+    result: resultOf([{ agent: session.agent, session, outcome, error, durationMs, workedMs: durationMs }], error),
+    error,
+  };
 }
 
 export default async function say(
   this: Context,
-  { wait, image = [], audio = [] }: Flags,
+  flags: FileFlags & FormatFlags & { wait?: boolean },
   session: string,
   text: string,
 ): Promise<void> {
   const { cli } = this;
   const { t } = cli;
-  const receipt = await cli.client.call("say", {
-    session,
-    text: text === "-" ? await readStdin() : text,
-    attachments: [...files("image", image), ...files("audio", audio)],
-    ...cli.signed(),
-    ...callerOf(cli),
-  });
+  const message = { text: await messageFrom(text), attachments: attachmentsOf(flags) };
+  const receipt = await cli.client.call("say", { session, ...message, ...cli.signed(), ...callerOf(cli) });
   cli.tell(receipt.notices);
-  if (!wait) return cli.print(receipt, () => t.receipts[receipt.status]);
+  if (!flags.wait) return cli.print(receipt, () => t.receipts[receipt.status]);
 
   cli.exitOnInterrupt();
   if (receipt.status === "queued") cli.progress(t.receipts.queued);
-  const result = await awaitTurn(cli.client, receipt, (event) => {
-    if (event.type === "permission.asked" && !event.automatic) cli.progress(t.waitingForApproval(event.request.id));
-    if (event.type === "input.needed") cli.progress(t.waitingForAnswer(event.question.text));
-    if (event.type === "turn.retrying") cli.progress(t.retrying(event.attempt, event.message));
-  });
-  const { sessionId, turnId } = receipt;
-  const completed = result.status === "completed";
-  // JSON output is one object, which for a turn that did not complete is the error.
-  if (completed || !cli.json) {
-    cli.print({ sessionId, turnId, ...result, notices: receipt.notices }, () => escapeText(result.text));
-  }
-  if (!completed) throw failureOf(sessionId, result);
+  const view = new RunView(cli);
+  await view.end(await followTurn(cli, receipt, view), { turnId: receipt.turnId, notices: receipt.notices });
 }

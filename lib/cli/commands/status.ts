@@ -1,6 +1,7 @@
-import { escapeLine, escapeText } from "../../core/escape.ts";
-import { BADGES, hasEnded, type Question, type Session } from "../../core/session.ts";
+import { escapeLine } from "../../core/escape.ts";
+import { BADGES, hasEnded, type Session } from "../../core/session.ts";
 import type { Cli, Context, NoFlags } from "../cli.ts";
+import { showQuestion } from "../show/question.ts";
 import { exitText, localTime } from "../show/session.ts";
 import { type Cell, table } from "../show/table.ts";
 
@@ -36,14 +37,6 @@ function facts(cli: Cli, session: Session): string {
   return table(cli, rows);
 }
 
-function showQuestion(cli: Cli, id: string, { text, options, needsKeys }: Question): string {
-  const choices = options.map(({ label, description }, index) => [`  ${index + 1}.`, label, description]);
-  const heading = `${cli.paint("yellow", BADGES.input)} ${escapeText(text).replaceAll("\n", "\n  │ ")}`;
-  return [heading, table(cli, choices), needsKeys ? cli.t.keysHint(id) : cli.t.answerHint(id)].filter(Boolean).join(
-    "\n",
-  );
-}
-
 export default async function status(this: Context, _: NoFlags, selector: string): Promise<void> {
   const { cli } = this;
   const session = await cli.client.call("status", { session: selector });
@@ -55,10 +48,9 @@ export default async function status(this: Context, _: NoFlags, selector: string
     const { showRequest } = await import("../show/request.ts");
     for (const request of await cli.client.call("perms", { session: session.id })) more.push(showRequest(cli, request));
   }
-  cli.print(session, () =>
-    [
-      facts(cli, session),
-      ...more,
-      ...session.question ? [showQuestion(cli, session.id, session.question)] : [],
-    ].join("\n\n"));
+  if (session.question) {
+    const hint = (session.question.needsKeys ? cli.t.keysHint : cli.t.answerHint)(session.id);
+    more.push(`${showQuestion(cli, session.question)}\n${hint}`);
+  }
+  cli.print(session, () => [facts(cli, session), ...more].join("\n\n"));
 }

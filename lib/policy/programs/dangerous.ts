@@ -43,7 +43,7 @@ const VERBS = table<[DangerRule, string]>({
 
 /** All that an agent may do with CodeMonkey. A command added later is dangerous until it is listed here. */
 const HARMLESS_VERBS = set(
-  "list status history wait screen logs perms adapters config audit diff doctor summary progress replay help",
+  "list status history wait screen logs perms adapters config audit diff doctor summary progress replay help skill completions",
 );
 
 /** The operands from each one that may be the subcommand: a word after an unknown option may be its value. */
@@ -93,7 +93,7 @@ function modeOption({ args, findings }: Call): void {
 export function checkCodeMonkey({ args, findings }: Call): void {
   const [verb, next] = new Options(args).operands;
   const harmless = !verb || HARMLESS_VERBS.has(verb.text) ||
-    (verb.text === "policy" && /^(check|list)$/.test(next?.text ?? "list"));
+    (/^(policy|queue|schedule)$/.test(verb.text) && /^(check|list)$/.test(next?.text ?? "list"));
   if (!harmless) findings.flag("self-approval");
 }
 

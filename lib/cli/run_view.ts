@@ -1,0 +1,85 @@
+import { escapeText, safeJson } from "../core/escape.ts";
+import type { SessionEvent } from "../core/events.ts";
+import type { Format } from "../core/run.ts";
+import { linesOf } from "../core/transcript.ts";
+import type { Ran } from "../run/carry_out.ts";
+import type { Cli } from "./cli.ts";
+
+/** What a terminal is shown beside the agent's words. */
+const PROGRESS = /^(tool\.|permission\.resolved|turn\.retrying|session\.stalled|session\.error)/;
+
+/** They are read before the parser runs, into `Cli.format`. */
+export interface FormatFlags {
+  format?: Format;
+  jsonStrict?: boolean;
+}
+
+/** Prints a run, or a turn, in the chosen format. Only the agent's words, or JSON, go to stdout. */
+export class RunView {
+  #cli: Cli;
+  #streamed = new Set<string>();
+  #message: string | null = null;
+  #midLine = false;
+
+  constructor(cli: Cli) {
+    this.#cli = cli;
+    cli.outlivesReader = true;
+  }
+
+  show(events: SessionEvent[]): void {
+    const cli = this.#cli;
+    if (cli.json) return cli.write(events.map((event) => `${safeJson(event)}\n`).join(""));
+    for (const event of cli.format === "text" ? events : []) {
+      if ("messageId" in event && !event.subagent) this.#say(event);
+      // A fatal error is in the last line.
+      if (!PROGRESS.test(event.type) || "fatal" in event && event.fatal || !Deno.stderr.isTerminal()) continue;
+      for (const { text } of linesOf(event, cli.t)) this.remark(text);
+    }
+  }
+
+  /** Says so when a person is needed, and is not being asked here. */
+  tellWaits(events: SessionEvent[]): void {
+    const { t } = this.#cli;
+    for (const event of events) {
+      if (event.type === "permission.asked" && !event.automatic) this.remark(t.waitingForApproval(event.request.id));
+      if (event.type === "input.needed") this.remark(t.waitingForAnswer(event.question.text));
+    }
+  }
+
+  /** A line for a person who watches. */
+  remark(text: string): void {
+    if (this.#cli.format !== "text" || !Deno.stderr.isTerminal() || !text.trim()) return;
+    this.endLine();
+    this.#cli.note(text);
+  }
+
+  endLine(): void {
+    if (this.#midLine && Deno.stdout.isTerminal()) this.#write("\n");
+  }
+
+  /** Prints the result. Where there is an error, the program ends with it. */
+  async end({ result, error }: Ran, more = {}): Promise<void> {
+    const cli = this.#cli;
+    if (error && !result.sessionId && result.attempts.length < 2) throw error;
+    // The last line is the result, and after a failure it is the error object too.
+    if (cli.json) cli.print({ ...result, ...more, ...error && { jsonrpc: "2.0", id: null, error } }, () => "");
+    else if (cli.format === "quiet" || this.#message === null) this.#write(escapeText(result.text));
+    if (this.#midLine) this.#write("\n");
+    if (error && !cli.json) await cli.fail(error);
+    cli.exitCode = result.exitCode;
+  }
+
+  #say({ type, messageId, text }: Extract<SessionEvent, { messageId: string }>): void {
+    if (type === "message.assistant.done" && this.#streamed.delete(messageId) || !text) return;
+    if (type === "message.assistant.delta") this.#streamed.add(messageId);
+    if (this.#message !== null && this.#message !== messageId) this.#write(this.#midLine ? "\n\n" : "\n");
+    this.#message = messageId;
+    this.#write(escapeText(text));
+  }
+
+  #write(text: string): void {
+    if (!text) return;
+    this.#cli.write(text);
+    this.#midLine = !text.endsWith("\n");
+  }
+}

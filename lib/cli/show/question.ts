@@ -1,0 +1,10 @@
+import { escapeText } from "../../core/escape.ts";
+import { BADGES, type Question } from "../../core/session.ts";
+import type { Cli } from "../cli.ts";
+import { table } from "./table.ts";
+
+export function showQuestion(cli: Cli, { text, options }: Question): string {
+  const choices = options.map(({ label, description }, index) => [`  ${index + 1}.`, label, description]);
+  const heading = `${cli.paint("yellow", BADGES.input)} ${escapeText(text).replaceAll("\n", "\n  │ ")}`;
+  return [heading, table(cli, choices)].filter(Boolean).join("\n");
+}

@@ -1,0 +1,13 @@
+/** All of a stream, or null as soon as it proves longer than `maxBytes`. */
+export async function readUpTo(
+  stream: ReadableStream<Uint8Array<ArrayBuffer>> | null,
+  maxBytes: number,
+): Promise<Uint8Array<ArrayBuffer> | null> {
+  const chunks: Uint8Array<ArrayBuffer>[] = [];
+  let size = 0;
+  for await (const chunk of stream ?? []) {
+    if ((size += chunk.length) > maxBytes) return null;
+    chunks.push(chunk);
+  }
+  return await new Blob(chunks).bytes();
+}

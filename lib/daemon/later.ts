@@ -1,0 +1,39 @@
+// Runs for later: the queue, and the schedules that feed it.
+import type { Params } from "../rpc/connection.ts";
+import type { DaemonApi } from "../rpc/daemon_api.ts";
+import { checkOutput } from "../run/output.ts";
+import type { Home } from "../store/home.ts";
+import type { Log } from "../store/log.ts";
+import { checkedAttachments, checkMessage } from "./check_message.ts";
+import { lineup } from "./lineup.ts";
+import { Queue } from "./queue.ts";
+import type { Resident } from "./residents.ts";
+import { Schedules } from "./schedules.ts";
+
+export class Later implements Resident {
+  readonly queue: Queue;
+  readonly schedules: Schedules;
+
+  constructor(readonly home: Home, log: Log) {
+    this.queue = new Queue(home, log);
+    this.schedules = new Schedules(home, this.queue, log);
+  }
+
+  /** Fails now on what would fail the run later. The agent is settled too, since another caller's could differ. */
+  checked({ spec, env }: Pick<Params<DaemonApi, "queueAdd">, "spec" | "env">): typeof spec {
+    if (!spec.review) checkMessage(spec.prompt ?? "");
+    checkedAttachments(spec.attachments);
+    if (spec.output !== undefined) checkOutput(spec.output);
+    const { first } = lineup(this.home, { ...spec, fallback: spec.fallback ?? [], env });
+    return { ...spec, agent: first ?? undefined };
+  }
+
+  apply(): void {
+    this.queue.advance();
+  }
+
+  stop(options?: { cancelRunning: boolean }): Promise<void> {
+    this.schedules.stop();
+    return this.queue.stop(options);
+  }
+}

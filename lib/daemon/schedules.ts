@@ -1,0 +1,97 @@
+import { Cron } from "croner";
+import { messageOf } from "../core/async.ts";
+import { byIdOrPrefix, newRunId } from "../core/ids.ts";
+import { failure } from "../i18n/failure.ts";
+import type { Home } from "../store/home.ts";
+import type { Log } from "../store/log.ts";
+import { Records } from "../store/records.ts";
+import type { Schedule } from "../store/runs.ts";
+import type { Queue } from "./queue.ts";
+
+const MAX_SCHEDULES = 100;
+/** A timer for the very moment would be late by however long the machine slept. */
+const LOOK_MS = 500;
+/** A time that passed while the daemon was down is made up for, once, unless it is older than this. */
+const CATCH_UP_MS = 3_600_000;
+
+function nextAfter({ cron, timezone }: Pick<Schedule, "cron" | "timezone">, time: number): Date | null {
+  return new Cron(cron, { timezone }).nextRun(new Date(time));
+}
+
+/** Puts each schedule's run in the queue when it is due. */
+export class Schedules {
+  #records: Records<Schedule>;
+  #all: Map<string, Schedule>;
+  #queue: Queue;
+  #log: Log;
+  #timer = setInterval(() => this.#look(), LOOK_MS);
+
+  constructor(home: Home, queue: Queue, log: Log) {
+    this.#records = new Records(home.schedules);
+    this.#all = new Map(this.#records.all().map((schedule) => [schedule.id, schedule]));
+    this.#queue = queue;
+    this.#log = log;
+  }
+
+  /** Adding an id again changes nothing. */
+  add(wanted: Pick<Schedule, "id" | "cron" | "timezone" | "spec" | "actor">): Schedule {
+    if (this.#all.has(wanted.id)) return this.#all.get(wanted.id)!;
+    if (this.#all.size >= MAX_SCHEDULES) throw failure("failed", "tooManySchedules", MAX_SCHEDULES);
+    let next: Date | null;
+    try {
+      next = nextAfter(wanted, Date.now());
+      if (!next) throw new Error("that time never comes");
+    } catch (error) {
+      throw failure("usage", "badCron", wanted.cron, messageOf(error).replace(/^Cron\w*: /, ""));
+    }
+    const addedAt = new Date().toISOString();
+    return this.#save({ ...wanted, addedAt, nextAt: next.toISOString(), nextRun: newRunId(), lastRun: null });
+  }
+
+  list(): Schedule[] {
+    return [...this.#all.values()].sort((a, b) => a.addedAt.localeCompare(b.addedAt));
+  }
+
+  remove(selector: string): Schedule {
+    const schedule = this.#all.get(byIdOrPrefix([...this.#all.keys()], selector) ?? "");
+    if (!schedule) throw failure("not_found", "noSuchSchedule", selector);
+    this.#records.remove(schedule.id);
+    this.#all.delete(schedule.id);
+    return schedule;
+  }
+
+  stop(): void {
+    clearInterval(this.#timer);
+  }
+
+  #save(schedule: Schedule): Schedule {
+    this.#records.write(schedule);
+    this.#all.set(schedule.id, schedule);
+    return schedule;
+  }
+
+  #look(): void {
+    const now = Date.now();
+    for (const schedule of this.#all.values()) {
+      if (schedule.nextAt === null || Date.parse(schedule.nextAt) > now) continue;
+      const moved = { ...schedule, nextAt: nextAfter(schedule, now)?.toISOString() ?? null, nextRun: newRunId() };
+      try {
+        this.#save({ ...moved, lastRun: this.#enqueue(schedule, now) ?? schedule.lastRun });
+      } catch (error) {
+        this.#log(`${schedule.id} missed a run: ${messageOf(error)}`);
+        this.#all.set(schedule.id, moved);
+      }
+    }
+  }
+
+  #enqueue(schedule: Schedule, now: number): string | null {
+    const { id, spec, actor, nextAt, nextRun, lastRun } = schedule;
+    const recent = nextAfter(schedule, now - CATCH_UP_MS);
+    const obstacle = !recent || recent.getTime() > now
+      ? "the daemon was not running then"
+      : lastRun && this.#queue.isActive(lastRun) && `${lastRun} has not ended`;
+    if (!obstacle) return this.#queue.add({ id: nextRun, spec, after: null, schedule: id, actor }, null).id;
+    this.#log(`${id} skips ${nextAt}: ${obstacle}`);
+    return null;
+  }
+}

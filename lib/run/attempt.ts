@@ -1,0 +1,97 @@
+// One agent's try at a run.
+import type { Client } from "../client/client.ts";
+import type { SessionEvent } from "../core/events.ts";
+import { newSessionId } from "../core/ids.ts";
+import type { Actor } from "../core/session.ts";
+import { Failure, failure } from "../i18n/failure.ts";
+import type { RunSpec, Started } from "../rpc/daemon_api.ts";
+import { makePrivateDir, removeIfPresent } from "../store/files.ts";
+import { tryLock } from "../store/lock.ts";
+import { Outcome } from "./outcome.ts";
+
+/** The host keeps the time limit. This is for one that cannot, and leaves room to save a large worktree. */
+const PAST_LIMIT_MS = 120_000;
+const LOOK_MS = 5000;
+
+export interface RunContext {
+  client: Client;
+  caller: { env: Record<string, string>; umask: number; actor: Actor };
+  /** Whether a person at a terminal will answer. */
+  attended: boolean;
+  /** Cancels the run. Its end is still waited for. */
+  signal: AbortSignal;
+  onStarted?(session: Started): void;
+  onEvents?(events: SessionEvent[]): void;
+}
+
+export interface Tried {
+  agent: string;
+  /** Null when the agent could not be started. */
+  session: Pick<Started, "id" | "branch"> | null;
+  outcome: Outcome;
+  error: Failure | null;
+  /** Without the time spent waiting for a person. */
+  workedMs: number;
+  durationMs: number;
+}
+
+export interface Terms {
+  /** In seconds. */
+  timeout: number;
+  endsOnLimit: boolean;
+  /** The session whose work it goes on with. */
+  after?: string;
+}
+
+/** Resolves when the session has ended, and none of its processes is left. */
+export async function attempt(spec: RunSpec, terms: Terms, context: RunContext): Promise<Tried> {
+  const { client, caller, signal } = context;
+  const id = newSessionId();
+  const began = Date.now();
+  const outcome = new Outcome();
+  const workedMs = (): number => Date.now() - began - outcome.waitedMs(Date.now());
+
+  const { owner } = client.home.session(id);
+  makePrivateDir(client.home.run);
+  using lock = tryLock(owner)!;
+  const letGo = (): void => lock.unlockSync();
+  signal.addEventListener("abort", letGo);
+  const overdue = new AbortController();
+  const timer = setInterval(() => {
+    if (terms.timeout && workedMs() > terms.timeout * 1000 + PAST_LIMIT_MS) {
+      overdue.abort(failure("timeout", "runSilent", id));
+    }
+  }, LOOK_MS);
+
+  let session: Started | null = null;
+  let error: Failure | null;
+  const follow = async (): Promise<void> => {
+    for await (const events of client.events(id, { follow: true, signal: overdue.signal })) {
+      for (const event of events) outcome.add(event);
+      context.onEvents?.(events);
+    }
+  };
+  try {
+    signal.throwIfAborted();
+    const run = { ...terms, unattended: !context.attended && !spec.hold };
+    session = await client.call("start", { ...spec, ...caller, id, run }, overdue.signal);
+    context.onStarted?.(session);
+    await follow();
+    error = outcome.runFailure(session.agent, id);
+    // This waits for the host itself. After `stop-daemon` it would only start another daemon.
+    if (outcome.exit !== "killed" || outcome.stall || signal.aborted) await client.call("kill", { session: id });
+  } catch (cause) {
+    error = Failure.from(cause);
+    if (error.is("killedWhileStarting") && !signal.aborted) {
+      await follow();
+      if (outcome.stall) error = outcome.runFailure(spec.agent ?? spec.line!, id);
+    }
+  } finally {
+    clearInterval(timer);
+    signal.removeEventListener("abort", letGo);
+    removeIfPresent(owner);
+  }
+  if (signal.aborted && outcome.exit !== "done") error = failure("interrupted", "interrupted");
+  const agent = session?.agent ?? spec.agent ?? spec.line!;
+  return { agent, session, outcome, error, workedMs: workedMs(), durationMs: Date.now() - began };
+}

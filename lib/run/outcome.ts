@@ -1,0 +1,117 @@
+import type { EventOf, SessionEvent, TurnOutcome } from "../core/events.ts";
+import type { Denial } from "../core/run.ts";
+import { addUsage, noUsage, type Usage } from "../core/session.ts";
+import { UNATTENDED } from "../core/view.ts";
+import type { Stall } from "../core/watchdog.ts";
+import { type Failure, failure } from "../i18n/failure.ts";
+
+/** What the events of a run, or of one turn, add up to. */
+export class Outcome {
+  readonly usage: Usage = noUsage();
+  readonly denied: Denial[] = [];
+  turn: TurnOutcome | null = null;
+  stall: Stall | null = null;
+  exit: EventOf<"session.exited">["reason"] | null = null;
+  #open = new Map<string, Omit<Denial, "by" | "frontend">>();
+  #messages = new Map<string, string>();
+  #toolSinceMessage = false;
+  /** The retry that nothing has come of. */
+  #retry: EventOf<"turn.retrying"> | null = null;
+  #fatal = "";
+  #waitedMs = 0;
+  #waitingSince: number | null = null;
+
+  add(event: SessionEvent): void {
+    if ("messageId" in event || event.type === "tool.started") this.#retry = null;
+    switch (event.type) {
+      case "message.assistant.delta":
+      case "message.assistant.done":
+        return this.#onMessage(event);
+      case "tool.started":
+      case "turn.started":
+        this.#toolSinceMessage = true;
+        return;
+      case "usage.added":
+        return addUsage(this.usage, event.usage);
+      case "permission.asked": {
+        const { id, kind, command, paths, tool } = event.request;
+        return void this.#open.set(id, { id, kind, command: kind === "tool" ? `${tool} ${command}` : command, paths });
+      }
+      case "input.needed": {
+        const { id, text } = event.question;
+        return void this.#open.set(id, { id, kind: "question", command: text, paths: [] });
+      }
+      case "permission.resolved":
+        return this.#settle(event.requestId, event, event.decision === "deny");
+      case "input.resolved":
+        return this.#settle(event.questionId, event, event.by === UNATTENDED.by);
+      case "turn.retrying":
+        this.#retry = event;
+        return;
+      case "turn.finished":
+        this.turn = event;
+        return;
+      case "session.stalled":
+        this.stall ??= { limit: event.limit, seconds: event.seconds, tools: event.tools };
+        return;
+      case "session.error":
+        if (event.fatal) this.#fatal = event.message;
+        return;
+      case "session.exited":
+        this.exit = event.reason;
+        return;
+      case "session.state":
+        this.#waitedMs = this.waitedMs(Date.parse(event.ts));
+        this.#waitingSince = event.state === "awaiting" || event.state === "input" ? Date.parse(event.ts) : null;
+        return;
+    }
+  }
+
+  /** What the agent said last, without its remarks on the way there. */
+  get answer(): string {
+    return [...this.#messages.values()].join("\n\n");
+  }
+
+  /** How long a person has been waited for. */
+  waitedMs(now: number): number {
+    return this.#waitedMs + now - (this.#waitingSince ?? now);
+  }
+
+  /** Why a turn did not complete, if it did not. */
+  turnFailure(agent: string, sessionId: string): Failure | null {
+    const { status, error } = this.turn ?? { status: "cancelled" };
+    if (status === "completed") return null;
+    if (status === "aborted") return failure("interrupted", "turnAborted");
+    if (error?.kind === "limit") {
+      return failure("usage_limit", "runLimited", agent, error.message, error.resetsAt ?? "");
+    }
+    if (error) return failure(error.kind === "auth" ? "agent_unavailable" : "failed", "turnFailed", error.message);
+    return failure(this.exit === "killed" ? "interrupted" : "failed", "runEnded", sessionId, this.#fatal);
+  }
+
+  /** The same for a run, which a stall or an unanswered request fails too. */
+  runFailure(agent: string, sessionId: string): Failure | null {
+    if (this.stall && this.#retry?.limit) return failure("usage_limit", "runLimited", agent, this.#retry.message, "");
+    if (this.stall) return failure("timeout", "runStalled", agent, this.stall, this.#retry?.message ?? "");
+    const unanswered = this.denied.filter(({ by, frontend }) =>
+      frontend === "policy" && (by === UNATTENDED.by || by === "timeout")
+    );
+    const error = this.turnFailure(agent, sessionId);
+    const [first] = unanswered;
+    if (!first || this.turn?.error?.kind === "limit" || this.turn?.error?.kind === "auth") return error;
+    return failure("unattended", "runRefused", unanswered.length, first.command ?? first.paths.join(", "));
+  }
+
+  #onMessage({ type, messageId, text, subagent }: Extract<SessionEvent, { messageId: string }>): void {
+    if (subagent || (!text.trim() && !this.#messages.has(messageId) && type === "message.assistant.done")) return;
+    if (this.#toolSinceMessage && !this.#messages.has(messageId)) this.#messages.clear();
+    if (!this.#messages.has(messageId)) this.#toolSinceMessage = false;
+    this.#messages.set(messageId, (type === "message.assistant.delta" && this.#messages.get(messageId) || "") + text);
+  }
+
+  #settle(id: string, { by, frontend }: Pick<Denial, "by" | "frontend">, refused: boolean): void {
+    const asked = this.#open.get(id);
+    this.#open.delete(id);
+    if (asked && refused) this.denied.push({ ...asked, by, frontend });
+  }
+}

@@ -1,0 +1,72 @@
+// The process that carries out a run with no terminal: a detached one, or one from the queue. It outlives the daemon.
+import { Client } from "../client/client.ts";
+import { clip } from "../core/escape.ts";
+import { fenced } from "../core/fence.ts";
+import { Failure, failure } from "../i18n/failure.ts";
+import type { Login } from "../os/login.ts";
+import { announce } from "../os/self.ts";
+import type { RunSpec, Started } from "../rpc/daemon_api.ts";
+import { Home } from "../store/home.ts";
+import { type QueuedRun, RunFiles } from "../store/runs.ts";
+import type { RunContext } from "./attempt.ts";
+import { carryOut, type Ran, resultOf } from "./carry_out.ts";
+
+/** Leaves room for the prompt itself, within a message's limit. */
+const ANSWER_PASSED_ON = 200_000;
+
+/** What it reads on stdin. */
+export type RunnerInput = { spec: RunSpec; caller: RunContext["caller"] } | { run: string; login: Login | null };
+
+/** The one line that a detached run writes: its session, or its end if it never had one. */
+export type Detached = { session: Started } | { result: Ran["result"]; error?: Failure["wire"] };
+
+type Base = Pick<RunContext, "client" | "attended" | "signal">;
+
+async function runDetached(spec: RunSpec, caller: RunContext["caller"], base: Base): Promise<void> {
+  Deno.umask(caller.umask);
+  const tell = (detached: Detached): void => announce(detached);
+  const { result, error } = await carryOut(spec, { ...base, caller, onStarted: (session) => tell({ session }) });
+  tell({ result, error: error?.wire });
+}
+
+async function carryOutQueued(files: RunFiles, run: QueuedRun, login: Login | null, base: Base): Promise<Ran> {
+  const { env, umask } = login ?? await (await import("../client/callerless.ts")).callerless(base.client.home);
+  Deno.umask(umask);
+  const earlier = run.after && files.read(run.after)?.result?.text;
+  const passedOn = earlier &&
+    `The run before this one answered as follows.\n\n${fenced("ANSWER", clip(earlier, ANSWER_PASSED_ON))}`;
+  const prompt = run.spec.prompt && [run.spec.prompt, passedOn].filter(Boolean).join("\n\n");
+  return await carryOut({ ...run.spec, prompt }, {
+    ...base,
+    caller: { env, umask, actor: run.actor },
+    onStarted: ({ id }) => files.save(Object.assign(run, { sessionId: id })),
+  });
+}
+
+/** Whoever holds the run's lock and finds it waiting has claimed it, so that it runs once however many are started. */
+async function runQueued(id: string, login: Login | null, base: Base): Promise<void> {
+  const files = new RunFiles(base.client.home);
+  using lock = files.tryLock(id);
+  const run = lock && files.read(id);
+  if (run?.status !== "waiting") return;
+  if (run.after && files.read(run.after)?.status !== "completed") {
+    return files.finish(run, "skipped", failure("failed", "earlierRunFailed", run.after));
+  }
+  files.save(Object.assign(run, { status: "running", pid: Deno.pid, startedAt: new Date().toISOString() }));
+  announce({});
+  const { result, error } = await carryOutQueued(files, run, login, base).catch((cause): Ran => {
+    const error = Failure.from(cause);
+    return { result: resultOf([], error), error };
+  });
+  const cancelled = base.signal.aborted && result.status === "interrupted";
+  files.finish({ ...run, result, sessionId: result.sessionId }, cancelled ? "cancelled" : result.status, error);
+}
+
+export async function runRunner(): Promise<never> {
+  const stop = new AbortController();
+  Deno.addSignalListener("SIGTERM", () => stop.abort());
+  const input: RunnerInput = await new Response(Deno.stdin.readable).json();
+  const base = { client: new Client(await Home.open()), attended: false, signal: stop.signal };
+  await ("run" in input ? runQueued(input.run, input.login, base) : runDetached(input.spec, input.caller, base));
+  Deno.exit(0);
+}

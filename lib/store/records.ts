@@ -1,0 +1,41 @@
+import { failure } from "../i18n/failure.ts";
+import { ifPresent, makePrivateDir, namesIn, parseIfWhole, removeIfPresent, replaceFile } from "./files.ts";
+
+const FORMAT = 1;
+
+/** A folder with one JSON file for each record. A write is whole, and on the disk, when it returns. */
+export class Records<T extends { id: string }> {
+  constructor(readonly dir: string) {}
+
+  path(id: string): string {
+    return `${this.dir}/${id}.json`;
+  }
+
+  ids(): string[] {
+    return namesIn(this.dir).flatMap((name) => name.endsWith(".json") ? [name.slice(0, -5)] : []);
+  }
+
+  read(id: string): T | null {
+    const stored = parseIfWhole<T & { format: number }>(ifPresent(() => Deno.readTextFileSync(this.path(id))) ?? "");
+    if (!stored) return null;
+    const { format, ...record } = stored;
+    if (format > FORMAT) throw failure("failed", "newerFormat", this.path(id), format);
+    return record as unknown as T;
+  }
+
+  *all(): Generator<T> {
+    for (const id of this.ids()) {
+      const record = this.read(id);
+      if (record) yield record;
+    }
+  }
+
+  write(record: T): void {
+    makePrivateDir(this.dir);
+    replaceFile(this.path(record.id), `${JSON.stringify({ format: FORMAT, ...record }, null, 2)}\n`, { durable: true });
+  }
+
+  remove(id: string): void {
+    removeIfPresent(this.path(id));
+  }
+}

@@ -1,0 +1,115 @@
+import assert from "node:assert/strict";
+import { withFake } from "../adapters/acp/fixture.ts";
+import { eventually, gone, killHard } from "../support/processes.ts";
+import { BINARY } from "../support/sandbox.ts";
+import { asks, LIMITED, script } from "./fixture.ts";
+
+const HELD = [script(asks("touch x")), "--hold"];
+
+/** What the daemon starts gets the login shell's PATH. */
+function withQueue(config = {}) {
+  const cm = withFake({ queue: { concurrency: 1 }, ...config });
+  cm.write(`${cm.userHome}/.profile`, `echo Welcome\nexport PATH=${cm.env.PATH} FROM_LOGIN=yes\n`);
+  Deno.symlinkSync(".profile", `${cm.userHome}/.zprofile`);
+  return cm;
+}
+
+const add = async (cm, ...args) => (await cm.ok("queue", "add", "fake", ...args)).trim();
+const runs = async (cm) => JSON.parse(await cm.ok("queue", "list", "--json"));
+const statuses = async (cm) => (await runs(cm)).map(({ status }) => status);
+
+async function nextRequest(cm) {
+  await eventually(async () => (await cm.json("perms")).length, "a request was pending");
+  return (await cm.json("perms"))[0];
+}
+
+Deno.test("runs take turns, pass their answers on, and run once whatever happens to the daemon", async () => {
+  await using cm = withQueue();
+  const first = await add(cm, ...HELD);
+  const second = await add(cm, "Go on", "--after", first.slice(0, 9));
+  const third = await add(cm, script({ heard: true }), { env: { SECRET: "hunter2" } });
+  const request = await nextRequest(cm);
+  await killHard(cm.daemonPid);
+  assert.deepEqual(await statuses(cm), ["running", "waiting", "waiting"]);
+  assert.equal((await cm.exec(["grep", "-rl", "hunter2", cm.home])).stdout, "");
+  await cm.ok("allow", request.id);
+  assert.match(await cm.ok("queue", "wait", second), /^Go on\n[^]*allow_once/);
+  assert.partialDeepStrictEqual(JSON.parse(await cm.ok("queue", "wait", third)).env, { FROM_LOGIN: "yes" });
+  await cm.ok("restart-daemon");
+  assert.deepEqual(await statuses(cm), ["completed", "completed", "completed"]);
+  assert.equal((await cm.json("history")).length, 3);
+
+  const fresh = await add(cm, script({ heard: true }), "--approve-all", { env: { MINE: "yes" } });
+  assert.equal(JSON.parse(await cm.ok("queue", "wait", fresh)).env.MINE, "yes");
+});
+
+Deno.test("a run that fails, is cancelled or dies is not run again, and what follows it is skipped", async () => {
+  await using cm = withQueue();
+  const limited = await add(cm, script(LIMITED));
+  const follower = await add(cm, "Go on", "--after", limited);
+  await cm.fails(6, /Rate limit/, "queue", "wait", limited);
+  await cm.fails(1, /skipped/, "queue", "wait", follower);
+
+  const [running, waiting, doomed] = [await add(cm, ...HELD), await add(cm, "never"), await add(cm, ...HELD)];
+  await nextRequest(cm);
+  for (const id of [waiting, running]) assert.match(await cm.ok("queue", "cancel", id), /cancelled/);
+  const { hostPid } = await cm.json("status", (await nextRequest(cm)).sessionId);
+  await killHard(cm.daemonPid, (await runs(cm)).at(-1).pid);
+  await gone(hostPid);
+  await cm.fails(1, /not run again/, "queue", "wait", doomed);
+  assert.deepEqual(await statuses(cm), ["limit", "skipped", "cancelled", "cancelled", "failed"]);
+
+  await cm.fails(3, /no run "run_x"/, "queue", "add", "fake", "hi", "--after", "run_x");
+  await cm.fails(2, /Unknown agent/, "queue", "add", "clod", "hi");
+  const { id } = await cm.shell(`${BINARY} queue add fake hi --approve-all; echo "code $?"`);
+  await cm.ok("wait", id, "--text", "code 1");
+});
+
+Deno.test("stop-daemon cancels what runs, and keeps what waits for the next daemon", async () => {
+  await using cm = withQueue();
+  await add(cm, ...HELD);
+  const waiting = await add(cm, "later");
+  await nextRequest(cm);
+  await cm.ok("stop-daemon");
+  assert.ok(!cm.exists(`${cm.home}/daemon.pid`));
+  assert.equal(await cm.ok("queue", "wait", waiting), "later\n");
+  assert.deepEqual(await statuses(cm), ["cancelled", "completed"]);
+});
+
+Deno.test("a schedule repeats across a restart, never beside itself, until it is removed", async () => {
+  await using cm = withQueue({ queue: { concurrency: 5 } });
+  await cm.fails(2, /not a schedule/, "schedule", "add", "61 * * * *", "fake", "hi");
+  await cm.fails(2, /never comes/, "schedule", "add", "0 0 30 2 *", "fake", "hi");
+  const yearly = JSON.parse(
+    await cm.ok("schedule", "add", "0 9 1 7 *", "fake", "hi", "--json", { env: { TZ: "Asia/Shanghai" } }),
+  );
+  assert.match(yearly.nextAt, /-07-01T01:00:00/);
+
+  const id = (await cm.ok("schedule", "add", "* * * * * *", "fake", ...HELD)).trim();
+  const request = await nextRequest(cm);
+  await killHard(cm.daemonPid);
+  assert.match(await cm.ok("schedule", "list"), new RegExp(`${id} +\\* \\* \\* \\* \\* \\*`));
+  await eventually(() => cm.read(`${cm.home}/daemon.log`).includes("has not ended"), "a time was skipped");
+  assert.deepEqual(await statuses(cm), ["running"]);
+  await cm.ok("allow", request.id);
+  assert.notEqual((await nextRequest(cm)).sessionId, request.sessionId);
+  await cm.ok("schedule", "remove", id);
+  await cm.ok("restart-daemon");
+  assert.deepEqual(JSON.parse(await cm.ok("schedule", "list", "--json")).map(({ id }) => id), [yearly.id]);
+  await cm.fails(3, /no schedule/, "schedule", "remove", id);
+});
+
+Deno.test("a time that was missed is made up for once if it is recent, and else not at all", async () => {
+  await using cm = withQueue();
+  const hour = (new Date().getUTCHours() + 12) % 24;
+  const ids = [];
+  for (const cron of [`0 ${hour} * * *`, `${(new Date().getUTCMinutes() + 50) % 60} * * * *`]) {
+    ids.push((await cm.ok("schedule", "add", cron, "fake", "hi", { env: { TZ: "UTC" } })).trim());
+  }
+  await cm.ok("stop-daemon");
+  for (const path of ids.map((id) => `${cm.home}/schedules/${id}.json`)) {
+    cm.write(path, JSON.stringify({ ...JSON.parse(cm.read(path)), nextAt: "2020-01-01T00:00:00.000Z" }));
+  }
+  await eventually(async () => (await statuses(cm)).includes("completed"), "it had run");
+  assert.deepEqual((await runs(cm)).map(({ schedule }) => schedule), [ids[1]]);
+});
