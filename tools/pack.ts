@@ -1,7 +1,7 @@
 // Writes dist/codemonkey: a shell script with Deno and the program behind it. It needs nothing but npm's packages.
 import { createHash } from "node:crypto";
 import { join } from "node:path";
-import { QUICK_COMMANDS, QUICK_ENTRY, writeQuickEntry } from "./quick_entry.ts";
+import { QUICK_COMMANDS, QUICK_ENTRY } from "./bundle.ts";
 import { ROOT, run, stageProgram } from "./stage.ts";
 
 const OUTPUT = join(ROOT, "dist/codemonkey");
@@ -44,7 +44,6 @@ function isCurrent(launcher: Uint8Array): boolean {
 
 const stage = await stageProgram();
 try {
-  await writeQuickEntry(stage);
   hideLazyImports(stage);
   const template = Deno.readTextFileSync(join(ROOT, "tools/launcher.sh"))
     .replace("@QUICK_COMMANDS@", QUICK_COMMANDS.join(" | ")).replace("@QUICK_ENTRY@", QUICK_ENTRY);

@@ -1,9 +1,9 @@
-// What both builds ship: the sources, and the parts of the npm packages that they load.
+// What both builds ship: the bundled program, and the parts of the npm packages that they load.
 import { basename, dirname, join, relative } from "node:path";
 import manifest from "../deno.json" with { type: "json" };
+import { bundle, BUNDLED } from "./bundle.ts";
 
 export const ROOT = dirname(import.meta.dirname!);
-export const SOURCES = ["main.ts", "deno.json", "adapters", "lib", "tui"];
 
 const NOT_SHIPPED = ["esbuild", "fast-check"];
 /** Source maps, types and prose. Licences stay. */
@@ -11,8 +11,7 @@ const UNUSED_FILE = /\.(map|d\.[cm]?ts)$|^(?!licen[cs]e).*\.md$/i;
 /** blessed's examples overflow the stack of `deno compile`. */
 const UNUSED_FOLDERS = ["src", "example", "test"];
 /** Their code runs from `src`. */
-const RUN_FROM_SOURCE =
-  /^(debug|opus-decoder|protobufjs|@wasm-audio-decoders\/common|@eshaz\/web-worker|simple-yenc|long)$/;
+const RUN_FROM_SOURCE = /^(debug|opus-decoder|protobufjs|@wasm-audio-decoders\/common)$/;
 const PLATFORM = `${Deno.build.os}-${Deno.build.arch === "aarch64" ? "arm64" : "x64"}`;
 
 /** Runs a build step, and stops the build if it fails. */
@@ -38,6 +37,10 @@ function copyPackage(name: string, source: string, target: string): [name: strin
     for (const part of ["LICENSE", "package.json", `prebuilds/${PLATFORM}`]) {
       copyTree(join(source, part), join(target, part));
     }
+    return [];
+  }
+  if (BUNDLED.includes(name) && target.split("/node_modules/").length === 2) {
+    copyTree(source, target, (path) => /^licen[cs]e/i.test(basename(path)));
     return [];
   }
   copyTree(
@@ -78,7 +81,8 @@ function copyPackages(names: string[], stage: string): void {
 export async function stageProgram(): Promise<string> {
   await run([Deno.execPath(), "install", "--frozen", "--quiet"]);
   const stage = Deno.makeTempDirSync({ prefix: "codemonkey-build-" });
-  for (const path of SOURCES) copyTree(join(ROOT, path), join(stage, path));
+  copyTree(join(ROOT, "deno.json"), join(stage, "deno.json"));
+  await bundle(ROOT, stage);
   copyPackages(Object.keys(manifest.imports).filter((name) => !NOT_SHIPPED.includes(name)), stage);
   return stage;
 }

@@ -1,5 +1,5 @@
 // The environment that opencode is started with: our settings, and a stand-in for the shell of its bash tool.
-import jsonc from "jsonc-parser";
+import * as jsonc from "jsonc-parser";
 import { basename } from "node:path";
 import { shellQuote } from "../../lib/core/escape.ts";
 import { failure } from "../../lib/i18n/failure.ts";

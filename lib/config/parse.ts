@@ -1,5 +1,5 @@
 import { closest } from "fastest-levenshtein";
-import jsonc from "jsonc-parser";
+import * as jsonc from "jsonc-parser";
 import * as v from "valibot";
 import { BUILT_IN_NAMES } from "../../adapters/registry.ts";
 import { profileOf } from "../../adapters/terminal/built_in.ts";

@@ -1,17 +1,13 @@
 // trust.json maps a project file's path to the SHA-256 of the text that a person accepted.
-import { createHash } from "node:crypto";
 import { messageOf } from "../core/async.ts";
 import { failure } from "../i18n/failure.ts";
+import { sha256 } from "../os/hash.ts";
 import { ifPresent, replaceFile } from "../store/files.ts";
 import type { Home } from "../store/home.ts";
 
 interface ProjectFile {
   file: string;
   text: string;
-}
-
-function digest(text: string): string {
-  return createHash("sha256").update(text).digest("hex");
 }
 
 function readTrusted(home: Home): Record<string, string> {
@@ -23,10 +19,10 @@ function readTrusted(home: Home): Record<string, string> {
 }
 
 export function isTrusted(home: Home, { file, text }: ProjectFile): boolean {
-  return readTrusted(home)[file] === digest(text);
+  return readTrusted(home)[file] === sha256(text);
 }
 
 export function setTrusted(home: Home, { file, text }: ProjectFile, trusted: boolean): void {
-  const entries = { ...readTrusted(home), [file]: trusted ? digest(text) : undefined };
+  const entries = { ...readTrusted(home), [file]: trusted ? sha256(text) : undefined };
   replaceFile(home.trust, `${JSON.stringify(entries, null, 2)}\n`);
 }

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { sha256 } from "../os/hash.ts";
 import type { Params, Result } from "../rpc/connection.ts";
 import type { DaemonApi } from "../rpc/daemon_api.ts";
 import type { Sessions } from "./sessions.ts";
@@ -15,7 +15,7 @@ export async function overview(
     const live = views.map(({ session }) => session);
     const requests = views.flatMap((view) => view.requests);
     // A digest means the same to the next daemon, where a counter would not.
-    const digest = createHash("sha256").update(JSON.stringify([live, requests.map(({ id }) => id)])).digest("hex");
+    const digest = sha256(JSON.stringify([live, requests.map(({ id }) => id)]));
     if (digest !== known) return { digest, sessions: live, requests };
     await sessions.changes.until(() => sessions.version !== seen, signal);
   }

@@ -19,7 +19,7 @@ export const policyEn = {
   publish: () => "It publishes a package, or withdraws one.",
   forkBomb: () => "It starts processes without end.",
   selfApproval: () => "The agent would answer its own requests, or widen its own permissions.",
-  codemonkeyFiles: () => "It changes CodeMonkey's home or project file.",
+  codemonkeyFiles: () => "It changes CodeMonkey's home or project file, or reads its credentials.",
   denied: (pattern: string) => `It matches "${pattern}" in permission.deny.`,
 
   readOnly: () => "It only reads inside the workspace.",

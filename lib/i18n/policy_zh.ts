@@ -20,7 +20,7 @@ export const policyZh: PolicyCatalogue = {
   publish: () => "它会发布或撤回软件包。",
   forkBomb: () => "它会无休止地启动进程。",
   selfApproval: () => "智能体会答复自己的请求，或扩大自己的权限。",
-  codemonkeyFiles: () => "它会修改 CodeMonkey 的主目录或项目文件。",
+  codemonkeyFiles: () => "它会修改 CodeMonkey 的主目录或项目文件，或读取其凭据。",
   denied: (pattern) => `它匹配 permission.deny 中的“${pattern}”。`,
 
   readOnly: () => "它只在工作区内读取。",

@@ -6,6 +6,8 @@ import { ProtectedPaths } from "./protected_paths.ts";
 import { isSecret } from "./secrets.ts";
 import type { PolicyContext, Reason } from "./types.ts";
 
+const CREDENTIALS = ["http.token", "config.json"];
+
 /** One part of an action, which has to be allowed by itself. */
 export interface Need {
   kind: Action["kind"];
@@ -87,6 +89,8 @@ export class Findings {
     const { workspace, codemonkeyHome } = this.context;
     const real = this.disk.realPath(path);
     if (real === "/dev/null" || real === "/dev/stdin") return null;
+    // With the token or a bot's secret, an agent could answer for the person.
+    if (content && CREDENTIALS.some((name) => real === `${codemonkeyHome}/${name}`)) this.flag("codemonkey-files");
     if (!isWithin(real, workspace)) return { key: "readsOutside", args: [brief(real)] };
     const ours = isWithin(real, codemonkeyHome) && isWithin(codemonkeyHome, workspace);
     const secret = ours || isSecret(real.slice(workspace.length)) || isSecret(path.split("/").at(-1)!);

@@ -41,7 +41,8 @@ export async function capture(checkout: Checkout, request: CaptureRequest, optio
   const compare = ["diff-files", "-z", "--name-status", "--no-renames", "--ignore-submodules=dirty"];
   const changes = withStatus(await records(root, compare, scratch));
   const deleted = changes.filter(({ status }) => status === "D").map(({ path }) => path);
-  if (deleted.length && !isIncomplete(checkout)) {
+  const removes = deleted.length > 0 && !isIncomplete(checkout);
+  if (removes) {
     await git(root, ["update-index", "-z", "--force-remove", "--stdin"], { ...scratch, input: joinRaw(deleted) });
   }
   const untracked = await records(root, ["ls-files", "-z", "--others", "--exclude-standard"], scratch);
@@ -53,7 +54,7 @@ export async function capture(checkout: Checkout, request: CaptureRequest, optio
   const failed = await addWhatCanBe(root, [...chosen], scratch);
   return {
     staged,
-    tree: await git(root, ["write-tree"], scratch),
+    tree: removes || chosen.size ? await git(root, ["write-tree"], scratch) : staged,
     submodules,
     nested: untracked.filter((path) => path.endsWith("/")).map((path) => path.slice(0, -1)),
     skipped: [...failed, ...files.filter((path) => !chosen.has(path))],

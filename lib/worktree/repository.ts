@@ -23,11 +23,15 @@ const OPERATIONS: [string, Operation][] = [
 
 /** The checkout that `dir` is in, with real paths. */
 export async function checkoutAt(dir: string, options: GitOptions): Promise<Checkout | null> {
-  const top = await tryGit(dir, ["rev-parse", "--show-toplevel"], options);
+  const top = await tryGit(dir, ["rev-parse", "--show-toplevel", "--absolute-git-dir"], options);
   if (top.code !== 0) return null;
-  const ownDir = Deno.realPathSync(await git(dir, ["rev-parse", "--absolute-git-dir"], options));
+  const lines = textOf(top).split("\n");
+  // A path can hold a line break, and each then has to be asked for alone.
+  const ask = (flag: string): Promise<string> => git(dir, ["rev-parse", flag], options);
+  const [root, own] = lines.length === 2 ? lines : [await ask("--show-toplevel"), await ask("--absolute-git-dir")];
+  const ownDir = Deno.realPathSync(own!);
   const gitDir = Deno.realPathSync(resolve(ownDir, linesIn(join(ownDir, "commondir"))[0] ?? "."));
-  return { root: Deno.realPathSync(textOf(top)), ownDir, gitDir };
+  return { root: Deno.realPathSync(root!), ownDir, gitDir };
 }
 
 /** The session's tree, but only if it is a linked worktree that the repository knows at exactly this place. */

@@ -51,7 +51,7 @@ Deno.test("HTTP starts a session, streams its events from any point, and answers
   assert.deepEqual(seen, await cm.events(id));
   assert.equal((await stream(`${seen.at(-1).seq}`)).status, 204);
   assert.match(JSON.stringify(seen), /FROM_CONFIG/);
-  assert.partialDeepStrictEqual((await cm.json("audit")), [{ by: "ci", frontend: "http" }]);
+  assert.partialDeepStrictEqual(await cm.json("audit"), [{ by: "ci", frontend: "http" }]);
 
   const { body: run } = await cm.call("queueAdd", { spec: { line: FAKE, dir: cm.project, prompt: "hi" } });
   assert.equal((await cm.call("queueWait", { run: run.id })).body.result.text, "hi");
