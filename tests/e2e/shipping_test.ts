@@ -50,7 +50,7 @@ Deno.test("a newer program replaces an older daemon, and sessions carry on", asy
   await cm.exec([
     "cp",
     "-R",
-    ...["main.ts", "lib", "adapters", "node_modules"].map((part) => `${unpacked}/${name}/${part}`),
+    ...["main.ts", "lib", "node_modules"].map((part) => `${unpacked}/${name}/${part}`),
     newer,
   ]);
   cm.write(`${newer}/deno.json`, cm.read(`${ROOT}/deno.json`).replace(/"version": "[^"]+"/, '"version": "99.0.0"'));
