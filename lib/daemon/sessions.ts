@@ -1,4 +1,4 @@
-import { Changes, messageOf } from "../core/async.ts";
+import { Changes, delay, messageOf } from "../core/async.ts";
 import { isSessionId } from "../core/ids.ts";
 import { hasEnded } from "../core/session.ts";
 import type { View } from "../core/view.ts";
@@ -10,6 +10,8 @@ import { loadView } from "../store/meta.ts";
 import { HostLink } from "./host_link.ts";
 
 const CANDIDATES_NAMED = 5;
+/** How many sessions' files are read before other callers have their turn. */
+const READ_PER_TURN = 200;
 
 /** A session, with the link to its host while it has one. */
 export interface Found {
@@ -26,6 +28,8 @@ export class Sessions {
   /** Notified, with a new `version`, when anything about a live session changes. */
   readonly changes = new Changes();
   version = 0;
+  /** By id. A name never changes, so finding one need not read every session again. */
+  #names = new Map<string, string | null>();
   #links = new Map<string, HostLink>();
 
   constructor(readonly home: Home, readonly log: Log) {}
@@ -45,13 +49,7 @@ export class Sessions {
   }
 
   async ended(): Promise<View[]> {
-    const found = await Promise.all(
-      this.#storedIds().map((id) =>
-        // One folder that cannot be read must not hide the rest.
-        this.get(id).catch((error) => this.log(`Cannot read ${id}: ${messageOf(error)}`))
-      ),
-    );
-    return oldestFirst(found.flatMap((entry) => entry && hasEnded(entry.view.session) ? [entry.view] : []));
+    return oldestFirst((await this.#viewsOf(this.#storedIds())).filter(({ session }) => hasEnded(session)));
   }
 
   async get(id: string): Promise<Found | null> {
@@ -76,7 +74,26 @@ export class Sessions {
   async #named(name: string): Promise<string | undefined> {
     if (name.startsWith("cm_")) return undefined;
     const hasName = ({ session }: View): boolean => session.name === name;
-    return ((await this.live()).find(hasName) ?? (await this.ended()).findLast(hasName))?.session.id;
+    const live = (await this.live()).find(hasName);
+    if (live) return live.session.id;
+    const candidates = this.#storedIds().filter((id) => !this.#names.has(id) || this.#names.get(id) === name);
+    return oldestFirst(await this.#viewsOf(candidates)).findLast(hasName)?.session.id;
+  }
+
+  async #viewsOf(ids: string[]): Promise<View[]> {
+    const views: View[] = [];
+    for (let at = 0; at < ids.length; at += READ_PER_TURN) {
+      if (at) await delay(0);
+      const found = await Promise.all(
+        ids.slice(at, at + READ_PER_TURN).map((id) =>
+          // One folder that cannot be read must not hide the rest.
+          this.get(id).catch((error) => this.log(`Cannot read ${id}: ${messageOf(error)}`))
+        ),
+      );
+      views.push(...found.flatMap((entry) => entry ? [entry.view] : []));
+    }
+    for (const { session } of views) this.#names.set(session.id, session.name);
+    return views;
   }
 
   #byPrefix(selector: string): string | undefined {

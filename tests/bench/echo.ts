@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Pty } from "../../lib/os/pty.ts";
 import { BINARY, Sandbox } from "../support/sandbox.ts";
-import { compared, medians, mustRun, timed } from "./measure.ts";
+import { compared, quantile, samplesOf, timed, tmuxIn } from "./measure.ts";
 
-const KEYS = 600;
+const KEYS = 1000;
 /** Faster than anyone types, and slow enough that every process has gone back to sleep. */
 const GAP_MS = 10;
+const FLOOD = "exec yes \"$(printf '\\033[32mcompiling\\033[0m src/module/file.ts ... ok')\"";
 const PROGRAM = "stty raw -echo; echo ready; exec cat";
 
 /** Runs a client in a terminal. The returned function times one key, from its write until it shows. */
@@ -32,19 +33,30 @@ async function attachedBy(cm, command) {
   };
 }
 
-export async function* echo() {
-  await using cm = new Sandbox();
-  const tmux = ["/usr/bin/env", "tmux", "-f", "/dev/null", "-S", cm.path("tmux.sock")];
-  await mustRun(cm, [...tmux, "new", "-d", "-x", "120", "-y", "40", PROGRAM, ";", "set", "status", "off"]);
-  try {
-    const { id } = await cm.shell(PROGRAM);
-    const [ours, theirs] = await medians(
-      KEYS,
-      await attachedBy(cm, [BINARY, "attach", id]),
-      await attachedBy(cm, [...tmux, "attach"]),
-    );
-    yield compared("key echo through `attach`, median", ours, "`tmux attach`", theirs, 2);
-  } finally {
-    await mustRun(cm, [...tmux, "kill-server"]);
+function* rows(when: string, [ours, theirs]: number[][]) {
+  for (const [name, share] of [["median", 0.5], ["p99", 0.99]]) {
+    const work = `key echo through \`attach\`${when}, ${name}`;
+    yield compared(work, quantile(ours, share), "`tmux attach`", quantile(theirs, share), 2);
   }
+}
+
+export async function* echo() {
+  await using cm = new Sandbox({ config: { recording: { maxBytes: 64 * 1024 * 1024 } } });
+  await using tmux = await tmuxIn(cm);
+  await tmux.start("echo", PROGRAM);
+  const ours = await attachedBy(cm, [BINARY, "attach", (await cm.shell(PROGRAM)).id]);
+  const theirs = await attachedBy(cm, [...tmux.command, "attach", "-t", "echo"]);
+  yield* rows("", await samplesOf(KEYS, ours, theirs));
+
+  // Each is flooded alone, so they take turns in blocks.
+  const flooded = [[], []];
+  for (let block = 0; block < 4; block++) {
+    const { id } = await cm.shell(FLOOD);
+    flooded[0].push(...(await samplesOf(KEYS / 4, ours))[0]);
+    await cm.ok("kill", id);
+    await tmux.start("flood", FLOOD, ";", "pipe-pane", "-t", "flood", "cat >/dev/null");
+    flooded[1].push(...(await samplesOf(KEYS / 4, theirs))[0]);
+    await tmux.run("kill-session", "-t", "flood");
+  }
+  yield* rows(" while another session floods", flooded);
 }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { Sandbox } from "../support/sandbox.ts";
-import { compared, medians, mustRun, timed } from "./measure.ts";
+import { compared, medians, timed, tmuxIn } from "./measure.ts";
 
 const BYTES = 50_000_000;
 
@@ -20,8 +20,7 @@ function colouredText() {
 export async function* flood() {
   await using cm = new Sandbox();
   const file = cm.write("flood.txt", colouredText());
-  const tmux = (...args) => mustRun(cm, ["tmux", "-f", "/dev/null", "-S", cm.path("tmux.sock"), ...args]);
-  await tmux("new", "-d", "-s", "keep");
+  await using tmux = await tmuxIn(cm);
   await cm.ok("list");
 
   async function ours() {
@@ -39,36 +38,13 @@ export async function* flood() {
   async function theirs() {
     const line = `cat '${file}'; tmux wait-for -S done; exec cat`;
     const record = `cat > '${cm.path("tmux.log")}'`;
-    const time = await timed(() =>
-      tmux(
-        "new",
-        "-d",
-        "-s",
-        "flood",
-        "-x",
-        "120",
-        "-y",
-        "40",
-        line,
-        ";",
-        "pipe-pane",
-        "-t",
-        "flood",
-        record,
-        ";",
-        "wait-for",
-        "done",
-      )
-    );
-    assert.match(await tmux("capture-pane", "-p", "-t", "flood"), /THE END/);
-    await tmux("kill-session", "-t", "flood");
+    const then = [";", "pipe-pane", "-t", "flood", record, ";", "wait-for", "done"];
+    const time = await timed(() => tmux.start("flood", line, ...then));
+    assert.match(await tmux.run("capture-pane", "-p", "-t", "flood"), /THE END/);
+    await tmux.run("kill-session", "-t", "flood");
     return time;
   }
 
-  try {
-    const [time, peer] = await medians(5, ours, theirs);
-    yield compared("50 MB of coloured output, recorded and emulated", time, "tmux with `pipe-pane`", peer, 1);
-  } finally {
-    await tmux("kill-server");
-  }
+  const [time, peer] = await medians(5, ours, theirs);
+  yield compared("50 MB of coloured output, recorded and emulated", time, "tmux with `pipe-pane`", peer, 0.8);
 }

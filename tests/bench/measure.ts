@@ -1,7 +1,16 @@
 import assert from "node:assert/strict";
 
-export function median(values: number[]) {
-  return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+export function quantile(values: number[], share: number) {
+  return values.toSorted((a, b) => a - b)[Math.floor(values.length * share)];
+}
+
+/** A tmux server of the sandbox's own, kept up by one session. */
+export async function tmuxIn(cm) {
+  const command = ["/usr/bin/env", "tmux", "-f", "/dev/null", "-S", cm.path("tmux.sock")];
+  const run = (...args) => mustRun(cm, [...command, ...args]);
+  await run("new", "-d", "-s", "keep", "cat", ";", "set", "-g", "status", "off");
+  const start = (name, line, ...more) => run("new", "-d", "-s", name, "-x", "120", "-y", "40", line, ...more);
+  return { command, run, start, [Symbol.asyncDispose]: () => run("kill-server") };
 }
 
 export async function timed(action: () => Promise<unknown>) {
@@ -17,21 +26,25 @@ export async function mustRun(cm, command: string[]) {
 }
 
 /** Runs the measurements in turn, so that a slow spell of the machine hits all alike. The first round warms up. */
-export async function medians(rounds: number, ...measurements: (() => Promise<number>)[]) {
+export async function samplesOf(rounds: number, ...measurements: (() => Promise<number>)[]) {
   const samples = measurements.map(() => []);
   for (let round = 0; round <= rounds; round++) {
     for (const [index, measure] of measurements.entries()) samples[index].push(await measure());
   }
-  return samples.map((values) => median(values.slice(1)));
+  return samples.map((values) => values.slice(1));
 }
 
-export function compared(work: string, ours: number, peer: string, theirs: number, limit: number) {
+export async function medians(rounds: number, ...measurements: (() => Promise<number>)[]) {
+  return (await samplesOf(rounds, ...measurements)).map((values) => quantile(values, 0.5));
+}
+
+export function compared(work: string, ours: number, peer: string, theirs: number, limit: number, unit = "ms") {
   const ratio = ours / theirs;
-  const ms = (value) => `${value.toFixed(value < 10 ? 2 : 0)} ms`;
+  const shown = (value) => `${value.toFixed(value < 10 ? 2 : 0)} ${unit}`;
   return {
     work,
-    ours: ms(ours),
-    beside: `${peer}: ${ms(theirs)}`,
+    ours: shown(ours),
+    beside: `${peer}: ${shown(theirs)}`,
     result: `${ratio.toFixed(2)}x`,
     target: `≤ ${limit}x`,
     met: ratio <= limit,

@@ -1,4 +1,4 @@
-// Measures the packed file beside its peers, in turn, and prints medians and ratios. It needs Linux and tmux.
+// Measures the packed file beside its peers, in turn, and prints medians and ratios. It needs Linux, tmux, GNU time and npm.
 // Names on the command line pick the measurements: `deno task bench commands idle`.
 import { cpus, totalmem } from "node:os";
 import { commands } from "./commands.ts";
@@ -6,8 +6,9 @@ import { echo } from "./echo.ts";
 import { exec } from "./exec.ts";
 import { flood } from "./flood.ts";
 import { idle } from "./idle.ts";
+import { events, sessions } from "./scale.ts";
 
-const BENCHES = { commands, exec, idle, flood, echo };
+const BENCHES = { flood, echo, commands, exec, idle, sessions, events };
 
 console.log(
   `${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Deno ${Deno.version.deno}\n`,

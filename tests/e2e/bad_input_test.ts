@@ -126,7 +126,7 @@ Deno.test("a closed pipe is no error, and Ctrl-C ends a wait with 130 and leaves
   await using saying = cm.follow("say", id, "echo beg''un; sleep 600", "--wait", "--json");
   await cm.ok("wait", id, "--text", "begun");
   saying.child.kill("SIGINT");
-  assert.equal(JSON.parse(await saying.next()).error.data.kind, "interrupted");
+  assert.equal(JSON.parse((await saying.rest()).at(-1)).error.data.kind, "interrupted");
   assert.equal((await saying.child.status).code, 130);
   assert.equal((await cm.json("status", id)).state, "busy");
 });
