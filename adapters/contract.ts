@@ -28,6 +28,8 @@ export interface Adapter extends AdapterInfo {
   programs(env: Record<string, string>): string[];
   /** The commands, or pages, that put right a missing program and a missing login. */
   fixes?: { install: string; login: string };
+  /** For a program that cannot be asked with `--version`. */
+  version?: string;
   /** Its arguments are themselves the work, so that resuming does that work again. */
   runsItsArguments?: true;
   /** Variables that it sets for the commands that it runs, by which it is known as our caller. */
@@ -150,6 +152,8 @@ export interface HookResult {
 
 export interface LaunchContext extends ProgramContext {
   sessionId: string;
+  /** The folder whose config applies. In a worktree it is not `dir`. */
+  project: string;
   mode: Mode;
   model: string | null;
   /** The conversation to take up again. When that cannot be done, a new one starts, and `Agent.restored` says so. */

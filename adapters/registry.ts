@@ -21,6 +21,8 @@ const BUILT_IN: Adapter[] = [opencode, codex, claude, ...ACP_AGENTS, shell];
 
 export const BUILT_IN_NAMES: string[] = BUILT_IN.map(({ name }) => name);
 
+/** It is always there, so a run takes it only when no other is. */
+export const OWN_AGENT = "builtin";
 /** What `--fallback auto` tries. */
 export const FALLBACK_ORDER = ["codex", "claude", "cursor-agent"];
 

@@ -11,6 +11,7 @@ function adapterOf(dialect: Dialect): Adapter {
     name,
     aliases,
     fixes,
+    version: dialect.version,
     marks,
     forceAsking,
     defaultMode: "native",

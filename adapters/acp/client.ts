@@ -15,7 +15,7 @@ import type { LaunchContext, Report } from "../contract.ts";
 import { actionOf } from "./actions.ts";
 import { SlashCommands } from "./commands.ts";
 import { readTextFile, writeTextFile } from "./files.ts";
-import { CursorPlan, CursorQuestions, fieldsOf, QwenQuestions, read } from "./messages.ts";
+import { CursorPlan, CursorQuestions, fieldsOf, OwnRule, QwenQuestions, read } from "./messages.ts";
 import { Pending } from "./pending.ts";
 import { answerCursor, answerQwen, fillForm, type Inquire, reviewPlan } from "./questions.ts";
 import { Terminals } from "./terminals.ts";
@@ -31,6 +31,7 @@ export class Client {
   readonly terminals: Terminals;
   sessionId: string | null = null;
   missingReadsEmpty = false;
+  statesRules = false;
   /** Sees each update of the conversation first. Returns true for one that is about a setting. */
   onSetting: (update: SessionUpdate) => boolean = () => false;
   /** qwen takes turns of its own, such as when a subagent in the background has finished. */
@@ -147,10 +148,13 @@ export class Client {
       return answers ? Object.assign(once, { answers }) : CANCELLED;
     }
     const action = actionOf(call, dir);
+    if (this.statesRules) action.ownRule = read(OwnRule, request.toolCall._meta?.ownRule);
     const tickets = ticketsFor(call, action, dir);
     const verdict = await this.pending.judge(action, signal);
     if (!verdict || !this.pending.open) return CANCELLED;
-    if (verdict.decision === "deny") return reject ?? CANCELLED;
+    if (verdict.decision === "deny") {
+      return { ...reject ?? CANCELLED, ...verdict.reason ? { _meta: { reason: verdict.reason } } : {} };
+    }
     this.tickets.issue(call.toolCallId, tickets);
     return once;
   }

@@ -1,8 +1,9 @@
 // How ACP agents differ. What can be told from a message's own shape is handled where that message is read.
 import type { Capability } from "../capabilities.ts";
 import type { Adapter, LaunchContext } from "../contract.ts";
+import { builtin } from "./builtin.ts";
 
-export interface Dialect extends Pick<Adapter, "name" | "aliases" | "fixes" | "marks"> {
+export interface Dialect extends Pick<Adapter, "name" | "aliases" | "fixes" | "version" | "marks"> {
   programs: string[];
   /** What it calls itself in `initialize`, by which it is also known when run as the user's own agent. */
   introducedAs?: string;
@@ -29,6 +30,10 @@ export interface Dialect extends Pick<Adapter, "name" | "aliases" | "fixes" | "m
   withheld?: ("read" | "write")[];
   /** Where it reads through us, it reads a file before creating it, and takes any error for a reason not to. */
   missingReadsEmpty?: true;
+  /** What its program needs in the environment, beside the caller's. */
+  environment?(env: Record<string, string>): Record<string, string>;
+  /** Its requests name the user's own rule that matched, for the policy to weigh. */
+  statesRules?: true;
   /** Starts it so that it asks even about what the user's and the project's settings allow. */
   forceAsking?(context: LaunchContext): Promise<Pick<LaunchContext, "command" | "env">>;
   has: Capability[];
@@ -114,7 +119,7 @@ const cursor: Dialect = {
   unjudged: [CONFIGURED, "reads, and the commands and edits that its own permissions allow"],
 };
 
-export const DIALECTS: Dialect[] = [qwen, gemini, kiro, cursor];
+export const DIALECTS: Dialect[] = [qwen, gemini, kiro, cursor, builtin];
 
 export function plainDialect(name: string): Dialect {
   return {

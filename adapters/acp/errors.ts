@@ -24,8 +24,11 @@ export function reasonOf(error: unknown): string {
 }
 
 export function turnErrorOf(error: unknown): TurnError {
-  const { code } = fieldsOf(error);
+  const { code, data } = fieldsOf(error);
+  const { resetsAt } = fieldsOf(data);
   const message = reasonOf(error);
-  if (code === 429 || soundsLikeLimit(message)) return { kind: "limit", message };
+  if (code === 429 || soundsLikeLimit(message)) {
+    return { kind: "limit", message, ...typeof resetsAt === "string" ? { resetsAt } : {} };
+  }
   return { kind: code === AUTH_REQUIRED || code === 401 || LOGGED_OUT.test(message) ? "auth" : "other", message };
 }

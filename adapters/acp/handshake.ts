@@ -91,7 +91,7 @@ async function authenticate(agent: Omit<Greeted, "hasCredential">, context: Prog
 }
 
 async function greet(given: Dialect, context: ProgramContext, app: ClientApp): Promise<Greeted> {
-  const link = connect({ ...context, env: withKeys(given, context.env) }, app);
+  const link = connect({ ...context, env: withKeys(given, given.environment?.(context.env) ?? context.env) }, app);
   const call = caller(given, link);
   const greeting = await call("initialize", {
     protocolVersion: PROTOCOL_VERSION,

@@ -81,6 +81,8 @@ export const SessionList = v.object({
 
 export const Commands = listOf(v.object({ name: v.string() }));
 
+export const OwnRule = v.object({ decision: v.picklist(["allow", "ask"]), text: v.string() });
+
 export const QwenQuestions = v.array(v.object({
   question: v.string(),
   options: listOf(v.object({ label: v.string(), description: text })),
@@ -110,6 +112,7 @@ export const FormField = v.object({
   description: text,
   ...choices,
   items: maybe(v.object(choices)),
+  _meta: maybe(v.object({ freeText: flag })),
 });
 
 export const Form = v.object({

@@ -33,7 +33,8 @@ function choicesOf(field: Field): Choice[] {
 /** Undefined when the answer is not one that the field can take. */
 function valueOf(field: Field, answer: string[]): ElicitationContentValue | undefined {
   const choices = choicesOf(field);
-  const values = choices.length ? answer.map((label) => choices.find((one) => one.label === label)?.value) : answer;
+  const free = !choices.length || field._meta?.freeText;
+  const values = answer.map((text) => choices.find(({ label }) => label === text)?.value ?? (free ? text : undefined));
   if (values.includes(undefined)) return undefined;
   if (field.type === "array") return values.map(String);
   if (field.type !== "number" && field.type !== "integer") return values[0];

@@ -50,6 +50,7 @@ export class AcpSession implements Agent {
     this.pid = program.pid;
     this.sessionId = client.sessionId = opened.sessionId;
     client.missingReadsEmpty = agent.dialect.missingReadsEmpty ?? false;
+    client.statesRules = agent.dialect.statesRules ?? false;
     this.restored = opened.restored;
     this.accepts = { images: image, audio };
     this.exited = endOf(context, program).then(async (exit) => {

@@ -19,9 +19,19 @@ export interface Context extends CommandContext {
 export type NoFlags = Record<never, never>;
 
 /** These manage or examine the daemon, so they cannot begin by asking it for the settings. */
-const WITHOUT_DAEMON = ["daemon", "stop-daemon", "restart-daemon", "doctor", "skill", "completions"];
+const WITHOUT_DAEMON = ["daemon", "stop-daemon", "restart-daemon", "doctor", "skill", "completions", "agent", "memory"];
 /** A mistake in the config must never keep a person from stopping something. */
-const DESPITE_CONFIG = ["kill", "abort", "deny", "stop-daemon", "restart-daemon", "doctor", "skill", "completions"];
+const DESPITE_CONFIG = [
+  "kill",
+  "abort",
+  "deny",
+  "stop-daemon",
+  "restart-daemon",
+  "doctor",
+  "skill",
+  "completions",
+  "agent",
+];
 const COLOURS = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };
 
 type Settings = { language: Language | null; format: Format };

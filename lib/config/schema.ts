@@ -6,6 +6,13 @@ import { type Format, FORMATS } from "../core/run.ts";
 import { MODES } from "../core/session.ts";
 import { type Language, LANGUAGES } from "../i18n/language.ts";
 import { BOTS_DEFAULTS, BOTS_SCHEMA, type BotsConfig } from "./bots.ts";
+import {
+  BUILTIN_DEFAULTS,
+  BUILTIN_LISTS,
+  BUILTIN_RESTRICTIONS,
+  BUILTIN_SCHEMA,
+  type BuiltinConfig,
+} from "./builtin.ts";
 import { env, integer, line, notArray, section, text, url } from "./parts.ts";
 
 const MIB = 1024 * 1024;
@@ -42,6 +49,7 @@ export const SCHEMA = section({
     timeoutMs: integer(1, 600_000),
   }),
   bots: BOTS_SCHEMA,
+  builtin: BUILTIN_SCHEMA,
   auth: env,
   authPolicy: v.picklist(["skip", "fail"]),
   agents: v.pipe(notArray, v.record(v.pipe(v.string(), v.regex(/^[a-z][\w-]{0,31}$/i)), agent)),
@@ -74,6 +82,7 @@ export interface Config {
     timeoutMs: number;
   };
   bots: BotsConfig;
+  builtin: BuiltinConfig;
   auth: Record<string, string>;
   authPolicy: NonNullable<ConfigFile["authPolicy"]>;
   agents: NonNullable<ConfigFile["agents"]>;
@@ -97,13 +106,14 @@ export const DEFAULTS: Config = {
   notify: { enabled: true, command: null },
   summarizer: { enabled: false, baseUrl: null, apiKey: null, model: null, timeoutMs: 5000 },
   bots: BOTS_DEFAULTS,
+  builtin: BUILTIN_DEFAULTS,
   auth: {},
   authPolicy: "skip",
   agents: {},
 };
 
 /** A project file adds to these lists. It can never take a user's denial away. */
-export const ACCUMULATING = ["permission.allow", "permission.deny"];
+export const ACCUMULATING = ["permission.allow", "permission.deny", ...BUILTIN_LISTS];
 
 /** Whether a project file may make this setting, over the user's config, before it is trusted. */
 export function isHarmless(key: string, value: unknown, user: Config): boolean {
@@ -123,6 +133,6 @@ export function isHarmless(key: string, value: unknown, user: Config): boolean {
     case "sandbox":
       return value === "worktree" || value === user.sandbox;
     default:
-      return false;
+      return BUILTIN_RESTRICTIONS.includes(key);
   }
 }

@@ -51,6 +51,8 @@ export interface Action {
   diff: string | null;
   /** It was read off a screen that may not show all of it, so only a person can approve it. */
   incomplete?: true;
+  /** The user's rule in the agent's own settings. `allow` counts as any rule does, and `ask` takes a person. */
+  ownRule?: { decision: "allow" | "ask"; text: string };
 }
 
 /** What the policy makes of an action. */

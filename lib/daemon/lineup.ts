@@ -1,5 +1,5 @@
 // Which agents a run tries, in order.
-import { canonicalName, FALLBACK_ORDER } from "../../adapters/registry.ts";
+import { canonicalName, FALLBACK_ORDER, OWN_AGENT } from "../../adapters/registry.ts";
 import { resolveConfig } from "../config/resolve.ts";
 import { failure } from "../i18n/failure.ts";
 import type { Params, Result } from "../rpc/connection.ts";
@@ -25,11 +25,11 @@ export function lineup(home: Home, params: Params<DaemonApi, "lineup">): Result<
   const isCaller = (name: string): boolean =>
     knownAgent(config, name).adapter.marks?.some((mark) => env[mark]) ?? false;
 
-  const chosen = line === undefined
-    ? params.agent ?? (env.CODEMONKEY_AGENT || config.defaultAgent) ?? agentNames(config).find(isInstalled)
+  const firstInstalled = (): string =>
+    agentNames(config).find((name) => name !== OWN_AGENT && isInstalled(name)) ?? OWN_AGENT;
+  const first = line === undefined
+    ? checked(params.agent ?? (env.CODEMONKEY_AGENT || config.defaultAgent) ?? firstInstalled())
     : null;
-  if (chosen === undefined) throw failure("agent_unavailable", "noAgentInstalled");
-  const first = chosen === null ? null : checked(chosen);
   const others = params.fallback.flatMap((name) =>
     name === "auto" ? FALLBACK_ORDER.filter(isInstalled) : checked(name)
   );

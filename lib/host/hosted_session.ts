@@ -162,6 +162,7 @@ export class HostedSession {
     return {
       ...programContext(spec, this.#ending.signal, (message) => this.#log(this.#lastLogged = message)),
       sessionId: spec.id,
+      project: journal.view.session.project,
       mode,
       model,
       resume: agentSessionId,

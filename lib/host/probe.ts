@@ -20,7 +20,7 @@ export async function runProbe(): Promise<never> {
   const stop = new AbortController();
   let printed = "";
   const context = programContext(spec, stop.signal, (text) => printed = text);
-  const result: ProbeResult = {};
+  const result: ProbeResult = { version: adapter.version };
 
   async function version(): Promise<void> {
     const { exitCode, output } = await ask(context, ["--version"]);
@@ -28,7 +28,10 @@ export async function runProbe(): Promise<never> {
   }
   const questions = spec.question === "conversations"
     ? [adapter.conversations?.(context).then((found) => result.conversations = found)]
-    : [version(), adapter.check?.(context).then((readiness) => result.readiness = readiness)];
+    : [
+      adapter.version ? undefined : version(),
+      adapter.check?.(context).then((readiness) => result.readiness = readiness),
+    ];
   const answers = Promise.all(questions.map((question) => question?.catch((error) => result.error = messageOf(error))));
   const hung = !await settlesWithin(answers, spec.deadlineMs);
   const outcome: ProbeResult = hung ? { ...result, hung, error: lastWords(printed) } : { ...result };

@@ -73,7 +73,7 @@ export class SessionPolicy {
         "verdict" | "rule" | "reason"
       >
       : judgement;
-    const risk = verdict === "danger" ? "danger" : approvable ? "normal" : "unknown";
+    const risk = verdict === "danger" ? "danger" : judgement.understood && !action.incomplete ? "normal" : "unknown";
     const judged: Judged = { verdict, risk, rule, reason: wordReason(policyEn, why), why };
 
     const automatic = automaticDecision(mode, judgement, action);

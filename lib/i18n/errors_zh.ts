@@ -1,7 +1,9 @@
+import { agentErrorsZh } from "./agent_errors_zh.ts";
 import type { Catalogue } from "./en.ts";
 import { runErrors } from "./run_zh.ts";
 
 export const errors: Catalogue["errors"] = {
+  ...agentErrorsZh,
   ...runErrors,
   unexpected: (message) => message,
   interrupted: () => "已中断。",

@@ -9,7 +9,6 @@ export function stalled({ limit, seconds, tools }: Stall): string {
 }
 
 export const runErrors = {
-  noAgentInstalled: () => 'No agent is installed. See "codemonkey doctor" for how to get one.',
   cannotRun: (agent: string) =>
     `${agent} is a plain program, which gives no answer and no status. Run the command itself, or use "start ${agent}".`,
   noPrompt: () => "Give a prompt, or - to read it from stdin.",

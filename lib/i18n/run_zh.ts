@@ -9,7 +9,6 @@ export function stalled({ limit, seconds, tools }: Stall): string {
 }
 
 export const runErrors: typeof en.runErrors = {
-  noAgentInstalled: () => "没有安装任何智能体。安装方法见“codemonkey doctor”。",
   cannotRun: (agent) => `${agent} 是普通程序，没有回答也没有状态。请直接运行命令，或使用“start ${agent}”。`,
   noPrompt: () => "请给出提示词，或用 - 从标准输入读取。",
   promptIsAgent: (agent) => `“${agent}”是智能体的名字。请再给出提示词，或用 - 从标准输入读取。`,

@@ -51,6 +51,18 @@ export function callerEnv(): Record<string, string> {
   return env;
 }
 
+/** A caller's environment as the launcher would leave it, for starting this program again. `callerEnv` undoes it. */
+export function selfEnv(env: Record<string, string>): Record<string, string> {
+  const result: Record<string, string> = { ...env };
+  for (const name of [...RUNTIME_VARIABLES, "CODEMONKEY_HOME"]) {
+    const ours = Deno.env.get(name);
+    if (!ours) continue;
+    if (RUNTIME_VARIABLES.includes(name)) result[SAVED_PREFIX + name] = name in env ? `=${env[name]}` : "";
+    result[name] = ours;
+  }
+  return result;
+}
+
 /** All that our own background processes need: no proxy, secret or other leftover of whoever started them. */
 export function serviceEnv(home: string): Record<string, string> {
   const env: Record<string, string> = { CODEMONKEY_HOME: home, [SERVICE_MARK]: home, NO_COLOR: "1" };

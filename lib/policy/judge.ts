@@ -19,11 +19,17 @@ export function judge(action: Action, context: PolicyContext, { readsAsk = false
   const ask = (reason: Reason): Judgement => ({ ...facts, verdict: "ask", rule: null, reason });
   if (danger) return { ...facts, verdict: "danger", ...danger };
   if (doubt) return ask(doubt);
+  const { ownRule } = action;
+  if (ownRule?.decision === "ask") return ask({ key: "ownRule", args: [ownRule.text] });
   if (readsAsk && needs.length === 0) return ask({ key: "noRule", args: [brief(action.command ?? "")] });
 
   let used: Cover | undefined;
   for (const need of needs.filter(({ obstacle }) => obstacle || readsAsk)) {
     const cover = coverOf(need, context);
+    if (!cover && ownRule) {
+      const { text: rule } = ownRule;
+      return { ...facts, verdict: "allow", basis: "rule", rule, reason: { key: "ownRule", args: [rule] } };
+    }
     if (!cover) return ask(need.obstacle ?? { key: "noRule", args: [brief(need.words.join(" "))] });
     if (used?.basis !== "grant") used = cover;
   }

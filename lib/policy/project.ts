@@ -62,8 +62,8 @@ export function contextOf(home: Home, { project, workspace, env }: Place, rules:
 }
 
 /** Whether anything but a person may approve. No mode, rule, grant or timeout gets past this. */
-export function canApproveUnseen({ verdict, understood }: Judgement, { incomplete }: Action): boolean {
-  return verdict !== "danger" && understood && !incomplete;
+export function canApproveUnseen({ verdict, understood }: Judgement, { incomplete, ownRule }: Action): boolean {
+  return verdict !== "danger" && understood && !incomplete && ownRule?.decision !== "ask";
 }
 
 /** What the mode decides at once, and the name under which it does. Null leaves the request to a person. */

@@ -67,8 +67,8 @@ export class Home {
   }
 
   /** Finds the home folder, and makes it on first use. */
-  static async open(): Promise<Home> {
-    const dir = Deno.env.get("CODEMONKEY_HOME") ||
+  static async open(given?: string): Promise<Home> {
+    const dir = given || Deno.env.get("CODEMONKEY_HOME") ||
       `${Deno.env.get("HOME") || (await import("node:os")).userInfo().homedir}/.codemonkey`;
     const home = new Home(ownDir(dir, Deno.statSync));
     // In a shared folder, another user could have put a link or a socket of their own in our place.

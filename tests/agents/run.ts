@@ -14,6 +14,8 @@ const PACKAGES = [
   "@anthropic-ai/claude-code@2.1.358",
   "@qwen-code/qwen-code@0.24.4",
   "@google/gemini-cli@0.72.0",
+  "acpx@0.19.1",
+  "@modelcontextprotocol/server-everything@2026.8.31",
 ];
 /** qwen needs it. */
 const NODE = 22;

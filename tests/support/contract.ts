@@ -30,8 +30,8 @@ async function getReady(cm, id) {
   assert.equal((await cm.json("wait", id, "--timeout", 100)).state, "idle");
 }
 
-async function runContract(t, agent, mode, can) {
-  await using cm = await withRealAgents();
+export async function runContract(t, agent, mode, can, open = withRealAgents) {
+  await using cm = await open();
   const session = await cm.json("start", agent, "--mode", mode);
   const { id } = session;
   await getReady(cm, id);

@@ -123,7 +123,7 @@ const anthropicMessages = {
 const openAiResponses = {
   path: /\/responses/,
   prompt: ({ input, tools = [] }) => ({
-    patches: true,
+    patches: !tools.some(({ name }) => name === "Write"),
     ...reduce(input, tools, {
       isModel: ({ role, type = "" }) => role === "assistant" || type.endsWith("_call"),
       partsIn: ({ role, type = "", content, output }) =>

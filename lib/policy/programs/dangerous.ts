@@ -93,7 +93,7 @@ function modeOption({ args, findings }: Call): void {
 export function checkCodeMonkey({ args, findings }: Call): void {
   const [verb, next] = new Options(args).operands;
   const harmless = !verb || HARMLESS_VERBS.has(verb.text) ||
-    (/^(policy|queue|schedule)$/.test(verb.text) && /^(check|list)$/.test(next?.text ?? "list"));
+    (/^(policy|queue|schedule|memory)$/.test(verb.text) && /^(check|list)$/.test(next?.text ?? "list"));
   if (!harmless) findings.flag("self-approval");
 }
 

@@ -1,0 +1,23 @@
+import manifest from "../../deno.json" with { type: "json" };
+import { selfCommand, selfEnv } from "../../lib/os/self.ts";
+import type { Dialect } from "./dialects.ts";
+
+const [program, ...launcher] = selfCommand();
+
+/** CodeMonkey's own agent, which is this program. */
+export const builtin: Dialect = {
+  name: "builtin",
+  programs: [program!],
+  version: manifest.version,
+  fixes: { install: "deno task install", login: "set ANTHROPIC_API_KEY or OPENAI_API_KEY" },
+  before: [...launcher, "agent"],
+  modelFlag: "--model",
+  ours: /^--(project|always-?ask)$/i,
+  environment: selfEnv,
+  statesRules: true,
+  // In a worktree, the config and the trust in it are still those of the project's own folder.
+  forceAsking: ({ command, env, project }) =>
+    Promise.resolve({ command: [...command, "--always-ask", "--project", project], env }),
+  has: ["questions", "usage", "verified"],
+  unjudged: ["hooks and MCP servers that the config starts", "reading AGENTS.md, and its own task list and memory"],
+};

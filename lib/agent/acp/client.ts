@@ -1,0 +1,123 @@
+// The other half of `serve`: the same `run` as the engine's, over a transport.
+import {
+  type AnyMessage,
+  client,
+  type ClientConnection,
+  type ContentBlock,
+  ndJsonStream,
+  type NewSessionRequest,
+  PROTOCOL_VERSION,
+  RequestError,
+  type Stream,
+} from "@agentclientprotocol/sdk";
+import { resolve } from "node:path";
+import { failure } from "../../i18n/failure.ts";
+import type { RunOptions } from "../agent.ts";
+import type { AgentEvent, Emit, RunResult } from "../events.ts";
+import type { ApprovalRequest, Approver } from "../gate.ts";
+import { ModelError } from "../model/errors.ts";
+import type { AgentOptions } from "../options.ts";
+import type { Question } from "../tools/tool.ts";
+import { serve, type ServeOptions } from "./server.ts";
+import { EVENTS } from "./session.ts";
+import { FRAMING } from "./stdio.ts";
+
+export interface ClientOptions extends Pick<AgentOptions, "cwd" | "resume" | "ask" | "onEvent"> {
+  /** Decides what the server's policy leaves open. Without it, that is refused. */
+  approve?: Approver;
+}
+
+function restore(error: unknown): never {
+  const data = error instanceof RequestError && error.data as Partial<ModelError> | undefined;
+  throw data && data.kind ? new ModelError(data.kind, (error as Error).message, null, data.resetsAt) : error;
+}
+
+export class AgentClient implements AsyncDisposable {
+  id = "";
+  #connection: ClientConnection;
+  #hangUp: () => Promise<unknown>;
+  #closed: Promise<unknown> | undefined;
+  #running: { onStream?: Emit } | null = null;
+
+  /** Runs the server in this process. */
+  static inProcess(options: ClientOptions = {}, server: Omit<ServeOptions, "signal"> = {}): Promise<AgentClient> {
+    const [there, back] = [new TransformStream<AnyMessage>(), new TransformStream<AnyMessage>()];
+    const stop = new AbortController();
+    const served = serve({ readable: there.readable, writable: back.writable }, { ...server, signal: stop.signal });
+    return AgentClient.#connect({ readable: back.readable, writable: there.writable }, options, () => {
+      stop.abort();
+      return served;
+    });
+  }
+
+  /** Runs a program that serves the agent on stdio, such as `["codemonkey", "agent"]`. */
+  static spawn(
+    [program, ...args]: string[],
+    { env, ...options }: ClientOptions & Pick<AgentOptions, "env"> = {},
+  ): Promise<AgentClient> {
+    const spawning = { args, env, clearEnv: env !== undefined, stdin: "piped", stdout: "piped" } as const;
+    const child = new Deno.Command(program!, spawning).spawn();
+    const stdin = child.stdin.getWriter();
+    const output = new WritableStream<Uint8Array>({ write: (bytes) => stdin.write(bytes) });
+    const hangUp = (): Promise<unknown> => Promise.allSettled([stdin.close(), child.status]);
+    return AgentClient.#connect(ndJsonStream(output, child.stdout, FRAMING), options, hangUp);
+  }
+
+  static async #connect(stream: Stream, options: ClientOptions, hangUp: () => Promise<unknown>): Promise<AgentClient> {
+    await using undo = new AsyncDisposableStack();
+    const self = undo.use(new AgentClient(stream, options, hangUp));
+    const { agent } = self.#connection;
+    const clientCapabilities = { elicitation: { form: {} }, _meta: { [EVENTS]: true } };
+    await agent.request("initialize", { protocolVersion: PROTOCOL_VERSION, clientCapabilities });
+    const place: NewSessionRequest = { cwd: resolve(options.cwd ?? "."), mcpServers: [] };
+    if (options.resume) await agent.request("session/resume", { ...place, sessionId: options.resume });
+    self.id = options.resume || (await agent.request("session/new", place)).sessionId;
+    undo.move();
+    return self;
+  }
+
+  private constructor(stream: Stream, { approve, ask, onEvent }: ClientOptions, hangUp: () => Promise<unknown>) {
+    this.#hangUp = hangUp;
+    this.#connection = client({ name: "codemonkey" })
+      .onNotification(EVENTS, (params) => params as { event: AgentEvent }, ({ params: { event } }) => {
+        this.#running?.onStream?.(event);
+        onEvent?.(event);
+      })
+      .onRequest("session/request_permission", async ({ params, signal }) => {
+        const answer = await approve?.(params.toolCall._meta?.request as ApprovalRequest, signal);
+        const { allow, reason } = typeof answer === "object" ? answer : { allow: answer, reason: undefined };
+        return { outcome: { outcome: "selected", optionId: allow === true ? "allow" : "deny" }, _meta: { reason } };
+      })
+      .onRequest("elicitation/create", async ({ params, signal }) => {
+        const answer = await ask?.(params._meta?.question as Question, signal);
+        return answer ? { action: "accept", content: { answer } } : { action: "decline" };
+      })
+      .connect(stream);
+  }
+
+  async run(task: string, { onStream, signal, images = [] }: RunOptions = {}): Promise<RunResult> {
+    if (this.#running) throw failure("usage", "agentBusy");
+    const [{ agent }, sessionId] = [this.#connection, this.id];
+    const media = images.map(({ mime, data }) => ({ type: "image", mimeType: mime, data } as const));
+    const prompt: ContentBlock[] = [{ type: "text", text: task }, ...media];
+    this.#running = { onStream };
+    try {
+      const { _meta } = await agent.request("session/prompt", { sessionId, prompt }, { cancellationSignal: signal });
+      return _meta?.result as RunResult;
+    } catch (error) {
+      restore(error);
+    } finally {
+      this.#running = null;
+    }
+  }
+
+  /** Resolves once the server has ended the session. */
+  async close(): Promise<void> {
+    await (this.#closed ??= this.#hangUp());
+    this.#connection.close();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+}

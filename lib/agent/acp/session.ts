@@ -1,0 +1,129 @@
+// One conversation, as an ACP client sees it.
+import {
+  type AgentContext,
+  type ClientCapabilities,
+  type ContentBlock,
+  type NewSessionResponse,
+  type PromptResponse,
+  RequestError,
+  type SessionConfigOption,
+  type SessionUpdate,
+} from "@agentclientprotocol/sdk";
+import { escapeLine } from "../../core/escape.ts";
+import { Agent } from "../agent.ts";
+import type { AgentEvent, Mode } from "../events.ts";
+import type { AgentOptions } from "../options.ts";
+import { approve, inquire, type Peer } from "./asking.ts";
+import { messageIn } from "./content.ts";
+import { replayOf, said, updatesOf, usageOf } from "./updates.ts";
+
+/** The capability by which our own client asks for events whole, and the notification that carries them. */
+export const EVENTS = "_codemonkey/event";
+const MODES: Mode[] = ["default", "plan"];
+
+export class Session {
+  agent!: Agent;
+  #client: AgentContext;
+  #capabilities: ClientCapabilities;
+  #turn = new AbortController();
+  #diffs = new Set<string>();
+
+  private constructor(client: AgentContext, capabilities: ClientCapabilities) {
+    this.#client = client;
+    this.#capabilities = capabilities;
+  }
+
+  static async open(client: AgentContext, capabilities: ClientCapabilities, options: AgentOptions): Promise<Session> {
+    const session = new Session(client, capabilities);
+    session.agent = await Agent.open({
+      ...options,
+      approval: options.approval ?? ((request, signal) => approve(session.#peer, request, signal)),
+      ask: (question, signal) => inquire(session.#peer, question, signal),
+      onEvent: (event) => session.#onEvent(event),
+    });
+    const availableCommands = [{ name: "compact", description: session.agent.words.compactCommand }];
+    // A client does not know the session until it has the answer.
+    setTimeout(() => session.#update({ sessionUpdate: "available_commands_update", availableCommands }));
+    return session;
+  }
+
+  get offer(): NewSessionResponse {
+    const { id, mode, words } = this.agent;
+    const availableModes = MODES.map((id) => ({ id, ...words.modes[id] }));
+    return { sessionId: id, modes: { currentModeId: mode, availableModes }, configOptions: this.options };
+  }
+
+  get options(): SessionConfigOption[] {
+    const { mode, model, models, words } = this.agent;
+    const select = (id: "mode" | "model", currentValue: string, options: { value: string; name: string }[]) => (
+      { type: "select", id, category: id, name: words[id], currentValue, options } as const
+    );
+    return [
+      select("mode", mode, MODES.map((value) => ({ value, ...words.modes[value] }))),
+      select("model", model, [...new Set([...models, model])].map((value) => ({ value, name: value }))),
+    ];
+  }
+
+  set(id: string, value: string | boolean): void {
+    if (id === "mode" && MODES.includes(value as Mode)) this.agent.mode = value as Mode;
+    else if (id === "model" && value && typeof value === "string") this.agent.model = value;
+    else throw RequestError.invalidParams(undefined, `"${id}" cannot be "${value}"`);
+  }
+
+  replay(): void {
+    for (const update of replayOf(this.agent.messages)) this.#update(update);
+  }
+
+  async prompt(blocks: ContentBlock[], withdrawn: AbortSignal): Promise<PromptResponse & { usage: object }> {
+    const { text, images } = messageIn(blocks);
+    const signal = AbortSignal.any([this.#turn.signal, withdrawn]);
+    const compacts = text.trim() === "/compact";
+    const result = await (compacts ? this.agent.compact({ signal }) : this.agent.run(text, { signal, images }));
+    const { stopReason, tokens } = result;
+    if (compacts) this.#update(said(result.text));
+    // Most clients show no reason for a refusal, and do for an error.
+    if (stopReason === "blocked" && !this.#peer.native) throw new Error(`A hook blocked the message: ${result.text}`);
+    return {
+      stopReason: stopReason === "max_turns" ? "max_turn_requests" : stopReason === "blocked" ? "refusal" : stopReason,
+      usage: usageOf(tokens),
+      _meta: this.#peer.native ? { result } : undefined,
+    };
+  }
+
+  cancel(): void {
+    this.#turn.abort();
+    this.#turn = new AbortController();
+  }
+
+  get #peer(): Peer {
+    const { id: sessionId, words } = this.agent;
+    const { elicitation, _meta } = this.#capabilities;
+    return {
+      client: this.#client,
+      sessionId,
+      words,
+      forms: Boolean(elicitation?.form),
+      native: Boolean(_meta?.[EVENTS]),
+    };
+  }
+
+  #onEvent(event: AgentEvent): void {
+    if (this.#peer.native) return this.#notify(EVENTS, { event });
+    if (event.type === "warning" && !this.#capabilities.session?.notices) {
+      return console.error("%s", escapeLine(event.message));
+    }
+    if (event.type === "tool.started" && event.call.change) this.#diffs.add(event.call.id);
+    const showsDiff = event.type === "tool.finished" && this.#diffs.delete(event.id);
+    for (const update of updatesOf(event, { showsDiff })) this.#update(update);
+    if (event.type === "mode") this.#update({ sessionUpdate: "config_option_update", configOptions: this.options });
+  }
+
+  #update(update: SessionUpdate): void {
+    this.#notify("session/update", { update });
+  }
+
+  /** It fails only when the client has gone, and that closes the session. */
+  #notify(method: string, params: object): void {
+    this.#client.notify(method, { sessionId: this.agent.id, ...params }).catch(() => this.cancel());
+  }
+}

@@ -1,0 +1,105 @@
+// From the agent's events to ACP's updates.
+import type { SessionUpdate, ToolCall, ToolCallContent } from "@agentclientprotocol/sdk";
+import { type AgentEvent, type CallInfo, sumOf, type Tokens } from "../events.ts";
+import type { Message } from "../messages.ts";
+
+export function textContent(text: string): ToolCallContent {
+  return { type: "content", content: { type: "text", text } };
+}
+
+export function toolCallOf({ id, tool, kind, title, input, change, parent }: CallInfo): ToolCall {
+  const path = kind === "other" ? undefined : input.file_path ?? input.path;
+  return {
+    toolCallId: id,
+    name: tool,
+    kind,
+    title,
+    rawInput: input,
+    locations: typeof path === "string" ? [{ path }] : [],
+    content: change ? [{ type: "diff", path: change.path, oldText: change.before, newText: change.after }] : [],
+    _meta: { parentToolCallId: parent },
+  };
+}
+
+export function usageOf(tokens: Tokens): Record<string, number> {
+  return {
+    inputTokens: tokens.input,
+    outputTokens: tokens.output,
+    thoughtTokens: tokens.reasoning,
+    cachedReadTokens: tokens.cached,
+    cachedWriteTokens: tokens.cacheCreation,
+    totalTokens: sumOf(tokens),
+  };
+}
+
+export function said(text: string, messageId?: string): SessionUpdate {
+  return { sessionUpdate: "agent_message_chunk", messageId, content: { type: "text", text } };
+}
+
+function thought(text: string): SessionUpdate {
+  return { sessionUpdate: "agent_thought_chunk", content: { type: "text", text } };
+}
+
+/** `showsDiff`: the call's content is a diff, which its result should not replace. */
+export function updatesOf(event: AgentEvent, { showsDiff = false } = {}): SessionUpdate[] {
+  switch (event.type) {
+    case "text":
+    case "thought":
+      // A client would run a sub-agent's words into the reply. Its report is its call's result.
+      if (event.parent) return [];
+      return [event.type === "text" ? said(event.text, event.messageId) : thought(event.text)];
+    case "tool.started":
+      return [{ sessionUpdate: "tool_call", ...toolCallOf(event.call), status: "pending" }];
+    case "tool.finished": {
+      const { id: toolCallId, ok, output, exitCode } = event;
+      const content = showsDiff && ok ? undefined : [textContent(output)];
+      const status = ok ? "completed" : "failed";
+      return [{ sessionUpdate: "tool_call_update", toolCallId, status, content, rawOutput: { output, exitCode } }];
+    }
+    case "subagent.finished": {
+      const { id, description: title, ok, text } = event;
+      const call = { toolCallId: `${id}_report`, name: "Task", kind: "think", title } as const;
+      return [{
+        sessionUpdate: "tool_call",
+        ...call,
+        status: ok ? "completed" : "failed",
+        content: [textContent(text)],
+      }];
+    }
+    // ACP has a place for tokens only in the answer to a prompt, which a failed turn lacks. This is qwen's way.
+    case "usage":
+      return [{ ...said(""), _meta: { usage: usageOf(event.tokens) } }];
+    // Nor has it one for retries. This is gemini's.
+    case "retry":
+      return [
+        thought(
+          `[Retry ${event.attempt}/${event.of}] ${event.message}. Retrying in ${Math.ceil(event.delayMs / 1000)}s...`,
+        ),
+      ];
+    case "todos":
+      return [{ sessionUpdate: "plan", entries: event.todos.map((todo) => ({ ...todo, priority: "medium" })) }];
+    case "mode":
+      return [{ sessionUpdate: "current_mode_update", currentModeId: event.mode }];
+    case "warning":
+      return [{ sessionUpdate: "notice", severity: "warning", title: event.message }];
+    case "compacted":
+      return [];
+  }
+}
+
+/** What a client is shown of a conversation that it loads. */
+export function replayOf(messages: Message[]): SessionUpdate[] {
+  return messages.flatMap((message): SessionUpdate[] => {
+    const { text } = message;
+    if (message.role === "tool") {
+      return updatesOf({ type: "tool.finished", id: message.callId, ok: message.ok, output: text });
+    }
+    if (message.role === "user") {
+      return message.note ? [] : [{ sessionUpdate: "user_message_chunk", content: { type: "text", text } }];
+    }
+    const calls = message.calls.map(({ id, name }): SessionUpdate => (
+      { sessionUpdate: "tool_call", toolCallId: id, name, title: name }
+    ));
+    return [...text ? [said(text, crypto.randomUUID())] : [], ...calls];
+  });
+}

@@ -1,0 +1,205 @@
+import { messageOf } from "../core/async.ts";
+import type { AgentWords } from "../i18n/agent_en.ts";
+import { failure } from "../i18n/failure.ts";
+import { abortable } from "./abortable.ts";
+import { hiding } from "./api_key.ts";
+import { compact } from "./compaction.ts";
+import { Conversation } from "./conversation.ts";
+import { added, type Emit, type Mode, NO_TOKENS, type RunResult } from "./events.ts";
+import { Gate } from "./gate.ts";
+import { runHooks } from "./hooks.ts";
+import { type Engine, type Run, runLoop } from "./loop.ts";
+import { McpServers } from "./mcp.ts";
+import { Memory } from "./memory/memory.ts";
+import { type Image, type Message, note } from "./messages.ts";
+import { type AgentOptions, type Settings, settingsOf } from "./options.ts";
+import { parseRules } from "./rules.ts";
+import { systemPrompt } from "./system_prompt.ts";
+import { toolsWith } from "./tools/all.ts";
+import { Transcript } from "./transcript.ts";
+
+export interface RunOptions {
+  onStream?: Emit;
+  /** Cancels the run, which then resolves with the stop reason `cancelled`. */
+  signal?: AbortSignal;
+  images?: Image[];
+}
+
+type Outcome = Omit<RunResult, "tokens">;
+
+/** One conversation with the built-in agent. */
+export class Agent implements AsyncDisposable {
+  readonly id: string;
+  /** The models that the config offers. */
+  readonly models: string[];
+  readonly words: AgentWords;
+  #options: AgentOptions;
+  #engine: Engine;
+  #transcript: Transcript;
+  #conversation: Conversation;
+  #servers: McpServers;
+  #memory: Memory | null;
+  #mode: Mode;
+  #started = false;
+  #warnings: string[];
+  #current: { emit: Emit; done: Promise<unknown> } | null = null;
+  #closing = new AbortController();
+  #closed: Promise<void> | undefined;
+
+  static async open(options: AgentOptions = {}): Promise<Agent> {
+    const settings = await settingsOf(options);
+    using undo = new DisposableStack();
+    const agent = new Agent(options, settings, undo.use(new Transcript(settings.home, options.resume)));
+    undo.move();
+    return agent;
+  }
+
+  private constructor(options: AgentOptions, settings: Settings, transcript: Transcript) {
+    const { home, place, config, permission, endpoint, words, hooks = {}, mcpServers = {} } = settings;
+    const { workspace: cwd, env } = place;
+    const { approval = "read-only", alwaysAsk = false, ask = () => null } = options;
+    const saved = options.resume === undefined ? null : transcript.load();
+    const mode = (): Mode => this.#mode;
+    const warn = (message: string): void => this.#warn(message);
+    const gate = new Gate({ home, place, permission, rules: parseRules(config.rules), approval, alwaysAsk, mode });
+
+    [this.id, this.words, this.models] = [transcript.id, words, [...new Set([endpoint.model, ...config.models])]];
+    [this.#options, this.#transcript, this.#warnings] = [options, transcript, settings.warnings];
+    this.#mode = saved?.mode ?? options.mode ?? "default";
+    this.#conversation = new Conversation(saved?.messages, (entry) => transcript.append(entry));
+    this.#memory = config.memory ? new Memory(home, place.project.root, endpoint) : null;
+    this.#servers = new McpServers(mcpServers, { cwd, env, words, warn });
+    this.#engine = {
+      endpoint,
+      gate,
+      system: "",
+      maxTurns: config.maxTurns,
+      tools: () => toolsWith(this.#servers.tools, config),
+      hooks: {
+        ...{ hooks, cwd, env, sessionId: this.id, timeoutMs: config.hookTimeoutMs },
+        onFailure: (event, reason) => warn(words.hookFailed(event, reason)),
+      },
+      surroundings: {
+        ...{ cwd, env, words, ask, mode, hide: hiding(endpoint.apiKey) },
+        setMode: (mode) => this.mode = mode,
+        restricts: () => gate.restricts(),
+      },
+    };
+  }
+
+  get mode(): Mode {
+    return this.#mode;
+  }
+
+  set mode(mode: Mode) {
+    this.#transcript.append({ type: "mode", mode });
+    this.#mode = mode;
+    this.#emit({ type: "mode", mode });
+  }
+
+  get model(): string {
+    return this.#engine.endpoint.model;
+  }
+
+  set model(model: string) {
+    this.#engine.endpoint = { ...this.#engine.endpoint, model };
+  }
+
+  /** The conversation as the model would see it now. */
+  get messages(): Message[] {
+    return this.#conversation.messages;
+  }
+
+  /** Works on one message until the model is done. Rejects with a `ModelError` when the model cannot be had. */
+  run(task: string, options: RunOptions = {}): Promise<RunResult> {
+    return this.#exclusively(options, async (run) => {
+      const { hooks, surroundings: { cwd, hide } } = this.#engine;
+      const opening = this.#started ? "" : await this.#start(run);
+      const submitted = await runHooks(hooks, "on_user_prompt_submit", { prompt: hide(task) }, run.signal);
+      const text = hide(submitted.prompt!).toWellFormed();
+      if (submitted.blocked === null) this.#transcript.begin(cwd, text, this.#mode);
+      for (const context of [opening, submitted.context].filter(Boolean)) run.conversation.add(note(hide(context)));
+      if (submitted.blocked !== null) return { text: hide(submitted.blocked), turns: 0, stopReason: "blocked" };
+      this.#memory?.expect(this.id);
+      run.conversation.add({ role: "user", text: text.trim() ? text : "(no text)", images: options.images });
+      return await runLoop(this.#engine, run);
+    });
+  }
+
+  /** Replaces the conversation so far by a summary, as happens by itself when the context is nearly full. */
+  compact(options: Omit<RunOptions, "images"> = {}): Promise<RunResult> {
+    return this.#exclusively(options, async (run) => {
+      const done = await compact(run.conversation, this.#engine.endpoint, run);
+      return { text: done ? this.words.compacted : this.words.nothingToCompact, turns: 0, stopReason: "end_turn" };
+    });
+  }
+
+  /** Cancels what is running, and ends the session: its last hooks, its servers and its memory. */
+  close(): Promise<void> {
+    return this.#closed ??= this.#end();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  /** Not on opening: that also happens to check a key, which must run no hook and cost no model call. */
+  async #start(run: Run): Promise<string> {
+    const { hooks, surroundings: { cwd, hide } } = this.#engine;
+    for (const warning of this.#warnings.splice(0)) this.#warn(warning);
+    await abortable(Promise.all([this.#servers.ready(), this.#learn(run)]), run.signal);
+    const onSkipped = (file: string): void => this.#warn(this.words.instructionsSkipped(file));
+    this.#engine.system = hide(systemPrompt(cwd, this.#memory?.recall() ?? [], onSkipped));
+    this.#started = true;
+    return (await runHooks(hooks, "on_session_start", { resumed: Boolean(this.#options.resume) }, run.signal)).context;
+  }
+
+  async #learn({ signal, emit }: Pick<Run, "signal" | "emit">): Promise<void> {
+    await this.#memory?.learn({ signal, emit }).catch((error) => {
+      if (!signal.aborted) this.#warn(this.words.memoryFailed(messageOf(error)));
+    });
+  }
+
+  async #exclusively(options: RunOptions, work: (run: Run) => Promise<Outcome>): Promise<RunResult> {
+    if (this.#closing.signal.aborted) throw failure("usage", "agentClosed");
+    if (this.#current) throw failure("usage", "agentBusy");
+    const signal = AbortSignal.any([this.#closing.signal, ...options.signal ? [options.signal] : []]);
+    const done = Promise.withResolvers<void>();
+    let tokens = NO_TOKENS;
+    const emit: Emit = (event) => {
+      if (event.type === "usage") tokens = added(tokens, event.tokens);
+      options.onStream?.(event);
+    };
+    this.#current = { emit, done: done.promise };
+    try {
+      return { ...await work({ conversation: this.#conversation, signal, emit: this.#emit }), tokens };
+    } catch (error) {
+      if (signal.aborted) return { text: "", turns: 0, stopReason: "cancelled", tokens };
+      throw error;
+    } finally {
+      this.#current = null;
+      done.resolve();
+    }
+  }
+
+  async #end(): Promise<void> {
+    this.#closing.abort();
+    await this.#current?.done;
+    this.#transcript[Symbol.dispose]();
+    const { signal } = new AbortController();
+    await Promise.all([
+      this.#servers.close(),
+      this.#started && runHooks(this.#engine.hooks, "on_session_end", {}, signal),
+      this.#started && this.#learn({ signal, emit: this.#emit }),
+    ]);
+  }
+
+  #emit: Emit = (event) => {
+    this.#current?.emit(event);
+    this.#options.onEvent?.(event);
+  };
+
+  #warn(message: string): void {
+    this.#emit({ type: "warning", message: this.#engine.surroundings.hide(message) });
+  }
+}

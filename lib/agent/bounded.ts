@@ -1,0 +1,47 @@
+/** The most characters that one tool result gives the model: about 10,000 tokens. */
+export const MAX_OUTPUT = 30_000;
+/** Room for the mark, and for a line that a tool adds, so that bounded text is never cut again. */
+const SLACK = 500;
+
+/** Keeps the start and the end of text that arrives in pieces, in constant memory. */
+export class Bounded {
+  #head = "";
+  #tail = "";
+  #dropped = 0;
+  #half: number;
+
+  constructor(limit = MAX_OUTPUT - SLACK) {
+    this.#half = Math.ceil(limit / 2);
+  }
+
+  add(text: string): this {
+    const room = this.#half - this.#head.length;
+    this.#head += text.slice(0, room);
+    const tail = this.#tail + text.slice(room);
+    this.#tail = tail.slice(-this.#half);
+    this.#dropped += tail.length - this.#tail.length;
+    return this;
+  }
+
+  /** Half of a surrogate pair makes some providers refuse the request, and so every later one. */
+  toString(): string {
+    const mark = this.#dropped ? `\n[… ${this.#dropped} characters cut …]\n` : "";
+    return (this.#head + mark + this.#tail).toWellFormed();
+  }
+}
+
+export function bounded(text: string, limit = MAX_OUTPUT): string {
+  return new Bounded(limit).add(text).toString();
+}
+
+/** Whole lines, for a tool that can say how to get the rest. */
+export class Page {
+  readonly lines: string[] = [];
+  #size = 0;
+
+  /** Returns false, and takes nothing, once the page is full. */
+  add(line: string): boolean {
+    this.#size += line.length + 1;
+    return this.#size <= MAX_OUTPUT - SLACK && this.lines.push(line) > 0;
+  }
+}

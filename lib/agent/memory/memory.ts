@@ -1,0 +1,123 @@
+// Learning from finished conversations.
+import * as z from "zod";
+import { redact } from "../../core/secrets.ts";
+import { Failure } from "../../i18n/failure.ts";
+import { ifPresent, makePrivateDir, namesIn, parseIfWhole, removeIfPresent, replaceFile } from "../../store/files.ts";
+import type { Home } from "../../store/home.ts";
+import { tryLock } from "../../store/lock.ts";
+import { type Hide, hiding } from "../api_key.ts";
+import { asText } from "../compaction.ts";
+import type { Message } from "../messages.ts";
+import { askAside, type AskOptions } from "../model/model.ts";
+import type { Endpoint } from "../model/types.ts";
+import { Transcript } from "../transcript.ts";
+import { MemoryStore } from "./store.ts";
+
+/** The first message of the next session may be waiting for it. */
+const LEARN_MS = 45_000;
+const MAX_CONVERSATIONS = 3;
+const MAX_NEW_FACTS = 10;
+const MAX_FACT_LENGTH = 500;
+const MAX_RECALLED = 100;
+const CONSOLIDATE_FROM = 20;
+const CONSOLIDATE_MS = 24 * 3600_000;
+
+const FORM = `Each is one sentence that stands alone. Never include a key, a password or any other secret. \
+Answer with only JSON: {"facts": ["..."]}`;
+const EXTRACT = `You keep a coding agent's memory of one project. From the conversation, pick the few facts that will \
+still be true and useful in later sessions: the user's preferences, conventions, commands, and decisions with their \
+reasons. Leave out the state of the task, and what is known already. Often there are none. ${FORM}`;
+const CONSOLIDATE =
+  `You keep a coding agent's memory of one project. Rewrite these facts, which are given oldest first. \
+Merge those that overlap, let the newer win where two disagree, and keep all others word for word. ${FORM}`;
+
+const Facts = z.object({ facts: z.array(z.string()) });
+
+/** Null when the reply is not in the form that was asked for. */
+function factsIn(reply: string): string[] | null {
+  const { data } = Facts.safeParse(parseIfWhole(reply.slice(reply.indexOf("{"), reply.lastIndexOf("}") + 1)));
+  return data?.facts.map((fact) => fact.replace(/\s+/g, " ").trim()) ?? null;
+}
+
+/**
+ * A session that is killed has no time for a model call. So each leaves a mark when it begins, and whichever session of
+ * the project next ends or begins learns from the marked conversations that are no longer open.
+ */
+export class Memory {
+  #store: MemoryStore;
+  #pending: string;
+  #hide: Hide;
+
+  constructor(readonly home: Home, projectRoot: string, readonly endpoint: Endpoint) {
+    this.#store = new MemoryStore(home, projectRoot);
+    this.#pending = `${this.#store.dir}/pending`;
+    this.#hide = hiding(endpoint.apiKey);
+  }
+
+  recall(): string[] {
+    return this.#store.list().slice(-MAX_RECALLED).map(({ text }) => text.slice(0, MAX_FACT_LENGTH).toWellFormed());
+  }
+
+  expect(conversationId: string): void {
+    makePrivateDir(this.#pending);
+    replaceFile(`${this.#pending}/${conversationId}`, "");
+  }
+
+  async learn({ signal, emit }: AskOptions): Promise<void> {
+    using lock = ifPresent(() => tryLock(`${this.#store.dir}/lock`));
+    if (!lock) return;
+    const options = { emit, signal: AbortSignal.any([signal, AbortSignal.timeout(LEARN_MS)]) };
+    let count = 0;
+    for (const id of namesIn(this.#pending)) {
+      const said = count < MAX_CONVERSATIONS ? this.#saidIn(id) : null;
+      if (!said) continue;
+      if (said.some(({ role }) => role === "assistant")) {
+        count++;
+        const known = this.recall().map((fact) => `- ${fact}\n`).join("");
+        const conversation = redact(asText(said, this.endpoint));
+        const facts = await this.#ask(EXTRACT, `Known already:\n${known}\nThe conversation:\n${conversation}`, options);
+        this.#store.add(facts?.slice(0, MAX_NEW_FACTS) ?? []);
+      }
+      removeIfPresent(`${this.#pending}/${id}`);
+    }
+    if (count) await this.#consolidate(options);
+  }
+
+  /** Null while it is open. Tool results stay out: a page or a file must not get to write what later sessions are told. */
+  #saidIn(id: string): Message[] | null {
+    try {
+      using transcript = new Transcript(this.home, id);
+      return transcript.load().messages.flatMap((message): Message[] =>
+        message.role === "tool" ? [] : [message.role === "user" ? message : { ...message, calls: [] }]
+      );
+    } catch (error) {
+      if (error instanceof Failure && error.is("conversationInUse")) return null;
+      if (error instanceof Failure && error.is("noSuchConversation")) return [];
+      throw error;
+    }
+  }
+
+  async #consolidate(options: AskOptions): Promise<void> {
+    const [all, stamp] = [this.#store.list(), `${this.#store.dir}/consolidated`];
+    // What a person wrote that we would not keep could never come back from the model.
+    const old = all.filter(({ text }) => this.#isKept(text));
+    const last = ifPresent(() => Deno.statSync(stamp))?.mtime?.getTime() ?? 0;
+    if (old.length < CONSOLIDATE_FROM || Date.now() - last < CONSOLIDATE_MS) return;
+    const facts = await this.#ask(CONSOLIDATE, old.map(({ text }) => `- ${text}`).join("\n"), options);
+    // What a person has forgotten or edited meanwhile must stay so.
+    if (JSON.stringify(this.#store.list()) !== JSON.stringify(all)) return;
+    replaceFile(stamp, "");
+    if (!facts?.length) return;
+    this.#store.add(facts);
+    this.#store.remove(old.filter(({ text }) => !facts.includes(text)));
+  }
+
+  async #ask(instructions: string, text: string, options: AskOptions): Promise<string[] | null> {
+    const { message, stop } = await askAside(this.endpoint, instructions, text, options);
+    return stop === "end_turn" ? factsIn(message.text)?.filter((fact) => this.#isKept(fact)) ?? null : null;
+  }
+
+  #isKept(fact: string): boolean {
+    return fact !== "" && fact.length <= MAX_FACT_LENGTH && redact(this.#hide(fact)) === fact;
+  }
+}

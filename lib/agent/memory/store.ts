@@ -1,0 +1,49 @@
+// A project's memory: a folder with one file for each fact, so that sessions can write side by side and a person can edit.
+import { basename } from "node:path";
+import { sha256 } from "../../os/hash.ts";
+import { ifPresent, makePrivateDir, namesIn, removeIfPresent, replaceFile } from "../../store/files.ts";
+import type { Home } from "../../store/home.ts";
+
+export interface Fact {
+  id: string;
+  text: string;
+  savedAt: string;
+  file: string;
+}
+
+export class MemoryStore {
+  readonly dir: string;
+
+  constructor(home: Home, projectRoot: string) {
+    const name = basename(projectRoot).replace(/[^\p{L}\p{N}_-]/gu, "_").slice(0, 40);
+    this.dir = `${home.dir}/memory/${name}-${sha256(projectRoot).slice(0, 8)}`;
+  }
+
+  /** The oldest first. */
+  list(): Fact[] {
+    return namesIn(this.dir).filter((name) => name.endsWith(".md")).flatMap((name) => {
+      const file = `${this.dir}/${name}`;
+      return ifPresent((): Fact[] => {
+        const text = Deno.readTextFileSync(file).replace(/\s+/g, " ").trim();
+        return text ? [{ id: name.slice(0, -3), text, savedAt: Deno.statSync(file).mtime!.toISOString(), file }] : [];
+      }) ?? [];
+    }).sort((one, other) => (one.savedAt + one.id).localeCompare(other.savedAt + other.id));
+  }
+
+  add(texts: string[]): void {
+    const known = new Set(this.list().map(({ text }) => text));
+    for (const text of new Set(texts).difference(known)) {
+      makePrivateDir(this.dir);
+      replaceFile(`${this.dir}/${crypto.randomUUID().slice(0, 8)}.md`, `${text}\n`);
+    }
+  }
+
+  remove(facts: Fact[]): void {
+    for (const { file } of facts) removeIfPresent(file);
+  }
+
+  /** Conversations that were still to be learnt from go too, or their facts would come back. */
+  clear(): void {
+    removeIfPresent(this.dir, { recursive: true });
+  }
+}

@@ -1,0 +1,13 @@
+// What another program needs to embed the agent. docs/embedding.md describes it.
+export { AgentClient, type ClientOptions } from "./acp/client.ts";
+export { serve, type ServeOptions } from "./acp/server.ts";
+export { serveStdio } from "./acp/stdio.ts";
+export { Agent, type RunOptions } from "./agent.ts";
+export type { AgentEvent, CallInfo, Mode, RunResult, StopReason, Todo, Tokens } from "./events.ts";
+export type { Approval, ApprovalRequest, Approver, Decision } from "./gate.ts";
+export type { Hook, HookInput, HookOutput } from "./hooks.ts";
+export type { McpServerSpec } from "./mcp.ts";
+export type { Image } from "./messages.ts";
+export { ModelError } from "./model/errors.ts";
+export type { AgentOptions } from "./options.ts";
+export type { Asker, Question } from "./tools/tool.ts";

@@ -1,0 +1,72 @@
+import { messageOf } from "../../core/async.ts";
+import { clip } from "../../core/escape.ts";
+import type { Hide } from "../api_key.ts";
+
+const MAX_LENGTH = 1000;
+/** These come as 429 or 400, but waiting a minute does not help. */
+const SPENT = /insufficient_quota|usage.?limit|credit balance|insufficient.balance|arrearage|spend.?limit/i;
+/** Gemini says so with a 400. */
+const BAD_KEY = /api.?key (is )?not valid|valid api.?key|api_key_invalid/i;
+const TOO_LONG =
+  /context.(length|window|limit)|prompt is too long|too many (input )?tokens|input token count|range of input length|request_too_large/i;
+
+export class ModelError extends Error {
+  override name = "ModelError";
+
+  constructor(
+    /** `passing`: the network or the server failed. `overflow`: the conversation does not fit. */
+    readonly kind: "limit" | "auth" | "passing" | "overflow" | "refused",
+    message: string,
+    /** The least time to wait before another try. Null when waiting is of no use. */
+    readonly retryAfterMs: number | null = null,
+    readonly resetsAt?: string,
+  ) {
+    super(message);
+  }
+}
+
+/** What both libraries' errors have. */
+interface Thrown {
+  status?: number;
+  headers?: Headers;
+  error?: Body;
+  cause?: unknown;
+}
+
+interface Body {
+  message?: unknown;
+  code?: unknown;
+  resets_at?: unknown;
+  error?: Body;
+}
+
+function retryAfter(headers: Headers | undefined): number | undefined {
+  const [ms, value] = [headers?.get("retry-after-ms"), headers?.get("retry-after")];
+  const waits = [ms ? Number(ms) : NaN, value ? Number(value) * 1000 : NaN, Date.parse(value ?? "") - Date.now()];
+  const wait = waits.find(Number.isFinite);
+  return wait === undefined ? undefined : Math.max(0, wait);
+}
+
+function rootOf(error: unknown): unknown {
+  return error instanceof Error && error.cause ? rootOf(error.cause) : error;
+}
+
+export function modelErrorOf(thrown: unknown, hide: Hide): ModelError {
+  const { status: given, headers, error } = thrown as Thrown;
+  const body = error?.error ?? error;
+  // An error in the middle of a stream has no status of its own.
+  const status = given ?? (typeof body?.code === "number" ? body.code : undefined);
+  const words = typeof body?.message === "string" ? `${status ?? ""} ${body.message}` : messageOf(rootOf(thrown));
+  const message = clip(hide(words.trim()), MAX_LENGTH);
+  const whole = `${words} ${JSON.stringify(body)}`;
+  const wait = retryAfter(headers);
+  const resets = new Date(typeof body?.resets_at === "number" ? body.resets_at * 1000 : Date.now() + (wait ?? NaN));
+  const resetsAt = resets.toJSON() ?? undefined;
+
+  if (status === 401 || status === 403 || BAD_KEY.test(whole)) return new ModelError("auth", message);
+  if (status === 402 || SPENT.test(whole)) return new ModelError("limit", message, null, resetsAt);
+  if (status === 429 || /rate_limit/.test(whole)) return new ModelError("limit", message, wait ?? 0, resetsAt);
+  if (status === 413 || TOO_LONG.test(whole)) return new ModelError("overflow", message);
+  const passing = status === undefined || status === 408 || status === 409 || status >= 500;
+  return passing ? new ModelError("passing", message, wait ?? 0) : new ModelError("refused", message);
+}

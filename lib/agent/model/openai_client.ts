@@ -1,0 +1,26 @@
+// What OpenAI's two protocols share.
+import OpenAI from "openai";
+import type { Tokens } from "../events.ts";
+import { argumentsOf, type Image, type ToolCall } from "../messages.ts";
+import type { Endpoint } from "./types.ts";
+
+export function clientFor({ provider, apiKey, baseUrl: baseURL }: Endpoint): OpenAI {
+  // The library takes these from the environment, and they are no other provider's business.
+  const account = provider === "openai" ? {} : { organization: null, project: null };
+  return new OpenAI({ apiKey, adminAPIKey: null, baseURL, maxRetries: 0, logLevel: "off", ...account });
+}
+
+export function dataUrl({ mime, data }: Image): string {
+  return `data:${mime};base64,${data}`;
+}
+
+/** Some servers refuse a conversation that holds the malformed arguments which they themselves sent. */
+export function wellFormedArguments(call: ToolCall): string {
+  return JSON.stringify(argumentsOf(call) ?? {});
+}
+
+/** Here the input includes what was cached, and the output the reasoning. */
+export function tokensOf(input = 0, cached = 0, output = 0, reasoning = 0): Tokens {
+  const apart = (whole: number, part: number): number => whole >= part ? whole - part : whole;
+  return { input: apart(input, cached), cached, cacheCreation: 0, output: apart(output, reasoning), reasoning };
+}

@@ -1,0 +1,100 @@
+import { type BuiltinConfig, HOOK_EVENTS, type HookEvent } from "../config/builtin.ts";
+import { resolveConfig } from "../config/resolve.ts";
+import type { Config } from "../config/schema.ts";
+import type { AgentWords } from "../i18n/agent_en.ts";
+import { agentWords } from "../i18n/agent_words.ts";
+import { failure } from "../i18n/failure.ts";
+import { loadCatalogue } from "../i18n/language.ts";
+import { callerEnv } from "../os/self.ts";
+import { type Place, projectOf } from "../policy/project.ts";
+import { ifPresent } from "../store/files.ts";
+import { Home } from "../store/home.ts";
+import { withoutKey } from "./api_key.ts";
+import type { Emit, Mode } from "./events.ts";
+import type { Approval } from "./gate.ts";
+import type { Hook } from "./hooks.ts";
+import type { McpServerSpec } from "./mcp.ts";
+import { endpointOf } from "./model/endpoint.ts";
+import type { Endpoint } from "./model/types.ts";
+import type { Asker } from "./tools/tool.ts";
+
+/** The config's `builtin` keys override it. Rules, hooks, servers and disabled tools add to it. */
+export interface AgentOptions extends Partial<Omit<BuiltinConfig, "rules" | "hooks" | "mcpServers">> {
+  rules?: Partial<BuiltinConfig["rules"]>;
+  hooks?: Partial<Record<HookEvent, Hook[]>>;
+  mcpServers?: Record<string, McpServerSpec>;
+  /** Where it works. By default, this process's folder. */
+  cwd?: string;
+  /** Whose project file applies. By default, that of `cwd`. */
+  project?: string;
+  /** In place of CODEMONKEY_HOME. */
+  home?: string;
+  /** Where the key is looked for, and what commands get. By default, this process's. */
+  env?: Record<string, string>;
+  /** By default, `read-only`. */
+  approval?: Approval;
+  /** An approval function gets every action, also those that the policy would decide. */
+  alwaysAsk?: boolean;
+  ask?: Asker;
+  mode?: Mode;
+  /** The id of a conversation to take up again. */
+  resume?: string;
+  /** Gets every event, also those between runs. */
+  onEvent?: Emit;
+}
+
+export interface Settings extends Pick<AgentOptions, "hooks" | "mcpServers"> {
+  home: Home;
+  /** Its environment is without the API key. */
+  place: Place;
+  config: BuiltinConfig;
+  permission: Config["permission"];
+  endpoint: Endpoint;
+  words: AgentWords;
+  /** What a person should know about these settings. */
+  warnings: string[];
+}
+
+function realDir(path: string): string {
+  if (!ifPresent(() => Deno.statSync(path))?.isDirectory) throw failure("usage", "noSuchDir", path);
+  return Deno.realPathSync(path);
+}
+
+export async function settingsOf(options: AgentOptions): Promise<Settings> {
+  const home = await Home.open(options.home);
+  const cwd = realDir(options.cwd ?? ".");
+  const projectDir = realDir(options.project ?? cwd);
+  const { config: { builtin, permission, language, env: configured }, project } = resolveConfig(home, projectDir);
+  const given = Object.entries(options).filter(([key, value]) => key in builtin && value !== undefined);
+  const rules = (
+    kind: keyof BuiltinConfig["rules"],
+  ): string[] => [...builtin.rules[kind], ...options.rules?.[kind] ?? []];
+  // The config's key and address belong to the config's provider.
+  const foreign = options.provider && builtin.provider !== options.provider;
+  const config: BuiltinConfig = {
+    ...builtin,
+    ...foreign ? { apiKey: null, baseUrl: null, model: null, protocol: null } : {},
+    ...Object.fromEntries(given),
+    rules: { allow: rules("allow"), ask: rules("ask"), deny: rules("deny") },
+    disabledTools: [...builtin.disabledTools, ...options.disabledTools ?? []],
+  };
+  const fullEnv = { ...configured, ...options.env ?? callerEnv() };
+  const endpoint = endpointOf(config, fullEnv, home.config);
+  const env = withoutKey(fullEnv, endpoint.apiKey, endpoint.keyVariable);
+  const words = agentWords(await loadCatalogue(language, env));
+  const ignored = project?.ignored.map(({ path }) => path.join(".")).join(", ");
+  return {
+    home,
+    place: { project: await projectOf(projectDir, env), workspace: cwd, env },
+    config,
+    permission,
+    endpoint,
+    words,
+    hooks: Object.fromEntries(
+      HOOK_EVENTS.map((event) => [event, [...builtin.hooks[event], ...options.hooks?.[event] ?? []]]),
+    ),
+    mcpServers: { ...builtin.mcpServers, ...options.mcpServers },
+    // Whoever names the project has read its config, and said this already.
+    warnings: ignored && !options.project ? [words.untrusted(project!.file, ignored)] : [],
+  };
+}

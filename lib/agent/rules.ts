@@ -1,0 +1,81 @@
+// The per-tool rules. One that allows matches strictly, and one that asks or denies matches liberally.
+import { type BuiltinConfig, RULE } from "../config/builtin.ts";
+import type { Action } from "../core/session.ts";
+import { failure } from "../i18n/failure.ts";
+import { grantPath } from "../policy/cover.ts";
+import { inspect } from "../policy/inspect.ts";
+import { judge } from "../policy/judge.ts";
+import { fitsPieces, resemblesCommand } from "../policy/pattern.ts";
+import { isSecret } from "../policy/secrets.ts";
+import type { PolicyContext } from "../policy/types.ts";
+import { realPath } from "./tools/files.ts";
+
+export interface Rule {
+  decision: "allow" | "ask" | "deny";
+  text: string;
+  tool: string;
+  pattern?: string;
+}
+
+export function fits(pattern: string, text: string): boolean {
+  return fitsPieces(pattern.split("*"), text);
+}
+
+/** The strictest first. */
+export function parseRules(rules: BuiltinConfig["rules"]): Rule[] {
+  return (["deny", "ask", "allow"] as const).flatMap((decision) =>
+    rules[decision].map((text) => {
+      const [, tool, pattern] = RULE.exec(text) ?? [];
+      if (!tool) throw failure("config", "badToolRule", text);
+      return { decision, text, tool, pattern };
+    })
+  );
+}
+
+/** A rule about a file would be worth little if another tool got round it. */
+function namesOf({ kind, tool }: Action): string[] {
+  return kind === "edit" ? ["Edit", "Write"] : kind === "read" ? [tool, "Read"] : [tool];
+}
+
+function coversPath({ decision, pattern: given }: Rule, path: string, { workspace, userHome }: PolicyContext): boolean {
+  const real = realPath(path);
+  const pattern = given?.replace(/^~(?=\/)/, () => userHome).replace(/^\.\//, "") ?? "*";
+  if (decision !== "allow") {
+    return [path, real].some((one) => fits(pattern, one) || fits(pattern, grantPath(one, workspace)));
+  }
+  const spelt = pattern.startsWith("/") ? real : grantPath(real, workspace);
+  if (spelt.startsWith("/") !== pattern.startsWith("/")) return false;
+  return pattern === spelt || (fits(pattern, spelt) && !isSecret(spelt));
+}
+
+/** A star in the host must not reach into the path, where anyone can write a trusted host's name. */
+function coversUrl(pattern: string, given: string): boolean {
+  const url = new URL(given);
+  const [, scheme = "*", host = "", rest] = /^(?:([^/]*):\/\/)?([^/]*)(.*)$/s.exec(pattern)!;
+  return fits(`${scheme}:`, url.protocol) && fits(host.toLowerCase(), url.host.replace(/\.(?=:|$)/, "")) &&
+    fits(rest || "*", url.pathname + url.search);
+}
+
+function coversCommand(rule: Rule, action: Action, context: PolicyContext, rules: Rule[]): boolean {
+  const pattern = rule.pattern!;
+  if (rule.decision === "allow") {
+    // Each command of a line can have a rule of its own.
+    const allow = rules.flatMap((one) => one.decision === "allow" && fits(one.tool, action.tool) && one.pattern || []);
+    const judgement = judge(action, { ...context, allow: [...allow, ...context.allow] });
+    return judgement.verdict === "allow" &&
+      inspect(action, context).needs.some(({ words }) => resemblesCommand(pattern, words));
+  }
+  const { danger, needs } = inspect(action, { ...context, deny: [pattern] });
+  return danger?.rule === pattern || needs.some(({ words }) => resemblesCommand(pattern, words));
+}
+
+export function ruleFor(rules: Rule[], action: Action, context: PolicyContext): Rule | undefined {
+  return rules.find((rule) => {
+    const { tool, pattern, decision } = rule;
+    if (!namesOf(action).some((name) => fits(tool, name))) return false;
+    if (action.paths.length) return action.paths.every((path) => coversPath(rule, path, context));
+    if (pattern === undefined || (pattern === "*" && decision !== "allow")) return true;
+    if (action.kind === "command") return coversCommand(rule, action, context, rules);
+    return (action.kind === "fetch" ? coversUrl : fits)(pattern, action.command ?? "");
+  });
+}

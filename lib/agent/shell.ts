@@ -1,0 +1,78 @@
+// Running a shell line so that nothing of it outlives the call, or the agent.
+import { settlesWithin } from "../core/async.ts";
+import { signalProcess } from "../os/processes.ts";
+import { which } from "../os/which.ts";
+import { abortable } from "./abortable.ts";
+import { Bounded } from "./bounded.ts";
+
+const GRACE_MS = 1000;
+/** A process that has left the group can hold the pipe open. */
+const LAST_OUTPUT_MS = 300;
+
+/**
+ * Our end of stdin stays open, and the kernel closes it however we die. A watcher in the group then kills the group.
+ * It is forked twice, so that a program which waits for all its children does not wait for it.
+ */
+const WATCH = `exec 3<&0 </dev/null; ( (trap '' TERM; read _ <&3; kill -KILL 0) >/dev/null 2>&1 & ); exec 3<&-`;
+const MERGED = `${WATCH}; exec "$@" 2>&1`;
+const FED = `cm_input=$(command -p head -n 1); ${WATCH}; printf '%s\\n' "$cm_input" | "$@"`;
+
+export interface ShellOptions {
+  cwd: string;
+  env: Record<string, string>;
+  timeoutMs: number;
+  signal: AbortSignal;
+  /** One line for its stdin. With it, stderr is kept apart from stdout. */
+  input?: string;
+  maxOutput?: number;
+}
+
+export interface ShellResult {
+  /** Null when it ran out of time. */
+  code: number | null;
+  stdout: string;
+  stderr: string;
+}
+
+export async function runShell(line: string, options: ShellOptions): Promise<ShellResult> {
+  const { cwd, env, timeoutMs, signal, input, maxOutput } = options;
+  signal.throwIfAborted();
+  const child = new Deno.Command("/bin/sh", {
+    args: ["-c", input === undefined ? MERGED : FED, "sh", which("bash", env, "/") ?? "/bin/sh", "-c", line],
+    cwd,
+    clearEnv: true,
+    env: { ...env, PWD: cwd },
+    stdin: "piped",
+    stdout: "piped",
+    stderr: "piped",
+    detached: true,
+  }).spawn();
+  const lifeline = child.stdin.getWriter();
+  const [stdout, stderr] = [new Bounded(maxOutput), new Bounded()];
+  const enough = new AbortController();
+  const collect = (stream: ReadableStream<Uint8Array>, into: Bounded): Promise<void> => {
+    const decoder = new TextDecoder();
+    const write = (chunk: Uint8Array): void => void into.add(decoder.decode(chunk, { stream: true }));
+    return stream.pipeTo(new WritableStream({ write }), { signal: enough.signal });
+  };
+  const drained = Promise.allSettled([
+    collect(child.stdout, stdout),
+    collect(child.stderr, stderr),
+    input !== undefined && lifeline.write(new TextEncoder().encode(`${input}\n`)),
+  ]);
+
+  let code: number | null = null;
+  try {
+    if (await settlesWithin(abortable(child.status, signal), timeoutMs)) ({ code } = await child.status);
+  } finally {
+    if (code === null) {
+      signalProcess(-child.pid, "SIGTERM");
+      await settlesWithin(child.status, GRACE_MS);
+    }
+    signalProcess(-child.pid, "SIGKILL");
+    await settlesWithin(drained, LAST_OUTPUT_MS);
+    enough.abort();
+    await Promise.allSettled([lifeline.abort(), drained, child.status]);
+  }
+  return { code, stdout: `${stdout}`, stderr: `${stderr}` };
+}

@@ -1,0 +1,29 @@
+import type { BuiltinConfig } from "../../config/builtin.ts";
+import { fits } from "../rules.ts";
+import { bash } from "./bash.ts";
+import { edit, write } from "./edit.ts";
+import { read } from "./read.ts";
+import { globTool, grep } from "./search.ts";
+import { askUserQuestion, enterPlanMode, exitPlanMode, task, todoWrite } from "./steering.ts";
+import type { Tool } from "./tool.ts";
+import { webFetch } from "./web_fetch.ts";
+
+const OWN = [
+  read,
+  write,
+  edit,
+  globTool,
+  grep,
+  bash,
+  webFetch,
+  task,
+  todoWrite,
+  askUserQuestion,
+  enterPlanMode,
+  exitPlanMode,
+];
+
+export function toolsWith(others: Tool[], { enabledTools, disabledTools }: BuiltinConfig): Tool[] {
+  const among = (patterns: string[], name: string): boolean => patterns.some((pattern) => fits(pattern, name));
+  return [...OWN, ...others].filter(({ name }) => among(enabledTools, name) && !among(disabledTools, name));
+}

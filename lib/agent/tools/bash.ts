@@ -1,0 +1,31 @@
+import * as z from "zod";
+import { runShell } from "../shell.ts";
+import { defineTool } from "./tool.ts";
+
+const DEFAULT_MS = 2 * 60_000;
+const MAX_MS = 60 * 60_000;
+/** Nobody is there to page or to type. */
+const UNATTENDED = { PAGER: "cat", GIT_PAGER: "cat", GIT_EDITOR: "true", GIT_TERMINAL_PROMPT: "0" };
+
+export const bash = defineTool({
+  name: "Bash",
+  kind: "execute",
+  description:
+    "Runs a shell line in the working folder, with no terminal and no input. Each call is a new shell, and " +
+    "what it starts in the background ends with it. Prefer Read, Edit, Glob and Grep for what they can do.",
+  input: {
+    command: z.string().min(1),
+    description: z.string().optional().describe("What it is for, in a few words"),
+    timeout: z.int().min(1).max(MAX_MS).default(DEFAULT_MS).describe("In milliseconds"),
+  },
+  prepare: ({ command, timeout: timeoutMs }, { cwd, env, signal }) => ({
+    title: command,
+    action: { kind: "command", command, cwd },
+    async run() {
+      const { code, stdout } = await runShell(command, { cwd, env: { ...env, ...UNATTENDED }, timeoutMs, signal });
+      if (code === 0) return { text: stdout, ok: true, exitCode: code };
+      const end = code === null ? `[Stopped: it ran longer than ${timeoutMs} ms.]` : `[Exit code ${code}]`;
+      return { text: `${stdout.trimEnd()}\n${end}`.trimStart(), ok: false, exitCode: code ?? undefined };
+    },
+  }),
+});

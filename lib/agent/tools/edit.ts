@@ -1,0 +1,74 @@
+import { isUtf8 } from "node:buffer";
+import * as z from "zod";
+import { sha256 } from "../../os/hash.ts";
+import { bytesOf, MAX_FILE_BYTES, realPath, writeAtomically } from "./files.ts";
+import { replaced, rewritten } from "./replace.ts";
+import { absolute, defineTool, pathArgument, type Step, type ToolContext } from "./tool.ts";
+
+/** `known` is content that the file may have without having been read, since writing it again loses nothing. */
+function changing(
+  input: { file_path: string },
+  context: ToolContext,
+  change: (before: string | null) => string,
+  known?: string,
+): Step {
+  const { seen, hide } = context;
+  const path = absolute(input.file_path, context);
+  const real = realPath(path);
+  const bytes = bytesOf(real);
+  const digest = bytes && sha256(bytes);
+  if (bytes && digest !== seen.get(real) && (known === undefined || digest !== sha256(known))) {
+    throw new Error(`${path} ${seen.has(real) ? "has changed since you read it" : "exists"}. Read it first.`);
+  }
+  if (bytes && !isUtf8(bytes)) throw new Error(`${path} is not UTF-8, and writing it as text would damage it.`);
+  const before = bytes && new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
+  const after = change(before);
+  if (after.length > MAX_FILE_BYTES) throw new Error(`The file would be larger than ${MAX_FILE_BYTES} bytes.`);
+  return {
+    title: `${bytes ? "Edit" : "Create"} ${path}`,
+    input: { ...input, file_path: path },
+    change: { path, before: before && hide(before), after: hide(after) },
+    action: { kind: "edit", paths: [path] },
+    run() {
+      const now = bytesOf(real);
+      if (realPath(path) !== real || (now && sha256(now)) !== digest) {
+        throw new Error(`${path} changed while this edit waited, so nothing was written. Read it again.`);
+      }
+      writeAtomically(real, after);
+      seen.set(real, sha256(after));
+      return `${bytes ? "Changed" : "Created"} ${path}.`;
+    },
+  };
+}
+
+export const write = defineTool({
+  name: "Write",
+  kind: "edit",
+  description: "Creates a file, with its folders, or replaces one that you have read. Prefer Edit for a change.",
+  input: { file_path: pathArgument, content: z.string() },
+  prepare: (input, context) =>
+    changing(input, context, (before) => {
+      if (before === null) return input.content;
+      if (context.hide(before) === before) return rewritten(before, input.content);
+      throw new Error("The file holds the API key, which is hidden from you and would be lost. Use Edit.");
+    }, input.content),
+});
+
+export const edit = defineTool({
+  name: "Edit",
+  kind: "edit",
+  description:
+    "Replaces exact text in a file that you have read. old_string must occur once, unless replace_all is set.",
+  input: {
+    file_path: pathArgument,
+    old_string: z.string().min(1),
+    new_string: z.string(),
+    replace_all: z.boolean().default(false),
+  },
+  prepare: (input, context) =>
+    changing(input, context, (before) => {
+      if (before === null) throw new Error(`${input.file_path} does not exist. Use Write to create it.`);
+      if (input.old_string === input.new_string) throw new Error("old_string and new_string are the same.");
+      return replaced(before, input.old_string, input.new_string, { all: input.replace_all });
+    }),
+});

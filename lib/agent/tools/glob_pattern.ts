@@ -1,0 +1,25 @@
+// Glob libraries compile to expressions that backtrack, and that RE2 cannot take for their lookaheads.
+import { RE2JS } from "re2js";
+
+const TOKEN = /(?<![^/{,])\*\*(?:\/|(?![^},]))|\*+|\[[!^]?[^\]/]+\]|\\?[^]/gu;
+
+/** A test for a relative path, in linear time. It knows `*`, `**`, `?`, `[a-z]` and `{a,b}`. */
+export function compileGlob(glob: string): (path: string) => boolean {
+  let depth = 0;
+  const translate = (token: string): string => {
+    if (token === "**/") return "(?:[^/]+/)*";
+    if (token === "?") return "[^/]";
+    if (token === "{") return (depth++, "(?:");
+    if (depth && token === "}") return (depth--, ")");
+    if (depth && token === ",") return "|";
+    if (token === "**") return ".*";
+    if (token.startsWith("*")) return "[^/]*";
+    const [, not, members] = /^\[([!^]?)(.+)\]$/s.exec(token) ?? [];
+    if (members) return `[${not && "^/"}${members.replace(/[\\[^]/g, "\\$&")}]`;
+    return RE2JS.quote(token.replace(/^\\(?=.)/s, ""));
+  };
+  const source = glob.replace(/^(\.\/)+/, "").replace(TOKEN, translate);
+  if (depth) throw new Error(`The pattern ${glob} has a { without its }.`);
+  const compiled = RE2JS.compile(source, RE2JS.DOTALL);
+  return (path) => compiled.matches(path);
+}

@@ -1,0 +1,46 @@
+import * as z from "zod";
+import { clip } from "../../core/escape.ts";
+import { sha256 } from "../../os/hash.ts";
+import { Page } from "../bounded.ts";
+import { bytesOf, linesOf, realPath, textOf } from "./files.ts";
+import { absolute, defineTool, pathArgument } from "./tool.ts";
+
+const MAX_LINES = 2000;
+const MAX_LINE_LENGTH = 2000;
+
+export const read = defineTool({
+  name: "Read",
+  kind: "read",
+  concurrent: true,
+  description: "Reads a text file. Each line is shown after its number and a tab, which are not part of the file.",
+  input: {
+    file_path: pathArgument,
+    offset: z.int().min(0).default(1).describe("The first line's number"),
+    limit: z.int().min(1).default(MAX_LINES).describe("How many lines"),
+  },
+  prepare(input, context) {
+    const path = absolute(input.file_path, context);
+    return {
+      title: `Read ${path}`,
+      input: { ...input, file_path: path },
+      action: { kind: "read", paths: [path] },
+      changesNothing: true,
+      run() {
+        const bytes = bytesOf(path);
+        if (!bytes) throw new Error(`${path} does not exist.`);
+        const text = textOf(bytes);
+        if (text === null) throw new Error(`${path} is not a text file.`);
+        const [lines, first, page] = [linesOf(context.hide(text)), Math.max(1, input.offset), new Page()];
+        if (first > Math.max(1, lines.length)) throw new Error(`${path} has only ${lines.length} lines.`);
+        context.seen.set(realPath(path), sha256(bytes));
+        lines.slice(first - 1, first - 1 + input.limit)
+          .every((line, index) => page.add(`${first + index}\t${clip(line, MAX_LINE_LENGTH)}`));
+        const next = first + page.lines.length;
+        const rest = next <= lines.length
+          ? [`[… cut: the file has ${lines.length} lines. Go on at offset ${next}.]`]
+          : [];
+        return [...page.lines, ...rest].join("\n") || "[The file is empty.]";
+      },
+    };
+  },
+});

@@ -1,0 +1,117 @@
+import { basename, join, relative } from "node:path";
+import * as z from "zod";
+import { clip } from "../../core/escape.ts";
+import { MAX_PATTERN_LENGTH } from "../../core/limits.ts";
+import { compilePattern } from "../../core/pattern.ts";
+import { grantPath } from "../../policy/cover.ts";
+import { isSecret } from "../../policy/secrets.ts";
+import { Page } from "../bounded.ts";
+import { linesOf, MAX_FILE_BYTES, realPath, textOf } from "./files.ts";
+import { compileGlob } from "./glob_pattern.ts";
+import { absolute, defineTool, pathArgument, type Step, type ToolContext } from "./tool.ts";
+import { filesBelow, ifReadable } from "./walk.ts";
+
+const SEARCH_MS = 30_000;
+const MAX_LINE_LENGTH = 500;
+/** Such files read four times as fast without a trip through the event loop. Larger ones let a cancel in. */
+const SMALL_BYTES = 32 * 1024;
+
+const pattern = z.string().min(1).max(MAX_PATTERN_LENGTH);
+const glob = pattern.refine((it) => !/^[/~]|(^|\/)\.\.\//.test(it), "It must be relative: give the folder as path");
+const folder = pathArgument.default(".").describe("Where to search");
+
+interface Found {
+  real: string;
+  /** Relative to where the search began. */
+  below: string;
+  /** As the model can pass it to another tool. */
+  shown: string;
+  /** The call named this very file, so the policy has judged it. */
+  named: boolean;
+}
+
+function searching(
+  tool: string,
+  input: { pattern: string; path: string },
+  context: ToolContext,
+  look: (file: Found) => Iterable<string> | Promise<Iterable<string>>,
+): Step {
+  const path = absolute(input.path, context);
+  return {
+    title: `${tool} ${input.pattern} in ${path}`,
+    input: { ...input, path },
+    action: { kind: "read", paths: [path] },
+    changesNothing: true,
+    async run() {
+      const [start, page, restricted] = [realPath(path), new Page(), context.restricts()];
+      const named = Deno.statSync(start).isFile;
+      const late = AbortSignal.timeout(SEARCH_MS);
+      const ending = (last: string): string => [...page.lines, last].join("\n");
+      try {
+        for await (const real of named ? [start] : filesBelow(start, AbortSignal.any([context.signal, late]))) {
+          if (!named && restricted({ kind: "read", paths: [real] }, tool)) continue;
+          const below = named ? basename(real) : relative(start, real);
+          const shown = grantPath(named ? path : join(path, below), context.cwd);
+          for (const line of await look({ real, below, shown, named })) {
+            if (!page.add(line)) return ending("[… cut: there is more. Narrow the search.]");
+          }
+        }
+      } catch (error) {
+        if (error !== late.reason) throw error;
+        return ending(`[… cut: the search was stopped after ${SEARCH_MS / 1000} seconds. Narrow it.]`);
+      }
+      return page.lines.join("\n") || "Nothing matches.";
+    },
+  };
+}
+
+export const globTool = defineTool({
+  name: "Glob",
+  kind: "search",
+  concurrent: true,
+  description: "Lists the files whose path fits a pattern such as src/**/*.{ts,tsx}, less those that git ignores.",
+  input: { pattern: glob, path: folder },
+  prepare(input, context) {
+    const fits = compileGlob(input.pattern);
+    return searching("Glob", input, context, ({ below, shown }) => fits(below) ? [shown] : []);
+  },
+});
+
+function* matchesIn(text: string, shown: string, matches: (line: string) => boolean, around: number): Iterable<string> {
+  const lines = linesOf(text);
+  const hits = lines.map((line) => matches(line));
+  for (const [index, line] of lines.entries()) {
+    if (!hits.slice(Math.max(0, index - around), index + around + 1).includes(true)) continue;
+    yield [shown, index + 1, clip(line, MAX_LINE_LENGTH)].join(hits[index] ? ":" : "-");
+  }
+}
+
+export const grep = defineTool({
+  name: "Grep",
+  kind: "search",
+  concurrent: true,
+  description: "Finds the lines that match a regular expression (RE2: no lookaround, no backreferences). In a folder " +
+    "it passes over what git ignores, binary files, files above 8 MiB, and files of secrets such as .env.",
+  input: {
+    pattern,
+    path: folder,
+    glob: glob.optional().describe("Only files that fit, such as *.ts"),
+    ignore_case: z.boolean().default(false),
+    context: z.int().min(0).max(20).default(0).describe("Lines to show around each match"),
+    files_only: z.boolean().default(false).describe("Show only the files' names"),
+  },
+  prepare(input, context) {
+    const matches = compilePattern(`${input.ignore_case ? "(?i)" : ""}${input.pattern}`);
+    const fits = compileGlob(input.glob?.includes("/") ? input.glob : `**/${input.glob ?? "*"}`);
+    return searching("Grep", input, context, async ({ real, below, shown, named }) => {
+      if (!named && (!fits(below) || isSecret(shown))) return [];
+      const size = (await ifReadable(() => Deno.statSync(real)))?.size ?? 0;
+      if (named && size > MAX_FILE_BYTES) throw new Error(`${shown} is too large. Use Bash for it.`);
+      const read = size <= SMALL_BYTES ? Deno.readFileSync : Deno.readFile;
+      const bytes = size <= MAX_FILE_BYTES && await ifReadable(() => read(real));
+      const text = context.hide(bytes && textOf(bytes) || "");
+      if (!text || !matches(text)) return [];
+      return input.files_only ? [shown] : matchesIn(text, shown, matches, input.context);
+    });
+  },
+});

@@ -1,0 +1,99 @@
+// A conversation on disk: a file of JSON lines that only grows. Whoever has it open holds a lock on it.
+import { failure } from "../i18n/failure.ts";
+import { ifPresent, makePrivateDir, namesIn, parseIfWhole, writeAll } from "../store/files.ts";
+import type { Home } from "../store/home.ts";
+import { dropUnfinishedLine, linesFrom } from "../store/line_file.ts";
+import type { Mode } from "./events.ts";
+import type { Message } from "./messages.ts";
+
+const FORMAT = 1;
+const ID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
+const TITLE_LENGTH = 80;
+
+type Header = { type: "header"; format: number; cwd: string; title: string };
+export type Entry =
+  | { type: "message"; message: Message }
+  /** From here on, these stand for all the messages before. */
+  | { type: "replaced"; messages: Message[] }
+  | { type: "mode"; mode: Mode };
+
+export interface Saved {
+  messages: Message[];
+  mode: Mode;
+}
+
+export interface Listed {
+  sessionId: string;
+  cwd: string;
+  title: string;
+  updatedAt: string;
+}
+
+function folderOf(home: Home): string {
+  return `${home.dir}/transcripts`;
+}
+
+export class Transcript {
+  #path: string;
+  #file: Deno.FsFile | null = null;
+
+  constructor(readonly home: Home, readonly id: string = crypto.randomUUID()) {
+    if (!ID.test(id)) throw failure("not_found", "noSuchConversation", id);
+    this.#path = `${folderOf(home)}/${id}.jsonl`;
+  }
+
+  /** Takes up an existing conversation. */
+  load(): Saved {
+    this.#file = ifPresent(() => Deno.openSync(this.#path, { read: true, append: true }));
+    if (!this.#file) throw failure("not_found", "noSuchConversation", this.id);
+    if (!this.#file.tryLockSync(true)) throw failure("failed", "conversationInUse", this.id);
+    const saved: Saved = { messages: [], mode: "default" };
+    for (const line of linesFrom(this.#file, 0)) {
+      const entry = parseIfWhole<Entry | Header>(line);
+      if (entry?.type === "message") saved.messages.push(entry.message);
+      else if (entry?.type === "replaced") saved.messages = entry.messages;
+      else if (entry?.type === "mode") saved.mode = entry.mode;
+      else if (entry?.type === "header" && entry.format > FORMAT) {
+        throw failure("failed", "newerFormat", this.#path, entry.format);
+      }
+    }
+    dropUnfinishedLine(this.#path);
+    return saved;
+  }
+
+  /** A new conversation gets its file with its first message, so that opening one to check a key leaves nothing. */
+  begin(cwd: string, firstMessage: string, mode: Mode): void {
+    if (this.#file) return;
+    makePrivateDir(folderOf(this.home));
+    this.#file = Deno.openSync(this.#path, { createNew: true, append: true, mode: 0o600 });
+    this.#file.lockSync(true);
+    const title = firstMessage.trim().slice(0, TITLE_LENGTH).split("\n")[0]!.toWellFormed();
+    this.append({ type: "header", format: FORMAT, cwd, title });
+    this.append({ type: "mode", mode });
+  }
+
+  append(entry: Entry | Header): void {
+    try {
+      if (this.#file) writeAll(this.#file, `${JSON.stringify(entry)}\n`);
+    } catch (error) {
+      dropUnfinishedLine(this.#path);
+      throw failure("failed", "cannotRecord", this.#path, (error as Error).message);
+    }
+  }
+
+  [Symbol.dispose](): void {
+    this.#file?.close();
+    this.#file = null;
+  }
+}
+
+/** The newest first. */
+export function listTranscripts(home: Home): Listed[] {
+  return namesIn(folderOf(home)).filter((name) => name.endsWith(".jsonl")).flatMap((name) => {
+    using file = ifPresent(() => Deno.openSync(`${folderOf(home)}/${name}`));
+    const header = file && parseIfWhole<Header>(linesFrom(file, 0).next().value ?? "");
+    if (header?.type !== "header") return [];
+    const updatedAt = file!.statSync().mtime!.toISOString();
+    return { sessionId: name.slice(0, -".jsonl".length), cwd: header.cwd, title: header.title, updatedAt };
+  }).sort((one, other) => other.updatedAt.localeCompare(one.updatedAt));
+}

@@ -1,0 +1,46 @@
+import { MemoryStore } from "../../agent/memory/store.ts";
+import { resolveConfig } from "../../config/resolve.ts";
+import { agentWords } from "../../i18n/agent_words.ts";
+import { failure } from "../../i18n/failure.ts";
+import { callerEnv } from "../../os/self.ts";
+import { projectOf } from "../../policy/project.ts";
+import { ifPresent } from "../../store/files.ts";
+import { Home } from "../../store/home.ts";
+import { absolute } from "../caller.ts";
+import type { Context } from "../cli.ts";
+import { table } from "../show/table.ts";
+
+async function memoryOf(given?: string): Promise<{ store: MemoryStore; on: boolean }> {
+  const dir = ifPresent(() => Deno.realPathSync(absolute(given)));
+  if (dir === null || !Deno.statSync(dir).isDirectory) throw failure("usage", "noSuchDir", absolute(given));
+  const home = await Home.open();
+  const { root } = await projectOf(dir, callerEnv());
+  return { store: new MemoryStore(home, root), on: resolveConfig(home, dir).config.builtin.memory };
+}
+
+export async function list(this: Context, { dir }: { dir?: string }): Promise<void> {
+  const { cli } = this;
+  const words = agentWords(cli.t).memory;
+  const { store, on } = await memoryOf(dir);
+  const facts = store.list();
+  const rows = facts.map(({ id, savedAt, text }) => [id, savedAt.slice(0, 10), text]);
+  cli.print(facts, () => rows.length ? table(cli, rows, words.header) : words.none);
+  if (!on) cli.note(words.off);
+}
+
+export async function forget(this: Context, flags: { dir?: string; all?: boolean }, ...ids: string[]): Promise<void> {
+  const { cli } = this;
+  if (Boolean(flags.all) === ids.length > 0) throw failure("usage", "nothingToForget");
+  const { store } = await memoryOf(flags.dir);
+  const facts = store.list();
+  const named = ids.map((id) => {
+    const exact = facts.filter((fact) => fact.id === id);
+    const matches = exact.length ? exact : facts.filter((fact) => id && fact.id.startsWith(id));
+    if (matches.length !== 1) throw failure("not_found", "noSuchMemory", id);
+    return matches[0]!;
+  });
+  const forgotten = flags.all ? facts : [...new Set(named)];
+  if (flags.all) store.clear();
+  else store.remove(forgotten);
+  cli.print(forgotten, () => agentWords(cli.t).memory.forgotten(forgotten.length));
+}

@@ -1,0 +1,119 @@
+import * as v from "valibot";
+import { env, integer, line, notArray, section, text, url } from "./parts.ts";
+
+export const PROVIDERS = ["anthropic", "openai", "deepseek", "qwen", "openrouter", "gemini"] as const;
+export const PROTOCOLS = ["messages", "chat", "responses"] as const;
+export const HOOK_EVENTS = [
+  "on_session_start",
+  "on_user_prompt_submit",
+  "pre_tool_use",
+  "post_tool_use",
+  "on_stop",
+  "on_session_end",
+] as const;
+export const TOOL_NAMES = [
+  "Read",
+  "Write",
+  "Edit",
+  "Glob",
+  "Grep",
+  "Bash",
+  "WebFetch",
+  "Task",
+  "TodoWrite",
+  "AskUserQuestion",
+  "EnterPlanMode",
+  "ExitPlanMode",
+] as const;
+
+export type Provider = (typeof PROVIDERS)[number];
+export type Protocol = (typeof PROTOCOLS)[number];
+export type HookEvent = (typeof HOOK_EVENTS)[number];
+
+// A misspelt name would deny nothing, and nobody would notice.
+const NAME = `(${TOOL_NAMES.join("|")}|mcp__[\\w*-]+|\\*)`;
+const NAMES = `${TOOL_NAMES.join(", ")} or mcp__<server>__<tool>`;
+/** `Tool`, or `Tool(pattern)`. */
+export const RULE = new RegExp(`^${NAME}(?:\\((.+)\\))?$`, "s");
+
+const tools = v.array(v.pipe(line, v.check((name) => new RegExp(`^${NAME}$`).test(name), `one of ${NAMES}`)));
+const rules = v.array(v.pipe(line, v.check((rule) => RULE.test(rule), `Tool or Tool(pattern), with one of ${NAMES}`)));
+const webUrl = v.pipe(url, v.check((value) => /^https?:/i.test(value), "an http or https URL"));
+const server = section({
+  command: line,
+  args: v.array(text),
+  env,
+  url: webUrl,
+  type: v.picklist(["stdio", "http", "sse"]),
+  headers: env,
+});
+
+export const BUILTIN_SCHEMA = section({
+  provider: v.picklist(PROVIDERS),
+  protocol: v.picklist(PROTOCOLS),
+  model: line,
+  models: v.array(line),
+  baseUrl: webUrl,
+  apiKey: line,
+  maxTurns: integer(1, 100_000),
+  maxOutputTokens: integer(1, 1_000_000),
+  contextWindow: integer(8000, 100_000_000),
+  enabledTools: tools,
+  disabledTools: tools,
+  rules: section({ allow: rules, ask: rules, deny: rules }),
+  mcpServers: v.pipe(notArray, v.record(v.pipe(v.string(), v.regex(/^[\w-]{1,32}$/)), server)),
+  hooks: section(v.entriesFromList(HOOK_EVENTS, v.array(line))),
+  hookTimeoutMs: integer(1, 3_600_000),
+  memory: v.boolean(),
+});
+
+export type McpServerConfig = v.InferOutput<typeof server>;
+
+export interface BuiltinConfig {
+  provider: Provider | null;
+  protocol: Protocol | null;
+  model: string | null;
+  /** What a running session can switch to. */
+  models: string[];
+  baseUrl: string | null;
+  apiKey: string | null;
+  /** How many model calls one message may lead to. */
+  maxTurns: number;
+  maxOutputTokens: number | null;
+  contextWindow: number | null;
+  enabledTools: string[];
+  disabledTools: string[];
+  rules: Record<"allow" | "ask" | "deny", string[]>;
+  mcpServers: Record<string, McpServerConfig>;
+  hooks: Record<HookEvent, string[]>;
+  hookTimeoutMs: number;
+  memory: boolean;
+}
+
+export const BUILTIN_DEFAULTS: BuiltinConfig = {
+  provider: null,
+  protocol: null,
+  model: null,
+  models: [],
+  baseUrl: null,
+  apiKey: null,
+  maxTurns: 200,
+  maxOutputTokens: null,
+  contextWindow: null,
+  enabledTools: ["*"],
+  disabledTools: [],
+  rules: { allow: [], ask: [], deny: [] },
+  mcpServers: {},
+  hooks: Object.fromEntries(HOOK_EVENTS.map((event) => [event, [] as string[]])) as BuiltinConfig["hooks"],
+  hookTimeoutMs: 30_000,
+  memory: false,
+};
+
+/** These only take away, so a project file may set them before it is trusted. */
+export const BUILTIN_RESTRICTIONS = ["builtin.disabledTools", "builtin.rules.ask", "builtin.rules.deny"];
+/** The lists to which a project file adds. */
+export const BUILTIN_LISTS = [
+  ...BUILTIN_RESTRICTIONS,
+  "builtin.rules.allow",
+  ...HOOK_EVENTS.map((event) => `builtin.hooks.${event}`),
+];

@@ -1,0 +1,34 @@
+// What the built-in agent says to people. They are apart from the rest so that no other command loads them.
+
+export const agentEn = {
+  serverFailed: (name: string, reason: string) => `The MCP server "${name}" is not available: ${reason}`,
+  serverSlow: (name: string) => `The MCP server "${name}" has not answered yet. Its tools are added when it does.`,
+  hookFailed: (event: string, reason: string) => `A hook for ${event} failed: ${reason}`,
+  memoryFailed: (reason: string) => `Memory was not updated: ${reason}`,
+  instructionsSkipped: (file: string) => `${file} was not read: it is not an ordinary text file of this project.`,
+  untrusted: (file: string, keys: string) => `Until "codemonkey trust" accepts ${file}, these are ignored: ${keys}`,
+  compacted: "The conversation so far was replaced by a summary.",
+  nothingToCompact: "There is nothing to summarise yet.",
+  compactCommand: "Replace the conversation so far by a summary",
+  acceptPlan: "Accept this plan?",
+  accept: "Accept",
+  keepPlanning: "Keep planning",
+  somethingElse: "Something else",
+  allowOnce: "Allow once",
+  deny: "Deny",
+  needsPerson: (reason: string) => `Only a person should approve this: ${reason}`,
+  mode: "Mode",
+  model: "Model",
+  modes: {
+    default: { name: "Default", description: "Works on the task, and asks where the policy says so" },
+    plan: { name: "Plan", description: "Only reads, until you accept its plan" },
+  },
+  memory: {
+    none: "Nothing is remembered about this project.",
+    off: 'Memory is off. Set "builtin.memory" to true to turn it on.',
+    header: ["id", "saved", "fact"],
+    forgotten: (count: number) => `Forgot ${count} ${count === 1 ? "fact" : "facts"}.`,
+  },
+};
+
+export type AgentWords = typeof agentEn;

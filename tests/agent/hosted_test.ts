@@ -1,0 +1,171 @@
+import assert from "node:assert/strict";
+import manifest from "../../deno.json" with { type: "json" };
+import { AgentClient } from "../../lib/agent/mod.ts";
+import { turnWith } from "../support/contract.ts";
+import { eventually, gone, killHard } from "../support/processes.ts";
+import { BINARY, jsonLines, ROOT, Sandbox } from "../support/sandbox.ts";
+import { call, KEY, listen, withModel } from "./fixture.ts";
+
+const ECHO = {
+  command: Deno.execPath(),
+  args: ["run", "-A", "--no-lock", "--node-modules-dir=manual", `${ROOT}/tests/agent/mcp_echo.ts`],
+};
+const say = (cm, id, text) => cm.ok("say", id, text, "--wait");
+
+Deno.test("without a key, start, doctor and the protocol say what to set", async () => {
+  await using cm = new Sandbox();
+  const message = /Set ANTHROPIC_API_KEY or OPENAI_API_KEY, or "builtin.provider"/;
+  await assert.rejects(AgentClient.spawn([BINARY, "agent"], { cwd: cm.project, env: cm.env }), {
+    code: -32000,
+    message,
+  });
+  assert.ok(!cm.exists(`${cm.home}/daemon.pid`));
+
+  await cm.fails(7, message, "start", "builtin");
+  const health = async (env) => JSON.parse((await cm.run("doctor", "builtin", "--json", { env })).stdout).agents[0];
+  assert.partialDeepStrictEqual(await health({}), { status: "logged-out", version: manifest.version });
+  cm.configure({ builtin: { hooks: { on_session_start: ["touch hooked"] } } });
+  assert.equal((await health({ OPENAI_API_KEY: KEY, OPENAI_BASE_URL: "http://127.0.0.1:9" })).status, "ready");
+  assert.deepEqual([cm.exists("hooked"), cm.exists(`${cm.home}/transcripts`)], [false, false]);
+  cm.configure({ builtin: { rules: { deny: ["bash(rm *)"] } } });
+  await cm.fails(2, /builtin\.rules\.deny\.0.*Tool\(pattern\)/, "start", "builtin");
+});
+
+Deno.test("the host's mode holds for every kind of action, and each is asked about once", async () => {
+  await using cm = await withModel({ builtin: { mcpServers: { local: ECHO } } });
+  let fetched = 0;
+  const url = listen(cm, () => new Response(`page ${++fetched}`));
+  const everything = [
+    call("Read", { file_path: "README.md" }),
+    call("Grep", { pattern: "demo" }),
+    call("Write", { file_path: "new.txt", content: "new" }),
+    call("Bash", { command: "touch ran" }),
+    call("WebFetch", { url }),
+    call("mcp__local__echo", { text: "hi" }),
+    call("Task", { description: "Delegate", prompt: "@@run touch delegated" }),
+  ].join("\n");
+  const kinds = ["read", "read", "edit", "command", "fetch", "tool", "command"];
+  const decisions = async (id) => (await cm.events(id, "--type", "permission.resolved")).map((it) => it.decision);
+
+  for (const [mode, reads] of [["deny-all", "deny"], ["read-only", "allow"]]) {
+    cm.configure({ permission: { mode }, builtin: { mcpServers: { local: ECHO }, rules: { allow: ["*"] } } });
+    const { id } = await cm.json("start", "builtin");
+    await say(cm, id, everything);
+    assert.deepEqual(await decisions(id), kinds.map((kind) => kind === "read" ? reads : "deny"));
+    await cm.ok("kill", id);
+  }
+  assert.deepEqual([fetched, await cm.git("status", "--short")], [0, ""]);
+
+  cm.configure({ builtin: { mcpServers: { local: ECHO } } });
+  const { id } = await cm.json("start", "builtin", "--ask");
+  const turn = say(cm, id, everything);
+  for (const kind of kinds) {
+    const [request] = await cm.requests(id);
+    assert.equal(request.kind, kind);
+    await cm.ok("allow", request.id);
+  }
+  assert.match(await turn, /1\tdemo.*README.md:1:demo.*Created.*page 1.*echoed hi without the key/s);
+  assert.equal((await decisions(id)).length, kinds.length);
+  assert.ok(cm.exists("delegated"));
+  assert.equal((await cm.events(id, "--type", "tool.started")).filter(({ subagent }) => subagent).length, 1);
+});
+
+Deno.test("per-tool rules reach the host, and approve no danger", async () => {
+  const rules = { allow: ["Bash", "Write(docs/*)"], ask: ["Read(README.md)"], deny: ["Bash(mkdir *)"] };
+  await using cm = await withModel({ builtin: { rules } });
+  const { id } = await cm.json("start", "builtin");
+  await say(cm, id, `@@run touch a\n@@write ${cm.path("docs/a")}`);
+  const audited = jsonLines(await cm.ok("audit", "--json")).flat();
+  assert.deepEqual(audited.map(({ rule, by }) => `${by} ${rule}`), ["rule Bash", "rule Write(docs/*)"]);
+  assert.match(await say(cm, id, "@@run env X=1 mkdir b"), /rule "Bash\(mkdir \*\)" denies/);
+  const risk = async (message) => (await turnWith(cm, id, message, "deny")).request.risk;
+  assert.deepEqual([await risk("@@run git clean -fd"), await risk('@@run eval "$X"')], ["danger", "unknown"]);
+  const { request, reply } = await turnWith(
+    cm,
+    id,
+    call("Read", { file_path: "README.md" }),
+    "deny",
+    "--reason",
+    "not now",
+  );
+  assert.deepEqual([request.risk, /not now/.test(reply)], ["normal", true]);
+});
+
+Deno.test("a project file counts once it is trusted, also in a worktree and under another home", async () => {
+  await using cm = await withModel();
+  cm.env.CODEMONKEY_HOME = `${cm.root}/elsewhere`;
+  const builtin = {
+    model: "theirs",
+    hooks: { on_session_end: [`touch ${cm.root}/hooked`] },
+    disabledTools: ["WebFetch"],
+  };
+  cm.write(".codemonkey.json", JSON.stringify({ builtin }));
+  const seen = async () => {
+    const { id } = await cm.json("start", "builtin", "--sandbox", "worktree", "--approve-all");
+    assert.doesNotMatch(await say(cm, id, "@@run env | grep -E 'DENO|_KEY' || echo clean"), /DENO|KEY/);
+    await cm.ok("kill", id);
+    const { model, tools } = cm.model.requests.at(-1);
+    return [model === "theirs", cm.exists(`${cm.root}/hooked`), tools.some(({ name }) => name === "WebFetch")];
+  };
+  assert.deepEqual(await seen(), [false, false, false]);
+  await cm.ok("trust");
+  assert.deepEqual(await seen(), [true, true, false]);
+  assert.ok(!cm.exists(`${cm.userHome}/.codemonkey/transcripts`) && !cm.exists(`${cm.userHome}/.cache/deno`));
+});
+
+Deno.test("a hosted session", async (t) => {
+  await using cm = await withModel({ builtin: { models: ["second"] } });
+  const { id, pid } = await cm.json("start", "builtin", "--approve-all", "--model", "first");
+  const lastError = async () => (await cm.events(id, "--type", "turn.finished")).at(-1).error;
+
+  await t.step("chooses its model", async () => {
+    await say(cm, id, "hello");
+    await cm.ok("set", id, "model", "second");
+    await say(cm, id, "hello");
+    assert.deepEqual(cm.model.requests.map(({ model }) => model), ["first", "second"]);
+  });
+
+  await t.step("shows retries, and tells a limit from a bad key", async () => {
+    const busy = (wait) =>
+      Response.json({ error: { message: "busy" } }, { status: 429, headers: { "retry-after": wait } });
+    cm.model.next.push(busy("0.01"), busy("3600"));
+    assert.equal((await cm.run("say", id, "hello", "--wait")).code, 6);
+    assert.partialDeepStrictEqual(await cm.events(id, "--type", "turn.retrying"), [{ attempt: 1, limit: true }]);
+    assert.ok(Date.parse((await lastError()).resetsAt) > Date.now() + 3000_000);
+    await cm.run("say", id, "@@http 401", "--wait");
+    assert.equal((await lastError()).kind, "auth");
+  });
+
+  await t.step("only reads in plan mode, until a person accepts the plan", async () => {
+    await cm.ok("set-mode", id, "plan");
+    assert.match(await say(cm, id, "@@run touch early\n@@run cat README.md"), /Plan mode only allows reading.*demo/);
+    for (const [answer, reply] of [["Use tabs", /not accepted.*Use tabs/], ["1", /was accepted/]]) {
+      await cm.ok("say", id, call("ExitPlanMode", { plan: "Touch a file" }));
+      assert.match((await cm.json("wait", id, "--for", "input")).question.text, /^Touch a file\n\nAccept/);
+      assert.match(await say(cm, id, answer), reply);
+    }
+    await say(cm, id, "@@run touch late");
+    assert.deepEqual([cm.exists("early"), cm.exists("late")], [false, true]);
+  });
+
+  await t.step("shows its task list, and keeps the key out of every record", async () => {
+    const todos = [{ content: "Look", status: "completed" }, { content: "Mend", status: "in_progress" }];
+    cm.write("notes.txt", `key ${KEY}\n`);
+    const script = [call("TodoWrite", { todos }), call("Read", { file_path: "notes.txt" }), "@@run cat notes.txt"];
+    script.push(call("Edit", { file_path: "notes.txt", old_string: "key ", new_string: "Key " }));
+    assert.match(await say(cm, id, script.join("\n")), /\[x\] Look\n\[>\] Mend.*API key hidden/);
+    assert.equal(cm.read("notes.txt"), `Key ${KEY}\n`);
+    assert.equal((await cm.exec(["grep", "-rl", KEY, cm.home])).stdout, "");
+  });
+
+  await t.step("takes its command along when it is killed, and resumes with the gap explained", async () => {
+    await cm.ok("say", id, "@@run sleep 300 & echo $! > pid.tmp; mv pid.tmp pid; wait");
+    await eventually(() => cm.exists("pid"), "the command had started");
+    await killHard(pid);
+    await gone(Number(cm.read("pid")));
+    await cm.ok("wait", id, "--for", "exit");
+    assert.equal((await cm.json("resume", id)).restored, true);
+    assert.match(await say(cm, id, "go on"), /This call was interrupted/);
+    assert.match(await cm.ok("keys", id, "/compact"), /replaced by a summary/);
+  });
+});
