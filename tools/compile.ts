@@ -1,6 +1,7 @@
 // Writes dist/codemonkey-<target>, a native executable. `deno compile` downloads its runtime, so this needs the internet.
 // With --check, Deno itself stands in for that runtime: everything is embedded offline, and the result is thrown away.
 import { join } from "node:path";
+import { SMALL_HEAP } from "../lib/os/self.ts";
 import { ROOT, run, stageProgram } from "./stage.ts";
 
 const check = Deno.args.includes("--check");
@@ -10,7 +11,8 @@ try {
   Deno.mkdirSync(join(ROOT, "dist"), { recursive: true });
   // Self-extracting, because node-pty's module and its helper program have to be real files.
   const options = ["-A", "--quiet", "--no-check", "--no-lock", "--node-modules-dir=manual", "--self-extracting"];
-  await run([Deno.execPath(), "compile", ...options, "--include", "node_modules", "--output", output, "main.ts"], {
+  const included = ["node_modules", "deno.json"].flatMap((path) => ["--include", path]);
+  await run([Deno.execPath(), "compile", ...options, SMALL_HEAP, ...included, "--output", output, "main.ts"], {
     cwd: stage,
     env: check ? { DENORT_BIN: Deno.execPath() } : {},
   });

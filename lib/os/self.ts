@@ -24,7 +24,7 @@ const RUNTIME_VARIABLES = ["DENO_DIR", "DENO_NO_UPDATE_CHECK", "DENO_DISABLE_NOD
 const SAVED_PREFIX = "CODEMONKEY_SAVED_";
 
 /** As in the launcher: it keeps memory flat while a long log streams through. */
-const SMALL_HEAP = "--v8-flags=--max-semi-space-size=2";
+export const SMALL_HEAP = "--v8-flags=--max-semi-space-size=2";
 
 /** The path of one of the program's own files. */
 export function pathOf(relative: string): string {

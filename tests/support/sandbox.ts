@@ -3,7 +3,8 @@ import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
 
 export const ROOT = dirname(dirname(import.meta.dirname!));
-export const BINARY = join(ROOT, "dist/codemonkey");
+const PACKED = join(ROOT, "dist/codemonkey");
+export const BINARY = Deno.env.get("CODEMONKEY_TESTED") ?? PACKED;
 /** Far longer than anything takes. It turns a hang into a failure that names the command. */
 const HANG_MS = 150_000;
 
@@ -39,7 +40,7 @@ export class Sandbox {
   constructor({ config = undefined, env = {} } = {}) {
     Deno.mkdirSync(join(this.userHome, ".cache"), { recursive: true });
     Deno.mkdirSync(this.project);
-    Deno.symlinkSync(sharedCache(), join(this.userHome, ".cache/codemonkey"));
+    if (BINARY === PACKED) Deno.symlinkSync(sharedCache(), join(this.userHome, ".cache/codemonkey"));
     this.env = {
       HOME: this.userHome,
       PATH: "/usr/bin:/bin",
