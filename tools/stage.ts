@@ -10,6 +10,8 @@ const NOT_SHIPPED = ["esbuild", "fast-check"];
 const UNUSED_FILE = /\.(map|d\.[cm]?ts)$|^(?!licen[cs]e).*\.md$/i;
 /** blessed's examples overflow the stack of `deno compile`. */
 const UNUSED_FOLDERS = ["src", "example", "test"];
+/** The same 6 MB again, for bundlers. */
+const SECOND_COPY = "@larksuiteoapi/node-sdk/es";
 /** Their code runs from `src`. */
 const RUN_FROM_SOURCE = /^(debug|opus-decoder|protobufjs|@wasm-audio-decoders\/common)$/;
 const PLATFORM = `${Deno.build.os}-${Deno.build.arch === "aarch64" ? "arm64" : "x64"}`;
@@ -47,7 +49,7 @@ function copyPackage(name: string, source: string, target: string): [name: strin
     source,
     target,
     (path) =>
-      !UNUSED_FILE.test(basename(path)) &&
+      !UNUSED_FILE.test(basename(path)) && `${name}/${relative(source, path)}` !== SECOND_COPY &&
       (RUN_FROM_SOURCE.test(name) || !UNUSED_FOLDERS.includes(relative(source, path))),
   );
   const { dependencies, peerDependencies, peerDependenciesMeta = {} } = JSON.parse(

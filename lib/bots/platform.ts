@@ -98,16 +98,21 @@ export interface PlatformContext {
   onMessage(message: Inbound): void;
   /** Answers in under 3 s. */
   onTap(tap: Tap): Promise<TapAnswer>;
+  /** Has held messages tried again. For when a connection has come up. */
+  onConnected?(): void;
 }
 
 /** A running bot. It makes no API call while nothing happens, beyond what keeps its connection alive. */
 export interface Platform {
   /** The most text that one message, and all of one card, can hold, in bytes of UTF-8 before any escaping. */
   limits: { text: number; card: number };
-  /** Shows the text as it is, with nothing added. None of it may become a mention, a link or a button. */
-  send(chat: string, text: string): Promise<void>;
+  /**
+   * Shows the text as it is, with nothing added. None of it may become a mention, a link or a button.
+   * `key` is the same when a message is tried again, for a platform that can then send it only once.
+   */
+  send(chat: string, text: string, key?: string): Promise<void>;
   /** Returns a handle for `updateCard`, or null where messages cannot be edited. */
-  sendCard(chat: string, card: Card): Promise<string | null>;
+  sendCard(chat: string, card: Card, key?: string): Promise<string | null>;
   updateCard?(handle: string, card: Card): Promise<void>;
   /** In webhook mode. `?token=` and the body's size have been checked; the signature and its age are for this. */
   webhook(headers: Headers, body: Uint8Array<ArrayBuffer>): Promise<Response>;

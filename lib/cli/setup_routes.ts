@@ -25,6 +25,11 @@ export const setupRoutes = {
     parameters: {},
     loader: () => import("./commands/adapters.ts"),
   }),
+  bots: buildCommand({
+    docs: { brief: "Check the chat bots' setup and connections, and say how to fix what is wrong" },
+    parameters: {},
+    loader: () => import("./commands/bots.ts"),
+  }),
   config: buildCommand({
     docs: { brief: "Show the settings in force here, and where each comes from" },
     parameters: {},

@@ -22,6 +22,7 @@ export const BOTS_SCHEMA = section({
   enabled: v.boolean(),
   host: line,
   port: integer(1, 65535),
+  transcriber: section({ baseUrl: optionalUrl, apiKey: text, model: line }),
   feishu: section({ ...common, encryptKey: text }),
   dingtalk: section({ ...common, outgoingUrl: optionalUrl }),
   qq: section(common),
@@ -44,10 +45,18 @@ export interface BotSettings {
   outgoingUrl?: string;
 }
 
+/** An OpenAI-compatible endpoint. With a `baseUrl`, it takes the place of each platform's own transcription. */
+export interface Transcriber {
+  baseUrl: string;
+  apiKey: string;
+  model: string;
+}
+
 export interface BotsConfig extends Record<PlatformName, BotSettings> {
   enabled: boolean;
   host: string;
   port: number;
+  transcriber: Transcriber;
 }
 
 function off(): BotSettings {
@@ -59,7 +68,20 @@ export const BOTS_DEFAULTS: BotsConfig = {
   enabled: false,
   host: "127.0.0.1",
   port: 45800,
+  transcriber: { baseUrl: "", apiKey: "", model: "whisper-1" },
   feishu: { ...off(), encryptKey: "" },
   dingtalk: { ...off(), outgoingUrl: "" },
   qq: off(),
 };
+
+/** The platforms that are switched on, with bots as a whole. */
+export function enabledPlatforms(bots: BotsConfig): PlatformName[] {
+  return bots.enabled ? PLATFORMS.filter((name) => bots[name].enabled) : [];
+}
+
+export function botSecrets(bots: BotsConfig): string[] {
+  const own = PLATFORMS.map((name) => bots[name]).flatMap((
+    { appSecret, secret, token, encryptKey = "", outgoingUrl = "" },
+  ) => [appSecret, secret, token, encryptKey, outgoingUrl, ...URL.parse(outgoingUrl)?.searchParams.values() ?? []]);
+  return [...own, bots.transcriber.apiKey].filter(Boolean);
+}

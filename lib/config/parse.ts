@@ -5,6 +5,7 @@ import { BUILT_IN_NAMES } from "../../adapters/registry.ts";
 import { profileOf } from "../../adapters/terminal/built_in.ts";
 import { missingKey } from "../../adapters/terminal/own_profile.ts";
 import { clip } from "../core/escape.ts";
+import { maskSecret } from "../core/secrets.ts";
 import { failure } from "../i18n/failure.ts";
 import { type ConfigFile, SCHEMA } from "./schema.ts";
 
@@ -92,5 +93,6 @@ export function parseConfig(text: string, file: string): ConfigFile {
     throw failure("config", "configUnknownKey", file, line, clip(path.join("."), 100), [...parents, nearest].join("."));
   }
   const expected = issue.type === "custom" || issue.type === "check" ? issue.message : issue.expected ?? issue.type;
-  throw failure("config", "configBadValue", file, line, path.join(".") || "{…}", expected, clip(issue.received, 60));
+  const received = path[0] === "bots" ? String(maskSecret(String(path.at(-1)), issue.received)) : issue.received;
+  throw failure("config", "configBadValue", file, line, path.join(".") || "{…}", expected, clip(received, 60));
 }

@@ -27,6 +27,7 @@ export interface TrustReport {
 
 function mask(setting: Setting): Setting {
   const [section] = setting.path;
+  if (section === "bots" && setting.value === "") return setting;
   // All under `auth` is a credential, and `authPolicy` only sounds like one.
   const name = section === "auth" ? section : section === "authPolicy" ? "" : setting.path.at(-1)!;
   return { ...setting, value: maskSecret(name, setting.value) };

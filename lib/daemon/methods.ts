@@ -59,6 +59,10 @@ function uncheckedMethods({ sessions, residents, stop }: Daemon): Handlers<Daemo
       });
     },
     doctor: (params) => examineAgents(home, params),
+    async bots() {
+      await residents.refresh();
+      return (await import("../bots/report.ts")).reportBots(home, residents.loaded.bots);
+    },
     conversations: (params) => conversationsOf(home, params),
 
     start: (params, caller) => start(sessions, params, caller),

@@ -31,6 +31,10 @@ const KINDS = {
       [queue, schedules].some((dir) => namesIn(dir).some((name) => name.endsWith(".json"))),
     load: async ({ home }, log) => new (await import("./later.ts")).Later(home, log),
   },
+  bots: {
+    isWanted: ({ bots }) => bots.enabled,
+    load: async (client, log) => new (await import("../bots/mod.ts")).Bots(client, log),
+  },
 } satisfies Record<string, Kind>;
 
 type Loaded = { [K in keyof typeof KINDS]?: Awaited<ReturnType<(typeof KINDS)[K]["load"]>> };

@@ -1,7 +1,8 @@
 import { resolveConfig } from "../config/resolve.ts";
 import type { Config } from "../config/schema.ts";
+import { secretsIn } from "../config/secrets.ts";
 import { delay, messageOf } from "../core/async.ts";
-import { maskSecret, redact } from "../core/secrets.ts";
+import { redact } from "../core/secrets.ts";
 import { summarize, type Summary } from "../core/summary.ts";
 import { count, emptyTally, type Tally } from "../core/tally.ts";
 import type { View } from "../core/view.ts";
@@ -34,14 +35,6 @@ async function retally(path: string, { seq: head }: View, since: number): Promis
     if (event.seq % EVENTS_PER_TURN === 0) await delay(0);
   }
   return tally;
-}
-
-function secretsIn({ summarizer, auth, env, agents }: Config, callerEnv: Record<string, string>): string[] {
-  const variables = [env, callerEnv, ...Object.values(agents).map((agent) => agent.env ?? {})].flatMap(
-    Object.entries<string>,
-  );
-  const masked = variables.filter(([name, value]) => !/^(OLD)?PWD$/.test(name) && maskSecret(name, value) !== value);
-  return [summarizer.apiKey ?? "", ...Object.values(auth), ...masked.map(([, value]) => value)];
 }
 
 /** Has a model put the facts into a few sentences. It is sent the rule-based summary, and nothing else. */

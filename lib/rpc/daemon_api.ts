@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import type { AdapterInfo, Conversation } from "../../adapters/contract.ts";
+import type { BotsReport } from "../bots/report.ts";
 import type { ConfigReport, TrustReport } from "../config/report.ts";
 import { EVENT_TYPES, type Resolution, type SessionEvent } from "../core/events.ts";
 import { isSessionId } from "../core/ids.ts";
@@ -71,6 +72,7 @@ export const PARAMS = {
   trust: v.object({ cwd: path, revoke: v.optional(v.boolean()) }),
   adapters: v.object({ cwd: path, env }),
   doctor: v.object({ cwd: path, env, agent: v.optional(text), program: v.optional(text), deadlineMs: count }),
+  bots: v.object({}),
   conversations: v.object({ cwd: path, env, agent: text }),
   start: v.object({
     // The caller picks the id, so that a start repeated after a daemon's death finds its session.
@@ -222,6 +224,7 @@ interface Results {
   trust: TrustReport;
   adapters: (AdapterInfo & { path: string | null })[];
   doctor: AgentHealth[];
+  bots: BotsReport;
   conversations: { agent: string; conversations: Conversation[] | null };
   start: Started;
   /** `first` is null for an agent that was given as a line. */

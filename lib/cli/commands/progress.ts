@@ -20,7 +20,7 @@ interface Call {
 }
 
 /** The calls in the order in which they ended, a batch at a time. */
-async function* timeline({ client }: Cli, id: string): AsyncGenerator<Call[]> {
+export async function* timeline({ client }: Pick<Cli, "client">, id: string): AsyncGenerator<Call[]> {
   const open = new Map<string, EventOf<"tool.started">>();
   const close = (callId: string, end?: EventOf<"tool.finished">): Call[] => {
     const start = open.get(callId);

@@ -5,7 +5,7 @@ const LINES_SHOWN = 200;
 /** Enough events to fill those lines, since a finished reply is one event. */
 const EVENTS_READ = 400;
 
-async function transcriptOf({ client, t }: Cli, id: string): Promise<string> {
+export async function transcriptOf({ client, t }: Pick<Cli, "client" | "t">, id: string): Promise<string> {
   const transcript = new Transcript(t, LINES_SHOWN);
   const whole = TRANSCRIPT_TYPES.filter((type) => type !== "message.assistant.delta");
   const { events: [first] } = await client.call("events", { session: id, after: 0, types: whole, tail: EVENTS_READ });

@@ -1,0 +1,131 @@
+// One platform's bot: it follows the config, and holds the parts together.
+import { callerless } from "../client/callerless.ts";
+import type { Client } from "../client/client.ts";
+import { BOTS_DEFAULTS, botSecrets, type BotSettings, enabledPlatforms, type PlatformName } from "../config/bots.ts";
+import type { Config } from "../config/schema.ts";
+import { secretsIn } from "../config/secrets.ts";
+import { messageOf } from "../core/async.ts";
+import { redact } from "../core/secrets.ts";
+import { chatEn } from "../i18n/chat_en.ts";
+import { chatZh } from "../i18n/chat_zh.ts";
+import { en } from "../i18n/en.ts";
+import { loadCatalogue } from "../i18n/language.ts";
+import { Approvals } from "./approvals.ts";
+import { Inbox } from "./inbox.ts";
+import { Memory } from "./memory.ts";
+import { Outbox } from "./outbox.ts";
+import type { Platform } from "./platform.ts";
+import { followSessions } from "./pushes.ts";
+import { loadPlatform } from "./registry.ts";
+import type { Running } from "./running.ts";
+
+/** Masking anything shorter would garble ordinary text. */
+const MIN_SECRET_LENGTH = 4;
+const MIN_GUESSED_LENGTH = 8;
+
+export class Bot implements Running {
+  readonly outbox: Outbox = new Outbox(this);
+  readonly approvals: Approvals = new Approvals(this);
+  readonly settings: BotSettings;
+  memory!: Memory;
+  platform: Platform | null = null;
+  transcriber = BOTS_DEFAULTS.transcriber;
+  t = en;
+  words = chatEn;
+  missingKeys: string[] = [];
+  /** Why it could not be started. */
+  problem: string | null = null;
+  #inbox = new Inbox(this);
+  #following = new AbortController();
+  /** The settings that the platform was started with. */
+  #startedWith = "";
+  #ownSecrets: string[] = [];
+  #secrets: string[] = [];
+  #log: (message: string) => void;
+
+  constructor(readonly name: PlatformName, readonly client: Client, log: (message: string) => void) {
+    this.settings = { ...BOTS_DEFAULTS[name] };
+    this.#log = log;
+  }
+
+  log(message: string): void {
+    this.#log(`${this.name}: ${this.mask(message)}`);
+  }
+
+  mask(text: string): string {
+    return this.#ownSecrets.reduce((rest, secret) => rest.replaceAll(secret, "********"), text);
+  }
+
+  redact(text: string): string {
+    return redact(text, this.#secrets);
+  }
+
+  async apply(config: Config): Promise<void> {
+    const { bots } = config;
+    const enabled = enabledPlatforms(bots).includes(this.name);
+    this.t = await loadCatalogue(config.language);
+    this.words = this.t === en ? chatEn : chatZh;
+    this.transcriber = bots.transcriber;
+    this.#ownSecrets = botSecrets(bots).filter(({ length }) => length >= MIN_SECRET_LENGTH);
+    // Sessions made in chat have the login shell's variables. Without those, the config's secrets are still known.
+    const login = enabled ? await callerless(this.client.home).catch(() => null) : null;
+    // SSH_AUTH_SOCK and AUTH_ENABLED only sound like secrets, and to mask their values would garble the cards.
+    const isPlausible = (secret: string): boolean => secret.length >= MIN_GUESSED_LENGTH && !secret.startsWith("/");
+    this.#secrets = [...this.#ownSecrets, ...secretsIn(config, login?.env ?? {}).filter(isPlausible)];
+
+    // Who may speak and who listens can change without a new connection.
+    const startWith = JSON.stringify([{ ...bots[this.name], allowedUsers: [], subscribers: [] }, this.t.language]);
+    const restart = !enabled || startWith !== this.#startedWith;
+    if (restart) await this.stop();
+    Object.assign(this.settings, bots[this.name]);
+    if (!enabled) return this.#forgetPlace();
+    if (!restart) return;
+    try {
+      this.problem = null;
+      await this.#start();
+      this.#startedWith = startWith;
+    } catch (error) {
+      this.log(`cannot start: ${this.problem = this.mask(messageOf(error))}`);
+    }
+  }
+
+  async stop(): Promise<void> {
+    const { platform } = this;
+    [this.platform, this.#startedWith] = [null, ""];
+    this.#following.abort();
+    this.outbox.stop();
+    await platform?.stop();
+  }
+
+  async #start(): Promise<void> {
+    const { name, settings } = this;
+    const module = await loadPlatform(name);
+    const token = settings.mode === "webhook" && !settings.token ? ["token"] : [];
+    this.missingKeys = [...new Set([...module.missingKeys(settings), ...token])];
+    if (this.missingKeys.length) return this.log(`not started, for lack of ${this.missingKeys.join(", ")}`);
+
+    const log = (message: string): void => this.log(message);
+    const known = this.memory?.state.appId === settings.appId;
+    if (!known) this.memory = new Memory(`${this.client.home.dir}/bots/${name}.json`, settings.appId, log);
+    this.memory.state.since ??= Date.now();
+    this.memory.save();
+    this.platform = module.start({
+      settings,
+      language: this.t === en ? "en" : "zh",
+      log,
+      onMessage: (message) => this.#inbox.receive(message),
+      onTap: (tap) => this.approvals.onTap(tap),
+      onConnected: () => this.outbox.flush(),
+    });
+    if (!known) this.#inbox.reportUnfinished();
+    this.outbox.flush();
+    followSessions(this, (this.#following = new AbortController()).signal);
+  }
+
+  /** What happens while a bot is switched off is not pushed later. */
+  #forgetPlace(): void {
+    if (!this.memory?.state.since) return;
+    this.memory.state.since = null;
+    this.memory.save();
+  }
+}

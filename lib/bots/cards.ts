@@ -1,0 +1,98 @@
+// What an approval looks like, before and after its answer.
+import { reasonText } from "../cli/show/reason.ts";
+import { clip, escapeLine, escapeText } from "../core/escape.ts";
+import type { Resolution } from "../core/events.ts";
+import type { Request, Session } from "../core/session.ts";
+import type { ChatWords } from "../i18n/chat_en.ts";
+import type { Button, Card, Choice } from "./platform.ts";
+import type { Running } from "./running.ts";
+import { byteLength, headOf } from "./split.ts";
+
+/** More than this is not read on a phone. */
+const MAX_CARD_BYTES = 8000;
+/** For the title, the warnings and the buttons. */
+const RESERVED_BYTES = 900;
+const FACT_SHOWN = 200;
+const SHELL_SYNTAX = /[$`;|&<>()\n]/g;
+const TONES = { normal: "info", unknown: "warning", danger: "danger" } as const;
+
+type Bot = Pick<Running, "t" | "words" | "redact" | "platform">;
+
+export function sessionLabel({ id, name, agent }: Pick<Session, "id" | "name" | "agent">): string {
+  return escapeLine(`${agent} ${name === null ? id : `${name} (${id})`}`);
+}
+
+/** Every line of an agent's text stands behind a bar, so that none can pass for one of ours. */
+export function quoted(text: string): string {
+  return text.replace(/\n$/, "").split("\n").map((line) => `│ ${line}`).join("\n");
+}
+
+export function cardAsText({ title, blocks, buttons }: Card, words: ChatWords): string {
+  const body = blocks.map(({ kind, text }) => kind === "code" ? quoted(text) : text);
+  return [title, ...body, ...buttons.length ? [words.card.toType] : [], ...buttons.map(({ command }) => command)].join(
+    "\n",
+  );
+}
+
+/** All of a request that the agent wrote, in the order in which it matters. */
+export function subjectsOf({ command, paths, diff }: Request): string[] {
+  return [command, paths.map(escapeLine).join("\n"), diff].flatMap((text) => text ? [text] : []);
+}
+
+/** What a reader must know about text that was masked. A pattern for secrets also matches `KEY="$(any command)"`. */
+export function maskWarning(bot: Bot, request: Request): string | null {
+  const { words } = bot;
+  const { id, command, kind } = request;
+  const syntaxIn = (text: string): number => text.match(SHELL_SYNTAX)?.length ?? 0;
+  if (kind === "command" && command && syntaxIn(command) !== syntaxIn(bot.redact(command))) {
+    return words.card.maskedCode(id);
+  }
+  return subjectsOf(request).some((text) => bot.redact(text) !== text) ? words.card.masked(id) : null;
+}
+
+export function approvalCard(bot: Bot, request: Request, session: Session): Card {
+  const { t, words } = bot;
+  const { id, kind, tool, cwd, risk, rule } = request;
+  const fact = (text: string): string => clip(escapeLine(bot.redact(text)), FACT_SHOWN);
+  const masked = maskWarning(bot, request);
+  // The usual reason quotes the command without its quotes, and so without what showed where a secret ends.
+  const reason = masked && risk === "normal" ? "" : ` · ${fact(reasonText(t, request))}`;
+  const facts = [
+    `${words.card.risks[risk]}${rule ? ` (${fact(rule)})` : ""}${reason}`,
+    ...kind === "tool" ? [`${t.kinds.tool}: ${fact(tool)}`] : [],
+    ...cwd && cwd !== session.dir ? [t.inDir(fact(cwd))] : [],
+  ].join("\n");
+
+  let room = Math.min(bot.platform?.limits.card ?? Infinity, MAX_CARD_BYTES) - RESERVED_BYTES - byteLength(facts);
+  let missing = 0;
+  const code = subjectsOf(request).flatMap((subject): Card["blocks"] => {
+    const whole = escapeText(bot.redact(subject));
+    const text = room > 0 ? headOf(whole, room) : "";
+    room -= byteLength(text);
+    missing += whole.length - text.length;
+    return text ? [{ kind: "code", text: text === whole ? text : `${text}${words.card.cutHere}` }] : [];
+  });
+  // They come first, where no length of command can push them out of sight.
+  const warnings = [missing && words.card.cut(missing, id), masked];
+  const choices: Choice[] = risk === "normal" ? ["allow", "always", "deny"] : ["allow", "deny"];
+  return {
+    title: `${sessionLabel(session)} ${t.wants[kind]}`,
+    tone: TONES[risk],
+    blocks: [...[facts, ...warnings].flatMap((text) => text ? [{ kind: "text", text } as const] : []), ...code],
+    buttons: choices.map((choice): Button => (
+      { label: words.card.buttons[choice], request: id, choice, command: `/${choice} ${id}` }
+    )),
+  };
+}
+
+export function handledText({ t, words }: Bot, resolution: Resolution): string {
+  const { decision } = resolution;
+  return decision === "cancelled"
+    ? words.card.lapsed
+    : words.card.handled(escapeLine(t.actor(resolution)), t.decisions[decision]);
+}
+
+export function handledCard(bot: Bot, resolution: Resolution, asked?: Card): Card {
+  const heading = { kind: "text", text: asked?.title ?? resolution.requestId } as const;
+  return { title: handledText(bot, resolution), tone: "done", blocks: [heading, ...asked?.blocks ?? []], buttons: [] };
+}

@@ -1,0 +1,99 @@
+import { randomHex } from "../../core/ids.ts";
+import { encodeKey } from "../../core/keys.ts";
+import { MAX_ATTACHMENT_BYTES } from "../../core/limits.ts";
+import type { Session } from "../../core/session.ts";
+import { makePrivateDir, removeIfPresent } from "../../store/files.ts";
+import type { Command, Exchange } from "../exchange.ts";
+import { firstWord } from "../parse.ts";
+
+/** Sends text to the agent, with the message's images. Returns the acknowledgement. */
+export async function tell(exchange: Exchange, { id }: Session, text: string): Promise<string> {
+  const { bot: { client, t, words }, message: { images } } = exchange;
+  const dir = `${client.home.run}/chat-${randomHex(12)}`;
+  try {
+    const attachments = [];
+    let room = MAX_ATTACHMENT_BYTES;
+    for (const [index, download] of images.entries()) {
+      const [bytes, path] = [await download(room), `${dir}/image-${index + 1}`];
+      room -= bytes.length;
+      makePrivateDir(dir);
+      Deno.writeFileSync(path, bytes, { mode: 0o600 });
+      attachments.push({ kind: "image", path } as const);
+    }
+    const caller = await exchange.caller();
+    exchange.drive(id);
+    const { status, notices } = await client.call("say", {
+      session: id,
+      text: text.trim() ? text : "See the attached image.",
+      attachments,
+      ...caller,
+    });
+    return exchange.lines([words.receipt(t.receipts[status], id)], notices);
+  } finally {
+    removeIfPresent(dir, { recursive: true });
+  }
+}
+
+/** Key names, and between them the text as it was typed, its spaces too. */
+export function keysIn(text: string): string[] {
+  const keys: string[] = [];
+  let from = 0;
+  for (const { 0: word, index } of text.matchAll(/\S+/g)) {
+    if (encodeKey(word) === word) continue;
+    keys.push(text.slice(from, index).trim(), word);
+    from = index + word.length;
+  }
+  return [...keys, text.slice(from).trim()].filter(Boolean);
+}
+
+async function configure(exchange: Exchange, { id }: Session, key: string | null, value: string): Promise<string> {
+  const result = await exchange.bot.client.call("configure", { session: id, key, value, ...exchange.signed() });
+  return exchange.lines([`${id}: ${result.key} = ${result.value}`]);
+}
+
+export const actions = {
+  async say(exchange, rest) {
+    if (!rest) throw exchange.usage("say");
+    const [session, text] = await exchange.sessionAnd(rest);
+    if (!text && !exchange.message.images.length) throw exchange.usage("say");
+    return await tell(exchange, session, text);
+  },
+  async keys(exchange, rest) {
+    if (!rest) throw exchange.usage("keys");
+    const { client, words } = exchange.bot;
+    const [{ id }, text] = await exchange.sessionAnd(rest);
+    if (!text) throw exchange.usage("keys");
+    exchange.drive(id);
+    const { screen } = await client.call("keys", { session: id, keys: keysIn(text), ...exchange.signed() });
+    return screen.trimEnd() || words.blankScreen;
+  },
+  async abort(exchange, selector) {
+    const { client, t } = exchange.bot;
+    const { id } = await exchange.session(selector);
+    const { aborted, rejected, queued } = await client.call("abort", { session: id, ...exchange.signed() });
+    return t.aborted(aborted, rejected, queued);
+  },
+  async merge(exchange, selector) {
+    const { client, t } = exchange.bot;
+    const { id } = await exchange.session(selector);
+    const result = await client.call("merge", { session: id, ...await exchange.caller() });
+    const { branch, leftOut } = result;
+    return exchange.lines([
+      result.status === "merged"
+        ? t.merged(branch, result.into ?? "HEAD", result.commit.slice(0, 10))
+        : t.alreadyMerged(branch),
+      leftOut.length > 0 && t.leftOutOfMerge(leftOut.join(", ")),
+    ]);
+  },
+  async "set-mode"(exchange, rest) {
+    const [session, mode] = await exchange.sessionAnd(rest);
+    if (!mode) throw exchange.usage("set-mode");
+    return await configure(exchange, session, null, mode);
+  },
+  async set(exchange, rest) {
+    const [session, setting] = await exchange.sessionAnd(rest);
+    const [key, value] = firstWord(setting);
+    if (!value) throw exchange.usage("set");
+    return await configure(exchange, session, key, value);
+  },
+} satisfies Record<string, Command>;

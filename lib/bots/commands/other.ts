@@ -1,0 +1,14 @@
+import type { Command } from "../exchange.ts";
+import type { Sender } from "../platform.ts";
+import type { Running } from "../running.ts";
+
+export function whoami({ name, words }: Running, { user, chat }: Sender): string {
+  const [users, chats] = [user, chat].map((id) => JSON.stringify([id]));
+  return `${words.pasteInto(`bots.${name}`)}\n"allowedUsers": ${users},\n"subscribers": ${chats}`;
+}
+
+export const others = {
+  whoami: ({ bot, message }) => whoami(bot, message),
+  help: ({ bot: { words } }) =>
+    [...Object.values(words.commands).map(([form, purpose]) => `${form}  ${purpose}`), "", words.helpEnd].join("\n"),
+} satisfies Record<string, Command>;

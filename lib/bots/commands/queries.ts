@@ -1,0 +1,118 @@
+import { timeline } from "../../cli/commands/progress.ts";
+import { transcriptOf } from "../../cli/commands/screen.ts";
+import { age, exitText, shortPath } from "../../cli/show/session.ts";
+import { summarySections } from "../../cli/show/summary.ts";
+import { savedText } from "../../cli/show/worktree.ts";
+import { clip, escapeText } from "../../core/escape.ts";
+import type { EventType } from "../../core/events.ts";
+import { BADGES } from "../../core/session.ts";
+import { quoted, sessionLabel } from "../cards.ts";
+import type { Command, Exchange } from "../exchange.ts";
+import { questionText } from "../notices.ts";
+import { wordsOf } from "../parse.ts";
+
+const CALLS_SHOWN = 20;
+const TITLE_SHOWN = 100;
+/** How far back the last answer is looked for. Subagents' messages can stand between. */
+const MESSAGES_READ = 200;
+/** The next steps that are spelled otherwise in chat. */
+const STEPS: Record<string, string> = { attach: "screen", wait: "progress" };
+
+async function summary(exchange: Exchange, text: string): Promise<string> {
+  const { client, t } = exchange.bot;
+  const words = wordsOf(text);
+  // An id that is all digits has more of them than any number of minutes.
+  const timed = /^\d{1,5}(\.\d+)?$/.test(words.at(-1) ?? "") && (words.length > 1 || exchange.selection !== null);
+  const minutes = timed ? Number(words.pop()) : undefined;
+  const { id: session } = await exchange.session(words.join(" "));
+  const { env } = await exchange.caller();
+  const result = await client.call("summary", { session, minutes, env, language: t.language === "zh" ? "zh" : "en" });
+  const next = result.next.map((step) => step.replace(/^codemonkey (\S+)/, (_, verb) => `/${STEPS[verb] ?? verb}`));
+  const sections = summarySections(t, { ...result, next }).map(([heading, lines]) =>
+    [`${heading}:`, ...lines.map((line) => `  ${line}`)].join("\n")
+  );
+  const written = result.written ? [t.summary.written, quoted(escapeText(result.written))] : [];
+  return exchange.page(exchange.bot.redact([...sections, ...written].join("\n")));
+}
+
+export const queries = {
+  summary,
+  async status(exchange, selector) {
+    const { bot } = exchange;
+    const { t } = bot;
+    const session = await exchange.session(selector);
+    const { id, state, phase, pending, queued, error, usage, question } = session;
+    const fact = (label: keyof typeof t.labels, value: string | number | null | false): string | false =>
+      Boolean(value) && `${t.labels[label]}: ${value}`;
+    const facts = exchange.lines([
+      `${BADGES[state]} ${sessionLabel(session)}: ${t.states[state]}`,
+      fact("phase", phase && t.phases[phase]),
+      fact("pending", pending && `${pending} (/perms ${id})`),
+      fact("queued", queued),
+      fact("error", error && bot.redact(error)),
+      fact("exit", state === "exited" && exitText(session)),
+      fact("mode", session.mode),
+      fact("model", session.model),
+      fact("permissions", session.permissionMode),
+      fact("agentGrants", session.agentGrants.join(", ")),
+      fact("project", shortPath(session.project)),
+      fact("branch", session.branch),
+      fact("age", age(session.startedAt)),
+      fact("usage", usage.input + usage.output > 0 && t.usage(usage)),
+      ...savedText(t, session),
+    ]);
+    return question ? `${facts}\n${questionText(bot, session, question)}` : facts;
+  },
+  async progress(exchange, selector) {
+    const { bot } = exchange;
+    const { t } = bot;
+    const { id, mode, usage } = await exchange.session(selector);
+    let [total, latest] = [0, [] as string[]];
+    for await (const calls of timeline(bot, id)) {
+      total += calls.length;
+      const lines = calls.slice(-CALLS_SHOWN).map(({ ok, tool, title, durationMs }) =>
+        `${ok === null ? "·" : ok ? "✓" : "✗"} ${tool}  ${title === tool ? "" : clip(bot.redact(title), TITLE_SHOWN)}` +
+        (durationMs === null ? "" : ` (${(durationMs / 1000).toFixed(1)}s)`)
+      );
+      latest = [...latest, ...lines].slice(-CALLS_SHOWN);
+    }
+    const { done } = await bot.client.call("summary", { session: id, env: {}, language: "en", rulesOnly: true });
+    return exchange.lines([
+      total > CALLS_SHOWN && bot.words.earlierCalls(total - CALLS_SHOWN),
+      ...latest,
+      !total && (mode === "pty" ? t.noToolsInPty : t.noTools),
+      done.files.length > 0 && t.summary.files(done.files.join(", ") + (done.moreFiles ? ", …" : "")),
+      `${t.labels.usage}: ${t.usage(usage)}`,
+    ]);
+  },
+  async screen(exchange, selector) {
+    const { bot } = exchange;
+    const { id } = await exchange.session(selector);
+    const { screen } = await bot.client.call("screen", { session: id });
+    return (screen ?? await transcriptOf(bot, id)).trimEnd() || bot.words.blankScreen;
+  },
+  async diff(exchange, selector) {
+    const { client, t } = exchange.bot;
+    const { id: session } = await exchange.session(selector);
+    const { env } = await exchange.caller();
+    const { files, patch, truncated, skipped } = await client.call("diff", { session, env });
+    const counts = exchange.lines([
+      ...files.map(({ path, added, removed }) => `+${added ?? "?"} -${removed ?? "?"} ${path}`),
+      !files.length && t.noChanges,
+      truncated && t.diffCut,
+      skipped.length > 0 && t.diffSkipped(skipped.join(", ")),
+    ]);
+    return exchange.page(`${counts}\n\n${escapeText(patch)}`.trimEnd());
+  },
+  async reply(exchange, selector) {
+    const { client, words } = exchange.bot;
+    const { id } = await exchange.session(selector);
+    const types: EventType[] = ["message.assistant.done"];
+    let text = "";
+    for await (const events of client.events(id, { types, tail: MESSAGES_READ })) {
+      for (const event of events) if ("messageId" in event && !event.subagent && event.text.trim()) text = event.text;
+    }
+    return text ? exchange.page(escapeText(text.trim())) : words.noReply(id);
+  },
+  more: (exchange) => exchange.page(exchange.thread.unread) || exchange.bot.words.noMore,
+} satisfies Record<string, Command>;

@@ -1,0 +1,48 @@
+import type { DingtalkWords } from "../../i18n/dingtalk_en.ts";
+import type { Refusal } from "../platform.ts";
+import { codeOf } from "../transport/http.ts";
+
+type Cause = keyof DingtalkWords["fixes"];
+
+/** The older host's codes are numbers, and the newer one's are names. */
+const CODES: Record<Cause, RegExp> = {
+  network: /^$/,
+  credentials: /^(authFailed|invalidClientIdOrSecret|InvalidAuthentication|401)$/,
+  noApp: /^no-app$/,
+  permission: /AccessTokenPermissionDenied$/,
+  ipAllowlist: /IpNotInWhiteList$/,
+  allowance: /ApiCountLimit/,
+  tooFast: /QpsLimit|too\.fast$|^(130101|410100|429)$/,
+  robot: /robotCode|^(bot\.stopped|400102)$/,
+  chat: /staffId|userIds|openConversationId|^group\.disbanded$/,
+  chatName: /^bad-chat$/,
+  address: /^(300001|300005|400101)$/,
+  security: /^310000$/,
+  content: /^43010[1-4]$/,
+  tooLong: /tooLong$|^(460101|413)$/,
+  signature: /^(signature|replayed)$/,
+  clock: /^stale$/,
+};
+
+export function causeOfCode(code: string | null): Cause | undefined {
+  return (Object.keys(CODES) as Cause[]).find((cause) => CODES[cause].test(code ?? ""));
+}
+
+export function causeOf(error: unknown): Cause | undefined {
+  return causeOfCode(codeOf(error));
+}
+
+/** What a person can mend is held. So is what only stops the API: the chat's next message brings another way. */
+export const REFUSALS: Partial<Record<Cause, Refusal["kind"]>> = {
+  tooLong: "too-long",
+  tooFast: "later",
+  credentials: "later",
+  address: "later",
+  security: "later",
+  noApp: "later",
+  permission: "later",
+  ipAllowlist: "later",
+  allowance: "later",
+  robot: "later",
+  chat: "later",
+};

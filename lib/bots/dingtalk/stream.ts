@@ -1,0 +1,36 @@
+import * as v from "valibot";
+import { readJson } from "../transport/http.ts";
+import type { Protocol } from "../transport/socket.ts";
+import { type Api, MESSAGE_TOPIC } from "./api.ts";
+
+/** About what DingTalk's own client does. Pings are not API calls. */
+const PING_EVERY_MS = 10_000;
+
+const Frame = v.object({
+  headers: v.object({ topic: v.string(), messageId: v.optional(v.string()) }),
+  data: v.optional(v.string(), ""),
+});
+
+export function streamProtocol(api: Api, receive: (json: string) => void): Protocol {
+  return {
+    address: () => api.streamAddress(),
+    opened(link) {
+      link.keepAlive(PING_EVERY_MS);
+      link.ready();
+    },
+    received(text, link) {
+      const frame = readJson(Frame, text);
+      if (!frame) throw new Error("it is not a Stream frame");
+      const { headers: { topic, messageId }, data } = frame;
+      // The socket stays open for ten more seconds, but what is said in them is lost.
+      if (topic === "disconnect") return link.renew();
+      if (topic === MESSAGE_TOPIC) receive(data);
+      link.send({
+        code: 200,
+        message: "OK",
+        headers: { messageId, contentType: "application/json" },
+        data: topic === "ping" ? data : '{"response":null}',
+      });
+    },
+  };
+}

@@ -1,0 +1,85 @@
+// What a message says, whatever its type.
+import * as v from "valibot";
+import { readJson } from "../transport/http.ts";
+
+const text = v.fallback(v.string(), "");
+const Node = v.object({
+  tag: v.string(),
+  text,
+  href: text,
+  user_id: text,
+  user_name: text,
+  image_key: text,
+  language: text,
+  emoji_type: text,
+});
+const Post = v.object({ title: text, content: v.array(v.array(Node)) });
+const Audio = v.object({ file_key: v.string(), duration: v.fallback(v.nullable(v.number()), null) });
+/** Whole keys only, since @_user_1 begins @_user_10. */
+const MENTION = /@_(?:user_\d+|all)\b( ?)/g;
+
+export interface Content {
+  text: string;
+  imageKeys: string[];
+  audio: v.InferOutput<typeof Audio> | null;
+}
+
+/** By a mention's key, the name to put in its place. The bot's own is empty. */
+export type Names = Map<string, string>;
+
+function withNames(text: string, names: Names): string {
+  return text.replace(MENTION, (whole, space) => {
+    const name = names.get(whole.trimEnd());
+    return name === undefined ? whole : name && `@${name}${space}`;
+  });
+}
+
+function nodeText(node: v.InferOutput<typeof Node>, names: Names): string {
+  switch (node.tag) {
+    case "at":
+      return names.get(node.user_id) === "" ? "" : `@${names.get(node.user_id) ?? node.user_name}`;
+    case "a":
+      return node.text === node.href ? node.href : `${node.text} (${node.href})`;
+    case "code_block":
+      return `\`\`\`${node.language.toLowerCase()}\n${node.text.replace(/\n$/, "")}\n\`\`\``;
+    case "emotion":
+      return `[${node.emoji_type}]`;
+    case "hr":
+      return "---";
+    case "media":
+      return "[video]";
+    default:
+      return node.text;
+  }
+}
+
+function readPost(json: string, names: Names): Content | null {
+  const post = readJson(Post, json) ?? Object.values(readJson(v.record(v.string(), Post), json) ?? {})[0];
+  if (!post) return null;
+  const lines = post.content.map((nodes) => nodes.map((node) => nodeText(node, names)).join(""));
+  const imageKeys = post.content.flat().filter(({ tag }) => tag === "img").map(({ image_key }) => image_key);
+  return { text: [post.title, ...lines].join("\n").trim(), imageKeys, audio: null };
+}
+
+/** Null for a type that cannot be passed on, and for content that is not what its type says. */
+export function readContent(type: string, json: string, names: Names): Content | null {
+  const nothing: Content = { text: "", imageKeys: [], audio: null };
+  switch (type) {
+    case "text": {
+      const content = readJson(v.object({ text: v.string() }), json);
+      return content && { ...nothing, text: withNames(content.text, names).trim() };
+    }
+    case "post":
+      return readPost(json, names);
+    case "image": {
+      const content = readJson(v.object({ image_key: v.string() }), json);
+      return content && { ...nothing, imageKeys: [content.image_key] };
+    }
+    case "audio": {
+      const audio = readJson(Audio, json);
+      return audio && { ...nothing, audio };
+    }
+    default:
+      return null;
+  }
+}

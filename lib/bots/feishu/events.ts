@@ -1,0 +1,84 @@
+// Events are the same over the long connection and the webhook.
+import * as v from "valibot";
+import type { Download, PlatformContext, Voice } from "../platform.ts";
+import type { Problems } from "../transport/problems.ts";
+import { MAX_VOICE_BYTES, MAX_VOICE_SECONDS } from "../voice.ts";
+import type { Api } from "./api.ts";
+import { type Content, readContent } from "./content.ts";
+import { tapAnswerOf } from "./render.ts";
+
+const id = v.pipe(v.string(), v.regex(/^[\w-]{1,128}$/));
+const Message = v.object({
+  header: v.object({ event_type: v.literal("im.message.receive_v1") }),
+  event: v.object({
+    sender: v.object({ sender_id: v.object({ open_id: id }), sender_type: v.literal("user") }),
+    message: v.object({
+      message_id: id,
+      chat_id: id,
+      chat_type: v.string(),
+      message_type: v.string(),
+      create_time: v.pipe(v.string(), v.regex(/^\d{1,15}$/), v.transform(Number)),
+      content: v.string(),
+      mentions: v.nullish(
+        v.array(v.object({ key: v.string(), name: v.string(), id: v.object({ open_id: v.nullish(v.string()) }) })),
+        [],
+      ),
+    }),
+  }),
+});
+const Click = v.object({
+  header: v.object({ event_type: v.literal("card.action.trigger") }),
+  event: v.object({
+    operator: v.object({ open_id: id }),
+    action: v.object({ value: v.object({ request: v.string(), choice: v.picklist(["allow", "always", "deny"]) }) }),
+    context: v.object({ open_message_id: id, open_chat_id: id }),
+  }),
+});
+const Typed = v.object({ header: v.object({ event_type: v.pipe(v.string(), v.maxLength(100)) }) });
+
+/** Returns what the acknowledgement carries. When it throws, Feishu delivers the event again. */
+export type Receiver = (envelope: unknown) => Promise<object | undefined>;
+
+export function receiver(api: Api, problems: Problems, context: PlatformContext): Receiver {
+  const file = (message: string, key: string, type: "image" | "file"): Download => (maxBytes) =>
+    problems.watch("download", () => api.download(message, key, type, maxBytes));
+
+  function voiceOf(message: string, { file_key, duration }: NonNullable<Content["audio"]>): Voice {
+    const download = file(message, file_key, "file");
+    return {
+      seconds: duration === null ? null : duration / 1000,
+      audio: { mime: "audio/ogg", download },
+      async transcribe() {
+        const { decodeOggOpus } = await import("./ogg_opus.ts");
+        return api.recognize(await decodeOggOpus(await download(MAX_VOICE_BYTES), MAX_VOICE_SECONDS));
+      },
+    };
+  }
+
+  async function onMessage({ sender, message }: v.InferOutput<typeof Message>["event"]): Promise<void> {
+    const { message_id: id, chat_id: chat, message_type: type, mentions } = message;
+    const own = mentions.length ? await problems.watch("download", () => api.ownId()) : null;
+    // An app with a wider scope hears all that a group's members say to each other.
+    if (message.chat_type !== "p2p" && !mentions.some((mention) => mention.id.open_id === own)) {
+      return context.log(`in ${chat}: ${id}: not addressed to the bot`);
+    }
+    const names = new Map(mentions.map(({ key, name, id }) => [key, id.open_id === own ? "" : name]));
+    const content = readContent(type, message.content, names);
+    context.onMessage({
+      ...{ id, chat, user: sender.sender_id.open_id, name: null, sentAt: message.create_time },
+      text: content?.text ?? "",
+      images: content?.imageKeys.map((key) => file(id, key, "image")) ?? [],
+      voice: content?.audio ? voiceOf(id, content.audio) : null,
+      unsupported: content ? undefined : type,
+    });
+  }
+
+  return async (envelope) => {
+    const [message, click] = [v.safeParse(Message, envelope), v.safeParse(Click, envelope)];
+    if (message.success) await onMessage(message.output.event);
+    else if (click.success) {
+      const { operator, action, context: { open_chat_id: chat, open_message_id: card } } = click.output.event;
+      return tapAnswerOf(await context.onTap({ chat, user: operator.open_id, name: null, card, ...action.value }));
+    } else context.log(`ignored an event: ${v.is(Typed, envelope) ? envelope.header.event_type : "of no known shape"}`);
+  };
+}

@@ -1,0 +1,49 @@
+// The pushes other than approvals: a question, a fatal error, and the end of a turn.
+import { clip, escapeLine, escapeText } from "../core/escape.ts";
+import type { ToolKind, TurnOutcome } from "../core/events.ts";
+import type { Question, Session } from "../core/session.ts";
+import type { Tally } from "../core/tally.ts";
+import { quoted, sessionLabel } from "./cards.ts";
+import type { Running } from "./running.ts";
+
+const ERROR_SHOWN = 1000;
+const QUESTION_SHOWN = 4000;
+const FILES_SHOWN = 20;
+
+function theirs(bot: Running, text: string, limit: number): string {
+  return quoted(clip(escapeText(bot.redact(text)), limit));
+}
+
+export function questionText(bot: Running, session: Session, { text, options, needsKeys }: Question): string {
+  const { words } = bot;
+  const choices = options.map(({ label, description }, index) =>
+    escapeLine(`${index + 1}. ${label}${description && `: ${description}`}`)
+  );
+  return [
+    `? ${words.asks(sessionLabel(session))}`,
+    theirs(bot, [text, ...choices].join("\n"), QUESTION_SHOWN),
+    needsKeys ? words.keysHint(session.id) : words.answerHint(session.id),
+  ].join("\n");
+}
+
+export function errorText(bot: Running, session: Session, message: string): string {
+  return `× ${bot.words.failed(sessionLabel(session))}\n${theirs(bot, message, ERROR_SHOWN)}`;
+}
+
+export function turnText(bot: Running, session: Session, { status, error }: TurnOutcome, tally: Tally): string {
+  const { t, words } = bot;
+  const tools = Object.entries(tally.tools).map(([kind, count]) => `${count} ${t.toolKinds[kind as ToolKind]}`);
+  const files = tally.files.slice(-FILES_SHOWN).map((path) =>
+    escapeLine(bot.redact(path.startsWith(`${session.dir}/`) ? path.slice(session.dir.length + 1) : path))
+  );
+  const more = tally.moreFiles || tally.files.length > FILES_SHOWN ? ", …" : "";
+  return [
+    status === "completed"
+      ? `✓ ${sessionLabel(session)}: ${words.turnDone}`
+      : `× ${sessionLabel(session)}: ${t.turnEnds[status]}`,
+    error && theirs(bot, error.message, ERROR_SHOWN),
+    tools.length ? t.summary.tools(tools.join(", "), tally.failedTools) : null,
+    files.length ? t.summary.files(files.join(", ") + more) : null,
+    status === "completed" && words.turnHint(session.id, session.mode === "pty", files.length > 0),
+  ].filter(Boolean).join("\n");
+}

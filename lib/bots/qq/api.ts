@@ -1,0 +1,65 @@
+import * as v from "valibot";
+import type { BotSettings } from "../../config/bots.ts";
+import type { Chat } from "../transport/chat.ts";
+import { download } from "../transport/download.ts";
+import { callJson, PlatformError, under } from "../transport/http.ts";
+import { TokenCache } from "../transport/token.ts";
+import { causeOf } from "./errors.ts";
+
+const API_BASE = "https://api.bot.qq.com";
+const FILE_DOMAINS = ["qq.com", "qq.com.cn", "qpic.cn", "ugcimg.cn"];
+
+const Grant = v.object({
+  access_token: v.string(),
+  expires_in: v.pipe(v.union([v.number(), v.string()]), v.transform(Number), v.finite()),
+});
+const Anything = v.object({});
+
+export class Api {
+  readonly tokens: TokenCache;
+  #base: string;
+
+  constructor({ domain, appId, appSecret }: BotSettings) {
+    this.#base = domain || API_BASE;
+    this.tokens = new TokenCache(async () => {
+      const grant = await callJson(under(this.#base, "/app/getAppAccessToken"), {
+        body: { appId, clientSecret: appSecret },
+        answer: Grant,
+        secrets: [appSecret],
+      });
+      return { token: grant.access_token, seconds: grant.expires_in };
+    }, (error) => causeOf(error) === "token" || (error instanceof PlatformError && error.status === 401));
+  }
+
+  async gatewayAddress(): Promise<URL> {
+    const { url } = await this.#call("GET", "/gateway/bot", undefined, v.object({ url: v.pipe(v.string(), v.url()) }));
+    return new URL(url);
+  }
+
+  async send({ kind, id }: Chat, body: object): Promise<void> {
+    await this.#call("POST", `/v2/${kind}s/${encodeURIComponent(id)}/messages`, body, Anything);
+  }
+
+  /** Until this is called, the button that was tapped spins. */
+  async confirmTap(id: string, ok: boolean): Promise<void> {
+    await this.#call("PUT", `/interactions/${encodeURIComponent(id)}`, { code: ok ? 0 : 1 }, Anything);
+  }
+
+  /** An attachment's address may come without its scheme. */
+  download(address: string, maxBytes: number): Promise<Uint8Array<ArrayBuffer>> {
+    const whole = /^https?:/i.test(address) ? address : `https://${address.replace(/^\/\//, "")}`;
+    return download(whole, { base: this.#base, own: FILE_DOMAINS }, maxBytes);
+  }
+
+  #call<S extends v.GenericSchema>(
+    method: "GET" | "POST" | "PUT",
+    path: string,
+    body: object | undefined,
+    answer: S,
+  ): Promise<v.InferOutput<S>> {
+    return this.tokens.use((token) => {
+      const headers = { authorization: `QQBot ${token}` };
+      return callJson(under(this.#base, path), { method, headers, body, answer, secrets: [token] });
+    });
+  }
+}

@@ -1,0 +1,56 @@
+import type { QqWords } from "../../i18n/qq_en.ts";
+import type { Refusal } from "../platform.ts";
+import { codeOf, PlatformError } from "../transport/http.ts";
+import { describe, refusalOf } from "../transport/problems.ts";
+
+type Cause = keyof QqWords["fixes"];
+
+/** Those of four digits close the gateway. */
+const CODES: Record<Cause, (number | string | null)[]> = {
+  network: [null],
+  credentials: [10004, 100007, 100016],
+  token: [401, 4004, 11241, 11243, 11244],
+  ipAllowlist: [11298, 40023002],
+  intents: [4013, 4014],
+  delisted: [4914],
+  banned: [4915],
+  spent: [304027, 304103, 40034005, 40034024, 40034025, 40034026, 40034027, 40034128],
+  repeated: [40054005],
+  proactive: [40034102, 40034105, 40054013],
+  tooFast: [429, 22009, 100001, 40034100],
+  chat: [40034101, 40054002, 40054003, 40054004, "bad-chat"],
+  link: [304003, 40034028, 40054010],
+  tooLong: [40054007, 40054018],
+  content: [40034006],
+  buttons: [304036, 304057, 305007, 40034127],
+  signature: ["signature", "challenge"],
+  clock: ["stale"],
+};
+
+export function causeOfCode(code: string | null): Cause | undefined {
+  return (Object.keys(CODES) as Cause[]).find((cause) => CODES[cause].map(String).includes(String(code)));
+}
+
+export function causeOf(error: unknown): Cause | undefined {
+  return causeOfCode(codeOf(error));
+}
+
+const REFUSALS: Partial<Record<Cause, Refusal["kind"]>> = {
+  tooLong: "too-long",
+  credentials: "later",
+  token: "later",
+  spent: "later",
+  proactive: "later",
+  tooFast: "later",
+  ipAllowlist: "later",
+  chat: "failed",
+  link: "failed",
+  content: "failed",
+};
+
+export function sendError(error: unknown): Error {
+  const cause = causeOf(error);
+  // QQ also answers 500 to what it will never take. Held for ever, such a message would block all that follow it.
+  const unexplained = !cause && error instanceof PlatformError && error.status === 500;
+  return unexplained ? new Error(describe(error)) : refusalOf(error, cause && REFUSALS[cause]);
+}

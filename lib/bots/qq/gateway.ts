@@ -1,0 +1,82 @@
+import * as v from "valibot";
+import { PlatformError, readJson } from "../transport/http.ts";
+import type { Link, Protocol } from "../transport/socket.ts";
+import type { Api } from "./api.ts";
+import { causeOfCode } from "./errors.ts";
+import { Frame } from "./events.ts";
+
+const OP = { event: 0, heartbeat: 1, identify: 2, resume: 6, reconnect: 7, invalidSession: 9, hello: 10 };
+const MESSAGES = 1 << 25;
+const BUTTONS = 1 << 26;
+/** After the other codes of QQ's own, the session is gone. */
+const RESUMABLE = [4008, 4009];
+
+const Hello = v.object({ heartbeat_interval: v.pipe(v.number(), v.minValue(100), v.maxValue(3_600_000)) });
+const Ready = v.object({ session_id: v.string() });
+
+export class Gateway implements Protocol {
+  #intents = MESSAGES | BUTTONS;
+  #token = "";
+  #dialled: URL | null = null;
+  #proven: URL | null = null;
+  #session: string | null = null;
+  #seq: number | null = null;
+
+  constructor(private readonly api: Api, private readonly receive: (event: Frame) => void) {}
+
+  /** False once QQ has refused this bot the taps on its buttons. */
+  get hearsTaps(): boolean {
+    return Boolean(this.#intents & BUTTONS);
+  }
+
+  /** Asking for the address is limited to a few calls a minute, so one that has just worked is used again. */
+  async address(): Promise<URL> {
+    const url = this.#proven ?? await this.api.gatewayAddress();
+    this.#token = `QQBot ${await this.api.tokens.get()}`;
+    this.#dialled = url;
+    this.#proven = null;
+    return url;
+  }
+
+  received(text: string, link: Link): void {
+    const frame = readJson(Frame, text);
+    if (!frame) throw new Error("it is not a gateway frame");
+    if (frame.op === OP.hello) this.#logIn(v.parse(Hello, frame.d).heartbeat_interval, link);
+    else if (frame.op === OP.heartbeat) link.send({ op: OP.heartbeat, d: this.#seq });
+    else if (frame.op === OP.reconnect) link.renew();
+    else if (frame.op === OP.invalidSession) {
+      this.#session = null;
+      // It is also all that QQ says to a token that it has revoked.
+      this.api.tokens.forget();
+      link.renew(new PlatformError("invalid-session", "the gateway refused the session"));
+    } else if (frame.op === OP.event) {
+      if (frame.t === "READY") this.#session = v.parse(Ready, frame.d).session_id;
+      if (frame.t === "READY" || frame.t === "RESUMED") {
+        this.#proven = this.#dialled;
+        link.ready();
+      } else this.receive(frame);
+      this.#seq = frame.s ?? this.#seq;
+    }
+  }
+
+  closed(code: number): "final" | "again" {
+    if (code >= 4000 && !RESUMABLE.includes(code)) this.#session = null;
+    const cause = causeOfCode(String(code));
+    if (cause === "token") this.api.tokens.forget();
+    if (cause === "intents" && this.hearsTaps) {
+      this.#intents = MESSAGES;
+      return "again";
+    }
+    return cause === "intents" || cause === "delisted" || cause === "banned" ? "final" : "again";
+  }
+
+  #logIn(everyMs: number, link: Link): void {
+    const token = this.#token;
+    if (this.#session) link.send({ op: OP.resume, d: { token, session_id: this.#session, seq: this.#seq } });
+    else {
+      this.#seq = null;
+      link.send({ op: OP.identify, d: { token, intents: this.#intents, shard: [0, 1] } });
+    }
+    link.keepAlive(everyMs, () => link.send({ op: OP.heartbeat, d: this.#seq }));
+  }
+}

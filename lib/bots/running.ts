@@ -1,0 +1,28 @@
+import type { Client } from "../client/client.ts";
+import type { BotSettings, PlatformName, Transcriber } from "../config/bots.ts";
+import type { ChatWords } from "../i18n/chat_en.ts";
+import type { Catalogue } from "../i18n/en.ts";
+import type { Approvals } from "./approvals.ts";
+import type { Memory } from "./memory.ts";
+import type { Outbox } from "./outbox.ts";
+import type { Platform } from "./platform.ts";
+
+/** A bot that is switched on, as its parts see it. The config's changes show here at once. */
+export interface Running {
+  readonly name: PlatformName;
+  readonly client: Client;
+  readonly memory: Memory;
+  readonly outbox: Outbox;
+  readonly approvals: Approvals;
+  /** Null while it is being started again. */
+  readonly platform: Platform | null;
+  readonly settings: BotSettings;
+  readonly transcriber: Transcriber;
+  readonly t: Catalogue;
+  readonly words: ChatWords;
+  log(message: string): void;
+  /** Masks the bots' own secrets, which no message may hold. */
+  mask(text: string): string;
+  /** Masks every known secret and all that looks like one, for what is sent unasked. */
+  redact(text: string): string;
+}

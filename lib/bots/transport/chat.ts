@@ -1,0 +1,17 @@
+import { PlatformError } from "./http.ts";
+
+export interface Chat {
+  kind: "user" | "group";
+  id: string;
+}
+
+export function chatName({ kind, id }: Chat): string {
+  return `${kind}:${id}`;
+}
+
+/** People paste these into `subscribers`, so a wrong one is to be expected. */
+export function parseChat(name: string): Chat {
+  const [, kind, id] = /^(user|group):(?!\.+$)(\S+)$/.exec(name) ?? [];
+  if (!id) throw new PlatformError("bad-chat", `${JSON.stringify(name)} is neither user:<id> nor group:<id>`);
+  return { kind: kind as Chat["kind"], id };
+}

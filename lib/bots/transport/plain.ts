@@ -1,0 +1,26 @@
+// DingTalk's and QQ's markdown cannot be trusted to show a command whole: DingTalk's runs HTML even inside a code block,
+// and drops indentation. So all that an agent may have written goes as plain text, and buttons follow on their own.
+import type { Card } from "../platform.ts";
+
+const BREAK = "\u200b";
+const MARKS: Record<Card["tone"], string> = { info: "", warning: "⚠️ ", danger: "🛑 ", done: "✅ " };
+
+/** Puts a zero-width space into what an app acts on even in plain text: addresses, its own schemes, and QQ's tags. */
+export function inert(text: string): string {
+  return text
+    .replace(/:\/\/[^\s/]*/g, (start) => start.replace(/[:.]/g, `$&${BREAK}`))
+    .replace(/(dtmd|dingtalk|mqq[a-z]{0,20}):(?!\u200b)/gi, `$&${BREAK}`)
+    .replace(/<(?=[@#]|\/?(qqbot|emoji|face|cmd))|@(?=everyone)/gi, `$&${BREAK}`);
+}
+
+/** Each line of code is behind a bar, so that none can pass for the card's own. */
+export function cardText({ title, tone, blocks, buttons }: Card): string {
+  const parts = blocks.map(({ kind, text }) => kind === "code" ? text.replace(/\n$/, "").replace(/^/gm, "│ ") : text);
+  const commands = buttons.map(({ label, command }) => `${label}: ${command}`).join("\n");
+  return [MARKS[tone] + title, ...parts, commands].filter(Boolean).join("\n\n");
+}
+
+/** A label or a request's id with nothing left that markdown reads. */
+export function bare(text: string): string {
+  return text.replace(/[^\p{L}\p{N} :_-]/gu, "");
+}

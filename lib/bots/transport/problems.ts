@@ -1,0 +1,54 @@
+import { messageOf } from "../../core/async.ts";
+import { type Health, Refusal } from "../platform.ts";
+import { codeOf, PlatformError } from "./http.ts";
+
+type Kind = "connection" | "webhook" | "send" | "buttons" | "download";
+type Problem = NonNullable<Health["problem"]>;
+
+/** What is wrong with a bot: for each kind of call the last failure, until one of that kind succeeds. */
+export class Problems {
+  #open = new Map<Kind, Problem>();
+
+  constructor(
+    private readonly log: (message: string) => void,
+    private readonly fixFor: (code: string | null) => string | null,
+  ) {}
+
+  /** Without a connection nothing else can be put right, so that comes first. */
+  get latest(): Problem | null {
+    return this.#open.get("connection") ?? [...this.#open.values()].at(-1) ?? null;
+  }
+
+  note(kind: Kind, error: unknown): void {
+    const code = codeOf(error);
+    const fix = error instanceof PlatformError ? this.fixFor(code) : null;
+    this.#open.delete(kind);
+    this.#open.set(kind, { code, message: messageOf(error), fix });
+    this.log(`${kind} failed: ${describe(error)}`);
+  }
+
+  clear(kind: Kind): void {
+    this.#open.delete(kind);
+  }
+
+  async watch<T>(kind: Kind, call: () => Promise<T>): Promise<T> {
+    try {
+      const result = await call();
+      this.clear(kind);
+      return result;
+    } catch (error) {
+      this.note(kind, error);
+      throw error;
+    }
+  }
+}
+
+export function describe(error: unknown): string {
+  const code = codeOf(error);
+  return code ? `${messageOf(error)} (${code})` : messageOf(error);
+}
+
+/** `kind` is what the platform's code means, where that is known. */
+export function refusalOf(error: unknown, kind: Refusal["kind"] | undefined): Refusal {
+  return new Refusal(kind ?? (error instanceof PlatformError && error.passing ? "later" : "failed"), describe(error));
+}

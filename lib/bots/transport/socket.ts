@@ -1,0 +1,162 @@
+// A WebSocket that stays up. Deno's own cannot send a ping, so this is `ws`.
+import WebSocket from "ws";
+import { messageOf } from "../../core/async.ts";
+import type { Health, PlatformContext } from "../platform.ts";
+import { PlatformError, scrub, unreachable } from "./http.ts";
+import type { Problems } from "./problems.ts";
+
+/** From dialling to being logged in. */
+const LOGIN_TIMEOUT_MS = 20_000;
+/** How long a heartbeat may go unanswered. After sleep or a change of network, that is the only sign of death. */
+const ANSWER_TIMEOUT_MS = 10_000;
+/** A connection that ends sooner counts as a failure, so that one which is dropped at once is not redialled at once. */
+const STEADY_MS = 30_000;
+const FIRST_RETRY_MS = 500;
+const LONGEST_RETRY_MS = 30_000;
+/** Refused credentials are mended by a person, and each try may count against the allowance. */
+const LONGEST_REFUSED_RETRY_MS = 10 * 60_000;
+/** An event is a few kilobytes. */
+const MAX_FRAME_BYTES = 1 << 20;
+
+/** One connection, as its protocol sees it. */
+export interface Link {
+  send(frame: unknown): void;
+  /** Logged in: messages will arrive. */
+  ready(): void;
+  /** Starts the heartbeat, which is a WebSocket ping unless `beat` is given. Any frame counts as its answer. */
+  keepAlive(everyMs: number, beat?: () => void): void;
+  /** Connects again. With an error it is a problem, and without one routine. */
+  renew(error?: PlatformError): void;
+}
+
+export interface Protocol {
+  /** Called before each connection. */
+  address(): Promise<URL>;
+  opened?(link: Link): void;
+  received(frame: string, link: Link): void;
+  /** The platform closed the connection. Returns whether connecting again is of no use. */
+  closed?(code: number): "final" | "again";
+}
+
+export class LastingSocket {
+  #state: Health["state"] = "connecting";
+  #failures = 0;
+  #stopped = false;
+  #retry: ReturnType<typeof setTimeout> | undefined;
+  #hangUp: (() => void) | null = null;
+  /** By the wall clock, which unlike timers runs on while the machine sleeps. */
+  #aliveUntil = Infinity;
+
+  constructor(
+    private readonly protocol: Protocol,
+    private readonly problems: Problems,
+    private readonly context: Pick<PlatformContext, "log" | "onConnected">,
+  ) {
+    void this.#connect();
+  }
+
+  get state(): Health["state"] {
+    return this.#state === "connected" && Date.now() > this.#aliveUntil ? "connecting" : this.#state;
+  }
+
+  stop(): void {
+    this.#stopped = true;
+    clearTimeout(this.#retry);
+    this.#hangUp?.();
+  }
+
+  async #connect(): Promise<void> {
+    try {
+      const url = await this.protocol.address();
+      if (!this.#stopped) this.#dial(url);
+    } catch (error) {
+      if (this.#stopped) return;
+      this.problems.note("connection", error);
+      this.#again(error instanceof PlatformError && !error.passing ? "failed" : "connecting");
+    }
+  }
+
+  #again(state: "connecting" | "failed"): void {
+    this.#state = state;
+    const longest = state === "failed" ? LONGEST_REFUSED_RETRY_MS : LONGEST_RETRY_MS;
+    const wait = this.#failures && Math.min(longest, FIRST_RETRY_MS * 2 ** this.#failures) * (1 - Math.random() / 2);
+    this.#failures++;
+    this.#retry = setTimeout(() => this.#connect(), wait);
+  }
+
+  #dial(url: URL): void {
+    this.context.log(`connecting to ${url.host}`);
+    const socket = new WebSocket(url.href, { maxPayload: MAX_FRAME_BYTES, perMessageDeflate: false });
+    let ended = false;
+    let readyAt = Infinity;
+    let silenceMs = Infinity;
+    let heartbeat: ReturnType<typeof setInterval> | undefined;
+    let unanswered: ReturnType<typeof setTimeout> | undefined;
+
+    const hangUp = this.#hangUp = (): void => {
+      ended = true;
+      clearTimeout(login);
+      clearInterval(heartbeat);
+      clearTimeout(unanswered);
+      socket.terminate();
+    };
+    const renew = (error?: PlatformError, final = false): void => {
+      if (ended) return;
+      hangUp();
+      if (error) this.problems.note("connection", error);
+      else this.context.log("the platform asked for a new connection");
+      if (performance.now() - readyAt > STEADY_MS) this.#failures = 0;
+      if (final) this.#state = "failed";
+      else this.#again("connecting");
+    };
+    const giveUpAfter = (ms: number, what: string): ReturnType<typeof setTimeout> =>
+      setTimeout(() => renew(new PlatformError(null, `${url.host} did not answer ${what}`)), ms);
+    const login = giveUpAfter(LOGIN_TIMEOUT_MS, "the login");
+    const heard = (): void => {
+      clearTimeout(unanswered);
+      unanswered = undefined;
+      this.#aliveUntil = Date.now() + silenceMs;
+    };
+
+    const link: Link = {
+      send: (frame) => socket.send(JSON.stringify(frame)),
+      ready: () => {
+        clearTimeout(login);
+        readyAt = performance.now();
+        this.#state = "connected";
+        this.problems.clear("connection");
+        this.context.log("connected");
+        this.context.onConnected?.();
+      },
+      keepAlive: (everyMs, beat = () => socket.ping()) => {
+        silenceMs = everyMs + ANSWER_TIMEOUT_MS;
+        heard();
+        clearInterval(heartbeat);
+        heartbeat = setInterval(() => {
+          unanswered ??= giveUpAfter(ANSWER_TIMEOUT_MS, "the heartbeat");
+          beat();
+        }, everyMs);
+      },
+      renew,
+    };
+
+    socket.on("open", () => this.protocol.opened?.(link));
+    socket.on("pong", heard);
+    socket.on("message", (data: Uint8Array) => {
+      if (ended) return;
+      heard();
+      try {
+        this.protocol.received(new TextDecoder().decode(data), link);
+      } catch (error) {
+        this.context.log(`a frame could not be handled: ${scrub(messageOf(error))}`);
+      }
+    });
+    socket.on("error", (error: Error) => renew(unreachable(url, error)));
+    socket.on("close", (code: number) => {
+      if (ended) return;
+      // Codes from 4000 are the platform's own. The rest tell of the network.
+      const error = new PlatformError(code >= 4000 ? String(code) : null, `${url.host} closed the connection`);
+      renew(error, this.protocol.closed?.(code) === "final");
+    });
+  }
+}

@@ -1,0 +1,45 @@
+import type { Transcriber } from "../config/bots.ts";
+import { messageOf } from "../core/async.ts";
+import { escapeLine } from "../core/escape.ts";
+import { Complaint } from "./exchange.ts";
+import type { Voice } from "./platform.ts";
+import type { Running } from "./running.ts";
+
+export const MAX_VOICE_SECONDS = 60;
+/** A minute of uncompressed stereo is 11 MB. */
+export const MAX_VOICE_BYTES = 12 * 1024 * 1024;
+const TRANSCRIBE_MS = 60_000;
+
+async function byEndpoint(
+  { baseUrl, apiKey, model }: Transcriber,
+  audio: NonNullable<Voice["audio"]>,
+): Promise<string> {
+  const body = new FormData();
+  // OpenAI tells the format by the file's name.
+  const name = `voice.${/\/(?:x-)?(\w+)/.exec(audio.mime)?.[1]}`;
+  body.set("file", new File([await audio.download(MAX_VOICE_BYTES)], name, { type: audio.mime }));
+  body.set("model", model);
+  const response = await fetch(`${baseUrl.replace(/\/+$/, "")}/audio/transcriptions`, {
+    method: "POST",
+    headers: apiKey ? { authorization: `Bearer ${apiKey}` } : {},
+    body,
+    redirect: "error",
+    signal: AbortSignal.timeout(TRANSCRIBE_MS),
+  });
+  const answer = await response.json().catch(() => null);
+  if (response.ok && typeof answer?.text === "string") return answer.text;
+  throw new Error(`bots.transcriber answered ${response.status}: ${answer?.error?.message ?? "no transcript"}`);
+}
+
+/** By the configured endpoint if there is one, else by the platform. */
+export async function transcribe(bot: Running, { seconds, transcribe: own, audio }: Voice): Promise<string> {
+  const { transcriber, words } = bot;
+  if ((seconds ?? 0) > MAX_VOICE_SECONDS) throw new Complaint(words.voiceTooLong(MAX_VOICE_SECONDS));
+  const attempt = transcriber.baseUrl && audio ? () => byEndpoint(transcriber, audio) : own;
+  if (!attempt) throw new Complaint(words.noTranscriber);
+  const text = await attempt().catch((error) => {
+    throw new Complaint(words.notTranscribed(escapeLine(bot.redact(messageOf(error))), !transcriber.baseUrl));
+  });
+  if (!text.trim()) throw new Complaint(words.heardNothing);
+  return text.trim();
+}

@@ -1,0 +1,60 @@
+import assert from "node:assert/strict";
+import * as fc from "fast-check";
+import { keysIn } from "../../lib/bots/commands/actions.ts";
+import { ALIASES, parse, wordsOf } from "../../lib/bots/parse.ts";
+import { byteLength, split } from "../../lib/bots/split.ts";
+import { chatZh } from "../../lib/i18n/chat_zh.ts";
+
+const anyText = fc.string({
+  unit: fc.oneof(fc.constantFrom(" ", "\n", "/", "@"), fc.string({ unit: "binary", minLength: 1, maxLength: 1 })),
+});
+const check = (property) => fc.assert(property, { seed: 1, numRuns: 300 });
+
+Deno.test("every command has a Chinese name, which the Chinese help and the manual give", () => {
+  const manual = Deno.readTextFileSync(new URL("../../docs/chat.md", import.meta.url));
+  for (const [name, others] of Object.entries(ALIASES)) {
+    assert.ok(chatZh.commands[name][1].includes(`/${others.find((word) => /\p{sc=Han}/u.test(word))}`), name);
+    for (const word of [name, ...others]) assert.match(manual, new RegExp(`\`/${word}[\` ]`));
+  }
+});
+
+Deno.test("a full-width slash, another case and a leading mention change nothing", async () => {
+  const names = Object.entries(ALIASES).flatMap(([name, others]) => [name, ...others].map((word) => [name, word]));
+  const starts = fc.constantFrom("/", "／", "@Bot /", " @机器人\u3000／");
+  await check(
+    fc.property(fc.constantFrom(...names), starts, anyText, fc.boolean(), ([name, word], start, rest, selected) => {
+      assert.deepEqual(parse(`${start}${word.toUpperCase()} ${rest}`, selected), {
+        kind: "command",
+        name,
+        rest: rest.trim(),
+      });
+    }),
+  );
+});
+
+Deno.test("with a session selected, text that starts with a word is a message", async () => {
+  await check(fc.property(fc.constantFrom(...Object.keys(ALIASES)), anyText, (word, rest) => {
+    assert.equal(parse(`${word} ${rest}`, true).kind, "message");
+  }));
+});
+
+Deno.test("a quoted word keeps its spaces", async () => {
+  await check(fc.property(fc.array(fc.stringMatching(/^[a-z /'-]*$/)), (words) => {
+    assert.deepEqual(wordsOf(words.map((word) => `“${word}”`).join(" ")), words);
+  }));
+});
+
+Deno.test("keys are told from the text between them, which loses nothing", async () => {
+  assert.deepEqual(keysIn("/model  big Down Enter ls -la CtrlC"), ["/model  big", "Down", "Enter", "ls -la", "CtrlC"]);
+  await check(fc.property(anyText.filter((text) => text.trim()), (text) => {
+    assert.deepEqual(keysIn(`Up ${text} Enter`), ["Up", text.trim(), "Enter"]);
+  }));
+});
+
+Deno.test("split text fits, is made of whole characters, and adds up to the original", async () => {
+  await check(fc.property(anyText, fc.integer({ min: 4, max: 20 }), (text, limit) => {
+    const parts = split(text, limit);
+    assert.equal(parts.join(""), text);
+    assert.ok(parts.every((part) => part.isWellFormed() && byteLength(part) <= limit));
+  }));
+});
