@@ -27,6 +27,9 @@ export class Approvals {
   /** By request, the chat whose answer is on its way, and which is told the outcome in the reply. */
   #answeredIn = new Recent<string>();
 
+  /** By request, the latest answer. The next waits for it, so that the first to arrive is the one that stands. */
+  #deciding = new Recent<Promise<Decided>>();
+
   constructor(readonly bot: Running) {}
 
   /** Sends a request's card. Unless it is asked for `again`, a chat gets it once. */
@@ -71,21 +74,25 @@ export class Approvals {
   async decide(sender: Sender, request: string, choice: Choice, reason?: string): Promise<[Decided, string]> {
     const { client, t } = this.bot;
     if (!this.#answeredIn.has(request)) this.#answeredIn.set(request, sender.chat);
-    const result = await client.call("decide", {
+    const decision = choice === "deny" ? "deny" : "allow";
+    const answer = {
       request,
-      callId: randomHex(16),
-      actor: actorOf(this.bot, sender),
-      decision: choice === "deny" ? "deny" : "allow",
+      decision,
       always: choice === "always",
       reason,
-    }).catch((error) => {
+      actor: actorOf(this.bot, sender),
+    } as const;
+    const deciding = Promise.allSettled([this.#deciding.get(request)])
+      .then(() => client.call("decide", { ...answer, callId: randomHex(16) }));
+    this.#deciding.set(request, deciding);
+    const result = await deciding.catch((error) => {
       this.#answeredIn.delete(request);
       throw error;
     });
     const { requestId, alreadyHandled, grants } = result;
-    const decision = t.decisions[result.decision];
+    const outcome = t.decisions[result.decision];
     const lines = [
-      alreadyHandled ? t.alreadyHandled(requestId, t.actor(result), decision) : t.decided(requestId, decision),
+      alreadyHandled ? t.alreadyHandled(requestId, t.actor(result), outcome) : t.decided(requestId, outcome),
       ...!grants ? [] : grants.length ? [t.nowCovered, ...grants.map(({ pattern }) => pattern)] : [t.noGrant],
     ];
     return [result, lines.map((line) => escapeLine(this.bot.redact(line))).join("\n")];

@@ -72,8 +72,8 @@ export interface Card {
 }
 
 export interface Health {
-  /** `listening`: in webhook mode, where only the platform can open a connection. */
-  state: "connecting" | "connected" | "listening" | "failed";
+  /** `listening`: in webhook mode, where only the platform can open a connection. `sending`: it hears nobody. */
+  state: "connecting" | "connected" | "listening" | "sending" | "failed";
   /** The latest thing to go wrong, until the same kind of call succeeds. `fix` is the console step that mends it. */
   problem: { code: string | null; message: string; fix: string | null } | null;
 }

@@ -37,7 +37,7 @@ export interface BotsReport {
 
 export async function reportBots(home: Home, resident: Bots | undefined): Promise<BotsReport> {
   const { bots } = userConfig(home);
-  const portProblem = resident?.server.problem ?? null;
+  const portProblem = resident?.webhooks.problem ?? null;
   const host = bots.host.includes(":") ? `[${bots.host}]` : bots.host;
   const report = (platform: PlatformName): BotReport => {
     const { enabled, mode, allowedUsers, subscribers } = bots[platform];

@@ -4,10 +4,12 @@ import { escapeLine } from "../core/escape.ts";
 import { Complaint } from "./exchange.ts";
 import type { Voice } from "./platform.ts";
 import type { Running } from "./running.ts";
+import { codeOf } from "./transport/http.ts";
 
 export const MAX_VOICE_SECONDS = 60;
 /** A minute of uncompressed stereo is 11 MB. */
 export const MAX_VOICE_BYTES = 12 * 1024 * 1024;
+const WAV = { header: 44, bytesPerSecondAt: 28 };
 const TRANSCRIBE_MS = 60_000;
 
 async function byEndpoint(
@@ -31,10 +33,23 @@ async function byEndpoint(
   throw new Error(`bots.transcriber answered ${response.status}: ${answer?.error?.message ?? "no transcript"}`);
 }
 
+/** For a platform that gives no length. A recording that cannot be fetched has none, and its transcript needs `/ok` anyway. */
+async function secondsOf(audio: Voice["audio"]): Promise<number> {
+  if (audio?.mime !== "audio/wav") return 0;
+  try {
+    const wav = new DataView((await audio.download(MAX_VOICE_BYTES)).buffer);
+    return (wav.byteLength - WAV.header) / (wav.getUint32(WAV.bytesPerSecondAt, true) || Infinity);
+  } catch (error) {
+    return codeOf(error) === "too-large" ? Infinity : 0;
+  }
+}
+
 /** By the configured endpoint if there is one, else by the platform. */
 export async function transcribe(bot: Running, { seconds, transcribe: own, audio }: Voice): Promise<string> {
   const { transcriber, words } = bot;
-  if ((seconds ?? 0) > MAX_VOICE_SECONDS) throw new Complaint(words.voiceTooLong(MAX_VOICE_SECONDS));
+  if ((seconds ?? await secondsOf(audio)) > MAX_VOICE_SECONDS) {
+    throw new Complaint(words.voiceTooLong(MAX_VOICE_SECONDS));
+  }
   const attempt = transcriber.baseUrl && audio ? () => byEndpoint(transcriber, audio) : own;
   if (!attempt) throw new Complaint(words.noTranscriber);
   const text = await attempt().catch((error) => {

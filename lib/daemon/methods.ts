@@ -124,7 +124,8 @@ function uncheckedMethods({ sessions, residents, stop }: Daemon): Handlers<Daemo
     scheduleRemove: async ({ schedule }) => (await residents.need("later")).schedules.remove(schedule),
     async http() {
       await residents.refresh();
-      const { port = 0, problem = null } = residents.loaded.http ?? {};
+      const { address, problem } = residents.loaded.http?.port ?? {};
+      const port = address?.port;
       if (!port) throw failure("config", "httpOff", home.config);
       if (problem) throw failure("failed", "httpCannotListen", port, problem);
       return { url: `http://127.0.0.1:${port}/v1`, tokenFile: home.httpToken };

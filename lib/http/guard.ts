@@ -1,6 +1,6 @@
 // Who may talk to the HTTP server at all.
-import { createHash, timingSafeEqual } from "node:crypto";
 import { randomHex } from "../core/ids.ts";
+import { isSameSecret } from "../os/same_secret.ts";
 import { ifPresent, replaceFile } from "../store/files.ts";
 import type { Home } from "../store/home.ts";
 
@@ -13,10 +13,6 @@ export function tokenOf(home: Home): string {
   return token;
 }
 
-function digest(text: string): Uint8Array {
-  return createHash("sha256").update(text).digest();
-}
-
 /** A page in a browser can reach the loopback address, under its own name if it controls a DNS record. */
 export function isForeign({ headers }: Request, port: number): boolean {
   const hosts = ["127.0.0.1", "localhost"].map((name) => new URL(`http://${name}:${port}`).host);
@@ -27,5 +23,5 @@ export function isForeign({ headers }: Request, port: number): boolean {
 
 export function hasToken({ headers }: Request, home: Home): boolean {
   const [, given = ""] = /^Bearer +(.*)$/i.exec(headers.get("authorization") ?? "") ?? [];
-  return timingSafeEqual(digest(given), digest(tokenOf(home)));
+  return isSameSecret(given, tokenOf(home));
 }

@@ -115,6 +115,7 @@ export const chatEn = {
       connecting: "not connected, trying",
       connected: "connected",
       listening: "listening",
+      sending: "sends only",
       failed: "failed",
     },
     people: (users: number, subscribers: number) => `allowed users: ${users} · subscribers: ${subscribers}`,

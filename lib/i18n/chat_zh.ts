@@ -106,6 +106,7 @@ export const chatZh: ChatWords = {
       connecting: "未连接，正在尝试",
       connected: "已连接",
       listening: "监听中",
+      sending: "仅发送",
       failed: "失败",
     },
     people: (users, subscribers) => `允许的用户：${users} · 订阅者：${subscribers}`,

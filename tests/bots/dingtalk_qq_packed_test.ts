@@ -73,9 +73,9 @@ for (const [name, StandIn] of [["dingtalk", DingTalk], ["qq", Qq]]) {
       assert.deepEqual([(await cm.json("perms")).length, cm.exists("a.txt")], [1, false]);
 
       await server.tap(allow, me);
-      assert.match((await server.next(TURN_DONE)).text, /a\.txt/);
       await server.tap(deny, me);
       await server.next(/already handled/);
+      assert.match((await server.next(TURN_DONE)).text, /a\.txt/);
       assert.equal(cm.read("a.txt"), "done");
       assert.deepEqual((await cm.events(id, "--type", "permission.resolved")).map(({ decision }) => decision), [
         "allow",
@@ -87,6 +87,8 @@ for (const [name, StandIn] of [["dingtalk", DingTalk], ["qq", Qq]]) {
       await server.next(TURN_DONE);
       await server.say("/reply", me);
       await server.next(/look image\/png/);
+      await server.say(server.lasting(61), me);
+      await server.next(/over 60 s/);
       await server.say(server.recording("spoken words"), me);
       await server.next(/I heard:\n│ spoken words/);
       assert.equal(await said(), 2);

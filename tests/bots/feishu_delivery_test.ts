@@ -144,7 +144,7 @@ Deno.test("the long connection", async (t) => {
     await chat.configure();
     const verdictOn = async (command) =>
       (await cm.json("policy", "check", "--", command, { cwd: cm.userHome })).verdict;
-    assert.equal(await verdictOn("cat .codemonkey/config.json"), "ask");
+    assert.equal(await verdictOn("cat .codemonkey/config.json"), "danger");
     assert.equal(await verdictOn("echo {} > .codemonkey/config.json"), "danger");
     assert.equal(await verdictOn("rm .codemonkey/bots/feishu.json"), "danger");
   });

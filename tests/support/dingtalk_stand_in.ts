@@ -134,6 +134,10 @@ export class DingTalk extends LoopbackPlatform {
     return { msgtype: "audio", content: { duration: 4000, downloadCode: "x", recognition } };
   }
 
+  lasting(seconds: number) {
+    return { msgtype: "audio", content: { duration: seconds * 1000, downloadCode: "x", recognition: "words" } };
+  }
+
   /** The headers and body of a webhook request. */
   signed(message, { secret = APP.appSecret, at = this.#signedAt = Math.max(Date.now(), this.#signedAt + 1) } = {}) {
     return { headers: { timestamp: String(at), sign: signature(at, secret) }, body: JSON.stringify(message) };

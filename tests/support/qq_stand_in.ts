@@ -130,6 +130,12 @@ export class Qq extends LoopbackPlatform {
     return { attachments: [{ content_type: "voice", url: "silk", voice_wav_url: this.host(wav), asr_refer_text }] };
   }
 
+  lasting(seconds: number) {
+    const wav = new Uint8Array(44 + seconds * 8000);
+    new DataView(wav.buffer).setUint32(28, 8000, true);
+    return this.recording("words", wav);
+  }
+
   /** The headers and body of a webhook request. */
   async signed(event, { secret = APP.appSecret, at = Date.now() } = {}) {
     const [timestamp, body] = [String(Math.floor(at / 1000)), JSON.stringify(event)];

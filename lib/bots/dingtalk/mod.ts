@@ -86,7 +86,10 @@ function start(context: PlatformContext): Platform {
       problems.clear("webhook");
       return Promise.resolve(Response.json({}, { status: receive(new TextDecoder().decode(body)) ? 200 : 400 }));
     },
-    health: () => ({ state: socket?.state ?? "listening", problem: problems.latest }),
+    health: () => ({
+      state: socket?.state ?? (onlySends(settings) ? "sending" : "listening"),
+      problem: problems.latest,
+    }),
     stop: () => Promise.resolve(socket?.stop()),
   };
 }

@@ -1,5 +1,5 @@
 import { createHash, createHmac } from "node:crypto";
-import { isSameSecret } from "../same_secret.ts";
+import { isSameSecret } from "../../os/same_secret.ts";
 import { PlatformError } from "../transport/http.ts";
 import { Recent } from "../transport/recent.ts";
 import { checkFresh } from "../transport/replay.ts";

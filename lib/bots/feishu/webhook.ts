@@ -2,7 +2,7 @@
 import { createDecipheriv, createHash } from "node:crypto";
 import * as v from "valibot";
 import type { BotSettings } from "../../config/bots.ts";
-import { isSameSecret } from "../same_secret.ts";
+import { isSameSecret } from "../../os/same_secret.ts";
 import { PlatformError, readJson } from "../transport/http.ts";
 import { checkFresh } from "../transport/replay.ts";
 

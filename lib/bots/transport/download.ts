@@ -1,3 +1,4 @@
+import { readUpTo } from "../../core/bounded.ts";
 import { PlatformError, unreachable } from "./http.ts";
 
 /** Enough for a photo on a poor line. */
@@ -25,14 +26,9 @@ export function ownUrl(address: string, { base, own }: Hosts): URL | null {
 
 /** Throws as soon as the body is known to be past `maxBytes`. */
 export async function readAtMost(response: Response, maxBytes: number): Promise<Uint8Array<ArrayBuffer>> {
-  const chunks: Uint8Array<ArrayBuffer>[] = [];
-  let size = 0;
-  for await (const chunk of response.body ?? []) {
-    size += chunk.length;
-    if (size > maxBytes) throw new PlatformError("too-large", `the file is larger than ${maxBytes} bytes`);
-    chunks.push(chunk);
-  }
-  return await new Blob(chunks).bytes();
+  const bytes = await readUpTo(response.body, maxBytes);
+  if (!bytes) throw new PlatformError("too-large", `the file is larger than ${maxBytes} bytes`);
+  return bytes;
 }
 
 /** Sends no credential, and checks every redirect as it does the first address. */

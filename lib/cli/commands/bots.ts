@@ -17,7 +17,7 @@ function faultsOf(words: Words, bot: BotReport, { portProblem }: BotsReport): st
     problem && [problem.code, problem.message].filter(Boolean).join(": "),
     problem?.fix && `→ ${problem.fix}`,
     !problem && state === "connecting" && words.noAnswer,
-    !allowedUsers && words.nobodyAllowed(platform),
+    !allowedUsers && state !== "sending" && words.nobodyAllowed(platform),
   ].flatMap((line) => line ? [line] : []);
 }
 
