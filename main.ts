@@ -17,6 +17,9 @@ switch (role) {
   case "__hook":
     await (await import("./lib/host/hook.ts")).runHook(args);
     break;
+  case "__mcp":
+    await (await import("./lib/mcp/injected.ts")).runInjected(args);
+    break;
   case "__merge":
     await (await import("./lib/worktree/merger.ts")).runMerger();
     break;

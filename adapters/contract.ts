@@ -42,6 +42,8 @@ export interface Adapter extends AdapterInfo {
   launch(context: LaunchContext): Promise<Agent>;
   /** What makes the program ask whatever its settings allow, for a terminal profile to be launched with too. */
   forceAsking?(context: LaunchContext): Promise<Pick<LaunchContext, "command" | "env">>;
+  /** What gives the program our MCP server when a terminal profile launches it. */
+  mcpInTerminal?(context: LaunchContext): Promise<{ args: string[]; env?: Record<string, string> }>;
   /** Finds out whether a session could work, without spending a model call. The caller sets the deadline. */
   check?(context: ProgramContext): Promise<Readiness>;
   /** The agent's own conversations in the folder. Null when it keeps no list. */
@@ -150,6 +152,15 @@ export interface HookResult {
   stderr?: string;
 }
 
+/** For an agent's limit on a call to our MCP server, which can wait for a person. A timer cannot count much higher. */
+export const MCP_CALL_MS = 24 * 86_400_000;
+
+export interface McpServer {
+  name: string;
+  /** For an agent whose limit on a call cannot be raised: after `patienceMs` the outcome comes as a message instead. */
+  command(patienceMs?: number): string[];
+}
+
 export interface LaunchContext extends ProgramContext {
   sessionId: string;
   /** The folder whose config applies. In a worktree it is not `dir`. */
@@ -162,6 +173,8 @@ export interface LaunchContext extends ProgramContext {
   scratch: string;
   /** Nothing may be changed, so nothing that the project's own settings name may be run. */
   readOnly: boolean;
+  /** The stdio server to give the agent, without a change to its config. */
+  mcp: McpServer | null;
   report(report: Report): void;
   /** For work that makes no report, such as reasoning. The watchdog takes it for a sign of life. */
   onLife(): void;
@@ -177,6 +190,8 @@ export interface Message {
   attachments: Attachment[];
   /** The text is a slash command for the agent itself. Only in a mode that has `commands`. */
   isCommand: boolean;
+  /** It is news from the host, and no person wrote it. */
+  isWake?: true;
 }
 
 /** A running agent. The host calls `send` only between turns, and answers each key once. */
@@ -189,8 +204,14 @@ export interface Agent {
   exited: Promise<Exit>;
   /** Narrows the mode's declared capabilities, for an agent that states its own. */
   accepts?: Partial<Pick<Capabilities, "images" | "audio">>;
+  /** What its requests put before the name of a tool of our MCP server. */
+  mcpPrefix?: string;
   /** Resolves once the turn can be interrupted. Its end is a report. A rejection fails the turn. */
   send(message: Message): Promise<void>;
+  /** False while a message would collide with something, such as a person's unsent draft. News waits meanwhile. */
+  canTake?(): boolean;
+  /** Adds text to the running turn without cutting its work. It is called only while one of its tools runs. */
+  steer?(text: string): Promise<void>;
   /** Interrupts the turn, if there is one, and refuses every open request and question. */
   abort(): Promise<void>;
   /** Approves only this once: standing grants are never the agent's to keep. After a refusal the turn goes on, if it can. */

@@ -3,6 +3,7 @@ import { claude } from "./claude/adapter.ts";
 import { codex } from "./codex/adapter.ts";
 import type { Adapter } from "./contract.ts";
 import { opencode } from "./opencode/adapter.ts";
+import { withOurs } from "./terminal/args.ts";
 import { ptyAdapter } from "./terminal/built_in.ts";
 import type { OwnProfile } from "./terminal/own_profile.ts";
 import { shell } from "./terminal/shell.ts";
@@ -39,7 +40,13 @@ function withTerminal(protocol: Adapter, pty: Adapter): Adapter {
     command: (invocation) => (invocation.mode === "pty" ? pty : protocol).command(invocation),
     async launch(context) {
       if (context.mode !== "pty") return await protocol.launch(context);
-      return await pty.launch({ ...context, ...await protocol.forceAsking?.(context) });
+      const { command, env } = await protocol.forceAsking?.(context) ?? context;
+      const mcp = await protocol.mcpInTerminal?.(context);
+      return await pty.launch({
+        ...context,
+        command: withOurs(command, mcp?.args ?? []),
+        env: { ...env, ...mcp?.env },
+      });
     },
   };
 }

@@ -62,7 +62,11 @@ Deno.test("frontends reach sessions only through the client", () => {
   forbid(/^lib\/(run|http)\//, inside, ({ to }) => /^lib\/(store\/(lock|runs)|rpc\/daemon_api)\.ts$/.test(to));
   forbid(/^(tui|lib\/(demo|bots))\//, inside, ({ to }) => to === "lib/store/presence.ts");
   forbid(/^(lib|adapters)\//, /^tui\/|blessed/, ({ from }) => /^lib\/cli\/commands\/(tui|demo)\.ts$/.test(from));
-  forbid(/^lib\/(host|daemon)\//, /^lib\/(cli|client)\//, ({ to }) => to === "lib/client/local.ts");
+  forbid(
+    /^lib\/(host|daemon)\//,
+    /^lib\/(cli|client)\//,
+    ({ from, to }) => to === "lib/client/local.ts" || from === "lib/host/children.ts",
+  );
   forbid(/^lib\/daemon\//, /^lib\/host\//);
 });
 

@@ -4,6 +4,7 @@ import type { Desk } from "./desk.ts";
 import { compose } from "./dialogs/compose.ts";
 import { confirmStop } from "./dialogs/confirm_stop.ts";
 import { keyOf } from "./dialogs/dialog.ts";
+import { JobsPage } from "./dialogs/jobs.ts";
 import { overview } from "./dialogs/overview.ts";
 import { diffPage, helpPage, summaryPage } from "./dialogs/pages.ts";
 import { StartForm } from "./dialogs/start_form.ts";
@@ -57,6 +58,7 @@ const BINDINGS: [keys: string[], action: Action][] = [
   ],
   [["s"], onSession((desk, session) => desk.open(summaryPage(desk, session)))],
   [["d"], onSession((desk, session) => desk.open(diffPage(desk, session)))],
+  [["m"], onSession((desk, session) => desk.open(new JobsPage(desk, session)))],
   [["o"], (desk) => desk.open(overview(desk))],
   [["end", "escape"], ({ panes }) => panes.current?.scroll(Infinity)],
   [["r", "C-l"], repaint],
@@ -79,8 +81,9 @@ export function handleInput(desk: Desk, input: Input): void {
   const { dialog, roster, asking, panes, notices } = desk;
   notices.clear();
   if (dialog) {
-    if (["escape", "C-c"].includes(keyOf(input))) desk.open(null);
-    else dialog.handle(input.type === "click" ? { ...input, y: input.y - 1 } : input);
+    const leaves = ["escape", "C-c"].includes(keyOf(input));
+    if (!leaves) dialog.handle(input.type === "click" ? { ...input, y: input.y - 1 } : input);
+    else if (!dialog.back?.()) desk.open(null);
   } else if (input.type === "key") press(desk, input.name);
   else if (input.type === "paste") {
     asking.guard.restart();

@@ -36,6 +36,8 @@ export interface Dialect extends Pick<Adapter, "name" | "aliases" | "fixes" | "v
   statesRules?: true;
   /** Starts it so that it asks even about what the user's and the project's settings allow. */
   forceAsking?(context: LaunchContext): Promise<Pick<LaunchContext, "command" | "env">>;
+  /** What stands between "mcp", a server and a tool in the tool's name, if not two underscores. */
+  mcpSeparator?: string;
   has: Capability[];
   unjudged: string[];
 }
@@ -81,6 +83,7 @@ const gemini: Dialect = {
   // Its tool for reading would go to the disk regardless, so that is made to ask instead.
   withheld: ["read"],
   missingReadsEmpty: true,
+  mcpSeparator: "_",
   forceAsking: async (context) => (await import("./gemini_asking.ts")).askingGemini(context),
   has: ["usage", "audio", "verified"],
   unjudged: [

@@ -5,7 +5,7 @@ import manifest from "../../deno.json" with { type: "json" };
 import { settlesWithin } from "../../lib/core/async.ts";
 import { Failure, failure } from "../../lib/i18n/failure.ts";
 import { signalProcess } from "../../lib/os/processes.ts";
-import type { ProgramContext } from "../contract.ts";
+import type { McpServer, ProgramContext } from "../contract.ts";
 import { whileRunning } from "../program.ts";
 import { type Dialect, DIALECTS } from "./dialects.ts";
 import { reasonOf, turnErrorOf } from "./errors.ts";
@@ -14,6 +14,9 @@ import { Greeting, NewSession, Offer, read } from "./messages.ts";
 
 /** An agent that takes longer is waiting for a person in a browser. */
 const AUTHENTICATE_MS = 30_000;
+
+/** The protocol has no way to raise an agent's limit on a call to an MCP server, and the usual one is a minute. */
+const MCP_PATIENCE_MS = 50_000;
 
 export interface Greeted extends Link {
   greeting: Greeting;
@@ -128,18 +131,36 @@ export async function begin<T>(
   }
 }
 
-export async function openSession(agent: Greeted, context: ProgramContext, resume: string | null): Promise<Opened> {
-  const place = { cwd: context.dir, mcpServers: [] };
+function isPlainRefusal(error: unknown): error is Failure {
+  return error instanceof Failure && error.is("agentRefused") && error.wire.data.kind === "failed";
+}
+
+export async function openSession(
+  agent: Greeted,
+  context: ProgramContext,
+  resume: string | null,
+  mcp: McpServer | null = null,
+): Promise<Opened> {
+  const [command, ...args] = mcp?.command(MCP_PATIENCE_MS) ?? [];
+  const open: Greeted["call"] = async (method, params, schema) => {
+    const call = (mcpServers: object[]) =>
+      agent.call(method, { ...params as object, cwd: context.dir, mcpServers }, schema);
+    return await call(mcp ? [{ name: mcp.name, command, args, env: [] }] : []).catch((error) => {
+      if (!mcp || !isPlainRefusal(error)) throw error;
+      context.log(`Trying again without our MCP server: ${error.message}`);
+      return call([]);
+    });
+  };
   const can = agent.greeting.agentCapabilities;
   const method = can?.loadSession ? "session/load" : can?.sessionCapabilities?.resume ? "session/resume" : null;
   if (resume !== null && method) {
     try {
-      return { ...await agent.call(method, { sessionId: resume, ...place }, Offer), sessionId: resume, restored: true };
+      return { ...await open(method, { sessionId: resume }, Offer), sessionId: resume, restored: true };
     } catch (error) {
       // Starting afresh forgets the conversation's id, which a login or a limit that lifts would bring back into use.
-      if (!(error instanceof Failure && error.is("agentRefused") && error.wire.data.kind === "failed")) throw error;
+      if (!isPlainRefusal(error)) throw error;
       context.log(error.message);
     }
   }
-  return { ...await agent.call("session/new", place, NewSession), restored: false };
+  return { ...await open("session/new", {}, NewSession), restored: false };
 }

@@ -14,7 +14,7 @@ export async function launch(dialect: Dialect, context: LaunchContext): Promise<
     dialect,
     { ...context, command: [...command, ...modelArgs], env },
     () => client.app(),
-    (agent) => openSession(agent, context, resume),
+    (agent) => openSession(agent, context, resume, context.mcp),
   );
   const session = new AcpSession(context, agent, client, opened);
   await session.prepare(modelFlag ? null : model);

@@ -31,6 +31,7 @@ export class AcpSession implements Agent {
   readonly restored: boolean;
   readonly exited: Promise<Exit>;
   readonly accepts: Agent["accepts"];
+  readonly mcpPrefix?: string;
   #context: LaunchContext;
   #agent: Greeted;
   #client: Client;
@@ -53,6 +54,7 @@ export class AcpSession implements Agent {
     client.statesRules = agent.dialect.statesRules ?? false;
     this.restored = opened.restored;
     this.accepts = { images: image, audio };
+    if (context.mcp) this.mcpPrefix = ["mcp", context.mcp.name, ""].join(agent.dialect.mcpSeparator ?? "__");
     this.exited = endOf(context, program).then(async (exit) => {
       await settlesWithin(connection.closed, OTHER_END_MS);
       return exit;

@@ -31,6 +31,7 @@ export const claude: Adapter = {
     context.mode === "hybrid"
       ? (await import("./hybrid.ts")).launchHybrid(context)
       : (await import("./native.ts")).launchNative(context),
+  mcpInTerminal: async (context) => (await import("./mcp.ts")).mcpInTerminal(context),
   check: async (context) => (await import("./login.ts")).check(context),
   conversations: async (context) => (await import("./conversations.ts")).conversations(context),
 };

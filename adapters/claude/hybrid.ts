@@ -13,6 +13,7 @@ import { errorKind } from "./activity.ts";
 import { Hook, hookSettings } from "./hooks.ts";
 import { prepare } from "./invocation.ts";
 import { check, notLoggedIn } from "./login.ts";
+import { mcpPrefix } from "./mcp.ts";
 import { Observer } from "./observer.ts";
 import { Obstacles } from "./obstacles.ts";
 
@@ -59,6 +60,7 @@ function asTyped({ text, attachments }: Pick<Message, "text" | "attachments">): 
 
 class HybridAgent implements Agent {
   readonly pid: number;
+  readonly mcpPrefix?: string;
   #context: LaunchContext;
   #program: Running;
   #exited?: Promise<Exit>;
@@ -76,6 +78,7 @@ class HybridAgent implements Agent {
 
   constructor(context: LaunchContext, terminal: Terminal, observer: Observer, readonly restored: boolean) {
     this.pid = terminal.pid;
+    this.mcpPrefix = mcpPrefix(context);
     this.#context = context;
     this.#program = runningIn(context, terminal);
     this.#screen = new AgentScreen(context, terminal, claudeProfile);
@@ -123,6 +126,11 @@ class HybridAgent implements Agent {
       .then(() => typed(), (error) => typed({ status: "failed", error: { kind: "other", message: messageOf(error) } }))
       .finally(() => this.#stir());
     await settlesWithin(delivery.done, ACCEPT_MS);
+  }
+
+  canTake(): boolean {
+    const view = this.#screen.look();
+    return view.shows === "ready" && !view.draft;
   }
 
   async abort(): Promise<void> {

@@ -6,6 +6,7 @@ import { failure } from "../../lib/i18n/failure.ts";
 import type { LaunchContext } from "../contract.ts";
 import { readArgs } from "./args.ts";
 import { hasConversation } from "./conversations.ts";
+import { mcpArgs } from "./mcp.ts";
 
 /** Our hook makes every tool ask. These rules hold where no hook runs, as for the shell lines inside a skill. */
 const ASK_RULES = ["Bash", "PowerShell", "Monitor", "Edit", "Write", "NotebookEdit"];
@@ -55,6 +56,7 @@ export function prepare(context: LaunchContext, ourHooks: Record<string, unknown
       ...restored ? ["--resume", resume] : resume === null ? conversation : [],
       ...["--permission-mode", mode, "--settings", settingsPath],
       ...context.readOnly ? ["--setting-sources=user", "--strict-mcp-config"] : [],
+      ...mcpArgs(context),
       ...model ? [`--model=${model}`] : [],
       ...rest,
     ],

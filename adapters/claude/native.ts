@@ -9,6 +9,7 @@ import { askingMode } from "./args.ts";
 import { Channel, type ControlRequest, type Listener } from "./control.ts";
 import { prepare } from "./invocation.ts";
 import { notLoggedIn } from "./login.ts";
+import { mcpPrefix } from "./mcp.ts";
 import { CanUseTool, Initialized, type Output, PreToolUse } from "./messages.ts";
 import { Requests } from "./requests.ts";
 import { beforeTool } from "./tools.ts";
@@ -36,6 +37,7 @@ export async function launchNative(context: LaunchContext): Promise<Agent> {
 
 class NativeAgent implements Agent, Listener {
   readonly pid: number;
+  readonly mcpPrefix?: string;
   #context: LaunchContext;
   #program: Spawned;
   #exited?: Promise<Exit>;
@@ -51,10 +53,12 @@ class NativeAgent implements Agent, Listener {
   #withdrawn = new Set<string>();
   #turnEdges = 0;
   #awaitsResult = false;
+  #steered = false;
   #changes = new Changes();
 
   constructor(context: LaunchContext, program: Spawned, readonly restored: boolean) {
     this.pid = program.pid;
+    this.mcpPrefix = mcpPrefix(context);
     this.#context = context;
     this.#program = program;
     this.#requests = new Requests(context.report, context.env.HOME);
@@ -94,6 +98,12 @@ class NativeAgent implements Agent, Listener {
       message: { role: "user", content: [...images, { type: "text", text }] },
     });
     await this.#changes.until(() => this.#turnEdges > edges, this.#context.signal);
+  }
+
+  /** It reads the message together with the running tool's result. */
+  steer(text: string): Promise<void> {
+    this.#steered = true;
+    return this.#channel.write({ type: "user", message: { role: "user", content: [{ type: "text", text }] } });
   }
 
   async abort(): Promise<void> {
@@ -155,12 +165,12 @@ class NativeAgent implements Agent, Listener {
       this.#commands = [...new Set([...this.#commands, ...output.slash_commands ?? []])];
     }
     if (output.type === "stream_event") this.#context.onLife();
-    // A turn that a background task began can get in ahead of our message.
-    const isAhead = output.type === "result" && this.#awaitsResult && output.origin && !output.is_error &&
-      output.queued_turn_count > 0;
+    // A turn that a background task began can get in ahead of our message, and a turn can end before it is steered.
+    const isAhead = output.type === "result" && !output.is_error && output.queued_turn_count > 0 &&
+      (this.#steered || (this.#awaitsResult && output.origin));
     for (const report of translate(this.#stream, output, Date.now())) {
       if (report.type === "turn.finished" && isAhead) continue;
-      if (report.type === "turn.finished") this.#awaitsResult = false;
+      if (report.type === "turn.finished") this.#awaitsResult = this.#steered = false;
       if (report.type === "turn.finished" || report.type === "turn.started") this.#turnEdges++;
       this.#context.report(report);
     }

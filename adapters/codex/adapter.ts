@@ -29,6 +29,7 @@ export const codex: Adapter = {
     return [program, ...args];
   },
   launch: async (context) => (await import("./launch.ts")).launchCodex(context),
+  mcpInTerminal: async ({ mcp }) => ({ args: (await import("./mcp.ts")).mcpArgs(mcp) }),
   check: async (context) => (await import("./inspect.ts")).check(context),
   conversations: async (context) => (await import("./inspect.ts")).conversations(context),
 };

@@ -15,6 +15,10 @@ import { type Conversation, newConversation, SENT_BY_US, type Thread, threadOf, 
 
 const TURN_START_MS = 120_000;
 
+function injection(threadId: string, text: string): object {
+  return { threadId, items: [{ type: "message", role: "user", content: [{ type: "input_text", text }] }] };
+}
+
 /** The live link to codex's server: messages go in, and notifications and requests come out as reports. */
 export class Channel {
   readonly state: Conversation;
@@ -79,12 +83,18 @@ export class Channel {
     if (!await this.#changes.within(TURN_START_MS, begun)) throw new Error("codex took the message, but began no turn");
   }
 
+  /** `turn/steer` and `turn/start` cut a reply that is streaming. An injected item waits for the turn's next step. */
+  async steer(text: string): Promise<void> {
+    const threadId = this.state.current;
+    await this.rpc.call("thread/inject_items", injection(threadId, text));
+    if (threadOf(this.state, threadId).turn === null) throw new Error("the turn had ended");
+  }
+
   /** codex's refusal has no room for a reason, so that goes into the conversation first. */
   async decide(key: string, decision: "allow" | "deny", reason?: string): Promise<void> {
     const threadId = this.requests.threadOf(key);
     if (threadId && decision === "deny" && reason) {
-      const content = [{ type: "input_text", text: `I denied that action: ${reason}` }];
-      await this.#try("thread/inject_items", { threadId, items: [{ type: "message", role: "user", content }] });
+      await this.#try("thread/inject_items", injection(threadId, `I denied that action: ${reason}`));
     }
     await this.requests.decide(key, decision);
   }

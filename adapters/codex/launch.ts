@@ -8,6 +8,7 @@ import { ASKING, type Asking, askingFor, hookLine, serverArgs } from "./asking.t
 import { Channel } from "./channel.ts";
 import { commandNamed } from "./commands.ts";
 import { Gate } from "./gate.ts";
+import { mcpSettings } from "./mcp.ts";
 import { Opened } from "./messages.ts";
 import { type Server, startServer } from "./server.ts";
 import { set, setMode } from "./settings.ts";
@@ -25,6 +26,9 @@ export async function launchCodex(context: LaunchContext): Promise<Agent> {
     const message = "codex's config turns hooks off, so commands that its own rules allow will run without a request";
     context.report({ type: "session.error", message, fatal: false });
   }
+  // A server cannot have both an address and a command, and codex would refuse to start.
+  const mcp = context.mcp && !server.config.mcp_servers?.[context.mcp.name]?.url ? context.mcp : null;
+  Object.assign(asking.config, mcpSettings(mcp));
   const channel = new Channel(context, rpc, asking);
   const opened = await whileRunning(server, openThread(context, server, args, asking));
   const overridden = Object.entries(ASKING).filter(([key, value]) => opened[key as keyof typeof ASKING] !== value);
@@ -43,7 +47,9 @@ export async function launchCodex(context: LaunchContext): Promise<Agent> {
     sessionId: channel.state.current,
     restored: opened.thread.id === context.resume,
     exited: Promise.race([endOf(context, server), ...exits]),
+    mcpPrefix: mcp ? `mcp__${mcp.name}__` : undefined,
     send: (message) => channel.send(message),
+    steer: (text) => channel.steer(text),
     abort: () => channel.abort().finally(() => gate.refuseAll()),
     async decide(key, decision, reason) {
       if (!gate.decide(key, decision, reason)) await channel.decide(key, decision, reason);

@@ -6,7 +6,7 @@ const maybeText = v.nullish(text);
 const count = v.nullish(v.number(), 0);
 const named = <T extends v.GenericSchema>(value: T) => v.nullish(v.record(text, v.nullable(value)));
 
-const ToolSource = v.object({ tools: named(v.unknown()) });
+const ToolSource = v.object({ tools: named(v.unknown()), url: maybeText });
 export const ConfigRead = v.object({
   config: v.object({
     model_provider: maybeText,

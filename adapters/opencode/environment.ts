@@ -4,7 +4,7 @@ import { basename } from "node:path";
 import { shellQuote } from "../../lib/core/escape.ts";
 import { failure } from "../../lib/i18n/failure.ts";
 import { which } from "../../lib/os/which.ts";
-import type { LaunchContext } from "../contract.ts";
+import { type LaunchContext, MCP_CALL_MS } from "../contract.ts";
 import { FALLBACK, type Overrides } from "./asking.ts";
 
 const REPLACED = ["SHELL", "OPENCODE_CONFIG_CONTENT"];
@@ -28,7 +28,7 @@ function withRules(section: Permitted | undefined, rules: Record<string, unknown
   return { ...section, permission: { ...own, ...rules } };
 }
 
-function callersConfig(text = ""): Permitted & { agent?: Record<string, Permitted>; shell?: string } {
+function callersConfig(text = ""): Permitted & { agent?: Record<string, Permitted>; shell?: string; mcp?: object } {
   const errors: jsonc.ParseError[] = [];
   const config = jsonc.parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};
   if (errors.length) throw failure("config", "badVariable", "OPENCODE_CONFIG_CONTENT");
@@ -73,13 +73,16 @@ export function serverEnv(
   context: LaunchContext,
   { password, gateCommand, overrides, model, shell }: Settings,
 ): Record<string, string> {
-  const { env } = context;
+  const { env, mcp } = context;
   const wrapper = writeShellWrapper(context, gateCommand, shell);
   const own = callersConfig(env.OPENCODE_CONFIG_CONTENT);
   const agents = Object.entries(overrides).map(([name, rules]) => [name, withRules(own.agent?.[name], rules)]);
   const config = {
     ...withRules(own, FALLBACK),
     agent: { ...own.agent, ...Object.fromEntries(agents) },
+    ...mcp && {
+      mcp: { ...own.mcp, [mcp.name]: { type: "local", command: mcp.command(), enabled: true, timeout: MCP_CALL_MS } },
+    },
     ...model && { model },
     ...shell && { shell: wrapper },
   };

@@ -55,7 +55,10 @@ export async function launchOpencode(context: LaunchContext): Promise<Agent> {
     sessionId: conversation.current,
     restored: conversation.current === context.resume,
     exited: Promise.race(exits),
+    mcpPrefix: context.mcp ? `${context.mcp.name}_` : undefined,
     send: (message) => channel.send(message),
+    // A message that comes during a turn is read at that turn's next step.
+    steer: (text) => channel.send({ text, attachments: [], isCommand: false }),
     checkCommand: (name) => channel.checkCommand(name),
     abort: () => channel.abort(),
     decide: (key, decision, reason) => channel.permissions.decide(key, decision, reason),

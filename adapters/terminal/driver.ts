@@ -70,6 +70,11 @@ export class Driver {
     });
   }
 
+  canTake(): boolean {
+    const view = this.#screen.look();
+    return view.shows === "ready" && (!view.draft || this.#turns.isReturned(view.draft));
+  }
+
   decide(key: string, decision: "allow" | "deny"): Promise<void> {
     return this.#act(() => this.#dialogs.reply(key, ({ rule }) => rule[decision]));
   }

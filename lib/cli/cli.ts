@@ -25,6 +25,7 @@ const DESPITE_CONFIG = [
   "kill",
   "abort",
   "deny",
+  "jobs",
   "stop-daemon",
   "restart-daemon",
   "doctor",

@@ -1,6 +1,7 @@
 // Every command's arguments and help. A command's code is loaded only when it runs.
 import { buildRouteMap } from "@stricli/core";
 import { agentRoutes } from "./agent_routes.ts";
+import { jobRoutes } from "./job_routes.ts";
 import { runRoutes } from "./run_routes.ts";
 import { sessionRoutes } from "./session_routes.ts";
 import { setupRoutes } from "./setup_routes.ts";
@@ -13,5 +14,13 @@ export const routes = buildRouteMap({
     fullDescription: "Run coding agents in the background, and answer them from anywhere.\n" +
       "Every command takes --json. --version (-V) prints the version.",
   },
-  routes: { ...sessionRoutes, ...runRoutes, ...watchRoutes, ...workRoutes, ...agentRoutes, ...setupRoutes },
+  routes: {
+    ...sessionRoutes,
+    ...runRoutes,
+    ...watchRoutes,
+    ...workRoutes,
+    ...jobRoutes,
+    ...agentRoutes,
+    ...setupRoutes,
+  },
 });

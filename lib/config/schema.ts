@@ -48,6 +48,8 @@ export const SCHEMA = section({
     model: line,
     timeoutMs: integer(1, 600_000),
   }),
+  mcp: section({ inject: v.boolean() }),
+  confirmStop: v.boolean(),
   bots: BOTS_SCHEMA,
   builtin: BUILTIN_SCHEMA,
   auth: env,
@@ -81,6 +83,8 @@ export interface Config {
     model: string | null;
     timeoutMs: number;
   };
+  mcp: { inject: boolean };
+  confirmStop: boolean;
   bots: BotsConfig;
   builtin: BuiltinConfig;
   auth: Record<string, string>;
@@ -105,6 +109,8 @@ export const DEFAULTS: Config = {
   worktree: { setup: null },
   notify: { enabled: true, command: null },
   summarizer: { enabled: false, baseUrl: null, apiKey: null, model: null, timeoutMs: 5000 },
+  mcp: { inject: true },
+  confirmStop: true,
   bots: BOTS_DEFAULTS,
   builtin: BUILTIN_DEFAULTS,
   auth: {},
@@ -124,6 +130,8 @@ export function isHarmless(key: string, value: unknown, user: Config): boolean {
     case "rows":
     case "permission.deny":
       return true;
+    case "mcp.inject":
+      return value === false;
     case "permission.mode":
       return !isWider(value as PermissionMode, user.permission.mode);
     case "permission.timeoutPolicy":

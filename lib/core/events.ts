@@ -1,3 +1,4 @@
+import type { JobEnd, JobStart, Matches } from "./job.ts";
 import type { Actor, Attachment, Exit, Launch, Origin, Question, Request, State, Usage } from "./session.ts";
 import type { Stall } from "./watchdog.ts";
 import type { Saved } from "./worktree.ts";
@@ -52,6 +53,8 @@ export type EventBody =
   | ({ type: "session.stalled" } & Stall)
   | { type: "session.error"; message: string; fatal: boolean }
   | ({ type: "message.user"; turnId: string; text: string; queued: boolean; attachments?: Attachment[] } & Actor)
+  /** News for the agent, from the jobs and children in `sources`. `text` is what it was sent, envelope and all. */
+  | { type: "message.wake"; turnId: string; sources: string[]; steered: boolean; text: string }
   | { type: "turn.started"; turnId: string }
   | ({ type: "turn.finished"; turnId: string } & TurnOutcome)
   | (Activity & { turnId: string | null })
@@ -59,6 +62,12 @@ export type EventBody =
   | ({ type: "permission.resolved" } & Resolution)
   | { type: "input.needed"; question: Question }
   | ({ type: "input.resolved"; questionId: string; answer: string[] | null } & Actor)
+  | ({ type: "monitor.started" } & JobStart)
+  | ({ type: "monitor.matched"; jobId: string; label: string | null } & Matches)
+  | ({ type: "monitor.exited"; jobId: string; label: string | null } & JobEnd)
+  | { type: "child.started"; childId: string; agent: string; branch: string | null }
+  | { type: "child.answered"; childId: string; status: TurnOutcome["status"] }
+  | { type: "child.exited"; childId: string; error: string | null }
   | { type: "worktree.saved"; saved: Saved }
   | { type: "screen.updated" }
   | { type: "recording.trimmed"; droppedBytes: number; droppedSeconds: number };
@@ -79,6 +88,7 @@ export const EVENT_TYPES = Object.keys(
     "session.error": 0,
     "session.stalled": 0,
     "message.user": 0,
+    "message.wake": 0,
     "message.assistant.delta": 0,
     "message.assistant.done": 0,
     "turn.started": 0,
@@ -92,6 +102,12 @@ export const EVENT_TYPES = Object.keys(
     "permission.resolved": 0,
     "input.needed": 0,
     "input.resolved": 0,
+    "monitor.started": 0,
+    "monitor.matched": 0,
+    "monitor.exited": 0,
+    "child.started": 0,
+    "child.answered": 0,
+    "child.exited": 0,
     "worktree.saved": 0,
     "screen.updated": 0,
     "recording.trimmed": 0,

@@ -5,3 +5,8 @@ export function fenced(label: string, text: string): string {
   const nonce = randomHex(16);
   return `<<<${label} ${nonce}\n${text.trimEnd()}\n${label} ${nonce}>>>`;
 }
+
+/** Some agents attach the file that follows an `@` in a message, without a request. A backslash stops that. */
+export function withoutMentions(text: string): string {
+  return text.replace(/@(@[a-z]+(?!\S))?/g, "\\$&");
+}

@@ -121,6 +121,8 @@ export interface Origin {
   branch: string | null;
   worktree: Worktree | null;
   permissionMode: PermissionMode;
+  /** The session whose agent started it. */
+  parent: string | null;
   hostPid: number;
 }
 
@@ -133,6 +135,8 @@ export interface Session extends Origin, Exit {
   pending: number;
   /** How many messages wait for their turn. */
   queued: number;
+  /** How many jobs are running. */
+  jobs: number;
   /** The question that the next message answers. */
   question: Question | null;
   /** Why the last turn, or the session, failed. */

@@ -1,3 +1,4 @@
+import { jobName } from "./job.ts";
 import { hasEnded, type Phase, type Question, type Request, type State } from "./session.ts";
 import type { Tally } from "./tally.ts";
 import type { View } from "./view.ts";
@@ -16,6 +17,8 @@ export interface Summary {
   state: State;
   done: Pick<Tally, "turns" | "tools" | "failedTools" | "files" | "moreFiles" | "reply">;
   doing: { phase: Phase | null; prompt: string | null; tools: Tally["running"]; queued: number } | null;
+  /** The names of the jobs that are running. */
+  jobs: string[];
   blocked: Obstacle[];
   /** Commands to run, the likeliest first. */
   next: string[];
@@ -44,7 +47,7 @@ function nextSteps({ session, requests, tally }: View): string[] {
   if (question) return [question.needsKeys ? `attach ${id}` : `say ${id} "<answer>"`];
   if (session.state === "busy" || session.state === "starting") return [`wait ${id}`];
   const work = worktree ? [`diff ${id}`, `merge ${id}`] : tally.files.length ? [`diff ${id}`] : [];
-  if (!hasEnded(session)) return [...work, `say ${id} "<message>"`];
+  if (!hasEnded(session)) return [...work, `say ${id} "<message>"`, ...session.jobs ? [`jobs ${id}`] : []];
   return session.state === "orphaned" ? [`resume ${id}`, ...work] : [...work, `resume ${id}`];
 }
 
@@ -58,6 +61,7 @@ export function summarize(view: View, tally: Tally = view.tally): Summary {
     state,
     done: { turns, tools, failedTools, files, moreFiles, reply },
     doing: view.turn ? { phase, prompt: view.tally.prompt, tools: view.tally.running, queued } : null,
+    jobs: view.jobs.running.map(jobName),
     blocked: obstacles(view),
     next: nextSteps(view).map((step) => `codemonkey ${step}`),
   };

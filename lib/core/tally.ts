@@ -42,6 +42,9 @@ export function count(tally: Tally, event: SessionEvent, filesKept = FILES_KEPT)
     case "message.user":
       tally.prompt = clip(event.text, TEXT_KEPT);
       break;
+    case "message.wake":
+      if (!event.steered) tally.prompt = `↯ ${event.sources.join(", ")}`;
+      break;
     case "message.assistant.done":
       if (!event.subagent) tally.reply = clip(event.text.trim(), TEXT_KEPT);
       break;

@@ -1,6 +1,7 @@
 // A session's events as a conversation, for a session that has no screen of its own.
 import { escapeLine, escapeText } from "./escape.ts";
 import type { EventType, SessionEvent } from "./events.ts";
+import { type JobEnd, jobName, numberedLines } from "./job.ts";
 import type { Stall } from "./watchdog.ts";
 
 export type Tone = "user" | "agent" | "tool" | "faint" | "added" | "removed" | "attention" | "error";
@@ -20,10 +21,23 @@ export interface Words {
   retrying(attempt: number, message: string): string;
   stalled(stall: Stall): string;
   moreLines(count: number): string;
+  jobs: {
+    childStarted(agent: string, branch: string | null): string;
+    childEnded(error: string | null): string;
+    woken(sources: string): string;
+    ended(end: JobEnd): string;
+    omitted(count: number, muted?: boolean): string;
+  };
 }
 
 export const TRANSCRIPT_TYPES: EventType[] = [
   "message.user",
+  "message.wake",
+  "child.started",
+  "child.exited",
+  "monitor.started",
+  "monitor.matched",
+  "monitor.exited",
   "message.assistant.delta",
   "message.assistant.done",
   "tool.started",
@@ -39,6 +53,7 @@ export const TRANSCRIPT_TYPES: EventType[] = [
 ];
 
 const OUTPUT_LINES = 4;
+const JOB_LINES = 10;
 const DIFF_LINES = 40;
 const DIFF_HEADER = /^(Index: |={10}|--- |\+\+\+ |diff --git |index )/;
 const DIFF_TONES: Record<string, Tone> = { "+": "added", "-": "removed" };
@@ -63,6 +78,11 @@ function diffLines(diff: string, words: Words): Line[] {
   return cut(body.flatMap((line) => marked(DIFF_TONES[line[0] ?? ""] ?? "faint", "    ", line)), DIFF_LINES, words);
 }
 
+function jobLines(heading: string, tone: Tone, output: string[], words: Words): Line[] {
+  const body = cut(output.flatMap((line) => marked("faint", "  │ ", line)), JOB_LINES, words);
+  return [BLANK, ...marked(tone, "◆ ", heading), ...body];
+}
+
 /** What one event adds. Streamed text adds nothing until it is done. */
 export function linesOf(event: SessionEvent, words: Words): Line[] {
   switch (event.type) {
@@ -71,6 +91,25 @@ export function linesOf(event: SessionEvent, words: Words): Line[] {
         BLANK,
         ...marked("user", "> ", [event.text, ...event.attachments?.map(({ name }) => `[${name}]`) ?? []].join(" ")),
       ];
+    case "message.wake":
+      return [BLANK, ...marked("faint", "↯ ", words.jobs.woken(event.sources.join(", ")))];
+    case "child.started":
+      return [
+        BLANK,
+        ...marked("tool", "◆ ", `${event.childId}  ${words.jobs.childStarted(event.agent, event.branch)}`),
+      ];
+    case "child.exited":
+      return [BLANK, ...marked("tool", "◆ ", `${event.childId}  ${words.jobs.childEnded(event.error)}`)];
+    case "monitor.started":
+      return [BLANK, ...cut(marked("tool", "◆ ", `${jobName(event)}  ${event.command}`), OUTPUT_LINES, words)];
+    case "monitor.matched": {
+      const omitted = words.jobs.omitted(event.omitted, event.muted);
+      return jobLines(`${jobName(event)}  ${omitted}`, "tool", event.windows.flatMap(numberedLines), words);
+    }
+    case "monitor.exited": {
+      const tone = event.reason === "exited" && event.exitCode !== 0 ? "error" : "tool";
+      return jobLines(`${jobName(event)}  ${words.jobs.ended(event)}`, tone, event.lastLines, words);
+    }
     case "message.assistant.done":
       return [BLANK, ...marked(event.subagent ? "faint" : "agent", "● ", event.text)];
     case "tool.started":

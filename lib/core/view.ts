@@ -1,4 +1,5 @@
 import type { EventBody, EventOf, SessionEvent } from "./events.ts";
+import { ENDED_JOBS_KEPT, type JobEnd, type JobIndex } from "./job.ts";
 import { nextPhase } from "./phase.ts";
 import {
   type Actor,
@@ -26,6 +27,9 @@ export interface View {
   edited: boolean;
   /** Whether the agent ended by itself, last time. */
   finished: boolean;
+  jobs: JobIndex;
+  /** Every session that its agent has started. */
+  children: string[];
   tally: Tally;
   launch: Launch;
 }
@@ -36,6 +40,8 @@ export const NOBODY: Actor = { by: "codemonkey", frontend: "host" };
 /** Stands for the person who was not there to answer. */
 export const UNATTENDED: Actor = { by: "unattended", frontend: "policy" };
 
+const LOST: JobEnd = { reason: "lost", exitCode: null, signal: null, lastLines: [], omitted: 0, droppedBytes: 0 };
+
 export function firstView({ seq, ts, sessionId, type: _type, launch, ...origin }: EventOf<"session.created">): View {
   const session: Session = {
     id: sessionId,
@@ -44,6 +50,7 @@ export function firstView({ seq, ts, sessionId, type: _type, launch, ...origin }
     phase: "starting",
     pending: 0,
     queued: 0,
+    jobs: 0,
     question: null,
     error: null,
     stalled: null,
@@ -67,6 +74,8 @@ export function firstView({ seq, ts, sessionId, type: _type, launch, ...origin }
     queue: [],
     edited: false,
     finished: false,
+    jobs: { started: { mon: 0, bg: 0 }, running: [], ended: [] },
+    children: [],
     tally: emptyTally(),
     launch,
   };
@@ -74,7 +83,7 @@ export function firstView({ seq, ts, sessionId, type: _type, launch, ...origin }
 
 /** Folds one event into the view, in place. */
 export function apply(view: View, event: SessionEvent): void {
-  const { session } = view;
+  const { session, jobs } = view;
   session.phase = nextPhase(view, event) ?? (event.type === "session.ready" ? null : session.phase);
   if (/^(tool\.|message\.assistant|turn\.(started|finished))/.test(event.type)) session.stalled = null;
   switch (event.type) {
@@ -147,11 +156,25 @@ export function apply(view: View, event: SessionEvent): void {
     case "input.resolved":
       view.questions = view.questions.filter(({ id }) => id !== event.questionId);
       break;
+    case "child.started":
+      view.children.push(event.childId);
+      break;
+    case "monitor.started":
+      jobs.started[event.watch ? "mon" : "bg"]++;
+      jobs.running.push({ jobId: event.jobId, label: event.label, seq: event.seq });
+      break;
+    case "monitor.exited": {
+      const job = jobs.running.find(({ jobId }) => jobId === event.jobId);
+      jobs.running = jobs.running.filter((other) => other !== job);
+      if (job) jobs.ended = [...jobs.ended.slice(1 - ENDED_JOBS_KEPT), [job.seq, event.seq]];
+      break;
+    }
   }
   count(view.tally, event);
   view.seq = event.seq;
   session.pending = view.requests.length;
   session.queued = view.queue.length;
+  session.jobs = jobs.running.length;
   session.question = view.questions[0] ?? null;
 }
 
@@ -178,6 +201,7 @@ export function closingEvents(view: View, state: "exited" | "orphaned"): EventBo
     })),
     ...view.questions.map(({ id }): EventBody => ({ type: "input.resolved", questionId: id, answer: null, ...NOBODY })),
     ...turns.map((turnId): EventBody => ({ type: "turn.finished", turnId, status: "cancelled" })),
+    ...view.jobs.running.map(({ jobId, label }): EventBody => ({ type: "monitor.exited", jobId, label, ...LOST })),
     { type: "session.state", state },
   ];
 }

@@ -27,12 +27,20 @@ export function checkedDir(dir: string): string {
 }
 
 export function configuredSpec(
-  { cols, rows, killGraceMs, recording, worktree, watchdog }: Config,
+  { cols, rows, killGraceMs, recording, worktree, watchdog, mcp }: Config,
   { limits: own }: Launch,
   run = 0,
-): Pick<HostSpec, "cols" | "rows" | "killGraceMs" | "recordingMaxBytes" | "setup" | "limits"> {
+): Pick<HostSpec, "cols" | "rows" | "killGraceMs" | "recordingMaxBytes" | "setup" | "limits" | "injectsMcp"> {
   const limits = { idle: own?.idle ?? watchdog.idleTimeout, tool: own?.tool ?? watchdog.toolTimeout, run };
-  return { cols, rows, killGraceMs, recordingMaxBytes: recording.maxBytes, setup: worktree.setup, limits };
+  return {
+    cols,
+    rows,
+    killGraceMs,
+    recordingMaxBytes: recording.maxBytes,
+    setup: worktree.setup,
+    limits,
+    injectsMcp: mcp.inject,
+  };
 }
 
 export function configNotices({ config, project }: Resolved): Notice[] {

@@ -40,8 +40,8 @@ function uncheckedMethods({ sessions, residents, stop }: Daemon): Handlers<Daemo
   const { home } = sessions;
   return {
     settings({ cwd }) {
-      const { language, format } = resolveConfig(home, cwd).config;
-      return { language, format };
+      const { language, format, confirmStop } = resolveConfig(home, cwd).config;
+      return { language, format, confirmStop };
     },
     config: ({ cwd }) => reportConfig(home, cwd),
     trust: ({ cwd, revoke }) => trustProject(home, cwd, !revoke),
@@ -66,6 +66,7 @@ function uncheckedMethods({ sessions, residents, stop }: Daemon): Handlers<Daemo
     conversations: (params) => conversationsOf(home, params),
 
     start: (params, caller) => start(sessions, params, caller),
+    startChild: async (params, caller) => (await import("./start_child.ts")).startChild(sessions, params, caller),
     lineup: (params) => lineup(home, params),
     resume: (params, caller) => resume(sessions, params, caller),
     list: async () => (await sessions.live()).map(({ session }) => session),
@@ -89,6 +90,8 @@ function uncheckedMethods({ sessions, residents, stop }: Daemon): Handlers<Daemo
     overview: (params, { signal }) => overview(sessions, params, signal),
     wait: (params, { signal }) => wait(sessions, params, signal),
     events: (params, { signal }) => readEvents(sessions, params, signal),
+    jobs: async (params) => (await import("./jobs.ts")).jobs(sessions, params),
+    jobTail: async (params) => (await import("./jobs.ts")).jobTail(sessions, params),
 
     async perms({ session }) {
       const views = session === undefined ? await sessions.live() : [(await sessions.find(session)).view];

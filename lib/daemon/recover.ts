@@ -1,6 +1,7 @@
 import { hasEnded } from "../core/session.ts";
 import { closingEvents, type View } from "../core/view.ts";
 import { killTree, ORPHAN_GRACE_MS } from "../os/process_tree.ts";
+import { endSessions } from "../rpc/call_host.ts";
 import { appendAudit } from "../store/audit.ts";
 import { removeIfPresent } from "../store/files.ts";
 import type { Home } from "../store/home.ts";
@@ -18,6 +19,8 @@ export async function recover(home: Home, id: string): Promise<View | null> {
   if (view && !hasEnded(view.session)) {
     // The guardian is doing the same, unless it was killed too.
     await killTree({ sessionId: id, home: home.dir, ancestors: [] }, ORPHAN_GRACE_MS);
+    // They may be at work in its worktree.
+    await endSessions(home, view.children);
     dropUnfinishedLine(paths.cast);
     const journal = new Journal(paths, view);
     const saved = await (await import("../worktree/workspace.ts")).closeWorkspace(paths, view.session, {

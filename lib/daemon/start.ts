@@ -3,7 +3,7 @@ import { canonicalName } from "../../adapters/registry.ts";
 import { resolveConfig } from "../config/resolve.ts";
 import { isValidName } from "../core/ids.ts";
 import { isWider } from "../core/permission_mode.ts";
-import type { Launch, Origin } from "../core/session.ts";
+import type { Launch, Origin, Session } from "../core/session.ts";
 import { failure } from "../i18n/failure.ts";
 import { type Notice, notice } from "../i18n/notice.ts";
 import type { Params } from "../rpc/connection.ts";
@@ -55,7 +55,12 @@ async function firstMessage(
 }
 
 /** Resolves once the agent is ready. All that can be checked is checked before anything is made. */
-export async function start(sessions: Sessions, params: StartParams, caller: Caller): Promise<Started> {
+export async function start(
+  sessions: Sessions,
+  params: StartParams,
+  caller: Caller,
+  { parent }: { parent?: Session } = {},
+): Promise<Started> {
   const { home } = sessions;
   const { id, env, umask, actor, name = null, model = null, run, review } = params;
   const limits = { idle: params.idleTimeout, tool: params.toolTimeout };
@@ -84,8 +89,13 @@ export async function start(sessions: Sessions, params: StartParams, caller: Cal
   if (review && !capabilities.approvals) throw failure("usage", "cannotReview", agent, mode);
   const prompt = await firstMessage(params, project, mode === "native" ? known.adapter.reviewCommand : undefined);
   const permissionMode = review ? "read-only" : params.permissionMode ?? config.permission.mode;
-  if (isWider(permissionMode, config.permission.mode)) await requireOutsider(home, caller, `--${permissionMode}`);
-  if (params.sandbox === "none" && config.sandbox !== "none") await requireOutsider(home, caller, "--sandbox none");
+  // A child is held to its parent, not to the config.
+  if (!parent && isWider(permissionMode, config.permission.mode)) {
+    await requireOutsider(home, caller, `--${permissionMode}`);
+  }
+  if (!parent && params.sandbox === "none" && config.sandbox !== "none") {
+    await requireOutsider(home, caller, "--sandbox none");
+  }
   const program = requireInstalled(known, locate(known, mode, launch, { config, dir: project, env }));
 
   const [placement, notices] = await place(
@@ -94,7 +104,21 @@ export async function start(sessions: Sessions, params: StartParams, caller: Cal
     project,
     review ? "none" : params.sandbox ?? config.sandbox,
   );
-  const origin = { name, agent, mode, model, project, ...placement, permissionMode, launch };
+  if (parent && !placement.worktree) {
+    if (params.sandbox === "worktree") throw failure("failed", "childNeedsGit", project);
+    placement.dir = parent.dir;
+  }
+  const origin = {
+    name,
+    agent,
+    mode,
+    model,
+    project,
+    ...placement,
+    permissionMode,
+    parent: parent?.id ?? null,
+    launch,
+  };
   const spec = {
     id,
     ...program,
@@ -105,7 +129,7 @@ export async function start(sessions: Sessions, params: StartParams, caller: Cal
     resumes: false,
     umask,
     prompt,
-    run: run ? { unattended: run.unattended, endsOnLimit: run.endsOnLimit } : null,
+    run: run ? { unattended: run.unattended, endsOnLimit: run.endsOnLimit, lasting: Boolean(parent) } : null,
     actor,
   };
   // When a daemon died under this call, its host is there already.

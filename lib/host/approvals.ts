@@ -2,9 +2,9 @@ import type { Agent, ReportOf } from "../../adapters/contract.ts";
 import { messageOf } from "../core/async.ts";
 import { clip } from "../core/escape.ts";
 import type { EventBody, Resolution } from "../core/events.ts";
-import { newRequestId } from "../core/ids.ts";
+import { newRequestId, randomHex } from "../core/ids.ts";
 import { MAX_DIFF } from "../core/limits.ts";
-import type { Actor, Request } from "../core/session.ts";
+import type { Action, Actor, Request } from "../core/session.ts";
 import { NOBODY } from "../core/view.ts";
 import { failure } from "../i18n/failure.ts";
 import type { Decision } from "../rpc/host_api.ts";
@@ -27,6 +27,8 @@ interface Open {
   key: string;
   request: Request;
   timer?: ReturnType<typeof setTimeout>;
+  /** For something that the host itself would do. The answer goes here, and not to the agent. */
+  onSettled?(resolution: Resolution): void;
 }
 
 export interface ApprovalsOptions {
@@ -53,8 +55,32 @@ export class Approvals {
 
   /** With `hold`, as during an abort, the policy approves nothing. */
   onAsked({ key, action }: ReportOf<"permission.asked">, { hold }: { hold: boolean }): void {
-    const sessionId = this.#journal.view.session.id;
-    const { judged, now, later } = this.policy.assess(action);
+    this.#ask(key, action, hold);
+  }
+
+  /** Resolves once the host may do this for the agent, and else throws. The signal withdraws the request. */
+  async require(action: Action, { hold, signal }: { hold: boolean; signal: AbortSignal }): Promise<void> {
+    signal.throwIfAborted();
+    const key = `host#${randomHex(8)}`;
+    const settled = Promise.withResolvers<Resolution>();
+    const withdraw = (): void => {
+      const opens = [...this.#open.values()].filter((open) => open.key === key);
+      this.#recordFacts(opens, { decision: "cancelled", reason: "the caller no longer waits", ...NOBODY });
+    };
+    signal.addEventListener("abort", withdraw);
+    this.#ask(key, action, hold, settled.resolve);
+    const { decision, reason } = await settled.promise;
+    signal.removeEventListener("abort", withdraw);
+    if (decision !== "allow") throw failure("failed", "notApproved", reason ?? "");
+  }
+
+  #ask(key: string, action: Action, hold: boolean, onSettled?: Open["onSettled"]): void {
+    const { id: sessionId, permissionMode } = this.#journal.view.session;
+    const { judged, now: assessed, later } = this.policy.assess(action);
+    // Even a job that only reads would outlast the turn.
+    const now: Answer | null = onSettled && permissionMode === "read-only"
+      ? { decision: "deny", by: permissionMode }
+      : assessed;
     const diff = action.diff && clip(action.diff, MAX_DIFF);
     const request = {
       id: newRequestId(sessionId),
@@ -64,7 +90,7 @@ export class Approvals {
       ...judged,
       askedAt: new Date().toISOString(),
     };
-    const open: Open = { key, request };
+    const open: Open = { key, request, onSettled };
     this.#open.set(request.id, open);
     if (now && !hold && this.#decideUnseen(open, now, [{ type: "permission.asked", request, automatic: true }])) return;
     this.#journal.record({ type: "permission.asked", request });
@@ -145,6 +171,7 @@ export class Approvals {
       this.#audit(open.request, resolution);
     } else this.#auditFact(open.request, resolution);
     this.#journal.record(...before, this.#settle(open, resolution));
+    if (open.onSettled) return Promise.resolve().then(this.#options.onSettled);
     return this.#options.agent.then((agent) => agent.decide?.(open.key, decision, reason)).catch((error) => {
       const undelivered = failure("failed", "answerNotDelivered", requestId, messageOf(error));
       this.#warn(undelivered.message);
@@ -163,8 +190,9 @@ export class Approvals {
     queueMicrotask(this.#options.onSettled);
   }
 
-  #settle({ key, request, timer }: Open, resolution: Resolution): EventBody {
+  #settle({ key, request, timer, onSettled }: Open, resolution: Resolution): EventBody {
     clearTimeout(timer);
+    onSettled?.(resolution);
     this.#open.delete(request.id);
     this.#settled.set(key, { request: { ...request, diff: null }, resolution });
     if (this.#settled.size > REMEMBERED) this.#settled.delete(this.#settled.keys().next().value!);

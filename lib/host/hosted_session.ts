@@ -4,7 +4,7 @@ import { findAdapter } from "../../adapters/registry.ts";
 import { messageOf, settlesWithin } from "../core/async.ts";
 import { clip } from "../core/escape.ts";
 import type { EventOf, SessionEvent } from "../core/events.ts";
-import type { Exit } from "../core/session.ts";
+import type { Action, Actor, Exit } from "../core/session.ts";
 import { closingEvents } from "../core/view.ts";
 import { failure } from "../i18n/failure.ts";
 import { killTree } from "../os/process_tree.ts";
@@ -14,8 +14,10 @@ import type { Home } from "../store/home.ts";
 import { Journal } from "../store/journal.ts";
 import type { Log } from "../store/log.ts";
 import { Approvals } from "./approvals.ts";
+import type { Background } from "./background.ts";
+import { Injection } from "./injection.ts";
 import { say } from "./instruct.ts";
-import { hookCommand, programContext } from "./launch_context.ts";
+import { ownCommand, programContext } from "./launch_context.ts";
 import { OneShot } from "./one_shot.ts";
 import { Questions } from "./questions.ts";
 import { Stalls } from "./stalls.ts";
@@ -37,11 +39,13 @@ export class HostedSession {
   readonly approvals: Approvals;
   readonly questions: Questions;
   readonly capabilities: ModeInfo;
+  readonly injection: Injection | null;
   agent: Agent | null = null;
   terminal: SessionTerminal | null = null;
+  /** Null until the first job or child. */
+  background: Background | null = null;
   onHook: ((call: HookCall, signal: AbortSignal) => Promise<HookResult>) | null = null;
   #adapter: Adapter;
-  #log: Log;
   #stalls: Stalls | null;
   #oneShot: OneShot | null;
   #guardian = Deno.ppid;
@@ -52,21 +56,26 @@ export class HostedSession {
   #ended = Promise.withResolvers<void>();
   #lastLogged = "";
 
-  constructor(readonly spec: HostSpec, readonly home: Home, log: Log) {
+  constructor(readonly spec: HostSpec, readonly home: Home, readonly log: Log) {
     const { id, agent, origin } = spec;
     const paths = home.session(id);
-    this.#log = log;
     this.#adapter = findAdapter(agent, spec.definition)!;
     this.journal = origin ? Journal.create(paths, id, { ...origin, hostPid: Deno.pid }) : Journal.resume(paths);
     this.journal.onEvent = (event) => this.#onEvent(event);
-    const { mode } = this.journal.view.session;
+    const { mode, permissionMode } = this.journal.view.session;
+    this.injection = spec.injectsMcp && permissionMode !== "read-only" ? new Injection(home, id) : null;
     this.capabilities = this.#adapter.modes[mode]!;
     // What is answered on the agent's side is answered by whoever sits at its terminal.
     const atAgent = { by: agent, frontend: mode === "native" ? "agent" : "terminal" };
     const shared = { agent: this.#ready.promise, atAgent, onSettled: () => this.turns.next() };
     this.approvals = new Approvals(this.journal, { ...shared, auditPath: home.audit });
     this.questions = new Questions(this.journal, shared);
-    this.turns = new Turns(this.journal, { approvals: this.approvals, questions: this.questions, atAgent });
+    this.turns = new Turns(this.journal, {
+      approvals: this.approvals,
+      questions: this.questions,
+      atAgent,
+      onFree: () => this.background?.wakeups.deliver(),
+    });
     // All that a plain program does is a shell command, which may be silent for any time.
     this.#stalls = this.#adapter.runsItsArguments ? null : new Stalls(this.journal, spec.limits);
     this.#oneShot = spec.run && new OneShot(this, spec.run);
@@ -78,6 +87,11 @@ export class HostedSession {
 
   get ending(): boolean {
     return this.#ending.signal.aborted;
+  }
+
+  /** Who acts, when the host does something at the agent's wish. */
+  get asAgent(): Actor {
+    return { by: this.spec.agent, frontend: "agent" };
   }
 
   /** Resolves once the agent is ready. */
@@ -111,6 +125,23 @@ export class HostedSession {
     return this.ended;
   }
 
+  async openBackground(): Promise<Background> {
+    const { Background } = await import("./background.ts");
+    // What is typed into a plain program may run.
+    return this.background ??= new Background(this, { wakes: !this.#adapter.runsItsArguments });
+  }
+
+  /** Puts something that the host would do for the agent to the session's policy. Throws unless it is approved. */
+  async require(action: Action, signal: AbortSignal): Promise<void> {
+    if (!this.approvals.policy) await this.#openPolicy();
+    this.assertLive();
+    await this.approvals.require(action, { hold: this.turns.aborting, signal });
+  }
+
+  assertLive(): void {
+    if (this.ending) throw failure("failed", "sessionEnded", this.spec.id);
+  }
+
   /** Git and the policy are loaded only by the sessions that need them. */
   async #prepare(context: LaunchContext): Promise<void> {
     const { spec, journal } = this;
@@ -118,8 +149,13 @@ export class HostedSession {
       this.#workspace = await import("./workspace.ts");
       await this.#workspace.openWorkspace(journal, spec, context);
     }
-    if (!this.capabilities.approvals) return;
-    this.approvals.policy = await (await import("./session_policy.ts")).SessionPolicy.open(this.home, journal, spec);
+    if (this.capabilities.approvals) await this.#openPolicy();
+  }
+
+  async #openPolicy(): Promise<void> {
+    const { SessionPolicy } = await import("./session_policy.ts");
+    const policy = await SessionPolicy.open(this.home, this.journal, this.spec);
+    this.approvals.policy ??= policy;
   }
 
   async #unlessKilled<T>(step: Promise<T>): Promise<T> {
@@ -137,7 +173,8 @@ export class HostedSession {
     this.agent?.hangUp?.();
 
     const ancestors = Deno.ppid === this.#guardian ? [Deno.pid, this.#guardian] : [Deno.pid];
-    const survivors = await killTree({ sessionId: spec.id, home: this.home.dir, ancestors }, spec.killGraceMs);
+    const tree = { sessionId: spec.id, home: this.home.dir, ancestors };
+    const [, survivors] = await Promise.all([this.background?.close(), killTree(tree, spec.killGraceMs)]);
     let exit: Exit = { exitCode: null, signal: null };
     if (reason !== "done" && this.agent && await settlesWithin(this.agent.exited, EXIT_STATUS_MS)) {
       exit = await this.agent.exited;
@@ -150,7 +187,7 @@ export class HostedSession {
     const { session } = journal.view;
     const git = { env: spec.env };
     const neverRan = reason === "failed" && !spec.resumes;
-    if (neverRan && session.worktree) await this.#workspace?.discardWorktree(session.worktree, git).catch(this.#log);
+    if (neverRan && session.worktree) await this.#workspace?.discardWorktree(session.worktree, git).catch(this.log);
     const saved = neverRan ? [] : await this.#workspace?.closeWorkspace(journal.paths, session, git) ?? [];
     journal.record(...saved, ...closingEvents(journal.view, "exited"), { type: "session.exited", reason, ...exit });
     journal.close();
@@ -160,7 +197,7 @@ export class HostedSession {
     const { spec, journal } = this;
     const { mode, model, agentSessionId, permissionMode } = journal.view.session;
     return {
-      ...programContext(spec, this.#ending.signal, (message) => this.#log(this.#lastLogged = message)),
+      ...programContext(spec, this.#ending.signal, (message) => this.log(this.#lastLogged = message)),
       sessionId: spec.id,
       project: journal.view.session.project,
       mode,
@@ -168,11 +205,12 @@ export class HostedSession {
       resume: agentSessionId,
       scratch: journal.paths.scratch,
       readOnly: permissionMode === "read-only",
+      mcp: this.injection?.server ?? null,
       report: (report) => this.#route(report),
       onLife: () => this.#stalls?.onLife(),
       hookCommand: (handler) => {
         this.onHook = handler;
-        return hookCommand(this.home, spec.id);
+        return [...ownCommand(this.home, spec.id, "hook"), journal.paths.socket];
       },
       openTerminal: async (command, env) => {
         const { SessionTerminal } = await import("./terminal.ts");
@@ -189,6 +227,7 @@ export class HostedSession {
 
   #onEvent(event: SessionEvent): void {
     this.#stalls?.onEvent(event);
+    this.background?.wakeups.onEvent(event);
     this.#oneShot?.onEvent(event);
     if (event.type === "permission.asked") {
       const { kind, command, paths, tool } = event.request;
@@ -196,15 +235,19 @@ export class HostedSession {
     }
     if (event.type !== "input.needed" && (event.type !== "permission.asked" || event.automatic)) return;
     if (this.spec.run?.unattended) return;
-    const context = programContext(this.spec, this.#ending.signal, this.#log);
+    const context = programContext(this.spec, this.#ending.signal, this.log);
     import("./notify.ts").then(({ notify }) => notify(this.home, this.journal.view.session, event, context))
-      .catch((error) => this.#log(`No notification: ${messageOf(error)}`));
+      .catch((error) => this.log(`No notification: ${messageOf(error)}`));
   }
 
   #route(report: Report): void {
     if (this.ending) return;
     switch (report.type) {
       case "permission.asked":
+        if (!this.turns.aborting && this.injection?.covers(report.action, this.agent?.mcpPrefix)) {
+          // Later, as any answer comes: the adapter is still in the middle of asking.
+          return queueMicrotask(() => this.agent!.decide?.(report.key, "allow"));
+        }
         return this.approvals.onAsked(report, { hold: this.turns.aborting });
       case "permission.resolved":
         return this.approvals.onResolved(report);

@@ -1,7 +1,7 @@
 // What a person tells a running agent: messages, slash commands and settings.
-import type { Actor, Attachment } from "../core/session.ts";
+import type { Actor } from "../core/session.ts";
 import { failure } from "../i18n/failure.ts";
-import type { Receipt, Setting } from "../rpc/host_api.ts";
+import type { Receipt, Saying, Setting } from "../rpc/host_api.ts";
 import { keepAttachments } from "./attachments.ts";
 import type { HostedSession } from "./hosted_session.ts";
 
@@ -10,7 +10,7 @@ const COMMAND_MS = 30_000;
 
 export function say(
   session: HostedSession,
-  { text, attachments, actor }: { text: string; attachments: Attachment[]; actor: Actor },
+  { text, attachments, actor, answersNothing }: Saying,
 ): Promise<Receipt> {
   const { journal, agent, capabilities } = session;
   const { agent: name, mode, question } = journal.view.session;
@@ -21,11 +21,15 @@ export function say(
     }
     if (question && !question.needsKeys) throw failure("usage", "answerTakesNoFiles");
   }
-  return session.turns.say({
-    text,
-    attachments: keepAttachments(journal.paths.attachments, attachments),
-    isCommand: false,
-  }, actor);
+  return session.turns.say(
+    {
+      text,
+      attachments: keepAttachments(journal.paths.attachments, attachments),
+      isCommand: false,
+    },
+    actor,
+    { answersNothing },
+  );
 }
 
 /** Passes a slash command to an agent without a terminal, and returns what it said to it. */

@@ -4,17 +4,22 @@ import type { ProgramSpec } from "../rpc/host_api.ts";
 import type { Home } from "../store/home.ts";
 import type { Log } from "../store/log.ts";
 
+export function sessionEnv({ id, dir, env }: ProgramSpec): Record<string, string> {
+  return { ...env, PWD: dir, [SESSION_MARK]: id };
+}
+
 export function programContext(
-  { id, agent, dir, command, env, authPolicy }: ProgramSpec,
+  spec: ProgramSpec,
   signal: AbortSignal,
   log: Log,
 ): ProgramContext {
-  return { agent, dir, command, env: { ...env, PWD: dir, [SESSION_MARK]: id }, authPolicy, signal, log };
+  const { agent, dir, command, authPolicy } = spec;
+  return { agent, dir, command, env: sessionEnv(spec), authPolicy, signal, log };
 }
 
-/** The command by which an agent reaches its host. It is the session's own process, and ends with it. */
-export function hookCommand(home: Home, id: string): string[] {
+/** A command by which an agent reaches its host. It is the session's own process, and ends with it. */
+export function ownCommand(home: Home, id: string, role: "hook" | "mcp"): string[] {
   const { [SERVICE_MARK]: _, ...env } = serviceEnv(home.dir);
   const assignments = Object.entries({ ...env, [SESSION_MARK]: id }).map(([name, value]) => `${name}=${value}`);
-  return ["/usr/bin/env", "-i", ...assignments, ...selfCommand("hook"), home.session(id).socket];
+  return ["/usr/bin/env", "-i", ...assignments, ...selfCommand(role)];
 }

@@ -5,6 +5,7 @@ import { daemonPid, requireOutsider } from "../rpc/outsider.ts";
 import type { Caller, Handlers } from "../rpc/server.ts";
 import type { HostedSession } from "./hosted_session.ts";
 import { configure, runCommand, say } from "./instruct.ts";
+import { jobMethods } from "./job_methods.ts";
 import { pressKeys } from "./press_keys.ts";
 
 /** A call is repeated within moments of its first try, so few need remembering. */
@@ -54,6 +55,7 @@ export function hostMethods(session: HostedSession): Handlers<HostApi> {
     journal.changes.until(() => journal.view.session.state !== "starting", signal);
 
   return {
+    ...jobMethods(session, started),
     async watch({ after }, { signal }) {
       await journal.changes.until(() => journal.view.seq > after && journal.written, signal);
       return journal.view;

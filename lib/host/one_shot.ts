@@ -25,7 +25,7 @@ export class OneShot {
 
   /** Called while the event is being recorded, so whatever follows from it comes a moment later. */
   onEvent(event: SessionEvent): void {
-    if (/^(turn|session|input)\./.test(event.type)) queueMicrotask(() => this.#actOn(event));
+    if (/^(turn|session|input|monitor|child)\./.test(event.type)) queueMicrotask(() => this.#actOn(event));
   }
 
   #actOn(event: SessionEvent): void {
@@ -39,8 +39,9 @@ export class OneShot {
   }
 
   endIfDone(): void {
-    const { state } = this.#session.journal.view.session;
-    if (this.#hadTurn && !this.#stopping && (state === "idle" || state === "error")) this.#session.end("done");
+    const { journal: { view: { session: { state } } }, background } = this.#session;
+    const done = state === "error" || (state === "idle" && !this.#terms.lasting && !background?.willWake);
+    if (this.#hadTurn && !this.#stopping && done) this.#session.end("done");
   }
 
   /** A wait for a limit to lift is given up where another agent can take over, or where it would only end in a stall. */

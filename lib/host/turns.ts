@@ -1,7 +1,7 @@
 import type { Agent, Message, ReportOf } from "../../adapters/contract.ts";
 import { Changes, messageOf, settlesWithin } from "../core/async.ts";
 import { clip } from "../core/escape.ts";
-import type { Activity, TurnError, TurnOutcome } from "../core/events.ts";
+import type { Activity, EventBody, TurnError, TurnOutcome } from "../core/events.ts";
 import { randomHex } from "../core/ids.ts";
 import { MAX_MESSAGE_BYTES, MAX_QUEUED_MESSAGES, MAX_TOOL_OUTPUT } from "../core/limits.ts";
 import type { Actor } from "../core/session.ts";
@@ -25,6 +25,8 @@ interface Collaborators {
   approvals: Approvals;
   questions: Questions;
   atAgent: Actor;
+  /** No person's message is left to send. */
+  onFree(): void;
 }
 
 /** One turn at a time, whatever the agent would do with a second message: the others wait here, in order. */
@@ -33,6 +35,8 @@ export class Turns {
   readonly changes = new Changes();
   /** What the agent has said in the running or the last turn. */
   reply = "";
+  /** The running or the last turn. */
+  latest: string | null = null;
   #journal: Journal;
   #with: Collaborators;
   #agent: Agent | null = null;
@@ -56,13 +60,13 @@ export class Turns {
     this.#agent = null;
   }
 
-  async say(message: Message, actor: Actor): Promise<Receipt> {
+  async say(message: Message, actor: Actor, { answersNothing = false } = {}): Promise<Receipt> {
     const { view } = this.#journal;
     const receipt = { sessionId: view.session.id, after: view.seq };
     this.#journal.assertWritable();
     const { text, attachments, isCommand } = message;
     const [question] = view.questions;
-    if (question && !question.needsKeys && !isCommand) {
+    if (question && !question.needsKeys && !isCommand && !answersNothing) {
       const turnId = view.turn;
       await this.#with.questions.answer(question, text, actor);
       return { ...receipt, turnId, status: "answered" };
@@ -125,7 +129,21 @@ export class Turns {
   /** Starts the next queued message's turn, if nothing stands in its way. */
   next(): void {
     const [turnId] = this.#journal.view.queue;
-    if (turnId && this.#free) this.#send(turnId);
+    if (!this.#free) return;
+    if (turnId) this.#send(turnId);
+    else this.#with.onFree();
+  }
+
+  /** Whether news could begin a turn now. People's messages go first. */
+  get idle(): boolean {
+    return this.#free && !this.#journal.view.queue.length;
+  }
+
+  /** Begins a turn with news. Unlike `say`, it cannot be taken for the answer to a question. */
+  wake(text: string, sources: string[]): void {
+    const turnId = newTurnId();
+    this.#messages.set(turnId, { text, attachments: [], isCommand: false, isWake: true });
+    this.#send(turnId, { type: "message.wake", turnId, sources, steered: false, text });
   }
 
   /** While a dialog is open no message is sent, even between turns: its Enter could answer the dialog. */
@@ -142,17 +160,18 @@ export class Turns {
     this.changes.notify();
   }
 
-  #begin(turnId: string): void {
+  #begin(turnId: string, ...before: EventBody[]): void {
+    this.latest = turnId;
     this.reply = "";
     this.#streamed.clear();
-    this.#journal.record({ type: "turn.started", turnId });
+    this.#journal.record(...before, { type: "turn.started", turnId });
   }
 
   /** A failure ends the turn. The promise rejects as well, so that a `say` that still waits can tell of it. */
-  #send(turnId: string): Promise<void> {
+  #send(turnId: string, ...before: EventBody[]): Promise<void> {
     const message = this.#messages.get(turnId)!;
     this.#messages.delete(turnId);
-    this.#begin(turnId);
+    this.#begin(turnId, ...before);
     const sent = this.#agent!.send(message);
     this.#sending = sent.catch((error) => {
       if (!this.#agent || this.#journal.view.turn !== turnId) return;

@@ -1,6 +1,7 @@
 import type { Resolution } from "../core/events.ts";
 import type { Action, Actor, Phase, State, Usage } from "../core/session.ts";
 import { errors } from "./errors_en.ts";
+import { jobs } from "./jobs_en.ts";
 import { run, stalled } from "./run_en.ts";
 
 const states: Record<State, string> = {
@@ -41,6 +42,7 @@ const decisions: Record<Resolution["decision"], string> = { allow: "allowed", de
 
 export const en = {
   errors,
+  jobs,
   run,
   stalled,
   states,
@@ -65,6 +67,8 @@ export const en = {
     pid: "pid",
     usage: "usage",
     error: "error",
+    jobs: "jobs",
+    parent: "parent",
     stalled: "stalled",
     agentGrants: "not asked",
     permissions: "permissions",

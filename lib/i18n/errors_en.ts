@@ -1,9 +1,11 @@
 import { agentErrorsEn } from "./agent_errors_en.ts";
+import { jobErrors } from "./jobs_en.ts";
 import { runErrors } from "./run_en.ts";
 
 /** Every error names its cause, then what to do about it, in one line. */
 export const errors = {
   ...agentErrorsEn,
+  ...jobErrors,
   ...runErrors,
   unexpected: (message: string) => message,
   interrupted: () => "Interrupted.",

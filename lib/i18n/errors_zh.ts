@@ -1,9 +1,11 @@
 import { agentErrorsZh } from "./agent_errors_zh.ts";
 import type { Catalogue } from "./en.ts";
+import { jobErrors } from "./jobs_zh.ts";
 import { runErrors } from "./run_zh.ts";
 
 export const errors: Catalogue["errors"] = {
   ...agentErrorsZh,
+  ...jobErrors,
   ...runErrors,
   unexpected: (message) => message,
   interrupted: () => "已中断。",

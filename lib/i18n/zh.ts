@@ -1,9 +1,11 @@
 import type { Catalogue } from "./en.ts";
 import { errors } from "./errors_zh.ts";
+import { jobs } from "./jobs_zh.ts";
 import { run, stalled } from "./run_zh.ts";
 
 export const zh: Catalogue = {
   errors,
+  jobs,
   run,
   stalled,
   states: {
@@ -50,6 +52,8 @@ export const zh: Catalogue = {
     pid: "pid",
     usage: "用量",
     error: "错误",
+    jobs: "作业",
+    parent: "父会话",
     stalled: "停滞",
     agentGrants: "不再询问",
     permissions: "权限",

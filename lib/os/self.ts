@@ -7,6 +7,7 @@ export type Role =
   | "sweep"
   | "host"
   | "hook"
+  | "mcp"
   | "probe"
   | "merge"
   | "run"

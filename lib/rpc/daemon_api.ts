@@ -4,6 +4,7 @@ import type { BotsReport } from "../bots/report.ts";
 import type { ConfigReport, TrustReport } from "../config/report.ts";
 import { EVENT_TYPES, type Resolution, type SessionEvent } from "../core/events.ts";
 import { isSessionId } from "../core/ids.ts";
+import type { Job } from "../core/job.ts";
 import { MAX_SECONDS } from "../core/limits.ts";
 import { PERMISSION_MODES, type PermissionMode } from "../core/permission_mode.ts";
 import type { Format } from "../core/run.ts";
@@ -91,6 +92,19 @@ export const PARAMS = {
     ),
     ...caller,
   }),
+  /** Only from the parent's host, which holds the child's `owner` lock. */
+  startChild: v.object({
+    id: v.pipe(v.string(), v.check(isSessionId)),
+    parent: session,
+    agent: text,
+    mode: v.picklist(MODES),
+    permissionMode: v.picklist(PERMISSION_MODES),
+    model: v.optional(text),
+    prompt: v.string(),
+    worktree: v.boolean(),
+    unattended: v.boolean(),
+    ...caller,
+  }),
   lineup: v.object({ agent: v.optional(text), line, fallback: v.array(text), dir: path, env }),
   resume: v.object({ session, ...caller }),
   list: v.object({}),
@@ -137,6 +151,9 @@ export const PARAMS = {
     /** Waits for an event, rather than answering with none. */
     wait: v.optional(v.boolean()),
   }),
+  /** Without a session, the jobs of all that run. */
+  jobs: v.object({ session: v.optional(session) }),
+  jobTail: v.object({ session, job: v.pipe(v.string(), v.regex(/^(mon|bg)_\d+$/)) }),
   perms: v.object({ session: v.optional(session) }),
   decide: v.object({
     request: text,
@@ -219,7 +236,7 @@ export interface Decided extends Resolution {
 }
 
 interface Results {
-  settings: { language: Language | null; format: Format };
+  settings: { language: Language | null; format: Format; confirmStop: boolean };
   config: ConfigReport;
   trust: TrustReport;
   adapters: (AdapterInfo & { path: string | null })[];
@@ -227,6 +244,7 @@ interface Results {
   bots: BotsReport;
   conversations: { agent: string; conversations: Conversation[] | null };
   start: Started;
+  startChild: Started;
   /** `first` is null for an agent that was given as a line. */
   lineup: { first: string | null; others: string[] };
   resume: Started;
@@ -246,6 +264,8 @@ interface Results {
   overview: { digest: string; sessions: Session[]; requests: Request[] };
   wait: Session;
   events: EventBatch;
+  jobs: Job[];
+  jobTail: string[];
   perms: Request[];
   decide: Decided;
   audit: Batch<AuditRecord> | null;

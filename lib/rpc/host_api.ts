@@ -2,7 +2,9 @@ import type { Conversation, HookCall, HookResult, Message, Readiness } from "../
 import type { Definition } from "../../adapters/registry.ts";
 import type { Resolution } from "../core/events.ts";
 import type { Viewport } from "../core/frame.ts";
+import type { Job, JobSpec } from "../core/job.ts";
 import type { Actor, Attachment, Launch, Origin } from "../core/session.ts";
+import type { ToolName } from "../core/tool_names.ts";
 import type { View } from "../core/view.ts";
 import type { Limits } from "../core/watchdog.ts";
 
@@ -24,6 +26,8 @@ export interface RunTerms {
   unattended: boolean;
   /** The turn fails when the agent is throttled, rather than wait for its retries. */
   endsOnLimit: boolean;
+  /** It is a child, which stays for its parent's next message. */
+  lasting?: boolean;
 }
 
 /** What a new host reads on stdin. */
@@ -42,6 +46,7 @@ export interface HostSpec extends ProgramSpec {
   rows: number;
   recordingMaxBytes: number;
   killGraceMs: number;
+  injectsMcp: boolean;
 }
 
 /** What a probe reads on stdin. */
@@ -83,6 +88,21 @@ export interface Device {
 
 export type FromViewer = { input: string } | { viewport: Viewport } | { leave: true };
 
+export interface Saying {
+  text: string;
+  attachments: Attachment[];
+  actor: Actor;
+  /** It waits behind an open question, which it would otherwise answer. */
+  answersNothing?: true;
+}
+
+export interface ToolCall {
+  name: ToolName;
+  input: unknown;
+  /** How long the agent would wait for the reply. Null: as long as it takes. */
+  patienceMs: number | null;
+}
+
 export interface Receipt {
   sessionId: string;
   /** Null for an answer to a question that was asked outside any turn. */
@@ -113,7 +133,7 @@ export interface Changed<T> {
 export interface HostApi {
   /** Answers once there is an event later than `after`. */
   watch(params: { after: number }): View;
-  say(params: Once & { text: string; attachments: Attachment[]; actor: Actor }): Changed<Receipt>;
+  say(params: Once & Saying): Changed<Receipt>;
   abort(params: Once & { actor: Actor }): Changed<AbortResult>;
   /** The result is null when the request is not pending. */
   decide(params: Once & Decision): Changed<Resolution | null>;
@@ -127,6 +147,16 @@ export interface HostApi {
   ): "left" | "ended" | "unreachable";
   /** Answers true once the pattern shows, or false when the session ends first. */
   waitText(params: { pattern: string }): boolean;
+  /** From inside the session, the command is put to its policy first, and the call waits for the decision. */
+  startJob(params: JobSpec & { actor: Actor }): Job;
+  /** Answers once the job has ended. */
+  stopJob(params: { job: string }): Job;
+  /** One of the MCP server's tools, for a caller inside the session. The result is the text of the reply. */
+  tool(params: ToolCall): string;
+  /** The server that the agent was given is running, for as long as this connection stays open. */
+  mcpServing(params: Record<string, never>): null;
+  /** Whether another turn, or the session's end, is sure to follow the turn `after`. */
+  goesOn(params: { after: string }): boolean;
   /** A call from a helper that the adapter installed in the agent. */
   hook(params: HookCall): HookResult;
 }

@@ -96,7 +96,9 @@ export class Outcome {
     const unanswered = this.denied.filter(({ by, frontend }) =>
       frontend === "policy" && (by === UNATTENDED.by || by === "timeout")
     );
-    const error = this.turnFailure(agent, sessionId);
+    // After its turn, a run can still be waiting for a job.
+    const cutShort = this.exit === "killed" ? failure("interrupted", "runEnded", sessionId, this.#fatal) : null;
+    const error = this.turnFailure(agent, sessionId) ?? cutShort;
     const [first] = unanswered;
     if (!first || this.turn?.error?.kind === "limit" || this.turn?.error?.kind === "auth") return error;
     return failure("unattended", "runRefused", unanswered.length, first.command ?? first.paths.join(", "));

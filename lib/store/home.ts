@@ -13,6 +13,7 @@ export interface SessionPaths {
   screen: string;
   log: string;
   attachments: string;
+  jobs: string;
   worktree: string;
   /** Takes the worktree's ignored files when that is removed. */
   ignored: string;
@@ -86,6 +87,7 @@ export class Home {
       screen: `${dir}/screen.txt`,
       log: `${dir}/host.log`,
       attachments: `${dir}/attachments`,
+      jobs: `${dir}/jobs`,
       worktree: `${dir}/worktree`,
       ignored: `${dir}/ignored`,
       snapshots: `${dir}/snapshots`,

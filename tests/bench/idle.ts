@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { parentOf } from "../support/processes.ts";
+import { withMcpAgent } from "../mcp/fixture.ts";
+import { descendantsOf, parentOf } from "../support/processes.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 const SESSIONS = 10;
@@ -17,7 +18,27 @@ const cpuMilliseconds = (pid) =>
     ),
   ) / 1e6;
 
+/** What our MCP server adds to an agent's session. */
+async function mcpServers() {
+  await using cm = withMcpAgent();
+  await cm.ok("kill", (await cm.json("start", "fake")).id);
+  const pids = [];
+  for (let n = 0; n < SESSIONS; n++) {
+    const below = descendantsOf((await cm.json("start", "fake")).pid);
+    pids.push(below.find((pid) => Deno.readTextFileSync(`/proc/${pid}/cmdline`).includes("__mcp")));
+  }
+  await sleep(SETTLE_MS);
+  const each = sum(pids.map(pssMegabytes)) / SESSIONS;
+  return {
+    work: `memory of an idle session's MCP server, ${SESSIONS} running`,
+    ours: `${each.toFixed(1)} MB PSS`,
+    target: "≤ 40 MB",
+    met: each <= 40,
+  };
+}
+
 export async function* idle() {
+  yield await mcpServers();
   await using cm = new Sandbox();
   // In a repository a host also loads what it needs for git.
   await cm.initRepository();

@@ -2,6 +2,7 @@
 //
 // The "@@" lines of the newest user message are the script. Several tool lines make parallel calls.
 //   @@say TEXT · @@run COMMAND · @@write ABSOLUTE_PATH · @@ask · @@tool NAME JSON · @@slow SECONDS · @@http STATUS · @@limit
+//   @@mcp TOOL JSON calls a tool of CodeMonkey's server, by whichever name the agent has for it.
 //   @@recall TEXT says whether an earlier message holds TEXT, and @@see names the attachments.
 // A tool's result is answered with "DONE: " and that result, and anything else with "pong".
 
@@ -63,6 +64,15 @@ const VERBS: Record<string, (argument: string, prompt: Prompt) => Reply> = {
       : call(prompt, /^(question|ask_?user_?question)$/i, { questions: [{ ...QUESTION, multiSelect: false }] }),
   see: (_, { media }) => ({ text: `saw ${media.join(", ") || "nothing"}` }),
   tool: (line) => ({ calls: [{ name: line.split(" ")[0], input: JSON.parse(line.slice(line.indexOf(" "))) }] }),
+  mcp(line, { tools, patches }) {
+    const [tool] = line.split(" ");
+    const input = JSON.parse(line.slice(tool.length));
+    if (patches) return { calls: [{ name: `mcp__codemonkey.${tool}`, input }] };
+    const found = tools.find(({ name }) => new RegExp(`codemonkey_+${tool}$`).test(name));
+    // qwen, like codex, lists such a tool only when the model searches for it.
+    const name = found?.name ?? (tools.some(({ name }) => name === "tool_search") && `mcp__codemonkey__${tool}`);
+    return name ? { calls: [{ name, input }] } : { text: `no tool ${tool}` };
+  },
   slow: (seconds) => ({ text: "tick ", ticks: Number(seconds) }),
   http: (status) => ({
     status: Number(status),

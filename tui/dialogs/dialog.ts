@@ -20,6 +20,8 @@ export interface Dialog {
   render(size: Size): Panel;
   /** Esc and Ctrl-C never get here: they close any dialog. A click is counted from the dialog's first row. */
   handle(input: Input): void;
+  /** Returns true when Esc or Ctrl-C has only closed a step within it. */
+  back?(): boolean;
 }
 
 export function keyOf(input: Input): string {

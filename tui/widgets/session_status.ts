@@ -21,6 +21,7 @@ function hintsFor({ words: { keys }, roster }: Desk, session: Session): Hint[] {
     !session.question && ["i", ended ? keys.resume : keys.message],
     !ended && session.mode !== "native" && ["Enter", keys.type],
     session.state === "busy" && ["b", keys.interrupt],
+    session.jobs > 0 && ["m", keys.jobs],
     ["?", keys.help],
   ];
   return hints.filter((hint) => hint !== false);
@@ -32,12 +33,13 @@ export function sessionStatus(desk: Desk): Omit<Status, "notices"> {
   if (!session) {
     return { state: [], detail: [], hints: [["c", words.keys.start], ["q", words.keys.quit], ["?", words.keys.help]] };
   }
-  const { agent, queued, question, error, branch, dir, usage: { cost } } = session;
+  const { agent, queued, jobs, question, error, branch, dir, usage: { cost } } = session;
   const after = (text: string | false | null): string => text ? ` · ${text}` : "";
   return {
     state: [
       span(agent, "bold"),
       span(after(stateText(desk, session)) + after(queued > 0 && `${queued} ${t.labels.queued}`)),
+      span(after(jobs > 0 && words.jobCount(jobs))),
       span(after(question?.needsKeys ? words.needsKeys : null), "barYellow"),
       span(after(panes.current?.note ?? null), "barFaint"),
     ],

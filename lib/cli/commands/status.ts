@@ -18,6 +18,8 @@ function facts(cli: Cli, session: Session): string {
     phase: session.phase && t.phases[session.phase],
     pending: session.pending,
     queued: session.queued,
+    jobs: session.jobs,
+    parent: session.parent,
     error: session.error,
     stalled: session.stalled && t.stalled(session.stalled),
     permissions: session.permissionMode,

@@ -2,6 +2,7 @@ import { clip, escapeLine, escapeText } from "../../core/escape.ts";
 import type { SessionEvent } from "../../core/events.ts";
 import type { Catalogue } from "../../i18n/en.ts";
 import type { Cli } from "../cli.ts";
+import { jobEventText } from "./job.ts";
 import { exitText, localTime } from "./session.ts";
 
 const TOOL_OUTPUT_SHOWN = 200;
@@ -56,7 +57,7 @@ function summary(t: Catalogue, event: SessionEvent): (string | null | undefined)
     case "recording.trimmed":
       return [t.recordingTrimmed(event.droppedBytes)];
     default:
-      return [];
+      return jobEventText(t, event);
   }
 }
 

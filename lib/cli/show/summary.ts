@@ -28,7 +28,7 @@ function obstacleText(t: Catalogue, obstacle: Obstacle): string[] {
 /** Done, Doing, Blocked and Next, each with its lines, escaped. */
 export function summarySections(
   t: Catalogue,
-  { done, doing, blocked, next, state }: Summary,
+  { done, doing, blocked, next, state, jobs }: Summary,
 ): [heading: string, lines: string[]][] {
   const words = t.summary;
   const oneLine = (text: string): string => text.replace(/\s*\n\s*/g, " ");
@@ -53,6 +53,7 @@ export function summarySections(
         : [],
       t.states[state],
     ],
+    ...jobs.length ? [[t.jobs.heading, jobs, ""] satisfies [string, string[], string]] : [],
     [words.blocked, blocked.flatMap((obstacle) => obstacleText(t, obstacle)), words.nothing],
     [words.next, next, words.nothing],
   ];

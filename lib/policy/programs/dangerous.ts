@@ -44,7 +44,7 @@ const VERBS = table<[DangerRule, string]>({
 /** All that an agent may do with CodeMonkey. A command added later is dangerous until it is listed here. */
 const HARMLESS_VERBS = set(
   `list status history wait screen logs perms adapters config audit diff doctor bots summary progress replay help skill
-   completions`,
+   completions jobs`,
 );
 
 /** The operands from each one that may be the subcommand: a word after an unknown option may be its value. */

@@ -1,0 +1,129 @@
+import { messageOf } from "../core/async.ts";
+import { ENDED_JOBS_KEPT, type Job, type JobSpec, MAX_RUNNING_JOBS } from "../core/job.ts";
+import type { Actor } from "../core/session.ts";
+import { failure } from "../i18n/failure.ts";
+import { checkSpec } from "../monitor/check_spec.ts";
+import { exitNote, matchNote } from "../monitor/envelope.ts";
+import { JobLog, logPath, removeLog } from "../monitor/job_log.ts";
+import { jobAt, jobsOf } from "../monitor/records.ts";
+import { RunningJob } from "../monitor/running_job.ts";
+import { makePrivateDir } from "../store/files.ts";
+import type { HostedSession } from "./hosted_session.ts";
+import { sessionEnv } from "./launch_context.ts";
+import type { Wakeups } from "./wakeups.ts";
+
+interface Entry {
+  job: RunningJob;
+  wakes: boolean;
+  /** Resolves once its end is on record. */
+  recorded: Promise<void>;
+}
+
+/** A session's running jobs. */
+export class Jobs {
+  #session: HostedSession;
+  #wakeups: Wakeups;
+  #running = new Map<string, Entry>();
+
+  constructor(session: HostedSession, wakeups: Wakeups) {
+    this.#session = session;
+    this.#wakeups = wakeups;
+  }
+
+  get willWake(): boolean {
+    return this.#running.values().some(({ wakes }) => wakes);
+  }
+
+  list(): Job[] {
+    const { paths, view } = this.#session.journal;
+    return jobsOf(paths, view);
+  }
+
+  /** With `judged`, the command is the agent's, and goes to the policy. Nobody is asked about one that cannot start. */
+  async start(spec: JobSpec, actor: Actor, judged: { signal: AbortSignal } | null): Promise<Job> {
+    const session = this.#session;
+    const { command, watch } = spec;
+    checkSpec(spec);
+    const matches = watch?.regex
+      ? (await import("../monitor/matcher.ts")).lineMatcher(watch.regex, watch.regexFlags)
+      : (): boolean => true;
+    this.#assertRoom();
+    if (judged) {
+      const tool = watch ? "Monitor" : "Background";
+      const action = { kind: "command", tool, command, cwd: session.spec.dir, diff: null } as const;
+      await session.require({ ...action, paths: [] }, judged.signal);
+      this.#assertRoom();
+    }
+    return this.#launch({ ...spec, triggerTurn: spec.triggerTurn && this.#wakeups.possible }, actor, matches);
+  }
+
+  /** Resolves once it has ended. One that had ended already is no error. */
+  async stop(jobId: string): Promise<Job> {
+    const entry = this.#running.get(jobId);
+    entry?.job.stop("stopped");
+    await entry?.recorded;
+    const job = this.list().find(({ id }) => id === jobId);
+    if (!job) throw failure("not_found", "noSuchJob", jobId, this.#session.spec.id);
+    return job;
+  }
+
+  async close(): Promise<void> {
+    for (const { job } of this.#running.values()) job.stop("session");
+    await Promise.allSettled(this.#running.values().map(({ recorded }) => recorded));
+  }
+
+  #assertRoom(): void {
+    this.#session.assertLive();
+    this.#session.journal.assertWritable();
+    if (this.#running.size >= MAX_RUNNING_JOBS) throw failure("failed", "tooManyJobs", MAX_RUNNING_JOBS);
+    this.#wakeups.assertRoom();
+  }
+
+  #launch(spec: JobSpec, { by, frontend }: Actor, matches: (line: string) => boolean): Job {
+    const { journal, spec: host } = this.#session;
+    const { command, label, watch, triggerTurn: wakes } = spec;
+    const prefix = watch ? "mon" : "bg";
+    const jobId = `${prefix}_${journal.view.jobs.started[prefix] + 1}`;
+    const path = logPath(journal.paths.jobs, jobId);
+    makePrivateDir(journal.paths.jobs);
+    const log = new JobLog(path, (message) => journal.record({ type: "session.error", message, fatal: false }));
+    let job: RunningJob;
+    try {
+      job = new RunningJob(spec, {
+        dir: host.dir,
+        env: sessionEnv(host),
+        graceMs: host.killGraceMs,
+        log,
+        matches,
+        onMatches: (found) => {
+          const event = { type: "monitor.matched", jobId, label, ...found } as const;
+          journal.record(event);
+          if (wakes) this.#wakeups.add(matchNote(event, path));
+        },
+      });
+    } catch (error) {
+      log.close();
+      removeLog(path);
+      throw failure("failed", "jobNotStarted", messageOf(error));
+    }
+    const recorded = job.ended.then((end) => {
+      const event = { type: "monitor.exited", jobId, label, ...end } as const;
+      this.#dropOldestLog();
+      this.#running.delete(jobId);
+      journal.record(event);
+      if (wakes) this.#wakeups.add(exitNote(event, path));
+    });
+    this.#running.set(jobId, { job, wakes, recorded });
+    const start = { jobId, command, label, watch, triggerTurn: wakes, pid: job.pid, log: path, by, frontend };
+    journal.record({ type: "monitor.started", ...start });
+    const started = jobAt(journal.paths, journal.view.jobs.running.at(-1)!.seq);
+    if (!started) throw failure("failed", "cannotRecord", journal.paths.events, jobId);
+    return started;
+  }
+
+  #dropOldestLog(): void {
+    const { paths, view: { jobs: { ended } } } = this.#session.journal;
+    const oldest = ended.length >= ENDED_JOBS_KEPT && jobAt(paths, ...ended[0]!);
+    if (oldest) removeLog(logPath(paths.jobs, oldest.id));
+  }
+}

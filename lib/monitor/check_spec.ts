@@ -1,0 +1,23 @@
+import {
+  type JobSpec,
+  MAX_CONTEXT_LINES,
+  MAX_DEBOUNCE_SECONDS,
+  MAX_JOB_COMMAND,
+  MAX_LABEL_LENGTH,
+} from "../core/job.ts";
+import { failure } from "../i18n/failure.ts";
+
+/** Throws a failure that names what is out of range. */
+export function checkSpec({ command, label, watch }: JobSpec): void {
+  if (!command.trim() || command.includes("\0")) throw failure("usage", "noJobCommand");
+  const amounts: [name: string, value: number, most: number][] = [
+    ["command.length", command.length, MAX_JOB_COMMAND],
+    ["label.length", label?.length ?? 0, MAX_LABEL_LENGTH],
+    ["before", watch?.before ?? 0, MAX_CONTEXT_LINES],
+    ["after", watch?.after ?? 0, MAX_CONTEXT_LINES],
+    ["debounce-seconds", watch?.debounceSeconds ?? 0, MAX_DEBOUNCE_SECONDS],
+  ];
+  for (const [name, value, most] of amounts) {
+    if (!(value >= 0 && value <= most)) throw failure("usage", "jobOutOfRange", name, value, most);
+  }
+}

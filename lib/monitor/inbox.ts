@@ -1,0 +1,39 @@
+import { type Note, omissionNote } from "./envelope.ts";
+
+/** The most that one message holds, in characters, unless it is a single note. */
+export const MESSAGE_LENGTH = 48_000;
+
+const lengthOf = (notes: Note[]): number => notes.reduce((sum, { xml }) => sum + xml.length, 0);
+
+/** The news that waits for the agent. Matches beyond one message's worth are only counted. */
+export class Inbox {
+  #notes: Note[] = [];
+  /** By job, the note that stands for the matches that were left out. */
+  #omissions = new Map<string, { note: Note; count: number }>();
+
+  get size(): number {
+    return this.#notes.length;
+  }
+
+  add(note: Note): void {
+    const { source, matches } = note;
+    const fits = !this.size || lengthOf([...this.#notes, note]) <= MESSAGE_LENGTH;
+    if (fits || matches === undefined) return void this.#notes.push(note);
+    const omission = this.#omissions.get(source) ?? { note: { source, xml: "" }, count: 0 };
+    if (!omission.count) this.#notes.push(omission.note);
+    Object.assign(omission.note, omissionNote(source, omission.count += matches));
+    this.#omissions.set(source, omission);
+  }
+
+  /** The oldest notes, as many as make one message. */
+  take(): Note[] {
+    const taken = this.#notes.splice(0, 1);
+    while (this.size && lengthOf([...taken, this.#notes[0]!]) <= MESSAGE_LENGTH) taken.push(this.#notes.shift()!);
+    for (const [source, { note }] of this.#omissions) if (taken.includes(note)) this.#omissions.delete(source);
+    return taken;
+  }
+
+  putBack(notes: Note[]): void {
+    this.#notes.unshift(...notes.filter((note) => !this.#notes.includes(note)));
+  }
+}

@@ -1,0 +1,81 @@
+// A job's output on disk, as it came, with each line tagged by its stream.
+import { messageOf } from "../core/async.ts";
+import { ifPresent, removeIfPresent, writeAll } from "../store/files.ts";
+import { readAt } from "../store/line_file.ts";
+import { presentable } from "./clean.ts";
+import { OutputLines } from "./output_lines.ts";
+
+export type Stream = "stdout" | "stderr";
+
+/** At this size a log becomes `<log>.1`, in place of the one before. The newest output is what explains an end. */
+export const LOG_BYTES = 32 * 1024 * 1024;
+const TAIL_BYTES = 32 * 1024;
+
+export function logPath(dir: string, jobId: string): string {
+  return `${dir}/${jobId}.log`;
+}
+
+export function removeLog(path: string): void {
+  for (const part of [path, `${path}.1`]) removeIfPresent(part);
+}
+
+/** The log's last lines, fit to be shown. */
+export function tailOf(path: string, count: number): string[] {
+  using file = ifPresent(() => Deno.openSync(path));
+  if (!file) return [];
+  const start = Math.max(0, file.statSync().size - TAIL_BYTES);
+  const cutter = new OutputLines();
+  const lines = [...cutter.push(new TextDecoder().decode(readAt(file, start, TAIL_BYTES))), ...cutter.end()];
+  return lines.slice(-count).map((line) => presentable(line.replace(/^\[stdout\] /, ""), []));
+}
+
+export class JobLog {
+  /** How much of the start is in neither file. */
+  droppedBytes = 0;
+  #file: Deno.FsFile | null;
+  #size = 0;
+  #olderSize = 0;
+  /** The stream whose line is unfinished. */
+  #midLine: Stream | null = null;
+  #onFailure: (message: string) => void;
+
+  /** When the disk refuses the output, the job goes on without a log, and `onFailure` is told once. */
+  constructor(readonly path: string, onFailure: (message: string) => void) {
+    this.#file = this.#open();
+    this.#onFailure = onFailure;
+  }
+
+  append(stream: Stream, text: string): void {
+    if (!this.#file || !text) return;
+    const tag = `[${stream}] `;
+    try {
+      if (this.#size >= LOG_BYTES) this.#rotate();
+      const start = this.#midLine === stream ? "" : this.#midLine ? `\n${tag}` : tag;
+      this.#midLine = text.endsWith("\n") ? null : stream;
+      this.#size += writeAll(this.#file, start + text.slice(0, -1).replaceAll("\n", `\n${tag}`) + text.slice(-1));
+    } catch (error) {
+      this.close();
+      this.#onFailure(`Output is missing from ${this.path}: ${messageOf(error)}`);
+    }
+  }
+
+  close(): void {
+    this.#file?.close();
+    this.#file = null;
+  }
+
+  #open(): Deno.FsFile {
+    return Deno.openSync(this.path, { create: true, write: true, truncate: true, mode: 0o600 });
+  }
+
+  #rotate(): void {
+    this.close();
+    Deno.renameSync(this.path, `${this.path}.1`);
+    this.droppedBytes += this.#olderSize;
+    this.#olderSize = this.#size;
+    this.#midLine = null;
+    this.#file = this.#open();
+    const dropped = this.droppedBytes ? ` The ${this.droppedBytes} bytes before that were dropped.` : "";
+    this.#size = writeAll(this.#file, `[codemonkey] Earlier output is in ${this.path}.1.${dropped}\n`);
+  }
+}

@@ -1,0 +1,98 @@
+// A job's processes: a shell, and all that stays in its process group.
+import { delay, settlesWithin } from "../core/async.ts";
+import type { Exit } from "../core/session.ts";
+import { signalProcess } from "../os/processes.ts";
+import { which } from "../os/which.ts";
+import type { Stream } from "./job_log.ts";
+
+/** A child in the background can hold the pipes open after the shell has ended. */
+const LAST_OUTPUT_MS = 500;
+/** What is left in the pipes by then is bounded, but a process that has left the group can keep them open. */
+const DRAIN_MS = 5000;
+const GROUP_CHECK_MS = 20;
+/** A pipe that is always full never lets the event loop turn, so output is taken in pieces, with pauses. */
+const PIECE_BYTES = 4096;
+const SLICE_MS = 4;
+
+export interface ProcessOptions {
+  dir: string;
+  env: Record<string, string>;
+  graceMs: number;
+  onOutput(stream: Stream, text: string): void;
+}
+
+function hasMembers(group: number): boolean {
+  try {
+    Deno.kill(-group, 0);
+    return true;
+  } catch (error) {
+    if (error instanceof Deno.errors.NotFound || error instanceof Deno.errors.PermissionDenied) return false;
+    throw error;
+  }
+}
+
+export class JobProcess {
+  readonly pid: number;
+  /** Resolves once the group is gone, and all its output has been passed on. */
+  readonly ended: Promise<Exit>;
+  #options: ProcessOptions;
+  #stopping: Promise<void> | null = null;
+  #workedMs = 0;
+
+  constructor(command: string, options: ProcessOptions) {
+    const { dir: cwd, env } = this.#options = options;
+    // The policy reads a line as bash does.
+    const child = new Deno.Command(which("bash", env, "/") ?? "/bin/sh", {
+      args: ["-c", "--", command],
+      cwd,
+      clearEnv: true,
+      env,
+      stdin: "null",
+      stdout: "piped",
+      stderr: "piped",
+      detached: true,
+    }).spawn();
+    this.pid = child.pid;
+    this.ended = this.#seeOut(child);
+  }
+
+  stop(): Promise<void> {
+    return this.#stopping ??= this.#endGroup();
+  }
+
+  async #endGroup(): Promise<void> {
+    // A stopped process acts on SIGTERM only once it runs again.
+    for (const signal of ["SIGTERM", "SIGCONT"] as const) signalProcess(-this.pid, signal);
+    const deadline = performance.now() + this.#options.graceMs;
+    while (hasMembers(this.pid)) {
+      if (performance.now() >= deadline) return void signalProcess(-this.pid, "SIGKILL");
+      await delay(GROUP_CHECK_MS);
+    }
+  }
+
+  async #seeOut(child: Deno.ChildProcess): Promise<Exit> {
+    const readers = { stdout: child.stdout.getReader(), stderr: child.stderr.getReader() };
+    const drained = Promise.all([this.#read("stdout", readers.stdout), this.#read("stderr", readers.stderr)]);
+    const { code, signal } = await child.status;
+    await settlesWithin(drained, LAST_OUTPUT_MS);
+    await this.stop();
+    if (!await settlesWithin(drained, DRAIN_MS)) await Promise.all(Object.values(readers).map((one) => one.cancel()));
+    await drained;
+    return { exitCode: signal ? null : code, signal };
+  }
+
+  async #read(stream: Stream, reader: ReadableStreamDefaultReader<Uint8Array>): Promise<void> {
+    const { onOutput } = this.#options;
+    const decoder = new TextDecoder();
+    for (let chunk; (chunk = (await reader.read()).value);) {
+      for (let at = 0; at < chunk.length; at += PIECE_BYTES) {
+        const began = performance.now();
+        onOutput(stream, decoder.decode(chunk.subarray(at, at + PIECE_BYTES), { stream: true }));
+        if ((this.#workedMs += performance.now() - began) < SLICE_MS) continue;
+        this.#workedMs = 0;
+        await delay(0);
+      }
+    }
+    onOutput(stream, decoder.decode());
+  }
+}

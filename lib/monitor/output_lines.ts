@@ -1,0 +1,46 @@
+import { stripControls } from "./clean.ts";
+
+/** How much of a line is kept, and so matched. */
+export const LINE_KEPT = 4096;
+const KEY_BEGINS = /-----BEGIN [A-Z ]{0,30}PRIVATE KEY/;
+const KEY_BODY = /[A-Za-z0-9+/=]{4,}$/;
+/** A key of 16384 bits has fewer. Without a limit, the first line of a key would hide all that follows. */
+const MAX_KEY_LINES = 300;
+
+/** Cuts one stream of a job's output into plain lines, in constant memory. A lone carriage return ends a line too. */
+export class OutputLines {
+  #partial = "";
+  #afterReturn = false;
+  #keyLinesLeft = 0;
+
+  /** The lines that this text completes. */
+  push(text: string): string[] {
+    if (!text) return [];
+    const fresh = this.#afterReturn && text[0] === "\n" ? text.slice(1) : text;
+    this.#afterReturn = text.endsWith("\r");
+    const whole = this.#partial + fresh;
+    const lines = whole.split(whole.includes("\r") ? /\r\n?|\n/ : "\n");
+    this.#partial = lines.pop()!.slice(0, LINE_KEPT);
+    if (whole.length <= LINE_KEPT * 4 && this.#isPlain(whole, lines)) return lines;
+    return lines.map((line) => this.#clean(line));
+  }
+
+  /** The last line, if no line break followed it. */
+  end(): string[] {
+    return this.#partial ? this.push("\n") : [];
+  }
+
+  #isPlain(whole: string, lines: string[]): boolean {
+    return !this.#keyLinesLeft && !whole.includes("-----") && stripControls(whole) === whole &&
+      lines.every(({ length }) => length <= LINE_KEPT);
+  }
+
+  /** A private key's lines look harmless one by one, so they are masked here, where their order is known. */
+  #clean(raw: string): string {
+    const line = stripControls(raw.slice(0, LINE_KEPT)).toWellFormed();
+    if (line.includes("-----END ")) this.#keyLinesLeft = 0;
+    else if (KEY_BEGINS.test(line)) this.#keyLinesLeft = MAX_KEY_LINES;
+    else if (this.#keyLinesLeft && this.#keyLinesLeft-- && KEY_BODY.test(line.slice(-8))) return "********";
+    return line;
+  }
+}

@@ -1,0 +1,90 @@
+import type { JobEnd, JobSpec, Matches } from "../core/job.ts";
+import { Batches } from "./batches.ts";
+import { presentable, secretsOf } from "./clean.ts";
+import type { JobLog, Stream } from "./job_log.ts";
+import { JobProcess, type ProcessOptions } from "./job_process.ts";
+import { OutputLines } from "./output_lines.ts";
+
+const LAST_LINES = 8;
+
+export interface JobOptions extends Omit<ProcessOptions, "onOutput"> {
+  log: JobLog;
+  matches(line: string): boolean;
+  onMatches(matches: Matches): void;
+}
+
+/** Takes one job's output to its log, its monitor and its last lines. */
+export class RunningJob {
+  readonly pid: number;
+  readonly ended: Promise<JobEnd>;
+  #options: JobOptions;
+  #process: JobProcess;
+  #present: (line: string) => string;
+  #lines = { stdout: new OutputLines(), stderr: new OutputLines() };
+  #batches: Batches | null;
+  #last: [Stream, string][] = [];
+  #reason: JobEnd["reason"] = "exited";
+  #timer?: ReturnType<typeof setTimeout>;
+  #timerAt = Infinity;
+
+  constructor({ command, watch }: JobSpec, options: JobOptions) {
+    const secrets = secretsOf(options.env);
+    this.#options = options;
+    this.#present = (line) => presentable(line, secrets);
+    this.#batches = watch && new Batches(watch, options.matches, this.#present);
+    this.#process = new JobProcess(command, {
+      ...options,
+      onOutput: (stream, text) => {
+        options.log.append(stream, text);
+        this.#onLines(stream, this.#lines[stream].push(text));
+      },
+    });
+    this.pid = this.#process.pid;
+    this.ended = this.#process.ended.then((exit) => ({ ...exit, ...this.#finish() }));
+  }
+
+  stop(reason: "stopped" | "session"): void {
+    if (this.#reason === "exited") this.#reason = reason;
+    this.#process.stop();
+  }
+
+  #onLines(stream: Stream, lines: string[]): void {
+    if (!lines.length) return;
+    const latest = lines.slice(-LAST_LINES).map((line): [Stream, string] => [stream, line]);
+    this.#last = [...this.#last, ...latest].slice(-LAST_LINES);
+    if (stream !== "stdout" || !this.#batches) return;
+    this.#batches.push(lines, performance.now());
+    this.#schedule();
+  }
+
+  /** The timer is only ever brought forward. When it goes off early it is set again. */
+  #schedule(): void {
+    const dueAt = this.#batches!.dueAt;
+    if (dueAt === null || dueAt >= this.#timerAt) return;
+    clearTimeout(this.#timer);
+    this.#timerAt = dueAt;
+    this.#timer = setTimeout(() => {
+      this.#timerAt = Infinity;
+      if (this.#batches!.dueAt! <= performance.now()) this.#flush();
+      else this.#schedule();
+    }, Math.max(0, dueAt - performance.now()));
+  }
+
+  #flush(): void {
+    if (this.#batches && this.#batches.dueAt !== null) this.#options.onMatches(this.#batches.take(performance.now()));
+  }
+
+  #finish(): Omit<JobEnd, "exitCode" | "signal"> {
+    const { log } = this.#options;
+    for (const stream of ["stdout", "stderr"] as const) this.#onLines(stream, this.#lines[stream].end());
+    clearTimeout(this.#timer);
+    this.#flush();
+    log.close();
+    return {
+      reason: this.#reason,
+      lastLines: this.#last.map(([stream, line]) => (stream === "stderr" ? "[stderr] " : "") + this.#present(line)),
+      omitted: this.#batches?.whileMuted ?? 0,
+      droppedBytes: log.droppedBytes,
+    };
+  }
+}

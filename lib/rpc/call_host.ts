@@ -1,0 +1,26 @@
+import { failure } from "../i18n/failure.ts";
+import { Connection, type Params, type Result } from "./connection.ts";
+import type { HostApi } from "./host_api.ts";
+import { Disconnected, PROTOCOL } from "./wire.ts";
+import type { Home } from "../store/home.ts";
+
+/** For the calls in which a host has to know who is calling. They need no daemon. */
+export async function callHost<M extends keyof HostApi>(
+  { home, id }: { home: Home; id: string },
+  method: M,
+  params: Params<HostApi, M>,
+  signal?: AbortSignal,
+): Promise<Result<HostApi, M>> {
+  try {
+    using host = await Connection.dial<HostApi>(home.session(id).socket, signal);
+    if (host.hello.protocol !== PROTOCOL) throw failure("failed", "otherProtocol", id, host.hello.version);
+    return await host.call(method, params, signal);
+  } catch (error) {
+    throw error instanceof Disconnected ? failure("failed", "sessionEnded", id) : error;
+  }
+}
+
+/** Ends those of the sessions that still run, and resolves once their work is saved. */
+export async function endSessions(home: Home, ids: string[]): Promise<void> {
+  await Promise.allSettled(ids.map((id) => callHost({ home, id }, "kill", {})));
+}

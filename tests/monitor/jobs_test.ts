@@ -1,0 +1,153 @@
+import assert from "node:assert/strict";
+import { LOG_BYTES } from "../../lib/monitor/job_log.ts";
+import { withFake } from "../adapters/acp/fixture.ts";
+import { asks, HANG, script } from "../run/fixture.ts";
+import { eventually, gone, isAlive, killHard, residentMegabytes } from "../support/processes.ts";
+import { BINARY } from "../support/sandbox.ts";
+import { until, watched } from "./fixture.ts";
+
+Deno.test("a match and the exit each wake the agent, across a daemon's death, and people see no envelope", async () => {
+  await using cm = withFake();
+  await using agent = await watched(cm, { env: { DB_PASSWORD: "correct horse" } });
+  const command = `echo one; echo two; echo "Error: $DB_PASSWORD in $PWD"; echo four; echo five; ${until("go")}; ` +
+    "seq 9; sleep 0.1; echo bad >&2; exit 3";
+  const flags = ["--regex", "^error", "--regex-flags", "i", "--before", 1, "--after", 1, "--label", "build"];
+  const job = await cm.json("monitor", agent.id, ...flags, "--", command);
+  assert.partialDeepStrictEqual(job, { id: "mon_1", kind: "monitor", state: "running", label: "build" });
+  const { text } = await agent.next("message.assistant.done");
+  assert.ok(text.includes(`<window>\n2- two\n3: Error: ******** in ${cm.project}\n4- four\n</window>`), text);
+  assert.match(await cm.ok("summary", agent.id), /Jobs +mon_1 \(build\)/);
+
+  await killHard(cm.daemonPid);
+  cm.write("go", "");
+  const end = (await agent.next("message.assistant.done")).text;
+  assert.match(end, /<monitor id="mon_1" at="[^"]+" event="exit" label="build" reason="exited" exitCode="3" log="/);
+  assert.ok(end.includes("<last-lines>\n3\n4\n5\n6\n7\n8\n9\n[stderr] bad\n</last-lines>") && end.includes(job.log));
+  assert.match(cm.read(job.log), /^\[stdout\] one\n[^]*\[stdout\] 9\n\[stderr\] bad\n$/);
+  const shown = await cm.ok("logs", agent.id, "--type", "monitor,message.wake,message.user");
+  assert.match(shown, /│ 3: Error[^]*mon_1 \(build\) +exit 3/);
+  assert.doesNotMatch(shown, /<monitor|untrusted|message\.user/);
+  assert.match(await cm.ok("jobs"), /mon_1 +cm_\w+ +exit 3 .*\[build\]/);
+});
+
+Deno.test("news waits for a busy agent, answers no question, and comes as one message", async () => {
+  await using cm = withFake();
+  await using agent = await watched(cm);
+  const requestedSchema = { type: "object", properties: { colour: { type: "string" } } };
+  const question = { call: "elicitation/create", params: { mode: "form", message: "Which?", requestedSchema } };
+  await cm.ok("say", agent.id, script(question, HANG));
+  await agent.next("input.needed");
+  for (const word of ["first", "second"]) {
+    await cm.ok("background", agent.id, "--", "echo", word);
+    await agent.next("monitor.exited");
+  }
+  assert.equal((await cm.json("status", agent.id)).state, "input");
+  await cm.ok("say", agent.id, "red");
+  await cm.ok("say", agent.id, "mine goes first");
+  await cm.ok("abort", agent.id);
+  assert.equal((await agent.next("message.assistant.done")).text.includes("red"), true);
+  assert.equal((await agent.next("message.assistant.done")).text, "mine goes first");
+  assert.partialDeepStrictEqual(await agent.next("message.wake"), { sources: ["bg_1", "bg_2"], steered: false });
+});
+
+Deno.test("a shell session, and a monitor with --no-trigger-turn, only record", async () => {
+  await using cm = withFake();
+  const sessions = [await cm.json("start", "shell"), await cm.json("start", "fake")];
+  for (const [{ id }, flags] of [[sessions[0], []], [sessions[1], ["--no-trigger-turn"]]]) {
+    assert.equal((await cm.json("monitor", id, ...flags, "--", "echo touch typed")).triggerTurn, false);
+    await eventually(async () => (await cm.json("jobs", id))[0].state === "exited", "the job had ended");
+    await cm.ok("say", id, "true", "--wait");
+    const types = (await cm.events(id, "--type", "monitor,message.wake")).map(({ type }) => type);
+    assert.deepEqual(types, ["monitor.started", "monitor.matched", "monitor.exited"]);
+  }
+  assert.ok(!cm.exists("typed"));
+});
+
+Deno.test("a stop ends the whole group, by force if need be, and so does the shell's own end", async () => {
+  await using cm = withFake({ killGraceMs: 300 });
+  await using agent = await watched(cm);
+  await cm.ok("monitor", agent.id, "--", "trap '' TERM; sleep 600 & echo $!; wait");
+  const stubborn = Number((await agent.next("monitor.matched")).windows[0].lines[0]);
+  assert.partialDeepStrictEqual(await cm.json("jobs", "stop", agent.id, "mon_1"), {
+    state: "stopped",
+    signal: "SIGKILL",
+  });
+  await gone(stubborn);
+  await agent.next("monitor.exited");
+  assert.match((await agent.next("message.wake")).text, /reason="stopped" signal="SIGKILL"/);
+
+  await cm.ok("background", agent.id, "--", "sleep 600 & echo $!");
+  await gone(Number((await agent.next("monitor.exited")).lastLines[0]));
+  await cm.fails(3, /has no job "bg_7"/, "jobs", "stop", agent.id, "bg_7");
+});
+
+Deno.test("jobs end with their session, however that ends, stay listed, and keep their ids", async () => {
+  await using cm = withFake();
+  const { id } = await cm.json("start", "fake");
+  const first = await cm.json("background", id, "--", "sleep 600");
+  await cm.ok("kill", id);
+  assert.ok(!isAlive(first.pid));
+  await cm.fails(1, /has ended/, "background", id, "--", "true");
+
+  const { hostPid } = await cm.json("resume", id);
+  const second = await cm.json("background", id, "--", "sleep 600");
+  await killHard(hostPid);
+  await gone(second.pid);
+  await cm.ok("wait", id, "--for", "exit");
+  assert.deepEqual((await cm.json("jobs", id)).map(({ id, state }) => [id, state]), [["bg_2", "lost"], [
+    "bg_1",
+    "session",
+  ]]);
+  assert.deepEqual([await cm.json("jobs"), await cm.events(id, "--type", "message.wake")], [[], []]);
+});
+
+Deno.test("what cannot be a job is refused with the reason", async () => {
+  await using cm = withFake();
+  const { id } = await cm.json("start", "fake");
+  const refusals = [
+    [/RE2/, "--regex", "(a)\\1"],
+    [/longer than 1000/, "--regex", "a".repeat(1001)],
+    [/repeats too much/, "--regex", "(a?b?c?){1000}"],
+    [/not flags/, "--regex", "a", "--regex-flags", "x"],
+    [/before is 0 to 200, not 201/, "--before", 201],
+    [/is 0 to 60, not 61/, "--debounce-seconds", 61],
+  ];
+  for (const [reason, ...flags] of refusals) await cm.fails(2, reason, "monitor", id, ...flags, "--", "true");
+  await cm.fails(2, /needs a command/, "background", id);
+  await cm.fails(3, /nope/, "background", "nope", "--", "true");
+  await Promise.all(Array.from({ length: 16 }, () => cm.ok("background", id, "--", "sleep 600")));
+  await cm.fails(1, /16 jobs are running/, "background", id, "--", "true");
+});
+
+Deno.test("floods leave memory flat and the host answering, and say what was left out", async () => {
+  await using cm = withFake();
+  await using agent = await watched(cm);
+  const { log } = await cm.json("background", agent.id, "--", "head -c 300000000 /dev/zero | tr '\\0' x");
+  assert.ok((await agent.next("monitor.exited")).droppedBytes > 2e8);
+  assert.match((await agent.next("message.wake")).text, /x… \[\d+ more characters\][^]*log lacks the first \d+ bytes/);
+  for (const part of [log, `${log}.1`]) assert.ok(Deno.statSync(part).size < LOG_BYTES + 1e5);
+  assert.match(cm.read(log).slice(0, 300), /bytes before that were dropped/);
+
+  await cm.ok("monitor", agent.id, "--regex", "(a+)+b|y$", "--", "yes", `${"a".repeat(50)}y`);
+  assert.match((await agent.next("message.wake")).text, /\d+ more matching lines were left out/);
+  await cm.ok("say", agent.id, script(asks("touch x")));
+  await cm.ok("allow", (await agent.next("permission.asked")).request.id);
+  assert.equal((await cm.json("jobs", "stop", agent.id, "mon_1")).signal, "SIGTERM");
+  assert.ok(residentMegabytes(agent.hostPid) < 200);
+});
+
+Deno.test("from inside a session the commands pass its policy, and reach no other session", async () => {
+  await using cm = withFake();
+  const other = await cm.json("start", "fake");
+  const own = `'${BINARY}' background "$CODEMONKEY_HOSTED_BY" --`;
+  const forged = `CODEMONKEY_HOSTED_BY=${other.id} '${BINARY}' background ${other.id} -- touch foreign`;
+  const { id } = await cm.shell(`${forged}; ${own} touch refused; ${own} touch approved; echo over; cat`);
+  for (const [file, answer] of [["refused", "deny"], ["approved", "allow"]]) {
+    const [request] = await cm.requests(id);
+    assert.partialDeepStrictEqual(request, { kind: "command", tool: "Background", command: `touch ${file}` });
+    await cm.ok(answer, request.id);
+  }
+  await cm.ok("wait", id, "--text", "only that session[^$]*not approved[^$]*bg_1[^$]*over");
+  await eventually(() => cm.exists("approved"), "the approved job had run");
+  assert.ok(!cm.exists("refused") && !cm.exists("foreign"));
+});
