@@ -173,6 +173,8 @@ export interface LaunchContext extends ProgramContext {
   scratch: string;
   /** Nothing may be changed, so nothing that the project's own settings name may be run. */
   readOnly: boolean;
+  /** A script is waiting, so a usage limit must not be waited out in silence. */
+  impatient: boolean;
   /** The stdio server to give the agent, without a change to its config. */
   mcp: McpServer | null;
   report(report: Report): void;

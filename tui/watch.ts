@@ -1,8 +1,8 @@
 // Keeps the roster as the daemon has it, by a call that answers only when something has changed.
-import { savedText } from "../lib/cli/show/worktree.ts";
 import { delay } from "../lib/core/async.ts";
 import { hasEnded, type Session } from "../lib/core/session.ts";
 import { Failure } from "../lib/i18n/failure.ts";
+import { savedText } from "../lib/show/worktree.ts";
 import type { Desk } from "./desk.ts";
 import { labelOf, type Need } from "./roster.ts";
 

@@ -39,8 +39,14 @@ function withOurs(system: Record<string, unknown>, others: Record<string, unknow
   return { ...system, permissions: { ...permissions, ask, deny }, hooks: { ...hooks, PreToolUse } };
 }
 
+/** It tells of no retry. After a 429 it would wait up to 40 minutes; this leaves it about a minute and a half. */
+function withoutLongRetries(system: Record<string, unknown>): Record<string, unknown> {
+  const model = fieldsOf(system.model);
+  return { ...system, model: { ...model, generationConfig: { ...fieldsOf(model.generationConfig), maxRetries: 0 } } };
+}
+
 export function askingQwen(
-  { agent, command, env, dir, scratch }: LaunchContext,
+  { agent, command, env, dir, scratch, impatient }: LaunchContext,
 ): Pick<LaunchContext, "command" | "env"> {
   const set = WITHOUT_SETTINGS.find((name) => /^(1|true|yes|on)$/i.test(env[name]?.trim() ?? ""));
   if (set) throw failure("usage", "argStopsAsking", agent, set);
@@ -49,7 +55,9 @@ export function askingQwen(
   const home = env.QWEN_HOME?.replace(/^~(?=\/)/, env.HOME ?? "~") || join(env.HOME ?? "/", ".qwen");
   const others = [defaults, resolve(dir, home, "settings.json"), join(dir, ".qwen/settings.json")].map(settingsIn);
   const path = join(scratch, "qwen-settings.json");
-  Deno.writeTextFileSync(path, JSON.stringify(withOurs(settingsIn(original), others)), { mode: 0o600 });
+  const system = settingsIn(original);
+  const settings = withOurs(impatient ? withoutLongRetries(system) : system, others);
+  Deno.writeTextFileSync(path, JSON.stringify(settings), { mode: 0o600 });
   return {
     command,
     env: {

@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { basename, dirname, join } from "node:path";
+import { sha256 } from "../../lib/os/hash.ts";
 import { ifPresent } from "../../lib/store/files.ts";
 import { currentText } from "../file_diff.ts";
 
@@ -29,5 +29,5 @@ function identity(path: string): string {
 
 export function snapshot(path: string): Snapshot {
   const text = currentText(path);
-  return { text, stamp: createHash("sha256").update(`${identity(path)}\0${text}`).digest("hex") };
+  return { text, stamp: sha256(`${identity(path)}\0${text}`) };
 }

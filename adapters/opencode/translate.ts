@@ -102,7 +102,7 @@ function onStatus(state: Conversation, { sessionID, status }: Properties<"sessio
       attempt,
       message,
       retryAt,
-      limit: /limit|too many requests|quota/i.test(message),
+      limit: /\b429\b|limit|too many requests|quota/i.test(message),
     });
   }
   if (state.subagents.has(sessionID)) return from(state, sessionID, reports);

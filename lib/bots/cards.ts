@@ -1,9 +1,9 @@
 // What an approval looks like, before and after its answer.
-import { reasonText } from "../cli/show/reason.ts";
 import { clip, escapeLine, escapeText } from "../core/escape.ts";
 import type { Resolution } from "../core/events.ts";
 import type { Request, Session } from "../core/session.ts";
 import type { ChatWords } from "../i18n/chat_en.ts";
+import { reasonText } from "../show/reason.ts";
 import type { Button, Card, Choice } from "./platform.ts";
 import type { Running } from "./running.ts";
 import { byteLength, headOf } from "./split.ts";

@@ -1,6 +1,6 @@
 // What a message from an allowed person leads to.
-import { age } from "../cli/show/session.ts";
 import { clip, escapeLine, escapeText } from "../core/escape.ts";
+import { age } from "../show/session.ts";
 import { quoted } from "./cards.ts";
 import { actions, tell } from "./commands/actions.ts";
 import { others } from "./commands/other.ts";

@@ -1,10 +1,10 @@
 // Follows every session's log, from where the bot left off, and tells the chats what needs a person.
-import { exitText } from "../cli/show/session.ts";
 import { delay, messageOf } from "../core/async.ts";
 import type { EventOf, EventType, SessionEvent } from "../core/events.ts";
 import { hasEnded, type Session } from "../core/session.ts";
 import { count, emptyTally, type Tally } from "../core/tally.ts";
 import { Failure } from "../i18n/failure.ts";
+import { exitText } from "../show/session.ts";
 import type { Cursor } from "./memory.ts";
 import { errorText, questionText, turnText } from "./notices.ts";
 import type { Running } from "./running.ts";

@@ -102,14 +102,19 @@ export class HostedSession {
     // The agent's files are made as its caller would make them. Ours all name their mode.
     Deno.umask(spec.umask);
     const context = this.#launchContext();
-    await this.#unlessKilled(this.#preparing = this.#prepare(context));
+    const workspace = this.#preparing = this.#openWorkspace(context);
+    // An agent that asks first changes nothing until it is ready, so the folder's snapshot can be taken meanwhile.
+    const { approvals } = this.capabilities;
+    const needsFolder = !approvals || this.journal.view.session.worktree;
+    await this.#unlessKilled(Promise.all([needsFolder && workspace, approvals && this.#openPolicy()]));
 
-    const launch = this.#unlessKilled(this.#adapter.launch(context));
+    const launch = this.#unlessKilled(Promise.all([this.#adapter.launch(context), workspace]));
     if (!await settlesWithin(launch, START_TIMEOUT_MS)) {
       const words = lastWords(this.terminal?.screen.text() || this.#lastLogged);
       throw failure("timeout", "startTimedOut", spec.agent, START_TIMEOUT_MS / 1000, words);
     }
-    const agent = this.agent = await launch;
+    const [agent] = await launch;
+    this.agent = agent;
     const restored = spec.resumes ? agent.restored : undefined;
     this.journal.record({ type: "session.ready", pid: agent.pid, agentSessionId: agent.sessionId, restored });
     this.#ready.resolve(agent);
@@ -142,14 +147,12 @@ export class HostedSession {
     if (this.ending) throw failure("failed", "sessionEnded", this.spec.id);
   }
 
-  /** Git and the policy are loaded only by the sessions that need them. */
-  async #prepare(context: LaunchContext): Promise<void> {
+  /** Git, like the policy, is loaded only by the sessions that need it. */
+  async #openWorkspace(context: LaunchContext): Promise<void> {
     const { spec, journal } = this;
-    if (journal.view.session.worktree || repositoryRoot(spec.dir)) {
-      this.#workspace = await import("./workspace.ts");
-      await this.#workspace.openWorkspace(journal, spec, context);
-    }
-    if (this.capabilities.approvals) await this.#openPolicy();
+    if (!journal.view.session.worktree && !repositoryRoot(spec.dir)) return;
+    this.#workspace = await import("./workspace.ts");
+    await this.#workspace.openWorkspace(journal, spec, context);
   }
 
   async #openPolicy(): Promise<void> {
@@ -205,6 +208,7 @@ export class HostedSession {
       resume: agentSessionId,
       scratch: journal.paths.scratch,
       readOnly: permissionMode === "read-only",
+      impatient: spec.run !== null,
       mcp: this.injection?.server ?? null,
       report: (report) => this.#route(report),
       onLife: () => this.#stalls?.onLife(),

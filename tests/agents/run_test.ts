@@ -33,7 +33,7 @@ for (const agent of ["codex", "claude", "opencode", "qwen", "gemini"]) {
       assert.equal(await cm.ok("say", result.sessionId, "@@recall env.txt", "--wait"), "remembered\n");
     });
 
-    await t.step("is given up as soon as it is throttled", async () => {
+    await t.step("is given up when it is throttled", async () => {
       const { code, result } = await streamed(
         cm,
         "exec",

@@ -1,5 +1,6 @@
-import { badge, shortPath } from "../../lib/cli/show/session.ts";
+import { badge } from "../../lib/cli/show/session_row.ts";
 import { BADGES, type Session } from "../../lib/core/session.ts";
+import { shortPath } from "../../lib/show/session.ts";
 import type { Desk } from "../desk.ts";
 import { labelOf, needsPerson } from "../roster.ts";
 import { scrollOf } from "../scroller.ts";

@@ -1,8 +1,8 @@
 // The pages that are only read: help, a session's summary, and its diff.
-import { summarySections } from "../../lib/cli/show/summary.ts";
-import { savedText } from "../../lib/cli/show/worktree.ts";
 import type { Session } from "../../lib/core/session.ts";
 import { callerEnv } from "../../lib/os/self.ts";
+import { summarySections } from "../../lib/show/summary.ts";
+import { savedText } from "../../lib/show/worktree.ts";
 import type { Desk } from "../desk.ts";
 import { labelOf } from "../roster.ts";
 import { fit, labelled, paragraph, type Row, span } from "../text/row.ts";

@@ -1,10 +1,10 @@
 import { absolute, callerOf } from "../../lib/cli/caller.ts";
-import { shortPath } from "../../lib/cli/show/session.ts";
 import type { Size } from "../../lib/core/frame.ts";
 import { newSessionId } from "../../lib/core/ids.ts";
 import { Failure } from "../../lib/i18n/failure.ts";
 import { wordNotice } from "../../lib/i18n/notice.ts";
 import { callerEnv } from "../../lib/os/self.ts";
+import { shortPath } from "../../lib/show/session.ts";
 import type { Desk } from "../desk.ts";
 import type { Input } from "../input/decode.ts";
 import { Editor } from "../input/editor.ts";

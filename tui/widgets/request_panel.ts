@@ -1,7 +1,7 @@
-import { reasonText } from "../../lib/cli/show/reason.ts";
-import { shortPath } from "../../lib/cli/show/session.ts";
 import type { Size } from "../../lib/core/frame.ts";
 import type { Request } from "../../lib/core/session.ts";
+import { reasonText } from "../../lib/show/reason.ts";
+import { shortPath } from "../../lib/show/session.ts";
 import type { Wording } from "../desk.ts";
 import { Scroller } from "../scroller.ts";
 import { paragraph, type Row, span } from "../text/row.ts";

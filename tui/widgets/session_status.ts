@@ -1,5 +1,5 @@
-import { exitText, shortPath } from "../../lib/cli/show/session.ts";
 import { hasEnded, type Session } from "../../lib/core/session.ts";
+import { exitText, shortPath } from "../../lib/show/session.ts";
 import type { Desk, Wording } from "../desk.ts";
 import { needsPerson } from "../roster.ts";
 import { span } from "../text/row.ts";

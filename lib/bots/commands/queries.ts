@@ -1,11 +1,11 @@
-import { timeline } from "../../cli/commands/progress.ts";
-import { transcriptOf } from "../../cli/commands/screen.ts";
-import { age, exitText, shortPath } from "../../cli/show/session.ts";
-import { summarySections } from "../../cli/show/summary.ts";
-import { savedText } from "../../cli/show/worktree.ts";
 import { clip, escapeText } from "../../core/escape.ts";
 import type { EventType } from "../../core/events.ts";
 import { BADGES } from "../../core/session.ts";
+import { age, exitText, shortPath } from "../../show/session.ts";
+import { summarySections } from "../../show/summary.ts";
+import { timeline } from "../../show/timeline.ts";
+import { transcriptOf } from "../../show/transcript.ts";
+import { savedText } from "../../show/worktree.ts";
 import { quoted, sessionLabel } from "../cards.ts";
 import type { Command, Exchange } from "../exchange.ts";
 import { questionText } from "../notices.ts";
@@ -68,7 +68,7 @@ export const queries = {
     const { t } = bot;
     const { id, mode, usage } = await exchange.session(selector);
     let [total, latest] = [0, [] as string[]];
-    for await (const calls of timeline(bot, id)) {
+    for await (const calls of timeline(bot.client, id)) {
       total += calls.length;
       const lines = calls.slice(-CALLS_SHOWN).map(({ ok, tool, title, durationMs }) =>
         `${ok === null ? "·" : ok ? "✓" : "✗"} ${tool}  ${title === tool ? "" : clip(bot.redact(title), TITLE_SHOWN)}` +

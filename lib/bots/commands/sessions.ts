@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import * as v from "valibot";
-import { age, shortPath } from "../../cli/show/session.ts";
-import { savedText } from "../../cli/show/worktree.ts";
 import { newSessionId } from "../../core/ids.ts";
 import { PERMISSION_MODES } from "../../core/permission_mode.ts";
 import { BADGES, hasEnded, MODES, type Session } from "../../core/session.ts";
 import type { Notice } from "../../i18n/notice.ts";
+import { age, shortPath } from "../../show/session.ts";
+import { savedText } from "../../show/worktree.ts";
 import { sessionLabel } from "../cards.ts";
 import type { Command, Exchange } from "../exchange.ts";
 import { questionText } from "../notices.ts";

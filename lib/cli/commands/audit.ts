@@ -1,8 +1,8 @@
 import { escapeLine, safeJson } from "../../core/escape.ts";
 import { isSessionId } from "../../core/ids.ts";
+import { localTime } from "../../show/session.ts";
 import type { AuditRecord } from "../../store/audit.ts";
 import type { Cli, Context } from "../cli.ts";
-import { localTime } from "../show/session.ts";
 
 function showRecord(cli: Cli, record: AuditRecord): string {
   const { t } = cli;

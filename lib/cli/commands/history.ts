@@ -1,6 +1,7 @@
 import { callerEnv } from "../../os/self.ts";
+import { exitText, localTime, shortPath } from "../../show/session.ts";
 import type { Context } from "../cli.ts";
-import { exitText, localTime, sessionCells, sessionHeader, shortPath } from "../show/session.ts";
+import { sessionCells, sessionHeader } from "../show/session_row.ts";
 import { table } from "../show/table.ts";
 
 export default async function history(this: Context, flags: { agent?: string }): Promise<void> {

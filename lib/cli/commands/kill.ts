@@ -1,6 +1,6 @@
 import { escapeLine } from "../../core/escape.ts";
+import { savedText } from "../../show/worktree.ts";
 import type { Context, NoFlags } from "../cli.ts";
-import { savedText } from "../show/worktree.ts";
 
 export default async function kill(this: Context, _: NoFlags, selector: string): Promise<void> {
   const { cli } = this;

@@ -1,5 +1,6 @@
+import { age, shortPath } from "../../show/session.ts";
 import type { Context } from "../cli.ts";
-import { age, sessionCells, sessionHeader, shortPath } from "../show/session.ts";
+import { sessionCells, sessionHeader } from "../show/session_row.ts";
 import { table } from "../show/table.ts";
 
 export default async function list(this: Context): Promise<void> {

@@ -1,9 +1,9 @@
 import { failure } from "../../i18n/failure.ts";
 import { callerEnv } from "../../os/self.ts";
+import { reasonText } from "../../show/reason.ts";
 import { absolute, shellLine } from "../caller.ts";
 import type { Context } from "../cli.ts";
 import { showGrants } from "../show/grants.ts";
-import { reasonText } from "../show/reason.ts";
 import { type Cell, table } from "../show/table.ts";
 
 const COLOURS = { allow: "green", ask: "yellow", danger: "red" } as const;

@@ -1,51 +1,12 @@
 import { clip, escapeLine, safeJson } from "../../core/escape.ts";
-import type { EventOf, ToolKind } from "../../core/events.ts";
 import { Failure } from "../../i18n/failure.ts";
 import { callerEnv } from "../../os/self.ts";
+import { localTime } from "../../show/session.ts";
+import { type Call, timeline } from "../../show/timeline.ts";
 import type { Cli, Context, NoFlags } from "../cli.ts";
 import { type FileCounts, showFiles } from "../show/files.ts";
-import { localTime } from "../show/session.ts";
 
 const TITLE_SHOWN = 100;
-const MAX_OPEN_CALLS = 1000;
-
-interface Call {
-  startedAt: string;
-  tool: string;
-  kind: ToolKind;
-  title: string;
-  /** Both are null for a call that is still running, or was cut off. */
-  durationMs: number | null;
-  ok: boolean | null;
-}
-
-/** The calls in the order in which they ended, a batch at a time. */
-export async function* timeline({ client }: Pick<Cli, "client">, id: string): AsyncGenerator<Call[]> {
-  const open = new Map<string, EventOf<"tool.started">>();
-  const close = (callId: string, end?: EventOf<"tool.finished">): Call[] => {
-    const start = open.get(callId);
-    if (!start) return [];
-    open.delete(callId);
-    const { ts: startedAt, tool, kind, title } = start;
-    return [{
-      startedAt,
-      tool,
-      kind,
-      title,
-      durationMs: end ? Date.parse(end.ts) - Date.parse(startedAt) : null,
-      ok: end?.ok ?? null,
-    }];
-  };
-  const closeAll = (): Call[] => [...open.keys()].flatMap((callId) => close(callId));
-  for await (const events of client.events(id, { types: ["tool.started", "tool.finished", "turn.finished"] })) {
-    yield events.flatMap((event) => {
-      if (event.type === "tool.finished") return close(event.callId, event);
-      if (event.type === "tool.started") open.set(event.callId, event);
-      return event.type === "turn.finished" || open.size > MAX_OPEN_CALLS ? closeAll() : [];
-    });
-  }
-  yield closeAll();
-}
 
 /** Git knows the line counts. Outside a repository there are only the names that the agent reported. */
 async function changedFiles({ client }: Cli, session: string): Promise<FileCounts[]> {
@@ -78,7 +39,7 @@ export default async function progress(this: Context, _: NoFlags, selector: stri
   const files = await changedFiles(cli, id);
   let count = 0;
   if (cli.json) cli.write(`${safeJson({ sessionId: id, usage, files }).slice(0, -1)},"tools":[`);
-  for await (const calls of timeline(cli, id)) {
+  for await (const calls of timeline(cli.client, id)) {
     cli.write(
       calls.map((call) => (count++ && cli.json ? "," : "") + (cli.json ? safeJson(call) : showCall(cli, call))).join(
         "",

@@ -2,10 +2,10 @@ import { clip, escapeText } from "../../core/escape.ts";
 import { newRunId, newScheduleId } from "../../core/ids.ts";
 import { Failure } from "../../i18n/failure.ts";
 import type { RunSpec } from "../../rpc/daemon_api.ts";
+import { localTime } from "../../show/session.ts";
 import { callerOf } from "../caller.ts";
 import type { Context, NoFlags } from "../cli.ts";
 import { type RunFlags, runSpecOf } from "../run_flags.ts";
-import { localTime } from "../show/session.ts";
 import { table } from "../show/table.ts";
 
 const PROMPT_SHOWN = 50;

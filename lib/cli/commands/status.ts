@@ -1,8 +1,8 @@
 import { escapeLine } from "../../core/escape.ts";
 import { BADGES, hasEnded, type Session } from "../../core/session.ts";
+import { exitText, localTime } from "../../show/session.ts";
 import type { Cli, Context, NoFlags } from "../cli.ts";
 import { showQuestion } from "../show/question.ts";
-import { exitText, localTime } from "../show/session.ts";
 import { type Cell, table } from "../show/table.ts";
 
 function facts(cli: Cli, session: Session): string {
@@ -44,7 +44,7 @@ export default async function status(this: Context, _: NoFlags, selector: string
   const session = await cli.client.call("status", { session: selector });
   const more: string[] = [];
   if (session.saved) {
-    more.push((await import("../show/worktree.ts")).savedText(cli.t, session).map(escapeLine).join("\n"));
+    more.push((await import("../../show/worktree.ts")).savedText(cli.t, session).map(escapeLine).join("\n"));
   }
   if (session.pending && !cli.json) {
     const { showRequest } = await import("../show/request.ts");

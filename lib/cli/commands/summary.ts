@@ -1,7 +1,7 @@
 import { escapeText } from "../../core/escape.ts";
 import { callerEnv } from "../../os/self.ts";
+import { summarySections } from "../../show/summary.ts";
 import type { Context } from "../cli.ts";
-import { summarySections } from "../show/summary.ts";
 import { type Cell, table } from "../show/table.ts";
 
 export default async function summary(

@@ -1,6 +1,6 @@
 import type { Resolution } from "../../core/events.ts";
+import { shortPath } from "../../show/session.ts";
 import type { Cli } from "../cli.ts";
-import { shortPath } from "./session.ts";
 import { table } from "./table.ts";
 
 export function showGrants(cli: Cli, grants: NonNullable<Resolution["grants"]>): string {

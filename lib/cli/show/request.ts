@@ -1,7 +1,7 @@
 import { escapeLine, escapeText } from "../../core/escape.ts";
 import type { Request } from "../../core/session.ts";
+import { reasonText } from "../../show/reason.ts";
 import type { Cli, Colour } from "../cli.ts";
-import { reasonText } from "./reason.ts";
 
 const RISK_COLOURS = { normal: "dim", unknown: "yellow", danger: "red" } as const;
 const DIFF_COLOURS: Record<string, Colour> = { "+": "green", "-": "red", "@": "cyan" };

@@ -1,5 +1,5 @@
-import type { Session } from "../../core/session.ts";
-import type { Catalogue } from "../../i18n/en.ts";
+import type { Session } from "../core/session.ts";
+import type { Catalogue } from "../i18n/en.ts";
 
 /** What became of an ended session's worktree. */
 export function savedText(

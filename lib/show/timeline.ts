@@ -1,0 +1,42 @@
+import type { Client } from "../client/client.ts";
+import type { EventOf, ToolKind } from "../core/events.ts";
+
+const MAX_OPEN_CALLS = 1000;
+
+export interface Call {
+  startedAt: string;
+  tool: string;
+  kind: ToolKind;
+  title: string;
+  /** Both are null for a call that is still running, or was cut off. */
+  durationMs: number | null;
+  ok: boolean | null;
+}
+
+/** The calls in the order in which they ended, a batch at a time. */
+export async function* timeline(client: Client, id: string): AsyncGenerator<Call[]> {
+  const open = new Map<string, EventOf<"tool.started">>();
+  const close = (callId: string, end?: EventOf<"tool.finished">): Call[] => {
+    const start = open.get(callId);
+    if (!start) return [];
+    open.delete(callId);
+    const { ts: startedAt, tool, kind, title } = start;
+    return [{
+      startedAt,
+      tool,
+      kind,
+      title,
+      durationMs: end ? Date.parse(end.ts) - Date.parse(startedAt) : null,
+      ok: end?.ok ?? null,
+    }];
+  };
+  const closeAll = (): Call[] => [...open.keys()].flatMap((callId) => close(callId));
+  for await (const events of client.events(id, { types: ["tool.started", "tool.finished", "turn.finished"] })) {
+    yield events.flatMap((event) => {
+      if (event.type === "tool.finished") return close(event.callId, event);
+      if (event.type === "tool.started") open.set(event.callId, event);
+      return event.type === "turn.finished" || open.size > MAX_OPEN_CALLS ? closeAll() : [];
+    });
+  }
+  yield closeAll();
+}
