@@ -30,6 +30,8 @@ export interface Dialect extends Pick<Adapter, "name" | "aliases" | "fixes" | "v
   withheld?: ("read" | "write")[];
   /** Where it reads through us, it reads a file before creating it, and takes any error for a reason not to. */
   missingReadsEmpty?: true;
+  /** Files of a project that it would run things from, or rewrite, even in a read-only session. */
+  projectSettings?: string[];
   /** What its program needs in the environment, beside the caller's. */
   environment?(env: Record<string, string>): Record<string, string>;
   /** Its requests name the user's own rule that matched, for the policy to weigh. */
@@ -59,6 +61,7 @@ const qwen: Dialect = {
   ours: /^(-[pi]|--prompt(-?interactive)?|--worktree)$/i,
   refusedCommands: ["approval-mode", "permissions", "config", "import-config"],
   terminalOnly: ["clear"],
+  projectSettings: [".qwen/settings.json"],
   keyVariables: { openai: "OPENAI_API_KEY" },
   useKeyArgs: ["--auth-type", "openai"],
   // Every tool of its that reads or writes is made to ask, so these would only put each question twice.
@@ -101,6 +104,7 @@ const kiro: Dialect = {
   before: ["acp"],
   stopsAsking: /^(-a|--trust-tools)$/,
   refusedCommands: ["tools"],
+  projectSettings: [".kiro/settings", ".kiro/agents", ".kiro/hooks"],
   keyVariables: {},
   has: [],
   unjudged: [CONFIGURED, "reads, and the tools that its agent config trusts"],
@@ -116,6 +120,7 @@ const cursor: Dialect = {
   stopsAsking: /^(-f|--force|--approve-mcps)$/,
   ours: /^(-p|--print)$/,
   refusedCommands: ["auto-run", "run-everything"],
+  projectSettings: [".cursor/cli.json", ".cursor/hooks.json", ".cursor/mcp.json"],
   // Logged out, it never answers `authenticate`.
   keyVariables: { cursor_login: "CURSOR_API_KEY" },
   has: ["questions"],

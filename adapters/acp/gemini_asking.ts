@@ -3,6 +3,7 @@
 import { join, resolve } from "node:path";
 import { namesIn } from "../../lib/store/files.ts";
 import type { LaunchContext } from "../contract.ts";
+import { distrusting } from "./distrust.ts";
 import { fieldsOf } from "./messages.ts";
 import { settingsIn, stringsIn, textIn } from "./settings_file.ts";
 
@@ -72,7 +73,8 @@ function readingRules(folders: string[], others: string[]): string {
   return [askRule({ toolName: "read_file" }, 0, { inPlans: true }), ...exempt].join("");
 }
 
-export function askingGemini({ command, env, dir, scratch }: LaunchContext): Pick<LaunchContext, "command" | "env"> {
+export function askingGemini(context: LaunchContext): Pick<LaunchContext, "command" | "env"> {
+  const { command, env, dir, scratch, readOnly } = context;
   const home = join(env.GEMINI_CLI_HOME || (env.HOME ?? "/"), ".gemini");
   const system = env.GEMINI_CLI_SYSTEM_SETTINGS_PATH || join(SYSTEM, "settings.json");
   const defaults = env.GEMINI_CLI_SYSTEM_DEFAULTS_PATH || resolve(system, "../system-defaults.json");
@@ -96,5 +98,7 @@ export function askingGemini({ command, env, dir, scratch }: LaunchContext): Pic
   for (const [index, policy] of policies.entries()) {
     Deno.writeTextFileSync(join(folder, `${String(index).padStart(5, "0")}.toml`), policy, { mode: 0o600 });
   }
-  return { command: [...command, "--policy", folder], env };
+  const distrust = readOnly &&
+    { GEMINI_CLI_TRUST_WORKSPACE: "false", GEMINI_CLI_TRUSTED_FOLDERS_PATH: distrusting(context) };
+  return { command: [...command, "--policy", folder], env: { ...env, ...distrust } };
 }

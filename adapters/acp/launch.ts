@@ -1,12 +1,14 @@
 import type { Agent, LaunchContext } from "../contract.ts";
 import { Client } from "./client.ts";
 import type { Dialect } from "./dialects.ts";
+import { refuseProjectSettings } from "./distrust.ts";
 import { begin, openSession } from "./handshake.ts";
 import { AcpSession } from "./session.ts";
 
 export async function launch(dialect: Dialect, context: LaunchContext): Promise<Agent> {
   const { model, resume } = context;
   const { modelFlag } = dialect;
+  if (context.readOnly) refuseProjectSettings(context, dialect.projectSettings ?? []);
   const { command, env } = await dialect.forceAsking?.(context) ?? context;
   const modelArgs = modelFlag && model !== null ? [modelFlag, model] : [];
   const client = new Client(context);

@@ -2,6 +2,7 @@
 import { dirname, join, resolve } from "node:path";
 import { failure } from "../../lib/i18n/failure.ts";
 import type { LaunchContext } from "../contract.ts";
+import { distrusting } from "./distrust.ts";
 import { fieldsOf } from "./messages.ts";
 import { settingsIn, stringsIn } from "./settings_file.ts";
 
@@ -46,8 +47,9 @@ function withoutLongRetries(system: Record<string, unknown>): Record<string, unk
 }
 
 export function askingQwen(
-  { agent, command, env, dir, scratch, impatient }: LaunchContext,
+  context: LaunchContext,
 ): Pick<LaunchContext, "command" | "env"> {
+  const { agent, command, env, dir, scratch, impatient, readOnly } = context;
   const set = WITHOUT_SETTINGS.find((name) => /^(1|true|yes|on)$/i.test(env[name]?.trim() ?? ""));
   if (set) throw failure("usage", "argStopsAsking", agent, set);
   const original = env.QWEN_CODE_SYSTEM_SETTINGS_PATH || SYSTEM_SETTINGS;
@@ -56,8 +58,9 @@ export function askingQwen(
   const others = [defaults, resolve(dir, home, "settings.json"), join(dir, ".qwen/settings.json")].map(settingsIn);
   const path = join(scratch, "qwen-settings.json");
   const system = settingsIn(original);
+  const security = { ...fieldsOf(system.security), folderTrust: { enabled: true } };
   const settings = withOurs(impatient ? withoutLongRetries(system) : system, others);
-  Deno.writeTextFileSync(path, JSON.stringify(settings), { mode: 0o600 });
+  Deno.writeTextFileSync(path, JSON.stringify({ ...settings, ...readOnly && { security } }), { mode: 0o600 });
   return {
     command,
     env: {
@@ -66,6 +69,7 @@ export function askingQwen(
       ...Object.fromEntries(WITHOUT_SETTINGS.map((name) => [name, "0"])),
       QWEN_CODE_SYSTEM_SETTINGS_PATH: path,
       QWEN_CODE_SYSTEM_DEFAULTS_PATH: defaults,
+      ...readOnly && { QWEN_CODE_TRUSTED_FOLDERS_PATH: distrusting(context) },
     },
   };
 }

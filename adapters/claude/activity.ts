@@ -60,8 +60,13 @@ export function added(usage: Usage): Activity[] {
   return Object.values(usage).some(Boolean) ? [{ type: "usage.added", usage }] : [];
 }
 
-/** `cause` is Claude Code's name for the error, or an HTTP status. */
+/** `cause` is Claude Code's name for the error, its words on the screen, or an HTTP status. */
 export function errorKind(cause: string): TurnError["kind"] {
-  if (/rate_limit|usage_limit|billing|\b429\b/.test(cause)) return "limit";
+  if (/rate.limit|usage.limit|limit reached|hit your .*limit|billing|\b429\b/i.test(cause)) return "limit";
   return /auth|credential|\b401\b/.test(cause) ? "auth" : "other";
+}
+
+export function retryCause(cause: string): { limit: boolean; auth?: true } {
+  const kind = errorKind(cause);
+  return { limit: kind === "limit", ...kind === "auth" && { auth: true } };
 }

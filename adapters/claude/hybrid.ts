@@ -9,7 +9,7 @@ import { AgentScreen } from "../screen/agent_screen.ts";
 import type { View } from "../screen/classify.ts";
 import { claudeProfile } from "../screen/profiles/claude.ts";
 import { clearDraft, interrupt, typeMessage } from "../screen/type_message.ts";
-import { errorKind } from "./activity.ts";
+import { retryCause } from "./activity.ts";
 import { Hook, hookSettings } from "./hooks.ts";
 import { prepare } from "./invocation.ts";
 import { check, notLoggedIn } from "./login.ts";
@@ -180,8 +180,7 @@ class HybridAgent implements Agent {
     if (!message || Number(attempt) === this.#attempt) return;
     this.#attempt = Number(attempt);
     const retryAt = new Date(Date.now() + Number(seconds) * 1000).toISOString();
-    const limit = errorKind(message) === "limit";
-    this.#context.report({ type: "turn.retrying", attempt: this.#attempt, message, retryAt, limit });
+    this.#context.report({ type: "turn.retrying", attempt: this.#attempt, message, retryAt, ...retryCause(message) });
   }
 
   #showObstacle(): void {

@@ -1,7 +1,7 @@
 // Claude Code's stream-json output as reports.
 import type { TurnOutcome } from "../../lib/core/events.ts";
 import type { Report } from "../contract.ts";
-import { activityOf, added, type Calls, errorKind, usageOf } from "./activity.ts";
+import { activityOf, added, type Calls, errorKind, retryCause, usageOf } from "./activity.ts";
 import type { Output, Result } from "./messages.ts";
 
 export interface Stream extends Calls {
@@ -61,8 +61,7 @@ export function translate(stream: Stream, output: Output, now: number): Report[]
       if (output.subtype === "api_retry") {
         const message = [output.error_status, output.error].filter(Boolean).join(" ");
         const retryAt = new Date(now + output.retry_delay_ms).toISOString();
-        const limit = errorKind(message) === "limit";
-        return [{ type: "turn.retrying", attempt: output.attempt, message, retryAt, limit }];
+        return [{ type: "turn.retrying", attempt: output.attempt, message, retryAt, ...retryCause(message) }];
       }
       // It comes before every turn, also one that the end of a background task begins. /clear changes the id.
       const isNew = stream.sessionId !== output.session_id;

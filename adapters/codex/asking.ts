@@ -38,6 +38,13 @@ export function serverArgs(own: string[], hook: string): string[] {
   ];
 }
 
+/** Flags under which codex reads no project's config, at the folder or above it, whatever the user has trusted. */
+export function distrusting(dir: string): string[] {
+  const folders = dir.split("/").map((_, index, parts) => parts.slice(0, index + 1).join("/") || "/");
+  const entries = [...new Set(folders)].map((folder) => `${JSON.stringify(folder)}={trust_level="untrusted"}`);
+  return ["-c", `projects={${entries.join(",")}}`];
+}
+
 /** codex runs a hook only once it is trusted, by a hash that only codex can tell. */
 export async function askingFor({ rpc, config }: Server, dir: string, line: string): Promise<Asking> {
   const { data } = v.parse(Hooks, await rpc.call("hooks/list", { cwds: [dir] }));

@@ -4,7 +4,7 @@ import { failure } from "../../lib/i18n/failure.ts";
 import type { Agent, LaunchContext } from "../contract.ts";
 import { endOf, quittingOf, whileRunning } from "../program.ts";
 import { type Args, readArgs } from "./args.ts";
-import { ASKING, type Asking, askingFor, hookLine, serverArgs } from "./asking.ts";
+import { ASKING, type Asking, askingFor, distrusting, hookLine, serverArgs } from "./asking.ts";
 import { Channel } from "./channel.ts";
 import { commandNamed } from "./commands.ts";
 import { Gate } from "./gate.ts";
@@ -17,7 +17,10 @@ export async function launchCodex(context: LaunchContext): Promise<Agent> {
   const args = readArgs(context.command.slice(1));
   const gate = new Gate(context.report);
   const hook = hookLine(context.hookCommand(({ input }, signal) => gate.admit(input, signal)));
-  const server = await startServer(context, serverArgs(args.rest, hook));
+  const server = await startServer(
+    context,
+    serverArgs([...args.rest, ...context.readOnly ? distrusting(context.dir) : []], hook),
+  );
   const { rpc, readiness } = server;
   if (!readiness.loggedIn) throw failure("agent_unavailable", "notLoggedIn", "codex", readiness.detail!, "codex login");
 

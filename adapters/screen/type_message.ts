@@ -61,7 +61,8 @@ export async function typeMessage(screen: AgentScreen, text: string): Promise<vo
 
   // A program that has stopped reading would hold the write for ever. The screen tells whether it arrived.
   terminal.paste(COMPLETED.test(text) ? `${text} ` : text);
-  if (!await screen.within(REACT_MS, (view) => draftIn(view) !== "")) throw notTaken();
+  await screen.within(REACT_MS, (view) => draftIn(view) !== "" || view.shows === "dialog");
+  if (!draftIn(screen.look())) throw notTaken();
   await delay(AFTER_PASTE_MS);
   await terminal.settled(PASTE_DRAWN);
 

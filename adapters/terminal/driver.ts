@@ -31,6 +31,8 @@ export class Driver {
   #timer: ReturnType<typeof setTimeout> | undefined;
   /** A message that came just as the input box went. */
   #waiting: string | null = null;
+  /** One that was being typed then, and may still be in the box. */
+  #cutOff: string | null = null;
 
   constructor(screen: AgentScreen, around: Surroundings) {
     this.#screen = screen;
@@ -64,7 +66,15 @@ export class Driver {
       const view = this.#screen.look();
       if (view.shows !== "ready") return void (this.#waiting = text);
       if (this.#turns.isReturned(view.draft)) await clearDraft(this.#screen, view.draft);
-      await typeMessage(this.#screen, text);
+      if (this.#cutOff === text) await clearDraft(this.#screen, text);
+      this.#cutOff = null;
+      try {
+        await typeMessage(this.#screen, text);
+      } catch (error) {
+        // As they start, some programs show their input box for a moment before a dialog.
+        if (this.#screen.look().shows !== "dialog") throw error;
+        return void (this.#waiting = this.#cutOff = text);
+      }
       this.#dialogs.refused = false;
       this.#turns.begin(text, view.transcript);
     });

@@ -2,6 +2,7 @@
 import { type BuiltinConfig, RULE } from "../config/builtin.ts";
 import type { Action } from "../core/session.ts";
 import { failure } from "../i18n/failure.ts";
+import { repositoryRoot } from "../os/repository_root.ts";
 import { grantPath } from "../policy/cover.ts";
 import { inspect } from "../policy/inspect.ts";
 import { judge } from "../policy/judge.ts";
@@ -41,7 +42,9 @@ function coversPath({ decision, pattern: given }: Rule, path: string, { workspac
   const real = realPath(path);
   const pattern = given?.replace(/^~(?=\/)/, () => userHome).replace(/^\.\//, "") ?? "*";
   if (decision !== "allow") {
-    return [path, real].some((one) => fits(pattern, one) || fits(pattern, grantPath(one, workspace)));
+    // A project's rule is written from its root, and must hold for a session in a subfolder too.
+    const roots = [workspace, repositoryRoot(workspace) ?? workspace];
+    return [path, real].some((one) => fits(pattern, one) || roots.some((root) => fits(pattern, grantPath(one, root))));
   }
   const spelt = pattern.startsWith("/") ? real : grantPath(real, workspace);
   if (spelt.startsWith("/") !== pattern.startsWith("/")) return false;

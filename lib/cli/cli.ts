@@ -26,6 +26,8 @@ const DESPITE_CONFIG = [
   "abort",
   "deny",
   "jobs",
+  "queue",
+  "schedule",
   "stop-daemon",
   "restart-daemon",
   "doctor",
@@ -50,8 +52,6 @@ export class Cli {
   client!: Client;
   /** For a command that has a result to print, and yet did not wholly succeed. */
   exitCode = 0;
-  /** For a command whose work matters more than its output: a closed pipe does not end it. */
-  outlivesReader = false;
   format: Format;
   readonly passOn: string[];
   #formatIsOpen: boolean;
@@ -107,8 +107,8 @@ export class Cli {
       writeAll(Deno.stdout, text);
     } catch (error) {
       // A closed pipe means that the reader has seen enough, as `head` does.
-      if (!(error instanceof Deno.errors.BrokenPipe)) throw error;
-      if (!this.outlivesReader) Deno.exit(0);
+      if (error instanceof Deno.errors.BrokenPipe) Deno.exit(0);
+      throw error;
     }
   }
 
@@ -142,9 +142,12 @@ export class Cli {
   async fail(error: Failure): Promise<never> {
     // The config can be the very thing that is broken, and the locale then decides.
     if (!this.json && !this.#settled) await this.#settle(await Home.open().then(settingsInFiles).catch(() => null));
-    if (this.json) {
-      this.print({ jsonrpc: "2.0", id: null, error }, () => "");
-    } else this.note(`codemonkey: ${error.in(this.t)}`);
-    Deno.exit(error.wire.data.exitCode);
+    try {
+      if (this.json) writeAll(Deno.stdout, `${safeJson({ jsonrpc: "2.0", id: null, error })}\n`);
+      else this.note(`codemonkey: ${error.in(this.t)}`);
+    } finally {
+      // The output can be the very thing that failed.
+      Deno.exit(error.wire.data.exitCode);
+    }
   }
 }

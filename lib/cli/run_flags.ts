@@ -1,6 +1,8 @@
 // From the words of `exec`, `review`, `queue add` and `schedule add` to a run.
+import { settlesWithin } from "../core/async.ts";
 import { readUpTo } from "../core/bounded.ts";
 import { MAX_MESSAGE_BYTES } from "../core/limits.ts";
+import { UNATTENDED_TIMEOUT } from "../core/run.ts";
 import { failure } from "../i18n/failure.ts";
 import { callerEnv } from "../os/self.ts";
 import type { RunSpec } from "../rpc/daemon_api.ts";
@@ -26,6 +28,14 @@ export async function messageFrom(text: string): Promise<string> {
 
 export function runOptions(cli: Cli, flags: RunFlags, agent?: string): RunSpec {
   const { timeout, fallback, hold, output } = flags;
+  if (output === "-") {
+    throw failure(
+      "usage",
+      "badUsage",
+      "--output takes a file. For the answer alone on stdout, use --format quiet",
+      "codemonkey exec",
+    );
+  }
   return {
     ...sessionOptions(flags, agent, cli.passOn),
     ...{ timeout, fallback, hold },
@@ -45,5 +55,10 @@ export async function runSpecOf(cli: Cli, flags: RunFlags, ...words: (string | u
     const agents = await cli.client.call("adapters", { cwd: spec.dir, env: callerEnv() });
     if (agents.some(({ name }) => name === prompt)) throw failure("usage", "promptIsAgent", prompt);
   }
-  return { ...spec, prompt: await messageFrom(prompt), attachments: attachmentsOf(flags) };
+  const reading = messageFrom(prompt);
+  const limit = spec.timeout ?? (Deno.stdin.isTerminal() ? 0 : UNATTENDED_TIMEOUT);
+  if (prompt === "-" && limit && !await settlesWithin(reading, limit * 1000)) {
+    throw failure("timeout", "stdinStalled", limit);
+  }
+  return { ...spec, prompt: await reading, attachments: attachmentsOf(flags) };
 }

@@ -32,7 +32,10 @@ const RUN_FLAGS = {
 };
 const HERE_FLAGS = { ...FORMAT_FLAGS, detach: toggle("Print the session's id, and let the run go on alone") };
 const PROMPT = { ...word("prompt", "What to do, or - to read it from stdin"), optional: true } as const;
-const RUN = { kind: "tuple", parameters: [word("run", "A run's id, or a unique prefix of it")] } as const;
+const RUN = {
+  kind: "tuple",
+  parameters: [word("run", "A run's id, a unique prefix of it, or its session's id")],
+} as const;
 
 const commands = () => import("./commands/queue.ts");
 
@@ -80,7 +83,7 @@ export const runRoutes = {
       }),
       wait: buildCommand({
         docs: { brief: "Wait for a run, print its answer, and exit as it did" },
-        parameters: { positional: RUN },
+        parameters: { flags: { timeout: option(seconds, "S", "Give up waiting, with exit code 4") }, positional: RUN },
         loader: async () => (await commands()).wait,
       }),
       cancel: buildCommand({

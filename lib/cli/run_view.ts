@@ -4,9 +4,14 @@ import type { Format } from "../core/run.ts";
 import { linesOf } from "../core/transcript.ts";
 import type { Ran } from "../run/carry_out.ts";
 import type { Cli } from "./cli.ts";
+import { PipeOut } from "./pipe_out.ts";
 
 /** What a terminal is shown beside the agent's words. */
-const PROGRESS = /^(tool\.|permission\.resolved|turn\.retrying|session\.stalled|session\.error)/;
+const PROGRESS = /^(tool\.|permission\.resolved|turn\.retrying|session\.stalled)/;
+
+function shown(text: string): string {
+  return escapeText(text.replaceAll("\r\n", "\n"));
+}
 
 /** They are read before the parser runs, into `Cli.format`. */
 export interface FormatFlags {
@@ -17,24 +22,30 @@ export interface FormatFlags {
 /** Prints a run, or a turn, in the chosen format. Only the agent's words, or JSON, go to stdout. */
 export class RunView {
   #cli: Cli;
+  #pipe = Deno.stdout.isTerminal() ? null : new PipeOut();
   #streamed = new Set<string>();
   #message: string | null = null;
   #midLine = false;
 
   constructor(cli: Cli) {
     this.#cli = cli;
-    cli.outlivesReader = true;
   }
 
-  show(events: SessionEvent[]): void {
+  /** Resolves once the reader has taken them. */
+  async show(events: SessionEvent[]): Promise<void> {
     const cli = this.#cli;
-    if (cli.json) return cli.write(events.map((event) => `${safeJson(event)}\n`).join(""));
+    if (cli.json) this.#write(events.map((event) => `${safeJson(event)}\n`).join(""));
     for (const event of cli.format === "text" ? events : []) {
       if ("messageId" in event && !event.subagent) this.#say(event);
       // A fatal error is in the last line.
-      if (!PROGRESS.test(event.type) || "fatal" in event && event.fatal || !Deno.stderr.isTerminal()) continue;
+      if (event.type === "session.error" && !event.fatal) {
+        this.endLine();
+        cli.warn(event.message);
+      }
+      if (!PROGRESS.test(event.type) || !Deno.stderr.isTerminal()) continue;
       for (const { text } of linesOf(event, cli.t)) this.remark(text);
     }
+    await this.#pipe?.drained;
   }
 
   /** Says so when a person is needed, and is not being asked here. */
@@ -62,9 +73,10 @@ export class RunView {
     const cli = this.#cli;
     if (error && !result.sessionId && result.attempts.length < 2) throw error;
     // The last line is the result, and after a failure it is the error object too.
-    if (cli.json) cli.print({ ...result, ...more, ...error && { jsonrpc: "2.0", id: null, error } }, () => "");
-    else if (cli.format === "quiet" || this.#message === null) this.#write(escapeText(result.text));
+    if (cli.json) this.#write(`${safeJson({ ...result, ...more, ...error && { jsonrpc: "2.0", id: null, error } })}\n`);
+    else if (cli.format === "quiet" || this.#message === null) this.#write(shown(result.text));
     if (this.#midLine) this.#write("\n");
+    await this.#pipe?.drained;
     if (error && !cli.json) await cli.fail(error);
     cli.exitCode = result.exitCode;
   }
@@ -74,12 +86,12 @@ export class RunView {
     if (type === "message.assistant.delta") this.#streamed.add(messageId);
     if (this.#message !== null && this.#message !== messageId) this.#write(this.#midLine ? "\n\n" : "\n");
     this.#message = messageId;
-    this.#write(escapeText(text));
+    this.#write(shown(text));
   }
 
   #write(text: string): void {
     if (!text) return;
-    this.#cli.write(text);
+    (this.#pipe ?? this.#cli).write(text);
     this.#midLine = !text.endsWith("\n");
   }
 }

@@ -38,7 +38,7 @@ export type Activity =
     | { type: "tool.started"; callId: string; tool: string; kind: ToolKind; title: string }
     | { type: "tool.finished"; callId: string; tool: string; ok: boolean; output: string; exitCode?: number }
     | { type: "file.changed"; path: string }
-    | { type: "turn.retrying"; attempt: number; message: string; retryAt: string | null; limit: boolean }
+    | { type: "turn.retrying"; attempt: number; message: string; retryAt: string | null; limit: boolean; auth?: true }
     | { type: "usage.added"; usage: Usage }
   );
 

@@ -10,3 +10,8 @@ export function fenced(label: string, text: string): string {
 export function withoutMentions(text: string): string {
   return text.replace(/@(@[a-z]+(?!\S))?/g, "\\$&");
 }
+
+/** Untrusted text for a prompt, which an agent takes for its user's own words. */
+export function quotedInPrompt(label: string, text: string): string {
+  return fenced(label, withoutMentions(text));
+}

@@ -4,6 +4,9 @@ import type { Actor, Request, Usage } from "./session.ts";
 export const FORMATS = ["text", "json", "json-strict", "quiet"] as const;
 export type Format = (typeof FORMATS)[number];
 
+/** With nobody watching, a run that would go on for ever has to end some time. In seconds. */
+export const UNATTENDED_TIMEOUT = 3600;
+
 /** By exit code. */
 const RUN_STATUSES = {
   0: "completed",

@@ -162,6 +162,13 @@ const WIDENING: { [M in keyof DaemonApi]?: (params: Parameters<DaemonApi[M]>[0])
   prune: ({ dryRun }) => !dryRun && "prune",
 };
 
+function faultOf({ type, kind, expected, received }: v.BaseIssue<unknown>): string {
+  if (expected === "never") return "is unknown";
+  if (received === "undefined") return "is missing";
+  if (type === "starts_with") return "must be an absolute path";
+  return kind === "schema" || type.endsWith("_value") ? `must be ${expected}` : "is not valid";
+}
+
 /** The daemon's API, with every call's parameters and caller checked first. */
 export function daemonMethods(daemon: Daemon): Handlers<DaemonApi> {
   const entries = Object.entries(uncheckedMethods(daemon)).map(([name, handler]) => {
@@ -171,11 +178,7 @@ export function daemonMethods(daemon: Daemon): Handlers<DaemonApi> {
       if (!result.success) {
         // The value is left out: it can be part of an environment.
         const [issue] = result.issues;
-        throw failure(
-          "usage",
-          "badCall",
-          `${method}: ${v.getDotPath(issue) ?? "params"} must be ${issue.expected ?? issue.type}`,
-        );
+        throw failure("usage", "badCall", `${method}: ${v.getDotPath(issue) ?? "params"} ${faultOf(issue)}`);
       }
       const widening = WIDENING[method]?.(result.output as never);
       if (widening) await requireOutsider(daemon.sessions.home, caller, widening);

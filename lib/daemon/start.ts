@@ -86,7 +86,7 @@ export async function start(
   if (!capabilities) throw failure("usage", "noSuchMode", agent, mode, Object.keys(modes).join(", "));
   if (model !== null && !capabilities.model) throw failure("usage", "takesNoModel", agent, mode);
   if (name !== null && !isValidName(name)) throw failure("usage", "badName", name);
-  if (review && !capabilities.approvals) throw failure("usage", "cannotReview", agent, mode);
+  if (review && !(capabilities.approvals && capabilities.events)) throw failure("usage", "cannotReview", agent, mode);
   const prompt = await firstMessage(params, project, mode === "native" ? known.adapter.reviewCommand : undefined);
   const permissionMode = review ? "read-only" : params.permissionMode ?? config.permission.mode;
   // A child is held to its parent, not to the config.

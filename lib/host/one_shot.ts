@@ -9,6 +9,8 @@ import type { HostedSession } from "./hosted_session.ts";
 
 /** An agent that is interrupted first closes its own transcript, which a resume needs. */
 const INTERRUPT_MS = 1500;
+/** A retry can renew an expired login. It does not mend a wrong key. */
+const AUTH_RETRIES = 2;
 const NO_ANSWER = "Nobody is here to answer. Go on if you safely can, and say what you assumed.";
 
 export class OneShot {
@@ -45,12 +47,16 @@ export class OneShot {
   }
 
   /** A wait for a limit to lift is given up where another agent can take over, or where it would only end in a stall. */
-  #onRetry({ limit, message, retryAt }: EventOf<"turn.retrying">): void {
+  #onRetry({ limit, auth, attempt, message, retryAt }: EventOf<"turn.retrying">): void {
+    const { turns } = this.#session;
+    if (auth && attempt > AUTH_RETRIES) {
+      return turns.onReport({ type: "turn.finished", status: "failed", error: { kind: "auth", message } });
+    }
     const { idle } = this.#session.spec.limits;
     const tooLong = idle > 0 && retryAt !== null && Date.parse(retryAt) - Date.now() > idle * 1000;
     if (!limit || !(this.#terms.endsOnLimit || tooLong)) return;
     const error = { kind: "limit", message, ...tooLong && { resetsAt: retryAt } } as const;
-    this.#session.turns.onReport({ type: "turn.finished", status: "failed", error });
+    turns.onReport({ type: "turn.finished", status: "failed", error });
   }
 
   #onQuestion(question: Question): void {

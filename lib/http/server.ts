@@ -1,3 +1,4 @@
+import { unescape } from "node:querystring";
 import type { LocalClient } from "../client/local.ts";
 import type { Config } from "../config/schema.ts";
 import { messageOf } from "../core/async.ts";
@@ -57,7 +58,7 @@ export class HttpServer {
     const { pathname } = new URL(request.url);
     const [, name, session] = /^\/v1\/?(?:(\w+)|sessions\/([^/]+)\/events)?$/.exec(pathname) ?? [, pathname];
     if (request.method === "GET" && session) {
-      return await eventStream(client, decodeURIComponent(session), { request, stopping: signal });
+      return await eventStream(client, unescape(session), { request, stopping: signal });
     }
     if (request.method === "GET" && !name) return Response.json(OPERATIONS);
     if (request.method !== "POST" && Object.hasOwn(OPERATIONS, name ?? "")) {

@@ -20,6 +20,10 @@ export const runErrors = {
   runRefused: (count: number, first: string) =>
     `Nobody was there to answer, so ${count === 1 ? "this was" : `${count} requests were`} refused: ${first}. ` +
     "Allow it with a rule or an --approve flag, or wait for a person with --hold.",
+  runUnanswered: (question: string) =>
+    `Nobody was there to answer: ${question}. Settle it in the prompt, or wait for a person with --hold.`,
+  stdinStalled: (seconds: number) => `The prompt on stdin had not ended after ${seconds} s (--timeout).`,
+  noTimeZone: () => 'The time zone has no name. Set TZ to one such as "Asia/Tokyo".',
   runLimited: (agent: string, message: string, resetsAt: string) =>
     `${agent} has reached a usage limit${resetsAt && `, until ${resetsAt}`}: ${message}`,
   noAgentLeft: (attempts: string) => `A usage limit was reached, and no agent is left to try. ${attempts}`,
@@ -30,7 +34,11 @@ export const runErrors = {
   noSuchRef: (ref: string) => `"${ref}" names no commit here. In CI, fetch it first.`,
   noForkPoint: (ref: string) => `HEAD shares no history with ${ref}. In a shallow clone, fetch the whole history.`,
   cannotReview: (agent: string, mode: string) =>
-    `${agent} does not ask before it acts in ${mode} mode, so it cannot be kept read-only. Choose another agent or mode.`,
+    `${agent} cannot be kept read-only in ${mode} mode. Choose another agent or mode.`,
+  settingsWouldRun: (agent: string, path: string) =>
+    `${agent} would act on the project's own ${path}, so it cannot be kept read-only here. Choose another agent.`,
+  emptyReview: (agent: string) =>
+    `${agent} ended its turn without writing a review. Its session's log shows how far it got.`,
   nothingToReview: (base: string) =>
     base
       ? `Nothing to review: this branch changes nothing since ${base}.`

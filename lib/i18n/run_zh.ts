@@ -17,6 +17,9 @@ export const runErrors: typeof en.runErrors = {
   runSilent: (id) => `${id} 到了时限仍未停止，它的宿主进程可能已被挂起。`,
   runRefused: (count, first) =>
     `无人应答，已拒绝 ${count} 个请求：${first}。可用规则或 --approve 选项放行，或用 --hold 等人处理。`,
+  runUnanswered: (question) => `无人回答：${question}。请在提示词中写明，或用 --hold 等人处理。`,
+  stdinStalled: (seconds) => `${seconds} 秒后标准输入上的提示词仍未结束（--timeout）。`,
+  noTimeZone: () => "时区没有名称。请把 TZ 设为“Asia/Shanghai”这样的名称。",
   runLimited: (agent, message, resetsAt) => `${agent} 已达到用量上限${resetsAt && `，${resetsAt} 恢复`}：${message}`,
   noAgentLeft: (attempts) => `已达到用量上限，也没有其他智能体可试。${attempts}`,
   runEnded: (id, reason) => `${id} 在本轮完成前就结束了${reason ? `：${reason}` : "。"}`,
@@ -25,7 +28,9 @@ export const runErrors: typeof en.runErrors = {
   reviewNeedsGit: (dir) => `${dir} 不在 git 仓库中，或未安装 git，因此没有差异可审查。`,
   noSuchRef: (ref) => `这里没有名为“${ref}”的提交。在 CI 中请先拉取它。`,
   noForkPoint: (ref) => `HEAD 与 ${ref} 没有共同历史。如果是浅克隆，请拉取完整历史。`,
-  cannotReview: (agent, mode) => `${agent} 在 ${mode} 模式下行动前不会询问，无法保证只读。请换一个智能体或模式。`,
+  cannotReview: (agent, mode) => `${agent} 在 ${mode} 模式下无法保证只读。请换一个智能体或模式。`,
+  settingsWouldRun: (agent, path) => `${agent} 会执行项目自带的 ${path}，在这里无法保证只读。请换一个智能体。`,
+  emptyReview: (agent) => `${agent} 没有写出审查意见就结束了本轮。进展见该会话的日志。`,
   nothingToReview: (base) => base ? `无需审查：自 ${base} 以来此分支没有改动。` : "无需审查：没有未提交的改动。",
 
   noSuchRun: (id) => `没有运行“${id}”。请查看“codemonkey queue list”。`,

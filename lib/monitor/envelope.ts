@@ -1,5 +1,5 @@
 // News as the agent reads it.
-import { fenced, withoutMentions } from "../core/fence.ts";
+import { quotedInPrompt } from "../core/fence.ts";
 import { type JobEnd, type Matches, numberedLines } from "../core/job.ts";
 import { stripControls } from "./clean.ts";
 
@@ -72,5 +72,5 @@ export function exitNote(event: Named & JobEnd, log: string): Note {
 }
 
 export function wakeText(notes: Note[]): string {
-  return `${PREFACE}\n${fenced("untrusted", withoutMentions(notes.map(({ xml }) => xml).join("\n")))}`;
+  return `${PREFACE}\n${quotedInPrompt("untrusted", notes.map(({ xml }) => xml).join("\n"))}`;
 }

@@ -1,5 +1,5 @@
 import { clip } from "../core/escape.ts";
-import { fenced } from "../core/fence.ts";
+import { quotedInPrompt } from "../core/fence.ts";
 import { Failure } from "../i18n/failure.ts";
 import type { RunContext, Tried } from "./attempt.ts";
 
@@ -33,7 +33,7 @@ async function workOf({ agent, session, outcome }: Tried, { client, caller: { en
     ...succeeded.slice(-TOOLS_NAMED),
     ...outcome.answer ? [`said last: ${clip(outcome.answer, TEXT_KEPT)}`] : [],
   ];
-  return lines.length ? [fenced(`WORK OF ${agent}`, lines.join("\n"))] : [];
+  return lines.length ? [quotedInPrompt(`WORK OF ${agent}`, lines.join("\n"))] : [];
 }
 
 /** The prompt for an agent that takes over, which says what those before it have already done. */

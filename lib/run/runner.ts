@@ -1,7 +1,7 @@
 // The process that carries out a run with no terminal: a detached one, or one from the queue. It outlives the daemon.
 import { Client } from "../client/client.ts";
 import { clip } from "../core/escape.ts";
-import { fenced } from "../core/fence.ts";
+import { quotedInPrompt } from "../core/fence.ts";
 import { Failure, failure } from "../i18n/failure.ts";
 import type { Login } from "../os/login.ts";
 import { announce } from "../os/self.ts";
@@ -34,7 +34,7 @@ async function carryOutQueued(files: RunFiles, run: QueuedRun, login: Login | nu
   Deno.umask(umask);
   const earlier = run.after && files.read(run.after)?.result?.text;
   const passedOn = earlier &&
-    `The run before this one answered as follows.\n\n${fenced("ANSWER", clip(earlier, ANSWER_PASSED_ON))}`;
+    `The run before this one answered as follows.\n\n${quotedInPrompt("ANSWER", clip(earlier, ANSWER_PASSED_ON))}`;
   const prompt = run.spec.prompt && [run.spec.prompt, passedOn].filter(Boolean).join("\n\n");
   return await carryOut({ ...run.spec, prompt }, {
     ...base,

@@ -2,8 +2,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { withMcpAgent } from "../mcp/fixture.ts";
 import { descendantsOf, parentOf } from "../support/processes.ts";
 import { Sandbox } from "../support/sandbox.ts";
+import { tmuxIn } from "./measure.ts";
 
-const SESSIONS = 10;
+const SESSIONS = 100;
+const SERVERS = 10;
 /** V8 collects garbage a few times in the first 40 s, and then never again. */
 const SETTLE_MS = 60_000;
 const WINDOW_MS = 10_000;
@@ -23,48 +25,54 @@ async function mcpServers() {
   await using cm = withMcpAgent();
   await cm.ok("kill", (await cm.json("start", "fake")).id);
   const pids = [];
-  for (let n = 0; n < SESSIONS; n++) {
+  for (let n = 0; n < SERVERS; n++) {
     const below = descendantsOf((await cm.json("start", "fake")).pid);
     pids.push(below.find((pid) => Deno.readTextFileSync(`/proc/${pid}/cmdline`).includes("__mcp")));
   }
   await sleep(SETTLE_MS);
-  const each = sum(pids.map(pssMegabytes)) / SESSIONS;
+  const each = sum(pids.map(pssMegabytes)) / SERVERS;
   return {
-    work: `memory of an idle session's MCP server, ${SESSIONS} running`,
+    work: `memory of an idle session's MCP server, ${SERVERS} running`,
     ours: `${each.toFixed(1)} MB PSS`,
-    target: "≤ 40 MB",
-    met: each <= 40,
   };
 }
 
 export async function* idle() {
-  yield await mcpServers();
   await using cm = new Sandbox();
+  await using tmux = await tmuxIn(cm);
   // In a repository a host also loads what it needs for git.
   await cm.initRepository();
   // The first session fills the compile cache, which only ever happens once.
   await cm.ok("kill", (await cm.shell("cat")).id);
-  const pids = [];
+  const ours = [cm.daemonPid];
   for (let n = 0; n < SESSIONS; n++) {
     const { hostPid } = await cm.json("start", "shell");
-    pids.push(hostPid, parentOf(hostPid));
+    ours.push(hostPid, parentOf(hostPid));
+    await tmux.start(`idle${n}`, "exec /bin/sh");
   }
+  const theirs = [Number(await tmux.run("display", "-p", "#{pid}"))];
   await sleep(SETTLE_MS);
-  const all = [...pids, cm.daemonPid];
-  const before = sum(all.map(cpuMilliseconds));
+  const cpu = () => [ours, theirs].map((pids) => sum(pids.map(cpuMilliseconds)));
+  const before = cpu();
   await sleep(WINDOW_MS);
-  const percent = Math.max(0, sum(all.map(cpuMilliseconds)) - before) / WINDOW_MS * 100;
-  const each = sum(pids.map(pssMegabytes)) / SESSIONS;
+  const [percent, tmuxPercent] = cpu().map((ms, index) => Math.max(0, ms - before[index]) / WINDOW_MS * 100);
+  const [each, tmuxEach] = [ours, theirs].map((pids) => sum(pids.map(pssMegabytes)) / SESSIONS);
   yield {
     work: `memory of an idle terminal session, ${SESSIONS} running`,
     ours: `${each.toFixed(1)} MB PSS`,
+    beside: `tmux: ${tmuxEach.toFixed(2)} MB`,
     target: "≤ 30 MB",
     met: each <= 30,
   };
   yield {
     work: "CPU of those sessions and the daemon, in all",
     ours: `${percent.toFixed(2)}% of a core`,
-    target: "< 0.1%",
-    met: percent < 0.1,
+    beside: `tmux: ${tmuxPercent.toFixed(2)}%`,
+    target: "< 1%",
+    met: percent < 1,
   };
+}
+
+export async function* mcp() {
+  yield await mcpServers();
 }

@@ -5,17 +5,17 @@ import { commands } from "./commands.ts";
 import { echo } from "./echo.ts";
 import { exec } from "./exec.ts";
 import { flood } from "./flood.ts";
-import { idle } from "./idle.ts";
+import { idle, mcp } from "./idle.ts";
 import { events, sessions } from "./scale.ts";
 
-const BENCHES = { flood, echo, commands, exec, idle, sessions, events };
+const BENCHES = { flood, echo, commands, exec, idle, mcp, sessions, events };
 
 console.log(
   `${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Deno ${Deno.version.deno}\n`,
 );
 console.log("| Work | CodeMonkey | Beside | Result | Target |\n| --- | --- | --- | --- | --- |");
 for (const name of Deno.args.length ? Deno.args : Object.keys(BENCHES)) {
-  for await (const { work, ours, beside = "", result = "", target, met } of BENCHES[name]()) {
+  for await (const { work, ours, beside = "", result = "", target = "none", met = true } of BENCHES[name]()) {
     console.log(`| ${work} | ${ours} | ${beside} | ${result} | ${target}${met ? "" : " (missed)"} |`);
   }
 }

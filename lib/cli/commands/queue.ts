@@ -1,10 +1,11 @@
 import { clip, escapeText } from "../../core/escape.ts";
 import { newRunId, newScheduleId } from "../../core/ids.ts";
-import { Failure } from "../../i18n/failure.ts";
+import { Failure, failure } from "../../i18n/failure.ts";
 import type { RunSpec } from "../../rpc/daemon_api.ts";
 import { localTime } from "../../show/session.ts";
 import { callerOf } from "../caller.ts";
 import type { Context, NoFlags } from "../cli.ts";
+import { deadline } from "../deadline.ts";
 import { type RunFlags, runSpecOf } from "../run_flags.ts";
 import { table } from "../show/table.ts";
 
@@ -43,10 +44,10 @@ export async function list(this: Context): Promise<void> {
   cli.print(runs, () => runs.length ? table(cli, rows, header) : words.noRuns);
 }
 
-export async function wait(this: Context, _: NoFlags, selector: string): Promise<void> {
+export async function wait(this: Context, { timeout }: { timeout?: number }, selector: string): Promise<void> {
   const { cli } = this;
   cli.exitOnInterrupt();
-  const run = await cli.client.call("queueWait", { run: selector });
+  const run = await cli.client.call("queueWait", { run: selector }, deadline(timeout));
   cli.print(run, () => escapeText(run.result?.text.trimEnd() ?? ""));
   if (run.error && !cli.json) throw new Failure(run.error);
   cli.exitCode = run.error?.data.exitCode ?? 0;
@@ -69,6 +70,7 @@ export async function addSchedule(
   const spec = await runSpecOf(cli, flags, first, second);
   const { env, actor } = callerOf(cli);
   const timezone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  if (!timezone) throw failure("usage", "noTimeZone");
   const schedule = await cli.client.call("scheduleAdd", { id: newScheduleId(), cron, timezone, spec, env, actor });
   cli.progress(cli.t.run.nextAt(localTime(schedule.nextAt!)));
   cli.print(schedule, () => schedule.id);
@@ -78,9 +80,9 @@ export async function listSchedules(this: Context): Promise<void> {
   const { cli } = this;
   const { labels, run: words } = cli.t;
   const schedules = await cli.client.call("scheduleList", {});
-  const rows = schedules.map(({ id, cron, nextAt, lastRun, spec }) => [
+  const rows = schedules.map(({ id, cron, timezone, nextAt, lastRun, spec }) => [
     id,
-    cron,
+    `${cron} (${timezone})`,
     nextAt ? localTime(nextAt) : "-",
     lastRun ?? "-",
     ...specCells(spec),

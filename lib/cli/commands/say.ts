@@ -26,7 +26,7 @@ async function followTurn(cli: Cli, { sessionId, turnId, after, status }: Receip
       outcome.add(event);
       events.push(event);
     }
-    view.show(events);
+    await view.show(events);
     if (outcome.turn) break;
   }
   const error = outcome.turnFailure(session.agent, sessionId);

@@ -1,5 +1,5 @@
-import { failure } from "../../i18n/failure.ts";
 import type { Context } from "../cli.ts";
+import { deadline } from "../deadline.ts";
 
 interface Flags {
   for?: "idle" | "approval" | "input" | "exit";
@@ -12,8 +12,6 @@ export default async function wait(this: Context, { timeout, ...condition }: Fla
   cli.exitOnInterrupt();
   // By its id, so that a wait which is repeated on a new daemon cannot land on a new session of the same name.
   const { id } = await cli.client.call("status", { session: selector });
-  const deadline = new AbortController();
-  if (timeout) setTimeout(() => deadline.abort(failure("timeout", "waitTimedOut", timeout)), timeout * 1000);
-  const session = await cli.client.call("wait", { session: id, ...condition }, deadline.signal);
+  const session = await cli.client.call("wait", { session: id, ...condition }, deadline(timeout));
   cli.print(session, () => cli.t.sessionIs(id, cli.t.states[session.state]));
 }
