@@ -42,13 +42,30 @@ async function startDaemon(home: Home): Promise<void> {
   if (error && !new Failure(error).is("daemonRunning")) throw new Failure(error);
 }
 
+/**
+ * Starts a daemon, in place of `older` if there is one. The clients of that one would at once start it again, so
+ * nobody else starts any meanwhile.
+ */
+async function provideDaemon(home: Home, older: DaemonConnection | null): Promise<void> {
+  // A daemon that cannot open its log has nowhere to say so.
+  (await import("../store/writable.ts")).assertWritable(home);
+  using turn = Deno.openSync(`${home.daemon.lock}.turn`, { create: true, write: true, mode: 0o600 });
+  if (!turn.tryLockSync(older !== null)) {
+    older?.close();
+    return await delay(RETRY_MS);
+  }
+  if (older) await stopDaemon(older, false).catch(unlessDisconnected);
+  else turn.unlockSync();
+  await startDaemon(home);
+}
+
 /** Connects to the daemon. It is started if need be, and replaced if it is older than this program. */
 export async function connect(home: Home): Promise<DaemonConnection> {
   const deadline = Date.now() + CONNECT_MS;
   for (let tries = 0; Date.now() < deadline; tries++) {
     const daemon = await connectIfRunning(home);
-    if (!daemon) await (tries % TRIES_PER_START ? delay(RETRY_MS) : startDaemon(home));
-    else if (isOlder(daemon.hello)) await stopDaemon(daemon, false).catch(unlessDisconnected);
+    if (!daemon) await (tries % TRIES_PER_START ? delay(RETRY_MS) : provideDaemon(home, null));
+    else if (isOlder(daemon.hello)) await provideDaemon(home, daemon);
     else if (daemon.hello.protocol === PROTOCOL) return daemon;
     else throw failure("failed", "otherProtocol", "daemon", daemon.hello.version);
   }

@@ -1,7 +1,7 @@
 import { messageOf } from "../core/async.ts";
 import { failure } from "../i18n/failure.ts";
 import { repositoryRoot } from "../os/repository_root.ts";
-import { ifPresent } from "../store/files.ts";
+import { ifPresent, readEditedText } from "../store/files.ts";
 import type { Home } from "../store/home.ts";
 import { parseConfig } from "./parse.ts";
 import { ACCUMULATING, type Config, DEFAULTS, isHarmless } from "./schema.ts";
@@ -55,7 +55,7 @@ function readSource(file: string): ConfigSource | null {
     const info = ifPresent(() => Deno.statSync(file));
     if (!info) return null;
     // A cloned repository can hold a link to a pipe or a device.
-    if (info.isFile && info.size <= MAX_CONFIG_BYTES) text = new TextDecoder().decode(Deno.readFileSync(file));
+    if (info.isFile && info.size <= MAX_CONFIG_BYTES) text = readEditedText(file);
   } catch (error) {
     throw failure("config", "configUnreadable", file, messageOf(error));
   }

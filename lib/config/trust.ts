@@ -1,9 +1,11 @@
 // trust.json maps a project file's path to the SHA-256 of the text that a person accepted.
+import * as v from "valibot";
 import { messageOf } from "../core/async.ts";
 import { failure } from "../i18n/failure.ts";
 import { sha256 } from "../os/hash.ts";
-import { ifPresent, replaceFile } from "../store/files.ts";
+import { readEditedJson, replaceFile } from "../store/files.ts";
 import type { Home } from "../store/home.ts";
+import { notArray } from "./parts.ts";
 
 interface ProjectFile {
   file: string;
@@ -12,7 +14,7 @@ interface ProjectFile {
 
 function readTrusted(home: Home): Record<string, string> {
   try {
-    return { ...JSON.parse(ifPresent(() => Deno.readTextFileSync(home.trust)) ?? "{}") };
+    return v.parse(v.pipe(notArray, v.record(v.string(), v.string())), readEditedJson(home.trust) ?? {});
   } catch (error) {
     throw failure("config", "configUnreadable", home.trust, messageOf(error));
   }

@@ -4,7 +4,8 @@ import type { Question } from "./session.ts";
 export function readAnswer({ options, multiple }: Question, text: string): string[] {
   const pick = (word: string): string | undefined => {
     const wanted = word.trim().toLowerCase();
-    const named = options.find(({ label }) => label.toLowerCase() === wanted);
+    const named = options.find(({ label }) => label.trim() === word.trim()) ??
+      options.find(({ label }) => label.trim().toLowerCase() === wanted);
     return (named ?? (/^\d+$/.test(wanted) ? options[Number(wanted) - 1] : undefined))?.label;
   };
   const whole = pick(text);

@@ -35,6 +35,11 @@ export class HostLink {
     this.#follow();
   }
 
+  /** Whether the session is known to have begun, and not to have ended. */
+  get running(): boolean {
+    return !this.gone && this.view !== null && !hasEnded(this.view.session);
+  }
+
   /** The view of a session whose host is alive, else null. It does not wait while a dead host's worktree is saved. */
   async live(): Promise<View | null> {
     const isDead = (): boolean => this.gone || this.#recovering;
@@ -50,8 +55,8 @@ export class HostLink {
   }
 
   /** Takes a view from the host, unless a later one came first by another connection. */
-  update(view: View): void {
-    if (this.gone || view.seq < (this.view?.seq ?? 0)) return;
+  update(view: View | null): void {
+    if (!view || this.gone || view.seq < (this.view?.seq ?? 0)) return;
     if (view.session.state !== this.view?.session.state) this.#log(`${this.id} is ${view.session.state}`);
     this.view = view;
     this.changes.notify();

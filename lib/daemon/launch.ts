@@ -83,10 +83,10 @@ export async function launchHost(sessions: Sessions, spec: HostSpec, name: strin
 }
 
 export async function whenReady(sessions: Sessions, id: string, signal: AbortSignal): Promise<Session> {
-  const found = await sessions.get(id);
-  const link = found?.link;
-  await link?.changes.until(() => link.gone || link.view?.session.state !== "starting", signal);
-  const session = (link ? link.view : found?.view)?.session;
+  const link = sessions.discover().find((link) => link.id === id);
+  // A host that is slow to speak has no view yet, or still has that of the session's last life.
+  await link?.changes.until(() => link.gone || (link.running && link.view!.session.state !== "starting"), signal);
+  const session = (link ? link.view : (await sessions.get(id))?.view)?.session;
   if (!session || (hasEnded(session) && session.pid === null)) {
     throw failure("failed", "hostDied", sessions.home.daemon.log);
   }

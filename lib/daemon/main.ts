@@ -5,6 +5,7 @@ import { ifPresent } from "../store/files.ts";
 import { Home } from "../store/home.ts";
 import { tryLock } from "../store/lock.ts";
 import { type Log, openLog } from "../store/log.ts";
+import { assertWritable } from "../store/writable.ts";
 
 export interface DaemonOptions {
   /** Takes each line of the log too. */
@@ -14,6 +15,7 @@ export interface DaemonOptions {
 
 /** Serves until told to stop. Fails when this home has a daemon already. */
 export async function runDaemon(home: Home, { echo, onReady }: DaemonOptions): Promise<void> {
+  assertWritable(home);
   // The lock comes before anything is loaded: many clients can each start a daemon at once, and all but one lose.
   using lock = tryLock(home.daemon.lock);
   if (!lock) {

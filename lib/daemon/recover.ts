@@ -1,13 +1,30 @@
+import { messageOf } from "../core/async.ts";
+import type { EventBody } from "../core/events.ts";
 import { hasEnded } from "../core/session.ts";
 import { closingEvents, type View } from "../core/view.ts";
+import { failure } from "../i18n/failure.ts";
 import { killTree, ORPHAN_GRACE_MS } from "../os/process_tree.ts";
 import { endSessions } from "../rpc/call_host.ts";
-import { appendAudit } from "../store/audit.ts";
-import { removeIfPresent } from "../store/files.ts";
+import { appendAudit, lastAudited } from "../store/audit.ts";
+import { namesIn, removeIfPresent } from "../store/files.ts";
 import type { Home } from "../store/home.ts";
 import { Journal } from "../store/journal.ts";
 import { dropUnfinishedLine } from "../store/line_file.ts";
 import { loadView } from "../store/meta.ts";
+
+/** As in a host, the audit lines come first. Whoever died before the events followed may have written some of them. */
+function auditLapsed(home: Home, { session, requests }: View, closing: EventBody[]): EventBody[] {
+  try {
+    for (const { type: _, ...resolution } of closing.filter((event) => event.type === "permission.resolved")) {
+      const request = requests.find(({ id }) => id === resolution.requestId)!;
+      if (lastAudited(home.audit, request) !== "cancelled") appendAudit(home.audit, session.agent, request, resolution);
+    }
+    return [];
+  } catch (error) {
+    const { message } = failure("failed", "cannotRecord", home.audit, messageOf(error));
+    return [{ type: "session.error", message, fatal: false }];
+  }
+}
 
 /**
  * Clears up after a host that is gone; the caller holds its lock. If the host did not close its session, the session
@@ -27,14 +44,16 @@ export async function recover(home: Home, id: string): Promise<View | null> {
       env: Deno.env.toObject(),
     });
     const closing = closingEvents(view, "orphaned");
-    const { requests } = view;
-    journal.record(...saved, ...closing);
+    journal.record(...saved, ...auditLapsed(home, view, closing), ...closing);
     journal.close();
     // The lock stays, so that this is tried again once the disk has room.
     if (!journal.written) return view;
-    for (const { type: _, ...resolution } of closing.filter((event) => event.type === "permission.resolved")) {
-      appendAudit(home.audit, view.session.agent, requests.find(({ id }) => id === resolution.requestId)!, resolution);
-    }
+  }
+  // A recording's draft can be half a gigabyte, and would keep the next host from trimming.
+  for (const name of namesIn(paths.dir)) if (name.endsWith(".tmp")) removeIfPresent(`${paths.dir}/${name}`);
+  // The host died before its first event was whole.
+  if (!view && namesIn(paths.dir).every((name) => ["events.jsonl", "host.log"].includes(name))) {
+    removeIfPresent(paths.dir, { recursive: true });
   }
   for (const path of [paths.socket, paths.scratch, paths.lock]) removeIfPresent(path, { recursive: true });
   return view;

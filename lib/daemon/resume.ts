@@ -61,9 +61,9 @@ export async function resume(
   };
 
   const relaunch = async (): Promise<void> => {
-    // The old host must have let go of the session's lock.
-    await link?.changes.until(() => link.gone);
-    await launchHost(sessions, spec, session.name);
+    // The old host must have let go of the session's lock. It can also be a new one, that the last daemon started.
+    await link?.changes.until(() => link.gone || link.running);
+    if (!link?.running) await launchHost(sessions, spec, session.name);
   };
   if (!resuming.has(id)) resuming.set(id, relaunch().finally(() => resuming.delete(id)));
   await resuming.get(id);

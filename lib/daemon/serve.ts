@@ -3,6 +3,7 @@ import { Server } from "../rpc/server.ts";
 import { VERSION } from "../rpc/wire.ts";
 import { makePrivateDir, removeIfPresent, replaceFile } from "../store/files.ts";
 import type { Home } from "../store/home.ts";
+import { clearLitter } from "../store/litter.ts";
 import type { Log } from "../store/log.ts";
 import { daemonMethods } from "./methods.ts";
 import { Residents } from "./residents.ts";
@@ -22,7 +23,14 @@ export async function serve(home: Home, log: Log, onReady?: () => void): Promise
     Deno.addSignalListener(signal, () => stop.resolve(signal));
   }
   const sessions = new Sessions(home, log);
-  replaceFile(home.daemon.pid, `${Deno.pid}\n`);
+  try {
+    removeIfPresent(home.daemon.pid);
+    replaceFile(home.daemon.pid, `${Deno.pid}\n`);
+  } catch (error) {
+    // On a full disk it still takes a daemon to reach the sessions, and to prune.
+    log(`Cannot write ${home.daemon.pid}: ${error}`);
+  }
+  clearLitter(home);
   const residents = new Residents(log);
   const methods = daemonMethods({ sessions, residents, stop: () => stop.resolve("asked to stop") });
   const server = new Server(home.daemon.socket, methods, log);

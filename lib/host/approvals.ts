@@ -9,7 +9,7 @@ import { NOBODY } from "../core/view.ts";
 import { failure } from "../i18n/failure.ts";
 import type { Decision } from "../rpc/host_api.ts";
 import { appendAudit } from "../store/audit.ts";
-import type { Journal } from "../store/journal.ts";
+import { type Journal, MAX_EVENT_TEXT } from "../store/journal.ts";
 import type { Answer, SessionPolicy } from "./session_policy.ts";
 
 /** How many settled requests are remembered, for an answer in the agent's terminal that crosses ours. */
@@ -19,6 +19,7 @@ const REFUSALS: Record<string, string> = {
   "read-only": "This session may only read. Go on without this action.",
   unattended: "Nobody is here to approve this action. Go on without it, or stop and say what is needed.",
   "refused-always": "The user has refused actions of this kind.",
+  "too-large": "This request is too large to be shown to a person. Do it in smaller steps.",
   timeout: "Nobody approved this action in time.",
 };
 
@@ -92,6 +93,12 @@ export class Approvals {
     };
     const open: Open = { key, request, onSettled };
     this.#open.set(request.id, open);
+    // Nobody could be shown all of it, and the view would outgrow a message on a socket.
+    if (JSON.stringify([this.#journal.view.requests, request]).length > MAX_EVENT_TEXT) {
+      request.command &&= clip(request.command, MAX_DIFF);
+      const asked: EventBody = { type: "permission.asked", request, automatic: true };
+      return void this.#decideUnseen(open, { decision: "deny", by: "too-large" }, [asked]);
+    }
     if (now && !hold && this.#decideUnseen(open, now, [{ type: "permission.asked", request, automatic: true }])) return;
     this.#journal.record({ type: "permission.asked", request });
     if (later) open.timer = setTimeout(() => this.#onTimeout(open), later.afterMs);

@@ -11,5 +11,6 @@ export function becomeGuardian([sessionId]: string[]): never {
 }
 
 export async function sweep([sessionId]: string[]): Promise<void> {
-  await killTree({ sessionId: sessionId!, home: Deno.env.get(SERVICE_MARK)!, ancestors: [Deno.pid] }, ORPHAN_GRACE_MS);
+  const home = Deno.env.get(SERVICE_MARK)!;
+  await killTree({ sessionId: sessionId!, home, ancestors: [Deno.pid], sparesOtherHosts: true }, ORPHAN_GRACE_MS);
 }

@@ -49,7 +49,8 @@ export async function runHost(): Promise<never> {
   await session?.ended;
   removeIfPresent(paths.scratch, { recursive: true });
   // A session that never got going has nothing worth keeping. Its last words are in the error.
-  const neverRan = error && !spec.resumes && !error.is("killedWhileStarting");
+  // Without `session` the folder may be another host's, which began and ended while this one was held up.
+  const neverRan = session && error && !spec.resumes && !error.is("killedWhileStarting");
   if (neverRan && !ifPresent(() => Deno.lstatSync(paths.worktree))) removeIfPresent(paths.dir, { recursive: true });
   if (error) announce({ error: error.wire } satisfies StartOutcome);
   await server?.close();

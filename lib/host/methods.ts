@@ -34,12 +34,13 @@ async function waitText(
 export function hostMethods(session: HostedSession): Handlers<HostApi> {
   const { journal, home, spec: { id } } = session;
   const calls = new Map<string, Promise<unknown>>();
+  const changed = <T>(result: T): Changed<T> => ({ result, view: journal.written ? journal.view : null });
 
   async function once<T>(callId: string, action: () => Promise<T>): Promise<Changed<T>> {
     if (!calls.has(callId)) calls.set(callId, action());
     const result = calls.get(callId) as Promise<T>;
     if (calls.size > REMEMBERED_CALLS) calls.delete(calls.keys().next().value!);
-    return { result: await result, view: journal.view };
+    return changed(await result);
   }
 
   function whileLive<T>(callId: string, action: () => Promise<T>): Promise<Changed<T>> {
@@ -86,7 +87,7 @@ export function hostMethods(session: HostedSession): Handlers<HostApi> {
     },
     async kill() {
       await session.end("killed");
-      return { result: null, view: journal.view };
+      return changed(null);
     },
     screen: () => session.terminal?.screen.text() ?? "",
     async view(params, caller) {

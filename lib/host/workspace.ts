@@ -13,7 +13,7 @@ export { closeWorkspace } from "../worktree/workspace.ts";
 /** Makes the session's folder ready for its agent. The setup command has no time limit: `kill` ends it. */
 export async function openWorkspace(journal: Journal, spec: HostSpec, context: ProgramContext): Promise<void> {
   const { paths, view: { session: { worktree, dir } } } = journal;
-  const git = { env: spec.env };
+  const git = { env: context.env };
   if (!worktree) return journal.record(...await markStart(paths, dir, git));
 
   const making = spec.resumes

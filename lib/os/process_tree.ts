@@ -13,15 +13,40 @@ const GIVE_UP_MS = 5000;
 export interface Tree {
   sessionId: string;
   home: string;
-  /** Live processes, this one or its parent, whose descendants belong to the session. */
+  /** Live processes, this one or its guardian, whose descendants belong to the session. */
   ancestors: number[];
+  /** For a caller without the session's lock. Another host may have the session by now, and keeps what is below it. */
+  sparesOtherHosts?: boolean;
+}
+
+/**
+ * A host whose guardian died as it started has only ever seen init as its parent, and below init is every program that
+ * the user runs. The real guardian is one of ours, and leads the host's process group.
+ */
+function isOwnGuardian(table: ProcessInfo[], pid: number, home: string): boolean {
+  const find = (wanted: number): ProcessInfo | undefined => table.find((info) => info.pid === wanted);
+  return find(pid)?.serviceMark === home && find(Deno.pid)?.group === pid;
+}
+
+function belowOtherService(table: ProcessInfo[], start: ProcessInfo, { home, ancestors }: Tree): boolean {
+  const byPid = new Map(table.map((info) => [info.pid, info]));
+  // Each is taken out as it is passed: the table is not read at one instant, so it can hold a loop.
+  for (let info = byPid.get(start.parent); info && byPid.delete(info.pid); info = byPid.get(info.parent)) {
+    if (info.serviceMark === home) return !ancestors.includes(info.pid);
+  }
+  return false;
 }
 
 /** The session's processes: those that carry its mark, and all below them or below the ancestors, or in their groups. */
-export function membersOf(table: ProcessInfo[], { sessionId, home, ancestors }: Tree): number[] {
+export function membersOf(table: ProcessInfo[], tree: Tree): number[] {
+  const { sessionId, home, sparesOtherHosts } = tree;
+  const ancestors = tree.ancestors.filter((pid) => pid === Deno.pid || isOwnGuardian(table, pid, home));
   // A daemon that an agent happened to start, and the other sessions below it, are not this session's.
   const candidates = table.filter(({ serviceMark }) => serviceMark !== home);
-  const members = new Set(candidates.filter(({ sessionMark }) => sessionMark === sessionId).map(({ pid }) => pid));
+  const marked = candidates.filter((info) =>
+    info.sessionMark === sessionId && !(sparesOtherHosts && belowOtherService(table, info, tree))
+  );
+  const members = new Set(marked.map(({ pid }) => pid));
   for (let size = -1; size !== members.size;) {
     size = members.size;
     for (const { pid, parent, group } of candidates) {

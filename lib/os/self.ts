@@ -80,6 +80,11 @@ export function serviceEnv(home: string): Record<string, string> {
   };
 }
 
+/** For a program that works on a session's behalf, so that it is found and ended if whoever started it dies. */
+export function markedFor(sessionId: string, { [SERVICE_MARK]: _, ...env }: Record<string, string>): typeof env {
+  return { ...env, [SESSION_MARK]: sessionId };
+}
+
 export interface ServiceOptions {
   home: string;
   /** The file that takes its stderr. */
@@ -113,6 +118,10 @@ export async function startService(
       if (line !== undefined) return line;
     }
     return null;
+  } catch (error) {
+    // It was killed before it had read its input.
+    if (error instanceof Deno.errors.BrokenPipe) return null;
+    throw error;
   } finally {
     child.unref();
   }

@@ -127,7 +127,8 @@ interface Once {
 /** The answer to a call that changes the session, with the view that shows the change. */
 export interface Changed<T> {
   result: T;
-  view: View;
+  /** Null while the disk refuses the log: a subscriber would pass over the events that the file still lacks. */
+  view: View | null;
 }
 
 export interface HostApi {

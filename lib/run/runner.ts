@@ -48,6 +48,7 @@ async function runQueued(id: string, login: Login | null, base: Base): Promise<v
   const files = new RunFiles(base.client.home);
   using lock = files.tryLock(id);
   const run = lock && files.read(id);
+  if (run?.endedAt) files.clearAway(id);
   if (run?.status !== "waiting") return;
   if (run.after && files.read(run.after)?.status !== "completed") {
     return files.finish(run, "skipped", failure("failed", "earlierRunFailed", run.after));

@@ -1,7 +1,7 @@
 import type { Resolution } from "../core/events.ts";
 import type { Request } from "../core/session.ts";
-import { writeAll } from "./files.ts";
-import { readAt } from "./line_file.ts";
+import { ifPresent, parseIfWhole, writeAll } from "./files.ts";
+import { blocksBackwards, readAt } from "./line_file.ts";
 
 const NEWLINE = 10;
 
@@ -23,4 +23,16 @@ export function appendAudit(path: string, agent: string, request: Request, resol
   const { size } = file.statSync();
   const torn = size > 0 && readAt(file, size - 1, 1)[0] !== NEWLINE;
   writeAll(file, `${torn ? "\n" : ""}${JSON.stringify(record)}\n`);
+}
+
+/** The last decision on record for a request. Only the lines since it was asked are read. */
+export function lastAudited(path: string, { id, askedAt }: Request): Resolution["decision"] | null {
+  using file = ifPresent(() => Deno.openSync(path));
+  for (const lines of file ? blocksBackwards(file) : []) {
+    const records = lines.map((line) => parseIfWhole<AuditRecord>(line)).filter((record) => record !== null);
+    const found = records.find(({ requestId }) => requestId === id);
+    if (found) return found.decision;
+    if (records[0] && records[0].ts < askedAt) break;
+  }
+  return null;
 }

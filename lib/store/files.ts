@@ -18,6 +18,22 @@ export function parseIfWhole<T>(text: string): T | null {
   }
 }
 
+/** Text that a person has saved. Read in spite of its encoding, a rule would silently stop matching. */
+export function readEditedText(path: string): string {
+  const bytes = Deno.readFileSync(path);
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch (cause) {
+    throw new Error("it is not saved as UTF-8", { cause });
+  }
+}
+
+/** Undefined when the file is missing or empty. */
+export function readEditedJson(path: string): unknown {
+  const text = ifPresent(() => readEditedText(path).trim());
+  return text ? JSON.parse(text) : undefined;
+}
+
 export function removeIfPresent(path: string, options?: Deno.RemoveOptions): void {
   ifPresent(() => Deno.removeSync(path, options));
 }

@@ -1,8 +1,9 @@
+import * as v from "valibot";
 import { messageOf } from "../core/async.ts";
 import { randomHex } from "../core/ids.ts";
 import { failure } from "../i18n/failure.ts";
 import type { Grant } from "../policy/types.ts";
-import { ifPresent, replaceFile } from "./files.ts";
+import { readEditedJson, replaceFile } from "./files.ts";
 
 export interface StoredGrant extends Grant {
   id: string;
@@ -12,9 +13,20 @@ export interface StoredGrant extends Grant {
   createdAt: string;
 }
 
+const GRANTS = v.array(v.looseObject({
+  id: v.string(),
+  kind: v.picklist(["command", "edit", "read", "fetch", "tool"]),
+  pattern: v.string(),
+  project: v.string(),
+  by: v.string(),
+  createdAt: v.string(),
+}));
+
 export function readGrants(path: string): StoredGrant[] {
   try {
-    return [...JSON.parse(ifPresent(() => Deno.readTextFileSync(path)) ?? "[]")];
+    const result = v.safeParse(GRANTS, readEditedJson(path) ?? [], { abortEarly: true });
+    if (result.success) return result.output;
+    throw new Error([v.getDotPath(result.issues[0]), result.issues[0].message].filter(Boolean).join(": "));
   } catch (error) {
     throw failure("config", "configUnreadable", path, messageOf(error));
   }

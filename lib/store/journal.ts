@@ -1,4 +1,5 @@
 import { Changes, messageOf } from "../core/async.ts";
+import { clip } from "../core/escape.ts";
 import type { EventBody, SessionEvent } from "../core/events.ts";
 import { hasEnded, type Launch, type Origin } from "../core/session.ts";
 import { apply, deriveState, firstView, type View } from "../core/view.ts";
@@ -13,6 +14,8 @@ const CHECKPOINT_EVERY = 1000;
 /** While the disk refuses writes, this many characters of events wait in memory. Beyond it, streamed text is dropped. */
 const MAX_BACKLOG = 16 * 1024 * 1024;
 const RETRY_WRITE_MS = 1000;
+/** In characters. However JSON escapes it, the event still fits into a message on a socket. */
+export const MAX_EVENT_TEXT = 8 * 1024 * 1024;
 
 /** The writing end of a session's event log, with the view that is folded from it. Its owner holds the session's lock. */
 export class Journal {
@@ -37,10 +40,14 @@ export class Journal {
 
   static create(paths: SessionPaths, sessionId: string, origin: Origin & { launch: Launch }): Journal {
     const created = { seq: 1, ts: new Date().toISOString(), sessionId, type: "session.created", ...origin } as const;
-    makePrivateDir(paths.dir);
-    Deno.writeTextFileSync(paths.events, `${JSON.stringify(created)}\n`, { createNew: true, mode: 0o600 });
     const view = firstView(created);
-    saveView(paths, view);
+    try {
+      makePrivateDir(paths.dir);
+      Deno.writeTextFileSync(paths.events, `${JSON.stringify(created)}\n`, { createNew: true, mode: 0o600 });
+      saveView(paths, view);
+    } catch (error) {
+      throw failure("failed", "cannotRecord", paths.events, messageOf(error));
+    }
     return new Journal(paths, view);
   }
 
@@ -89,8 +96,13 @@ export class Journal {
   #add(body: EventBody): void {
     if (body.type === "message.assistant.delta" && this.#backlog.length > MAX_BACKLOG) return;
     const { seq, session } = this.view;
-    const event: SessionEvent = { seq: seq + 1, ts: new Date().toISOString(), sessionId: session.id, ...body };
-    this.#backlog += `${JSON.stringify(event)}\n`;
+    let event: SessionEvent = { seq: seq + 1, ts: new Date().toISOString(), sessionId: session.id, ...body };
+    let line = JSON.stringify(event);
+    if (line.length > MAX_EVENT_TEXT) {
+      line = JSON.stringify(event, (_, value) => typeof value === "string" ? clip(value, MAX_EVENT_TEXT) : value);
+      event = JSON.parse(line);
+    }
+    this.#backlog += `${line}\n`;
     apply(this.view, event);
     this.onEvent(event);
   }

@@ -4,7 +4,7 @@ import { namesIn } from "../store/files.ts";
 import { infoOf } from "./disk.ts";
 import { withFolderLock } from "./folder_lock.ts";
 import { copyIncluded } from "./include.ts";
-import { complete, isIncomplete } from "./incomplete.ts";
+import { complete, isIncomplete, relink, removeTornFiles } from "./incomplete.ts";
 import { checkoutsOf, tipOf } from "./refs.ts";
 import { ownTree } from "./repository.ts";
 import type { GitOptions, Worktree } from "./types.ts";
@@ -73,6 +73,7 @@ export async function reopenWorktree(
   { dir, keptDir }: { dir: string; keptDir: string },
   options: GitOptions,
 ): Promise<boolean> {
+  relink(worktree);
   const present = infoOf(worktree.path) !== null;
   const tree = await ownTree(worktree, options);
   if (present && !tree) throw new Error(`${worktree.path} is no longer a git worktree; move that folder away`);
@@ -81,7 +82,7 @@ export async function reopenWorktree(
   }
   const fresh = !tree || isIncomplete(tree);
   if (!tree) await checkOut(worktree, options);
-  else if (fresh) await complete(tree, options);
+  else if (fresh) await removeTornFiles(tree, options).then(() => complete(tree, options));
   restore(keptDir, worktree.path);
   await copyIncluded(worktree, options);
   Deno.mkdirSync(dir, { recursive: true });

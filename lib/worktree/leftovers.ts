@@ -3,7 +3,7 @@ import { git } from "../os/git.ts";
 import { removeIfPresent } from "../store/files.ts";
 import { type Capture, capture } from "./capture.ts";
 import { linesIn } from "./disk.ts";
-import { isIncomplete, markIncomplete } from "./incomplete.ts";
+import { isIncomplete, markIncomplete, removeTornFiles } from "./incomplete.ts";
 import { checkoutsOf, commitAt, currentBranch, isAncestor, makeCommit, tipOf, treeOf } from "./refs.ts";
 import type { Checkout } from "./repository.ts";
 import { lastHead, moveBranch, rescue, rescueStrays } from "./rescue.ts";
@@ -21,7 +21,10 @@ export async function commitLeftovers(worktree: Worktree, tree: Checkout, option
   const index = join(ownDir, "codemonkey-index");
   for (const stale of [index, `${index}.lock`]) removeIfPresent(stale);
   // The tree is about to get an index, and the lack of one may be all that shows it to be incomplete.
-  if (isIncomplete(tree)) markIncomplete(tree, true);
+  if (isIncomplete(tree)) {
+    markIncomplete(tree, true);
+    await removeTornFiles(tree, options);
+  }
   const captured = await capture(tree, { index }, options);
 
   const current = await currentBranch(root, options);

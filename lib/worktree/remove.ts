@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { runGit, tryGit } from "../os/git.ts";
+import { infoOf } from "./disk.ts";
 import { withFolderLock } from "./folder_lock.ts";
 import { markIncomplete } from "./incomplete.ts";
 import type { Checkout } from "./repository.ts";
@@ -22,8 +23,8 @@ export async function removeTree(tree: Checkout, force: boolean, { env }: GitOpt
     try {
       await runGit(gitDir, ["worktree", "remove", ...force ? ["--force"] : [], root], options);
     } catch (error) {
-      const deleted = await tryGit(root, ["ls-files", "--deleted"], { env, maxBytes: 1 });
-      if (!deleted.stdout.length) markIncomplete(tree, false);
+      const deleted = infoOf(join(root, ".git")) && await tryGit(root, ["ls-files", "--deleted"], { env, maxBytes: 1 });
+      if (deleted?.code === 0 && !deleted.stdout.length) markIncomplete(tree, false);
       throw error;
     }
   });

@@ -1,5 +1,6 @@
-import { join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { git, textOf, tryGit } from "../os/git.ts";
+import { namesIn } from "../store/files.ts";
 import { infoOf, linesIn, realPathOf } from "./disk.ts";
 import type { GitOptions, Operation, Worktree } from "./types.ts";
 
@@ -52,6 +53,13 @@ export async function originOf({ repo, gitDir }: Worktree, options: GitOptions):
 export function registeredPath(ownDir: string): string | null {
   const [link] = linesIn(join(ownDir, "gitdir"));
   return link ? resolve(ownDir, link, "..") : null;
+}
+
+/** The private folder that git has on record for the session's tree, whether or not the tree is there. */
+export function recordOf({ gitDir, path }: Worktree): string | undefined {
+  const realPath = join(realPathOf(dirname(path)) ?? dirname(path), basename(path));
+  return namesIn(join(gitDir, "worktrees")).map((name) => join(gitDir, "worktrees", name))
+    .find((dir) => registeredPath(dir) === realPath && infoOf(join(dir, "commondir")));
 }
 
 export function hasRepository({ gitDir }: Worktree): boolean {

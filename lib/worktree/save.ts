@@ -1,18 +1,18 @@
-import { basename, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import { messageOf } from "../core/async.ts";
 import { git, GitError } from "../os/git.ts";
 import { namesIn } from "../store/files.ts";
 import type { Capture } from "./capture.ts";
-import { infoOf, linesIn, realPathOf } from "./disk.ts";
+import { infoOf, linesIn } from "./disk.ts";
 import { withFolderLock } from "./folder_lock.ts";
 import { keep, statusOf } from "./ignored.ts";
-import { complete } from "./incomplete.ts";
+import { complete, relink } from "./incomplete.ts";
 import { commitLeftovers } from "./leftovers.ts";
 import { decoded } from "./names.ts";
 import { nestedWork } from "./nested.ts";
 import { isRebuildable } from "./rebuildable.ts";
 import { removeTree } from "./remove.ts";
-import { type Checkout, hasRepository, ownTree, registeredPath } from "./repository.ts";
+import { type Checkout, hasRepository, ownTree, recordOf } from "./repository.ts";
 import { rescuedBranches, rescueStrays } from "./rescue.ts";
 import type { GitOptions, LeftInPlace, Saved, Worktree } from "./types.ts";
 
@@ -66,6 +66,7 @@ async function saveAndRemove(
 ): Promise<LeftInPlace | null> {
   // Otherwise a git that cannot run at all would pass for a tree that is not ours.
   await git("/", ["version"], options);
+  relink(worktree);
   const tree = await ownTree(worktree, options);
   if (!tree) return leftFor("not-our-worktree");
   const { commit, switchedTo, captured } = await commitLeftovers(worktree, tree, options);
@@ -99,9 +100,6 @@ async function obstacleIn(
 
 /** Git's record of the tree stays: a tree that was moved by hand, not deleted, still depends on it. */
 async function saveVanished(worktree: Worktree, options: GitOptions): Promise<void> {
-  const { gitDir, path } = worktree;
-  const realPath = join(realPathOf(dirname(path)) ?? dirname(path), basename(path));
-  const ownDir = namesIn(join(gitDir, "worktrees")).map((name) => join(gitDir, "worktrees", name))
-    .find((dir) => registeredPath(dir) === realPath && infoOf(join(dir, "commondir")));
+  const ownDir = recordOf(worktree);
   if (ownDir) await rescueStrays(worktree, ownDir, options);
 }

@@ -2,6 +2,7 @@
 import { messageOf, settlesWithin } from "../core/async.ts";
 import type { EventBody } from "../core/events.ts";
 import type { Session } from "../core/session.ts";
+import { markedFor } from "../os/self.ts";
 import { ifPresent, removeIfPresent, replaceFile } from "../store/files.ts";
 import type { SessionPaths } from "../store/home.ts";
 import { diffOf } from "./diff.ts";
@@ -50,9 +51,11 @@ export async function markStart(paths: SessionPaths, dir: string, options: GitOp
 /** After the session's last process has ended. It never throws: the events say what happened. */
 export async function closeWorkspace(
   paths: SessionPaths,
-  { worktree, dir }: Session,
-  options: GitOptions,
+  { id, worktree, dir }: Session,
+  { env }: GitOptions,
 ): Promise<EventBody[]> {
+  // Git outlives a host or a daemon that is killed, and must not still be removing a tree that has been resumed.
+  const options = { env: markedFor(id, env) };
   if (!worktree) {
     return ifPresent(() => Deno.statSync(paths.snapshots)) ? await takeSnapshot(paths, dir, "end", options) : [];
   }

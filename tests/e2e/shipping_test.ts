@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { BINARY, ROOT, Sandbox } from "../support/sandbox.ts";
+import { BINARY, jsonLines, ROOT, Sandbox } from "../support/sandbox.ts";
+import { startStandIn } from "../support/stand_in.ts";
 
 Deno.test("the file runs from anywhere, with an empty environment, also when first runs race", async () => {
   await using cm = new Sandbox();
@@ -39,9 +40,12 @@ Deno.test("deno task cm runs from source, in the caller's directory", async () =
   await cm.ok("wait", JSON.parse(stdout).id, "--text", `^${cm.project}$`);
 });
 
-Deno.test("a newer program replaces an older daemon, and sessions carry on", async () => {
+Deno.test("a newer program replaces an older daemon, and a turn carries on", async () => {
   await using cm = new Sandbox();
-  const { id } = await cm.shell("cat");
+  const { id } = await startStandIn(cm);
+  await using follower = cm.follow("logs", id, "--follow", "--json");
+  const reply = cm.ok("say", id, "write a.txt", "--wait");
+  const [request] = await cm.requests(id);
   const before = cm.daemonPid;
   const unpacked = `${cm.userHome}/.cache/codemonkey`;
   const { name } = [...Deno.readDirSync(unpacked)].find(({ isSymlink }) => isSymlink);
@@ -56,10 +60,12 @@ Deno.test("a newer program replaces an older daemon, and sessions carry on", asy
   cm.write(`${newer}/deno.json`, cm.read(`${ROOT}/deno.json`).replace(/"version": "[^"]+"/, '"version": "99.0.0"'));
 
   const run = [Deno.execPath(), "run", "-A", "--no-lock", "--node-modules-dir=manual", `${newer}/main.ts`];
-  const { stdout, stderr } = await cm.exec([...run, "say", id, "hello", "--wait"]);
-  assert.equal(stdout, "hello\n", stderr);
+  const { code, stderr } = await cm.exec([...run, "allow", request.id]);
+  assert.equal(code, 0, stderr);
+  assert.equal(await reply, "wrote a.txt\n");
   const after = cm.daemonPid;
   assert.notEqual(after, before);
-  await cm.ok("list");
+  await cm.ok("kill", id);
   assert.equal(cm.daemonPid, after, "an older program leaves a newer daemon alone");
+  assert.deepEqual(jsonLines((await follower.rest()).join("\n")), await cm.events(id));
 });

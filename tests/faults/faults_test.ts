@@ -1,0 +1,8 @@
+import assert from "node:assert/strict";
+import { canConfine } from "./namespace.ts";
+
+Deno.test("after forty faults nothing is lost, repeated or left", { ignore: !canConfine() }, async () => {
+  const args = ["run", "-A", `${import.meta.dirname}/run.ts`, "--faults=40", "--seed=1"];
+  const { code, stdout, stderr } = await new Deno.Command(Deno.execPath(), { args }).output();
+  assert.equal(code, 0, await new Blob([stdout, stderr]).text());
+});
