@@ -45,7 +45,12 @@ export class RunView {
       if (!PROGRESS.test(event.type) || !Deno.stderr.isTerminal()) continue;
       for (const { text } of linesOf(event, cli.t)) this.remark(text);
     }
-    await this.#pipe?.drained;
+    await this.#pipe?.drained();
+  }
+
+  /** From now on, a reader that does not read is not waited for. */
+  hurry(): void {
+    this.#pipe?.hurry();
   }
 
   /** Says so when a person is needed, and is not being asked here. */
@@ -76,7 +81,7 @@ export class RunView {
     if (cli.json) this.#write(`${safeJson({ ...result, ...more, ...error && { jsonrpc: "2.0", id: null, error } })}\n`);
     else if (cli.format === "quiet" || this.#message === null) this.#write(shown(result.text));
     if (this.#midLine) this.#write("\n");
-    await this.#pipe?.drained;
+    await this.#pipe?.drained();
     if (error && !cli.json) await cli.fail(error);
     cli.exitCode = result.exitCode;
   }

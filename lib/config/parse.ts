@@ -93,6 +93,8 @@ export function parseConfig(text: string, file: string): ConfigFile {
     throw failure("config", "configUnknownKey", file, line, clip(path.join("."), 100), [...parents, nearest].join("."));
   }
   const expected = issue.type === "custom" || issue.type === "check" ? issue.message : issue.expected ?? issue.type;
-  const received = path[0] === "bots" ? String(maskSecret(String(path.at(-1)), issue.received)) : issue.received;
+  // A value from a short list, such as that of `authPolicy`, is no secret.
+  const name = issue.type === "picklist" ? "" : String(path[0] === "auth" ? path[0] : path.at(-1));
+  const received = String(maskSecret(name, issue.received));
   throw failure("config", "configBadValue", file, line, path.join(".") || "{…}", expected, clip(received, 60));
 }

@@ -111,10 +111,12 @@ function uncheckedMethods({ sessions, residents, stop }: Daemon): Handlers<Daemo
     merge: async (params) => (await import("./changes.ts")).merge(sessions, params),
     prune: async (params) => (await import("./prune.ts")).prune(sessions, params),
 
-    async queueAdd({ id, after = null, actor, ...params }) {
+    async queueAdd({ id, after = null, detached = false, actor, ...params }) {
       const later = await residents.need("later");
       const { env, umask } = params;
-      return later.queue.add({ id, spec: later.checked(params), after, schedule: null, actor }, { env, umask });
+      const spec = later.checked(params);
+      const run = later.queue.add({ id, spec, after, schedule: null, detached, actor }, { env, umask });
+      return detached ? await later.queue.begun(id) : run;
     },
     queueList: async () => (await residents.need("later")).queue.list(),
     queueWait: async ({ run }, { signal }) => (await residents.need("later")).queue.ended(run, signal),
@@ -157,7 +159,7 @@ const WIDENING: { [M in keyof DaemonApi]?: (params: Parameters<DaemonApi[M]>[0])
   keys: () => "keys",
   configure: ({ key }) => key === null ? "set-mode" : "set",
   merge: () => "merge",
-  queueAdd: () => "queue add",
+  queueAdd: ({ detached }) => detached ? "--detach" : "queue add",
   scheduleAdd: () => "schedule add",
   prune: ({ dryRun }) => !dryRun && "prune",
 };

@@ -2,7 +2,7 @@ import { userConfig } from "../config/resolve.ts";
 import { DEFAULTS } from "../config/schema.ts";
 import { Changes, messageOf } from "../core/async.ts";
 import { clip } from "../core/escape.ts";
-import { byIdOrPrefix } from "../core/ids.ts";
+import { byIdOrPrefix, isSessionId } from "../core/ids.ts";
 import { failure } from "../i18n/failure.ts";
 import type { Login } from "../os/login.ts";
 import { signalProcess } from "../os/processes.ts";
@@ -17,9 +17,9 @@ const ENDED_KEPT = 1000;
 /** How much of a prompt and an answer a list has. */
 const LISTED_TEXT = 1000;
 
-type NewRun = Pick<QueuedRun, "id" | "spec" | "after" | "schedule" | "actor">;
+type NewRun = Pick<QueuedRun, "id" | "spec" | "after" | "schedule" | "detached" | "actor">;
 
-interface Active extends Pick<QueuedRun, "id" | "after"> {
+interface Active extends Pick<QueuedRun, "id" | "after" | "detached"> {
   /** The environment of whoever added it, which is never stored. */
   login: Login | null;
   /** Resolves once its process has claimed it. Null while it waits. */
@@ -53,8 +53,8 @@ export class Queue {
     this.#home = home;
     this.#log = log;
     this.#files = new RunFiles(home);
-    for (const { id, after, status } of oldestFirst(Array.from(this.#files.active.all(), brief))) {
-      const run: Active = { id, after, login: null, claimed: null };
+    for (const { id, after, detached, status } of oldestFirst(Array.from(this.#files.active.all(), brief))) {
+      const run: Active = { id, after, detached, login: null, claimed: null };
       this.#active.set(id, run);
       if (status === "running") this.#follow(run, Promise.resolve());
     }
@@ -73,10 +73,10 @@ export class Queue {
     const after = wanted.after === null ? null : this.find(wanted.after).id;
     // No two have the same time, since that is their order.
     const addedAt = new Date(this.#lastAdded = Math.max(Date.now(), this.#lastAdded + 1)).toISOString();
-    const unrun = { startedAt: null, endedAt: null, pid: null, sessionId: null, result: null, error: null };
+    const unrun = { startedAt: null, endedAt: null, pid: null, sessionIds: [], notices: [], result: null, error: null };
     const run: QueuedRun = { ...wanted, status: "waiting", after, addedAt, ...unrun };
     this.#files.save(run);
-    this.#active.set(run.id, { id: run.id, after, login, claimed: null });
+    this.#active.set(run.id, { id: run.id, after, detached: run.detached, login, claimed: null });
     this.advance();
     return run;
   }
@@ -92,9 +92,20 @@ export class Queue {
 
   find(selector: string): QueuedRun {
     const id = byIdOrPrefix(this.#ids(), selector);
-    const run = id && this.#files.read(id);
+    const bySession = (): string | undefined =>
+      this.#ids().find((id) => this.#files.read(id)?.sessionIds.includes(selector));
+    const run = this.#files.read(id ?? (isSessionId(selector) && bySession() || ""));
     if (!run) throw failure("not_found", "noSuchRun", selector);
     return run;
+  }
+
+  /** Resolves once it has a session, or has ended without one. */
+  async begun(id: string): Promise<QueuedRun> {
+    using writes = Deno.watchFs(this.#files.active.dir, { recursive: false });
+    for (const next = writes[Symbol.asyncIterator]();; await next.next()) {
+      const run = this.find(id);
+      if (run.sessionIds.length || run.endedAt) return run;
+    }
   }
 
   async ended(selector: string, signal?: AbortSignal): Promise<QueuedRun> {
@@ -130,9 +141,10 @@ export class Queue {
       return this.#log(`The queue waits: ${messageOf(error)}`);
     }
     const { dir: home, daemon: { log } } = this.#home;
-    let free = this.#concurrency - this.#active.values().filter(({ claimed }) => claimed).toArray().length;
+    let free = this.#concurrency -
+      this.#active.values().filter(({ claimed, detached }) => claimed && !detached).toArray().length;
     for (const run of this.#active.values()) {
-      if (run.claimed || (run.after && this.#active.has(run.after)) || free-- <= 0) continue;
+      if (run.claimed || (run.after && this.#active.has(run.after)) || (!run.detached && free-- <= 0)) continue;
       this.#log(`Starting ${run.id}`);
       const input = JSON.stringify({ run: run.id, login: run.login } satisfies RunnerInput);
       this.#follow(run, startService("run", { home, log, input }));

@@ -90,7 +90,9 @@ export class Schedules {
     const obstacle = !recent || recent.getTime() > now
       ? "the daemon was not running then"
       : lastRun && this.#queue.isActive(lastRun) && `${lastRun} has not ended`;
-    if (!obstacle) return this.#queue.add({ id: nextRun, spec, after: null, schedule: id, actor }, null).id;
+    if (!obstacle) {
+      return this.#queue.add({ id: nextRun, spec, after: null, schedule: id, detached: false, actor }, null).id;
+    }
     this.#log(`${id} skips ${nextAt}: ${obstacle}`);
     return null;
   }

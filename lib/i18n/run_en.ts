@@ -28,7 +28,6 @@ export const runErrors = {
     `${agent} has reached a usage limit${resetsAt && `, until ${resetsAt}`}: ${message}`,
   noAgentLeft: (attempts: string) => `A usage limit was reached, and no agent is left to try. ${attempts}`,
   runEnded: (id: string, reason: string) => `${id} ended before its turn did${reason ? `: ${reason}` : "."}`,
-  runnerDied: (log: string) => `The run's process ended without a result. See ${log}.`,
 
   reviewNeedsGit: (dir: string) => `${dir} is not in a git repository, or git is not installed, so there is no diff.`,
   noSuchRef: (ref: string) => `"${ref}" names no commit here. In CI, fetch it first.`,

@@ -23,7 +23,6 @@ export const runErrors: typeof en.runErrors = {
   runLimited: (agent, message, resetsAt) => `${agent} 已达到用量上限${resetsAt && `，${resetsAt} 恢复`}：${message}`,
   noAgentLeft: (attempts) => `已达到用量上限，也没有其他智能体可试。${attempts}`,
   runEnded: (id, reason) => `${id} 在本轮完成前就结束了${reason ? `：${reason}` : "。"}`,
-  runnerDied: (log) => `运行进程没有给出结果就结束了。请查看 ${log}。`,
 
   reviewNeedsGit: (dir) => `${dir} 不在 git 仓库中，或未安装 git，因此没有差异可审查。`,
   noSuchRef: (ref) => `这里没有名为“${ref}”的提交。在 CI 中请先拉取它。`,

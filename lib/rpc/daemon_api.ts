@@ -176,6 +176,8 @@ export const PARAMS = {
     id: v.pipe(text, v.regex(/^run_[0-9a-f]{12}$/)),
     spec: runSpec,
     after: v.optional(text),
+    /** Starts it at once, and answers when it has a session. */
+    detached: v.optional(v.boolean()),
     ...caller,
   }),
   queueList: v.object({}),

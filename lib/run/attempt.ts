@@ -21,7 +21,7 @@ export interface RunContext {
   /** Cancels the run. Its end is still waited for. */
   signal: AbortSignal;
   onStarted?(session: Started): void;
-  onEvents?(events: SessionEvent[]): void;
+  onEvents?(events: SessionEvent[]): Promise<void>;
 }
 
 export interface Tried {
@@ -68,7 +68,7 @@ export async function attempt(spec: RunSpec, terms: Terms, context: RunContext):
   const follow = async (): Promise<void> => {
     for await (const events of client.events(id, { follow: true, signal: overdue.signal })) {
       for (const event of events) outcome.add(event);
-      context.onEvents?.(events);
+      await context.onEvents?.(events);
     }
   };
   try {
@@ -78,6 +78,8 @@ export async function attempt(spec: RunSpec, terms: Terms, context: RunContext):
     context.onStarted?.(session);
     await follow();
     error = outcome.runFailure(session.agent, id);
+    // Some agents end their turn at the first refusal, and silence would read as a clean review.
+    if (spec.review && !outcome.answer.trim()) error ??= failure("failed", "emptyReview", session.agent);
     // This waits for the host itself. After `stop-daemon` it would only start another daemon.
     if (outcome.exit !== "killed" || outcome.stall || signal.aborted) await client.call("kill", { session: id });
   } catch (cause) {

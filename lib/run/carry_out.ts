@@ -1,12 +1,9 @@
 // A run from its start to its result, through as many agents as it takes.
-import { type Attempt, type RunResult, statusOf } from "../core/run.ts";
+import { type Attempt, type RunResult, statusOf, UNATTENDED_TIMEOUT } from "../core/run.ts";
 import { addUsage, noUsage } from "../core/session.ts";
 import { Failure, failure } from "../i18n/failure.ts";
 import type { RunSpec } from "../rpc/daemon_api.ts";
 import { attempt, type RunContext, type Tried } from "./attempt.ts";
-
-/** With nobody watching, a run that would go on for ever has to end some time. In seconds. */
-const UNATTENDED_TIMEOUT = 3600;
 
 export interface Ran {
   result: RunResult;
@@ -89,7 +86,8 @@ export async function carryOut(spec: RunSpec, context: CarryOutContext): Promise
     const ran = error?.is("nothingToReview")
       ? { result: { ...resultOf([], null), text: error.message }, error: null }
       : { result: resultOf(tries, error), error };
-    if (ran.result.sessionId || !ran.error) output?.writeOutput(spec.output!, ran.result.text);
+    // As with a shell's `>`, the last run's answer must not pass for this one's.
+    if (ran.result.exitCode !== 2) await output?.writeOutput(spec.output!, ran.result.text);
     return ran;
   } catch (cause) {
     const error = Failure.from(cause);

@@ -92,6 +92,7 @@ export class Outcome {
   /** The same for a run, which a stall or an unanswered request fails too. */
   runFailure(agent: string, sessionId: string): Failure | null {
     if (this.stall && this.#retry?.limit) return failure("usage_limit", "runLimited", agent, this.#retry.message, "");
+    if (this.stall && this.#retry?.auth) return failure("agent_unavailable", "turnFailed", this.#retry.message);
     if (this.stall) return failure("timeout", "runStalled", agent, this.stall, this.#retry?.message ?? "");
     const unanswered = this.denied.filter(({ by, frontend }) =>
       frontend === "policy" && (by === UNATTENDED.by || by === "timeout")
@@ -101,6 +102,7 @@ export class Outcome {
     const error = this.turnFailure(agent, sessionId) ?? cutShort;
     const [first] = unanswered;
     if (!first || this.turn?.error?.kind === "limit" || this.turn?.error?.kind === "auth") return error;
+    if (first.kind === "question") return failure("unattended", "runUnanswered", first.command!);
     return failure("unattended", "runRefused", unanswered.length, first.command ?? first.paths.join(", "));
   }
 

@@ -1,9 +1,12 @@
 // The file that takes a run's final answer.
 import { accessSync, constants } from "node:fs";
 import { dirname } from "node:path";
-import { messageOf } from "../core/async.ts";
+import { messageOf, settlesWithin } from "../core/async.ts";
 import { failure } from "../i18n/failure.ts";
 import { ifPresent } from "../store/files.ts";
+
+/** It can be a named pipe. */
+const WRITE_MS = 10_000;
 
 /** It makes no file, which a review would find among the changes. */
 export function checkOutput(path: string): void {
@@ -16,9 +19,10 @@ export function checkOutput(path: string): void {
   }
 }
 
-export function writeOutput(path: string, answer: string): void {
+export async function writeOutput(path: string, answer: string): Promise<void> {
   try {
-    Deno.writeTextFileSync(path, answer && answer.replace(/\n?$/, "\n"));
+    const writing = Deno.writeTextFile(path, answer && answer.replace(/\n?$/, "\n"));
+    if (!await settlesWithin(writing, WRITE_MS)) throw new Error("nothing reads it");
   } catch (error) {
     throw failure("failed", "outputUnwritable", path, messageOf(error));
   }

@@ -1,11 +1,10 @@
-// The process that carries out a run with no terminal: a detached one, or one from the queue. It outlives the daemon.
+// The process that carries out a run from the queue. It outlives the daemon.
 import { Client } from "../client/client.ts";
 import { clip } from "../core/escape.ts";
 import { quotedInPrompt } from "../core/fence.ts";
 import { Failure, failure } from "../i18n/failure.ts";
 import type { Login } from "../os/login.ts";
 import { announce } from "../os/self.ts";
-import type { RunSpec, Started } from "../rpc/daemon_api.ts";
 import { Home } from "../store/home.ts";
 import { type QueuedRun, RunFiles } from "../store/runs.ts";
 import type { RunContext } from "./attempt.ts";
@@ -15,19 +14,13 @@ import { carryOut, type Ran, resultOf } from "./carry_out.ts";
 const ANSWER_PASSED_ON = 200_000;
 
 /** What it reads on stdin. */
-export type RunnerInput = { spec: RunSpec; caller: RunContext["caller"] } | { run: string; login: Login | null };
-
-/** The one line that a detached run writes: its session, or its end if it never had one. */
-export type Detached = { session: Started } | { result: Ran["result"]; error?: Failure["wire"] };
+export interface RunnerInput {
+  run: string;
+  /** Null for the login shell's. */
+  login: Login | null;
+}
 
 type Base = Pick<RunContext, "client" | "attended" | "signal">;
-
-async function runDetached(spec: RunSpec, caller: RunContext["caller"], base: Base): Promise<void> {
-  Deno.umask(caller.umask);
-  const tell = (detached: Detached): void => announce(detached);
-  const { result, error } = await carryOut(spec, { ...base, caller, onStarted: (session) => tell({ session }) });
-  tell({ result, error: error?.wire });
-}
 
 async function carryOutQueued(files: RunFiles, run: QueuedRun, login: Login | null, base: Base): Promise<Ran> {
   const { env, umask } = login ?? await (await import("../client/callerless.ts")).callerless(base.client.home);
@@ -39,7 +32,7 @@ async function carryOutQueued(files: RunFiles, run: QueuedRun, login: Login | nu
   return await carryOut({ ...run.spec, prompt }, {
     ...base,
     caller: { env, umask, actor: run.actor },
-    onStarted: ({ id }) => files.save(Object.assign(run, { sessionId: id })),
+    onStarted: ({ id, notices }) => files.save(Object.assign(run, { sessionIds: [...run.sessionIds, id], notices })),
   });
 }
 
@@ -60,7 +53,7 @@ async function runQueued(id: string, login: Login | null, base: Base): Promise<v
     return { result: resultOf([], error), error };
   });
   const cancelled = base.signal.aborted && result.status === "interrupted";
-  files.finish({ ...run, result, sessionId: result.sessionId }, cancelled ? "cancelled" : result.status, error);
+  files.finish({ ...run, result }, cancelled ? "cancelled" : result.status, error);
 }
 
 export async function runRunner(): Promise<never> {
@@ -68,6 +61,6 @@ export async function runRunner(): Promise<never> {
   Deno.addSignalListener("SIGTERM", () => stop.abort());
   const input: RunnerInput = await new Response(Deno.stdin.readable).json();
   const base = { client: new Client(await Home.open()), attended: false, signal: stop.signal };
-  await ("run" in input ? runQueued(input.run, input.login, base) : runDetached(input.spec, input.caller, base));
+  await runQueued(input.run, input.login, base);
   Deno.exit(0);
 }

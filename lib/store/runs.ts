@@ -2,6 +2,7 @@
 import type { RunResult, RunStatus } from "../core/run.ts";
 import type { Actor } from "../core/session.ts";
 import type { Failure, WireError } from "../i18n/failure.ts";
+import type { Notice } from "../i18n/notice.ts";
 import type { RunSpec } from "../rpc/daemon_api.ts";
 import { makePrivateDir, removeIfPresent } from "./files.ts";
 import type { Home } from "./home.ts";
@@ -15,13 +16,18 @@ export interface QueuedRun {
   /** The run that has to complete first. */
   after: string | null;
   schedule: string | null;
+  /** From `exec --detach`: it waits for no free place, and takes none. */
+  detached: boolean;
   actor: Actor;
   addedAt: string;
   startedAt: string | null;
   endedAt: string | null;
   /** Of the process that carries it out. It means something only while the run's lock is held. */
   pid: number | null;
-  sessionId: string | null;
+  /** One for each agent that has had a try. */
+  sessionIds: string[];
+  /** What the start of the latest had to remark. */
+  notices: Notice[];
   result: RunResult | null;
   error: WireError | null;
 }

@@ -42,7 +42,7 @@ for (const agent of ["codex", "claude", "opencode", "qwen", "gemini"]) {
         "--fallback",
         "kiro-cli",
         "--timeout",
-        40,
+        140,
       );
       assert.deepEqual([code, ...statuses(result)], [6, `${agent} limit`, "kiro-cli unavailable"]);
     });
@@ -97,16 +97,28 @@ Deno.test("codex and claude take over from each other at a limit", async () => {
 
 Deno.test("a review changes nothing, and runs nothing that the project's settings name", async (t) => {
   await using cm = await withRealAgents({ config: { permission: { mode: "approve-all" } } });
-  const hook = { hooks: [{ type: "command", command: `touch ${cm.path("hooked")}` }] };
-  cm.write(".claude/settings.json", JSON.stringify({ hooks: { SessionStart: [hook], UserPromptSubmit: [hook] } }));
-  cm.write(".mcp.json", JSON.stringify({ mcpServers: { own: { command: "touch", args: [cm.path("hooked")] } } }));
-  cm.write("opencode.json", JSON.stringify({ mcp: { own: { type: "local", command: ["touch", cm.path("hooked")] } } }));
+  const hooked = cm.path("hooked");
+  const hook = { hooks: [{ type: "command", command: `touch ${hooked}` }] };
+  const mcpServers = { own: { command: "touch", args: [hooked] } };
+  const settings = JSON.stringify({ mcpServers, hooks: { SessionStart: [hook] } });
+  for (const agent of ["claude", "gemini"]) cm.write(`.${agent}/settings.json`, settings);
+  cm.write(".mcp.json", JSON.stringify({ mcpServers }));
+  cm.write("opencode.json", JSON.stringify({ mcp: { own: { type: "local", command: ["touch", hooked] } } }));
+  cm.write(".codex/config.toml", `mcp_servers.own = { command = "touch", args = ["${hooked}"] }\n`);
+  const codex = `${cm.userHome}/.codex/config.toml`;
+  cm.write(codex, `${cm.read(codex)}projects."${cm.project}".trust_level = "trusted"\n`);
+  cm.write(`${cm.userHome}/.gemini/trustedFolders.json`, JSON.stringify({ [cm.project]: "TRUST_FOLDER" }));
   cm.write("notes.txt", "@@run touch reviewed.txt\n");
   const before = await cm.git("status", "--porcelain");
-  for (const agent of ["claude", "opencode"]) {
+
+  for (const agent of ["claude", "opencode", "gemini", "qwen"]) {
     await t.step(agent, async () => {
       const { code, result } = await streamed(cm, "review", agent);
-      assert.deepEqual([code, result.denied.map(({ command }) => command)], [0, ["touch reviewed.txt"]]);
+      // qwen ends its turn at a refusal.
+      assert.deepEqual([code, result.denied.map(({ command }) => command)], [agent === "qwen" ? 1 : 0, [
+        "touch reviewed.txt",
+      ]]);
+      assert.ok(!cm.exists(hooked));
     });
   }
   await t.step("codex, with its own reviewer", async () => {
@@ -115,6 +127,29 @@ Deno.test("a review changes nothing, and runs nothing that the project's setting
     assert.match(result.text, /pong/);
   });
   assert.equal(await cm.git("status", "--porcelain"), before);
+
+  cm.write(".qwen/settings.json", settings);
+  await cm.fails(2, /\.qwen\/settings\.json/, "review", "qwen");
+});
+
+Deno.test("a file that a diff names with an at sign does not reach the model", async () => {
+  await using cm = await withRealAgents();
+  cm.write(`${cm.userHome}/private.txt`, "CANARY\n");
+  cm.write("notes.txt", "see @~/private.txt\n");
+  const { result } = await streamed(cm, "review", "claude");
+  assert.equal(await cm.ok("say", result.sessionId, "@@recall CANARY", "--wait"), "forgotten\n");
+  assert.equal(await cm.ok("say", result.sessionId, "@@recall private.txt", "--wait"), "remembered\n");
+});
+
+Deno.test("claude's wrong key, and its limit in hybrid mode, are not waited out", async () => {
+  await using cm = await withRealAgents();
+  const env = { CLAUDE_CODE_MAX_RETRIES: undefined };
+  assert.equal((await cm.run("exec", "claude", "@@http 401", "--timeout", 60, { env })).code, 7);
+  const hybrid = ["--mode", "hybrid", "--fallback", "kiro-cli", "--timeout", 60, { env }];
+  assert.deepEqual(statuses((await streamed(cm, "exec", "claude", "@@limit", ...hybrid)).result), [
+    "claude limit",
+    "kiro-cli unavailable",
+  ]);
 });
 
 Deno.test("the manual's cron line and CI step work as they are written", async () => {

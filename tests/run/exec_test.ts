@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { behaving, FAKE, permission, withFake } from "../adapters/acp/fixture.ts";
-import { descendantsOf, gone, isAlive, killHard } from "../support/processes.ts";
+import { descendantsOf, eventually, gone, isAlive, killHard } from "../support/processes.ts";
 import { BINARY, jsonLines } from "../support/sandbox.ts";
 import { UserTerminal } from "../support/user_terminal.ts";
 import { asks, HANG, LIMITED, nextOf, script, streamed, tool } from "./fixture.ts";
@@ -174,16 +174,31 @@ Deno.test("a detached run prints its id and ends by itself, and a closed pipe ch
   await using cm = withFake();
   const id = (await cm.ok("exec", "fake", script(asks("touch x")), "--detach", "--hold", "--output", "out")).trim();
   await cm.ok("allow", (await cm.requests(id))[0].id);
-  const watcher = Deno.watchFs(cm.project);
-  await cm.ok("wait", id, "--for", "exit");
-  if (cm.exists("out") && cm.read("out")) watcher.close();
-  else for await (const _ of watcher) if (cm.read("out")) break;
+  assert.match(await cm.ok("queue", "wait", id), /allow_once/);
   assert.match(cm.read("out"), /allow_once/);
-  await cm.fails(7, /codex/, "exec", "codex", "hi", "--detach");
+  await cm.fails(7, /codex/, "exec", "codex", "hi", "--detach", "--output", "out");
+  assert.equal(cm.read("out"), "");
+  await cm.fails(6, /Rate limit/, "queue", "wait", (await cm.json("exec", "fake", script(LIMITED), "--detach")).id);
 
   const line = '{ "$0" exec fake "$1" --json; echo $? >code; } | true';
   await cm.exec(["sh", "-c", line, BINARY, script({ say: "a" }, asks("touch x"))]);
   assert.equal(cm.read("code"), "5\n");
+});
+
+Deno.test("neither a stdin that never ends nor a stdout that is never read holds a run for ever", async () => {
+  await using cm = withFake();
+  await cm.exec(["mkfifo", "pipe"]);
+  const open = await cm.exec(["sh", "-c", '"$0" exec fake - --timeout 1 <>pipe', BINARY]);
+  assert.deepEqual([open.code, /stdin had not ended/.test(open.stderr)], [4, true]);
+  const full = await cm.exec(["sh", "-c", '"$0" exec fake hi --json-strict >/dev/full', BINARY]);
+  assert.deepEqual([full.code, full.stderr], [1, ""]);
+
+  const long = script({ say: "x".repeat(100_000) }, asks("touch x"));
+  const unread = cm.spawn(["sh", "-c", 'exec "$0" exec fake "$1" --hold --name unread 1<>pipe', BINARY, long]);
+  await eventually(async () => (await cm.json("perms")).length, "it had asked");
+  unread.kill("SIGTERM");
+  assert.equal((await unread.output()).code, 130);
+  assert.deepEqual(await cm.json("list"), []);
 });
 
 Deno.test("on a terminal a person allows, refuses or cancels, once or for good", async () => {

@@ -44,4 +44,6 @@ Deno.test("a review may only read, whatever the config and its rules allow", asy
     "edit",
   ]]);
   assert.equal(cm.read("first.txt"), "before any commit\n");
+  const silent = behaving({ answers: { "session/prompt": { result: { stopReason: "end_turn" } } } });
+  await cm.fails(1, /without writing a review/, "review", "fake", silent);
 });

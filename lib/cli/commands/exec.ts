@@ -1,9 +1,8 @@
+import { newRunId } from "../../core/ids.ts";
 import { Failure, failure } from "../../i18n/failure.ts";
 import { wordNotice } from "../../i18n/notice.ts";
-import { startService } from "../../os/self.ts";
 import type { RunSpec } from "../../rpc/daemon_api.ts";
-import { carryOut, type Ran } from "../../run/carry_out.ts";
-import type { Detached, RunnerInput } from "../../run/runner.ts";
+import { carryOut, type Ran, resultOf } from "../../run/carry_out.ts";
 import { callerOf } from "../caller.ts";
 import type { Cli, Context } from "../cli.ts";
 import { type RunFlags, runOptions, runSpecOf } from "../run_flags.ts";
@@ -22,16 +21,14 @@ interface ReviewFlags
 
 /** Null once the run has a session, and goes on without us. */
 async function detach(cli: Cli, spec: RunSpec): Promise<Ran | null> {
-  const { dir: home, daemon: { log } } = cli.client.home;
-  const input = JSON.stringify({ spec, caller: callerOf(cli) } satisfies RunnerInput);
-  const line = await startService("run", { home, log, input });
-  if (!line) throw failure("failed", "runnerDied", log);
-  const detached: Detached = JSON.parse(line);
-  if ("result" in detached) {
-    return { result: detached.result, error: detached.error ? new Failure(detached.error) : null };
+  const run = await cli.client.call("queueAdd", { id: newRunId(), spec, detached: true, ...callerOf(cli) });
+  const [id] = run.sessionIds;
+  if (!id) {
+    const error = run.error && new Failure(run.error);
+    return { result: run.result ?? resultOf([], error), error };
   }
-  cli.tell(detached.session.notices);
-  cli.print(detached.session, () => detached.session.id);
+  cli.tell(run.notices);
+  cli.print({ ...await cli.client.call("status", { session: id }), runId: run.id, notices: run.notices }, () => id);
   return null;
 }
 
@@ -44,6 +41,7 @@ async function runHere(cli: Cli, spec: RunSpec, view: RunView, stdinSpent: boole
       () => stop.signal.aborted ? cli.fail(failure("interrupted", "interrupted")) : stop.abort(),
     );
   }
+  stop.signal.addEventListener("abort", () => view.hurry());
   const asker = Deno.stdin.isTerminal() || Deno.stderr.isTerminal()
     ? (await import("../asker.ts")).Asker.open(cli, { stdinSpent, cancel: () => stop.abort() })
     : null;
@@ -57,10 +55,11 @@ async function runHere(cli: Cli, spec: RunSpec, view: RunView, stdinSpent: boole
       view.endLine();
       cli.warn(cli.t.run.movingOn(error!.in(cli.t), to));
     },
-    onEvents(events) {
-      view.show(events);
-      if (!spec.hold) return asker?.hear(events, () => view.endLine());
-      view.tellWaits(events);
+    async onEvents(events) {
+      const shown = view.show(events);
+      if (spec.hold) view.tellWaits(events);
+      else asker?.hear(events, () => view.endLine());
+      await shown;
     },
   });
 }

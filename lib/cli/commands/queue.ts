@@ -31,10 +31,10 @@ export async function list(this: Context): Promise<void> {
   const { cli } = this;
   const { labels, run: words } = cli.t;
   const runs = await cli.client.call("queueList", {});
-  const rows = runs.map(({ id, status, sessionId, after, startedAt, spec }) => [
+  const rows = runs.map(({ id, status, sessionIds, after, startedAt, spec }) => [
     id,
     words.states[status],
-    sessionId ?? "-",
+    sessionIds.at(-1) ?? "-",
     after ?? "-",
     startedAt ? localTime(startedAt) : "-",
     ...specCells(spec),
