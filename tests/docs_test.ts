@@ -7,6 +7,12 @@ import { EVENT_TYPES } from "../lib/core/events.ts";
 import { DANGER_RULES } from "../lib/policy/danger_rules.ts";
 import { ROOT } from "./support/sandbox.ts";
 
+const PAGES = [
+  "README.md",
+  "README.zh.md",
+  ...Array.from(Deno.readDirSync(join(ROOT, "docs")), ({ name }) => `docs/${name}`),
+]
+  .filter((name) => name.endsWith(".md"));
 const read = (page) => Deno.readTextFileSync(join(ROOT, page));
 
 function assertNames(page: string, names: string[]) {
@@ -25,14 +31,7 @@ Deno.test("the manual names every command, config key, event type and danger rul
 });
 
 Deno.test("every link in the manual leads to a page and a heading that exist", () => {
-  for (
-    const page of [
-      "README.md",
-      ...Array.from(Deno.readDirSync(join(ROOT, "docs")), ({ name }) => `docs/${name}`).filter((name) =>
-        name.endsWith(".md")
-      ),
-    ]
-  ) {
+  for (const page of PAGES) {
     for (const [, file, anchor] of read(page).matchAll(/\]\((?!http)([^)#]*)#?([^)]*)\)/g)) {
       const target = file ? join(dirname(page), file) : page;
       assert.ok(existsSync(join(ROOT, target)), `${page} links to ${target}`);
@@ -40,6 +39,23 @@ Deno.test("every link in the manual leads to a page and a heading that exist", (
         ? read(target).match(/^#+ .*/gm).map((line) => line.replace(/^#+ /, "").toLowerCase().replaceAll(" ", "-"))
         : [""];
       assert.ok(headings.includes(anchor), `${page} links to ${target}#${anchor}`);
+    }
+  }
+});
+
+Deno.test("every command line in the manual names a command, and flags, that exist", () => {
+  const lines = PAGES.flatMap((page) => [...read(page).matchAll(/(?:^|[`(]|\| )codemonkey ([a-z][^`#|\n]*)/gm)]);
+  assert.ok(lines.length > 50);
+  for (const [, line] of lines) {
+    const words = line.replace(/"[^"]*"|'[^']*'/g, "").split(" -- ")[0].split(/[ ,()]+/);
+    let target = routes;
+    while (target?.getRoutingTargetForInput && words[0]) {
+      target = target.getRoutingTargetForInput(words.shift()) ?? target.getDefaultCommand();
+    }
+    assert.ok(target, line);
+    for (const flag of words.filter((word) => /^--(?!json$)/.test(word))) {
+      const name = flag.slice(2).replace(/-(.)/g, (_, letter) => letter.toUpperCase());
+      assert.ok(name in target.parameters.flags, `${flag} in: ${line}`);
     }
   }
 });

@@ -14,10 +14,7 @@ export const claude: Adapter = {
   name: "claude",
   defaultMode: "native",
   modes: {
-    native: modeWith(["commands", ...BOTH], [
-      ...UNJUDGED,
-      "a project's own hooks and MCP servers, even in a folder that Claude Code was never told to trust",
-    ]),
+    native: modeWith(["commands", ...BOTH], UNJUDGED),
     hybrid: modeWith(["terminal", ...BOTH], [...UNJUDGED, "a !command that a person types in its terminal"]),
   },
   programs: () => ["claude"],

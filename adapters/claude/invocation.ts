@@ -7,6 +7,7 @@ import type { LaunchContext } from "../contract.ts";
 import { readArgs } from "./args.ts";
 import { hasConversation } from "./conversations.ts";
 import { mcpArgs } from "./mcp.ts";
+import { denialsWithoutProject } from "./project_settings.ts";
 
 /** Our hook makes every tool ask. These rules hold where no hook runs, as for the shell lines inside a skill. */
 const ASK_RULES = ["Bash", "PowerShell", "Monitor", "Edit", "Write", "NotebookEdit"];
@@ -14,8 +15,12 @@ const SWITCH_OFF_HOOKS = ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"];
 /** Left by a Claude Code that ran our caller. A child of one keeps no transcript. */
 const NESTING = /^(CLAUDECODE|CLAUDE_CODE_(CHILD_SESSION|ENTRYPOINT|SESSION_ID))$/;
 
+const UNTRUSTED = "Claude Code has not been told to trust this folder, so the project's own settings, hooks, MCP " +
+  "servers and CLAUDE.md are left out. To use them, run claude there once and accept its question.";
+
+const Rules = v.optional(v.array(v.string()), () => []);
 const Settings = v.looseObject({
-  permissions: v.optional(v.looseObject({ ask: v.optional(v.array(v.string()), []) }), {}),
+  permissions: v.optional(v.looseObject({ ask: Rules, deny: Rules }), {}),
   hooks: v.optional(v.record(v.string(), v.array(v.unknown())), {}),
 });
 
@@ -43,6 +48,9 @@ export function prepare(context: LaunchContext, ourHooks: Record<string, unknown
   const { mode, settings: given = "{}", conversation, rest } = readArgs(command.slice(1));
   const settings = readSettings(given, dir);
   settings.permissions.ask = [...settings.permissions.ask, ...ASK_RULES];
+  const denials = denialsWithoutProject(context);
+  settings.permissions.deny = [...settings.permissions.deny, ...denials ?? []];
+  if (denials && !context.readOnly) context.report({ type: "session.error", message: UNTRUSTED, fatal: false });
   for (const [event, hook] of Object.entries(ourHooks)) settings.hooks[event] = [...settings.hooks[event] ?? [], hook];
   const settingsPath = join(scratch, "claude-settings.json");
   Deno.mkdirSync(scratch, { recursive: true, mode: 0o700 });
@@ -55,7 +63,8 @@ export function prepare(context: LaunchContext, ourHooks: Record<string, unknown
     args: [
       ...restored ? ["--resume", resume] : resume === null ? conversation : [],
       ...["--permission-mode", mode, "--settings", settingsPath],
-      ...context.readOnly ? ["--setting-sources=user", "--strict-mcp-config"] : [],
+      ...denials ? ["--setting-sources=user"] : [],
+      ...context.readOnly ? ["--strict-mcp-config"] : [],
       ...mcpArgs(context),
       ...model ? [`--model=${model}`] : [],
       ...rest,

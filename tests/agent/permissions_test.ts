@@ -63,3 +63,14 @@ Deno.test("plan mode outranks every approval, for sub-agents too", async () => {
   await agent.close();
   assert.deepEqual([await cm.git("status", "--short"), (await cm.agent({ resume: agent.id })).mode], ["", "plan"]);
 });
+
+Deno.test("a denial that is written from the repository's top holds in a subfolder", async () => {
+  await using cm = await withModel();
+  await cm.git("init", "-q");
+  cm.write("sub/customers/a.txt", "private\n");
+  const { use } = await cm.agent({
+    cwd: cm.path("sub"),
+    rules: { allow: [], ask: [], deny: ["Read(sub/customers/*)"] },
+  });
+  assert.match((await use("Read", { file_path: "customers/a.txt" })).output, /denies this/);
+});

@@ -1,0 +1,38 @@
+// Each folder here is a home that some version wrote. None is ever changed, or removed.
+import assert from "node:assert/strict";
+import { Memory } from "../../lib/bots/memory.ts";
+import { withFake } from "../adapters/acp/fixture.ts";
+import { startModel } from "../support/model_server.ts";
+import { answersOf, PLACEHOLDER } from "./reading.ts";
+
+function restore(cm, from: string, to: string) {
+  for (const { name, isDirectory } of Deno.readDirSync(from)) {
+    if (isDirectory) restore(cm, `${from}/${name}`, `${to}/${name}`);
+    else cm.write(`${to}/${name}`, cm.read(`${from}/${name}`).replaceAll(PLACEHOLDER, cm.root), 0o600);
+  }
+}
+
+for (const { name } of [...Deno.readDirSync(import.meta.dirname)].filter(({ isDirectory }) => isDirectory)) {
+  Deno.test(`the home of ${name} opens whole, and its sessions go on`, async () => {
+    await using cm = withFake();
+    const folder = `${import.meta.dirname}/${name}`;
+    restore(cm, `${folder}/home`, cm.home);
+    const expected = JSON.parse(cm.read(`${folder}/answers.json`).replaceAll(PLACEHOLDER, cm.root));
+    assert.partialDeepStrictEqual(await answersOf(cm), expected);
+
+    assert.partialDeepStrictEqual(await cm.json("status", "orphan"), { state: "orphaned", pending: 0 });
+    assert.equal((await cm.json("history")).length, 5);
+    assert.match(await cm.ok("replay", "terminal"), /你好/);
+    assert.match(await cm.ok("memory", "list", "--dir", "/"), /npm test/);
+    cm.write(".codemonkey.json", '{ "permission": { "allow": ["make *"] } }');
+    assert.equal((await cm.json("config")).project.trusted, true);
+    const bot = new Memory(`${cm.home}/bots/feishu.json`, "app", assert.fail);
+    assert.equal(bot.selection({ chat: "chat", user: "user" }), expected.worker.status.id);
+
+    assert.equal(await cm.ok("say", "orphan", "again", "--wait"), "again\n");
+    const model = startModel();
+    cm.defer(model.stop);
+    const env = { ANTHROPIC_API_KEY: "none", ANTHROPIC_BASE_URL: model.url };
+    assert.equal(await cm.ok("say", "own", "@@recall pelican", "--wait", { env }), "remembered\n");
+  });
+}
