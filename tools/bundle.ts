@@ -39,6 +39,7 @@ const leaveOutSlowParts: Plugin = {
   setup(build): void {
     build.onResolve({ filter: /commands/ }, ({ path }) => NOT_QUICK.test(path) ? { path, external: true } : null);
     build.onResolve({ filter: /^\.\.\/config\/resolve\.ts$/ }, () => ({ path: "./config.js", external: true }));
+    build.onResolve({ filter: /^\.\/zh\.ts$/ }, () => ({ path: "./zh.js", external: true }));
   },
 };
 
@@ -54,7 +55,7 @@ export async function bundle(root: string, stage: string): Promise<void> {
   };
   await build({
     ...options,
-    entryPoints: { main: "main.ts", config: "lib/config/resolve.ts" },
+    entryPoints: { main: "main.ts", config: "lib/config/resolve.ts", zh: "lib/i18n/zh.ts" },
     splitting: true,
     outdir: join(stage, FOLDER),
     plugins: [leaveOutPackages],

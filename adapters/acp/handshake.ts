@@ -6,11 +6,12 @@ import { settlesWithin } from "../../lib/core/async.ts";
 import { Failure, failure } from "../../lib/i18n/failure.ts";
 import { signalProcess } from "../../lib/os/processes.ts";
 import type { McpServer, ProgramContext } from "../contract.ts";
-import { whileRunning } from "../program.ts";
+import { type Spawned, whileRunning } from "../program.ts";
 import { type Dialect, DIALECTS } from "./dialects.ts";
 import { reasonOf, turnErrorOf } from "./errors.ts";
 import { connect, type Link } from "./link.ts";
 import { Greeting, NewSession, Offer, read } from "./messages.ts";
+import { startProgram, variableOf } from "./start.ts";
 
 /** An agent that takes longer is waiting for a person in a browser. */
 const AUTHENTICATE_MS = 30_000;
@@ -31,16 +32,6 @@ export interface Greeted extends Link {
 export interface Opened extends Offer {
   sessionId: string;
   restored: boolean;
-}
-
-function variableOf(method: string): string {
-  return method.toUpperCase().replace(/[^A-Z0-9]/g, "_");
-}
-
-/** A credential comes under its method's name, and the agent looks for it under a name of its own. */
-function withKeys({ keyVariables = {} }: Dialect, env: Record<string, string>): Record<string, string> {
-  const keys = Object.entries(keyVariables).map(([method, variable]) => [variable, env[variableOf(method)]]);
-  return { ...env, ...Object.fromEntries(keys.filter(([, secret]) => secret)) };
 }
 
 function capabilitiesFor({ withheld = [] }: Dialect): ClientCapabilities {
@@ -93,8 +84,8 @@ async function authenticate(agent: Omit<Greeted, "hasCredential">, context: Prog
   throw loggedOut(dialect, `no answer to authenticate with ${method.id}`);
 }
 
-async function greet(given: Dialect, context: ProgramContext, app: ClientApp): Promise<Greeted> {
-  const link = connect({ ...context, env: withKeys(given, given.environment?.(context.env) ?? context.env) }, app);
+async function greet(given: Dialect, context: ProgramContext, program: Spawned, app: ClientApp): Promise<Greeted> {
+  const link = connect(context, program, app);
   const call = caller(given, link);
   const greeting = await call("initialize", {
     protocolVersion: PROTOCOL_VERSION,
@@ -117,8 +108,9 @@ export async function begin<T>(
   context: ProgramContext,
   app: () => ClientApp,
   step: (agent: Greeted) => Promise<T>,
+  program: Spawned = startProgram(dialect, context),
 ): Promise<[Greeted, T]> {
-  const agent = await greet(dialect, context, app());
+  const agent = await greet(dialect, context, program, app());
   try {
     return [agent, await step(agent)];
   } catch (error) {

@@ -1,9 +1,7 @@
 import type { Agent, LaunchContext } from "../contract.ts";
-import { Client } from "./client.ts";
 import type { Dialect } from "./dialects.ts";
 import { refuseProjectSettings } from "./distrust.ts";
-import { begin, openSession } from "./handshake.ts";
-import { AcpSession } from "./session.ts";
+import { startProgram } from "./start.ts";
 
 export async function launch(dialect: Dialect, context: LaunchContext): Promise<Agent> {
   const { model, resume } = context;
@@ -11,12 +9,21 @@ export async function launch(dialect: Dialect, context: LaunchContext): Promise<
   if (context.readOnly) refuseProjectSettings(context, dialect.projectSettings ?? []);
   const { command, env } = await dialect.forceAsking?.(context) ?? context;
   const modelArgs = modelFlag && model !== null ? [modelFlag, model] : [];
+  const asRun = { ...context, command: [...command, ...modelArgs], env };
+  const program = startProgram(dialect, asRun);
+
+  const [{ Client }, { begin, openSession }, { AcpSession }] = await Promise.all([
+    import("./client.ts"),
+    import("./handshake.ts"),
+    import("./session.ts"),
+  ]);
   const client = new Client(context);
   const [agent, opened] = await begin(
     dialect,
-    { ...context, command: [...command, ...modelArgs], env },
+    asRun,
     () => client.app(),
     (agent) => openSession(agent, context, resume, context.mcp),
+    program,
   );
   const session = new AcpSession(context, agent, client, opened);
   await session.prepare(modelFlag ? null : model);

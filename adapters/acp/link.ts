@@ -3,7 +3,7 @@ import { type AnyMessage, type ClientApp, type ClientConnection, RequestError } 
 import { clip } from "../../lib/core/escape.ts";
 import type { ProgramContext } from "../contract.ts";
 import { jsonLines, jsonLineWriter } from "../json_lines.ts";
-import { type Running, spawn } from "../program.ts";
+import type { Running, Spawned } from "../program.ts";
 import { fieldsOf } from "./messages.ts";
 
 export interface Link {
@@ -19,9 +19,8 @@ async function* messagesIn(stream: ReadableStream<Uint8Array>, log: ProgramConte
   }
 }
 
-/** Starts the agent. Requests that `app` has no handler for are logged and declined. */
-export function connect(context: ProgramContext, app: ClientApp): Link {
-  const program = spawn(context, context.command.slice(1), { stdio: true });
+/** Requests that `app` has no handler for are logged and declined. */
+export function connect(context: ProgramContext, program: Spawned, app: ClientApp): Link {
   const { stdin, stdout } = program.child;
   const connection = app.onRequest("*", ({ method }) => {
     context.log(`Declined the unknown request ${clip(method, 200)}`);

@@ -3,6 +3,7 @@ import type { LocalClient } from "../client/local.ts";
 import { userConfig } from "../config/resolve.ts";
 import type { Config } from "../config/schema.ts";
 import { messageOf } from "../core/async.ts";
+import { every } from "../os/every.ts";
 import { namesIn } from "../store/files.ts";
 import type { Home } from "../store/home.ts";
 import type { Log } from "../store/log.ts";
@@ -43,7 +44,7 @@ export class Residents {
   readonly loaded: Loaded = {};
   #client!: LocalClient;
   #log: Log;
-  #timer?: ReturnType<typeof setInterval>;
+  #poll?: Disposable;
   #applied = "";
   #work = Promise.resolve();
 
@@ -53,7 +54,7 @@ export class Residents {
 
   start(client: LocalClient): Promise<void> {
     this.#client = client;
-    this.#timer = setInterval(() => this.refresh(), CONFIG_POLL_MS);
+    this.#poll = every(CONFIG_POLL_MS, () => this.refresh());
     return this.refresh();
   }
 
@@ -73,7 +74,7 @@ export class Residents {
   }
 
   async stop(): Promise<void> {
-    clearInterval(this.#timer);
+    this.#poll?.[Symbol.dispose]();
     await this.#work;
     await Promise.allSettled(Object.values<Resident>(this.loaded).map((resident) => resident.stop()));
   }

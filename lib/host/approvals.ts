@@ -42,7 +42,7 @@ export interface ApprovalsOptions {
 
 /** A session's requests. The first answer wins, and is in the audit log before the agent hears it. */
 export class Approvals {
-  /** Set before the agent is launched, if it can ask at all. */
+  /** Set before the first request. */
   policy!: SessionPolicy;
   #journal: Journal;
   #options: ApprovalsOptions;

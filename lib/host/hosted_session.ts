@@ -51,6 +51,8 @@ export class HostedSession {
   #guardian = Deno.ppid;
   #workspace: typeof import("./workspace.ts") | null = null;
   #preparing: Promise<unknown> = Promise.resolve();
+  #policyOpened: Promise<void> | null = null;
+  #held: Report[] | null = null;
   #ready = Promise.withResolvers<Agent>();
   #ending = new AbortController();
   #ended = Promise.withResolvers<void>();
@@ -104,9 +106,7 @@ export class HostedSession {
     const context = this.#launchContext();
     const workspace = this.#preparing = this.#openWorkspace(context);
     // An agent that asks first changes nothing until it is ready, so the folder's snapshot can be taken meanwhile.
-    const { approvals } = this.capabilities;
-    const needsFolder = !approvals || this.journal.view.session.worktree;
-    await this.#unlessKilled(Promise.all([needsFolder && workspace, approvals && this.#openPolicy()]));
+    if (!this.capabilities.approvals || this.journal.view.session.worktree) await this.#unlessKilled(workspace);
 
     const launch = this.#unlessKilled(Promise.all([this.#adapter.launch(context), workspace]));
     if (!await settlesWithin(launch, START_TIMEOUT_MS)) {
@@ -121,7 +121,7 @@ export class HostedSession {
     this.turns.attach(agent);
     // Only a running agent can say which files it accepts.
     if (prompt?.attachments.length) await say(this, { ...prompt, actor });
-    agent.exited.then(() => this.end("exited"));
+    agent.exited.then(() => this.#policyOpened).then(() => this.end("exited"));
   }
 
   /** Ends every process of the session, saves its work, then closes its records. The first reason given stands. */
@@ -138,7 +138,7 @@ export class HostedSession {
 
   /** Puts something that the host would do for the agent to the session's policy. Throws unless it is approved. */
   async require(action: Action, signal: AbortSignal): Promise<void> {
-    if (!this.approvals.policy) await this.#openPolicy();
+    await this.#openPolicy();
     this.assertLive();
     await this.approvals.require(action, { hold: this.turns.aborting, signal });
   }
@@ -147,7 +147,7 @@ export class HostedSession {
     if (this.ending) throw failure("failed", "sessionEnded", this.spec.id);
   }
 
-  /** Git, like the policy, is loaded only by the sessions that need it. */
+  /** Git is loaded only by the sessions that need it. */
   async #openWorkspace(context: LaunchContext): Promise<void> {
     const { spec, journal } = this;
     if (!journal.view.session.worktree && !repositoryRoot(spec.dir)) return;
@@ -155,10 +155,22 @@ export class HostedSession {
     await this.#workspace.openWorkspace(journal, spec, context);
   }
 
-  async #openPolicy(): Promise<void> {
-    const { SessionPolicy } = await import("./session_policy.ts");
-    const policy = await SessionPolicy.open(this.home, this.journal, this.spec);
-    this.approvals.policy ??= policy;
+  /** The policy is loaded at the first request. Meanwhile the agent's reports are held, so that they keep their order. */
+  #openPolicy(): Promise<void> {
+    if (this.#policyOpened) return this.#policyOpened;
+    const held: Report[] = this.#held = [];
+    return this.#policyOpened = import("./session_policy.ts").then(async ({ SessionPolicy }) => {
+      this.approvals.policy = await SessionPolicy.open(this.home, this.journal, this.spec);
+      this.#held = null;
+      for (const report of held) this.#route(report);
+    }).catch((error) => {
+      this.journal.record({
+        type: "session.error",
+        message: `No request can be judged: ${messageOf(error)}`,
+        fatal: true,
+      });
+      this.end("killed");
+    });
   }
 
   async #unlessKilled<T>(step: Promise<T>): Promise<T> {
@@ -246,6 +258,8 @@ export class HostedSession {
 
   #route(report: Report): void {
     if (this.ending) return;
+    if (report.type === "permission.asked") this.#openPolicy();
+    if (this.#held) return void this.#held.push(report);
     switch (report.type) {
       case "permission.asked":
         if (!this.turns.aborting && this.injection?.covers(report.action, this.agent?.mcpPrefix)) {

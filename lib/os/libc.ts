@@ -1,6 +1,6 @@
 const DARWIN = Deno.build.os === "darwin";
 
-export const libc = Deno.dlopen(DARWIN ? "libSystem.B.dylib" : "libc.so.6", {
+const FUNCTIONS = {
   read: { parameters: ["i32", "buffer", "usize"], result: "i32" },
   write: { parameters: ["i32", "buffer", "usize"], result: "i32" },
   fdopen: { parameters: ["i32", "buffer"], result: "pointer" },
@@ -24,7 +24,20 @@ export const libc = Deno.dlopen(DARWIN ? "libSystem.B.dylib" : "libc.so.6", {
   execv: { parameters: ["buffer", "buffer"], result: "i32" },
   prctl: { parameters: ["i32", "usize", "usize", "usize", "usize"], result: "i32", optional: true },
   errno: { name: DARWIN ? "__error" : "__errno_location", parameters: [], result: "pointer" },
-}).symbols;
+} as const;
+
+/** Binding a function takes a quarter of a millisecond and most processes call few, so each is bound at its first use. */
+export const libc = {} as Deno.DynamicLibrary<typeof FUNCTIONS>["symbols"];
+for (const [name, signature] of Object.entries(FUNCTIONS)) {
+  Object.defineProperty(libc, name, {
+    configurable: true,
+    get(): unknown {
+      const value = Deno.dlopen(DARWIN ? "libSystem.B.dylib" : "libc.so.6", { [name]: signature }).symbols[name];
+      Object.defineProperty(libc, name, { value });
+      return value;
+    },
+  });
+}
 
 const errno = new Deno.UnsafePointerView(libc.errno()!);
 const EINTR = 4;

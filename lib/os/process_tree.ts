@@ -4,7 +4,7 @@ import { listProcesses, type ProcessInfo, signalProcess } from "./processes.ts";
 /** With the host gone, nobody sees what the agent does, so it gets little time. */
 export const ORPHAN_GRACE_MS = 1000;
 /** Nothing tells us when a process that is not our child ends, so the table is read again, less and less often. */
-const FIRST_CHECK_MS = 5;
+const FIRST_CHECK_MS = 2;
 const LAST_CHECK_MS = 100;
 /** A process in uninterruptible sleep outlasts SIGKILL. */
 const GIVE_UP_MS = 5000;

@@ -1,5 +1,6 @@
 // One agent's try at a run.
 import type { Client } from "../client/client.ts";
+import { every } from "../os/every.ts";
 import type { SessionEvent } from "../core/events.ts";
 import { newSessionId } from "../core/ids.ts";
 import type { Actor } from "../core/session.ts";
@@ -57,11 +58,11 @@ export async function attempt(spec: RunSpec, terms: Terms, context: RunContext):
   const letGo = (): void => lock.unlockSync();
   signal.addEventListener("abort", letGo);
   const overdue = new AbortController();
-  const timer = setInterval(() => {
+  using _watch = every(LOOK_MS, () => {
     if (terms.timeout && workedMs() > terms.timeout * 1000 + PAST_LIMIT_MS) {
       overdue.abort(failure("timeout", "runSilent", id));
     }
-  }, LOOK_MS);
+  });
 
   let session: Started | null = null;
   let error: Failure | null;
@@ -89,7 +90,6 @@ export async function attempt(spec: RunSpec, terms: Terms, context: RunContext):
       if (outcome.stall) error = outcome.runFailure(spec.agent ?? spec.line!, id);
     }
   } finally {
-    clearInterval(timer);
     signal.removeEventListener("abort", letGo);
     removeIfPresent(owner);
   }

@@ -36,10 +36,12 @@ export async function capture(checkout: Checkout, request: CaptureRequest, optio
   const { root } = checkout;
   const submodules = await copyIndex(checkout, request.index, options);
   const scratch = usingIndex(request.index, options);
-  const staged = await git(root, ["write-tree"], scratch);
-
   const compare = ["diff-files", "-z", "--name-status", "--no-renames", "--ignore-submodules=dirty"];
-  const changes = withStatus(await records(root, compare, scratch));
+  const [staged, differences] = await Promise.all([
+    git(root, ["write-tree"], scratch),
+    records(root, compare, scratch),
+  ]);
+  const changes = withStatus(differences);
   const deleted = changes.filter(({ status }) => status === "D").map(({ path }) => path);
   const removes = deleted.length > 0 && !isIncomplete(checkout);
   if (removes) {
