@@ -1,9 +1,9 @@
 import { settlesWithin } from "../core/async.ts";
 import type { Frame, Viewport } from "../core/frame.ts";
 import { failure } from "../i18n/failure.ts";
-import { Connection } from "../rpc/connection.ts";
-import type { Device, FromViewer, HostApi } from "../rpc/host_api.ts";
-import { PROTOCOL, unlessDisconnected } from "../rpc/wire.ts";
+import { dialHost } from "../rpc/call_host.ts";
+import type { Device, FromViewer } from "../rpc/host_api.ts";
+import { unlessDisconnected } from "../rpc/wire.ts";
 import type { Client } from "./client.ts";
 
 const LEAVE_MS = 500;
@@ -34,12 +34,8 @@ export async function viewTerminal(
   sessionId: string,
   { onFrame, ...params }: ViewOptions,
 ): Promise<TerminalView> {
-  const host = await Connection.dial<HostApi>(client.home.session(sessionId).socket).catch(unlessDisconnected);
+  const host = await dialHost({ home: client.home, id: sessionId }).catch(unlessDisconnected);
   if (!host) throw failure("failed", "sessionEnded", sessionId);
-  if (host.hello.protocol !== PROTOCOL) {
-    host.close();
-    throw failure("failed", "otherProtocol", sessionId, host.hello.version);
-  }
   host.onNotification = (frame) => onFrame(frame as Frame);
   let left = false;
   const done = host.call("view", params).catch(unlessDisconnected).finally(() => host.close())

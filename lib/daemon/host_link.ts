@@ -2,9 +2,10 @@ import { Changes, delay, messageOf } from "../core/async.ts";
 import { hasEnded } from "../core/session.ts";
 import type { View } from "../core/view.ts";
 import { failure } from "../i18n/failure.ts";
-import { Connection, type Params, type Result } from "../rpc/connection.ts";
+import { dialHost } from "../rpc/call_host.ts";
+import type { Connection, Params, Result } from "../rpc/connection.ts";
 import type { HostApi } from "../rpc/host_api.ts";
-import { PROTOCOL, unlessDisconnected } from "../rpc/wire.ts";
+import { unlessDisconnected } from "../rpc/wire.ts";
 import type { Home } from "../store/home.ts";
 import { tryLock } from "../store/lock.ts";
 import type { Log } from "../store/log.ts";
@@ -76,11 +77,8 @@ export class HostLink {
     return await host.call(method, params, signal);
   }
 
-  async #dial(): Promise<Connection<HostApi>> {
-    const host = await Connection.dial<HostApi>(this.#home.session(this.id).socket, AbortSignal.timeout(HELLO_MS));
-    if (host.hello.protocol === PROTOCOL) return host;
-    host.close();
-    throw failure("failed", "otherProtocol", this.id, host.hello.version);
+  #dial(): Promise<Connection<HostApi>> {
+    return dialHost({ home: this.#home, id: this.id }, AbortSignal.timeout(HELLO_MS));
   }
 
   async #watch(): Promise<void> {

@@ -1,18 +1,18 @@
-import * as v from "valibot";
 import { reportConfig, trustProject } from "../config/report.ts";
 import { resolveConfig } from "../config/resolve.ts";
 import type { Session } from "../core/session.ts";
 import { failure } from "../i18n/failure.ts";
-import { type DaemonApi, PARAMS } from "../rpc/daemon_api.ts";
-import { requireOutsider } from "../rpc/outsider.ts";
-import type { Caller, Handlers } from "../rpc/server.ts";
+import type { DaemonApi } from "../rpc/daemon_api.ts";
+import type { Handlers } from "../rpc/server.ts";
 import type { AuditRecord } from "../store/audit.ts";
 import { readBatch } from "../store/line_file.ts";
 import { agentNames, knownAgent, locate, PLAIN_LAUNCH } from "./agents.ts";
+import { checked } from "./checked.ts";
 import { decide } from "./decide.ts";
 import { conversationsOf, examineAgents } from "./doctor.ts";
 import { readEvents } from "./events.ts";
 import { change, unlessHostGone } from "./forward.ts";
+import { laterMethods } from "./later_methods.ts";
 import { lineup } from "./lineup.ts";
 import { overview } from "./overview.ts";
 import type { Residents } from "./residents.ts";
@@ -36,9 +36,9 @@ export interface Daemon {
   stop(): void;
 }
 
-function uncheckedMethods({ sessions, residents, stop }: Daemon): Handlers<DaemonApi> {
+export function daemonMethods({ sessions, residents, stop }: Daemon): Handlers<DaemonApi> {
   const { home } = sessions;
-  return {
+  return checked(home, {
     settings({ cwd }) {
       const { language, format, confirmStop } = resolveConfig(home, cwd).config;
       return { language, format, confirmStop };
@@ -111,22 +111,7 @@ function uncheckedMethods({ sessions, residents, stop }: Daemon): Handlers<Daemo
     merge: async (params) => (await import("./changes.ts")).merge(sessions, params),
     prune: async (params) => (await import("./prune.ts")).prune(sessions, params),
 
-    async queueAdd({ id, after = null, detached = false, actor, ...params }) {
-      const later = await residents.need("later");
-      const { env, umask } = params;
-      const spec = later.checked(params);
-      const run = later.queue.add({ id, spec, after, schedule: null, detached, actor }, { env, umask });
-      return detached ? await later.queue.begun(id) : run;
-    },
-    queueList: async () => (await residents.need("later")).queue.list(),
-    queueWait: async ({ run }, { signal }) => (await residents.need("later")).queue.ended(run, signal),
-    queueCancel: async ({ run }, { signal }) => (await residents.need("later")).queue.cancel(run, signal),
-    async scheduleAdd({ env, ...schedule }) {
-      const later = await residents.need("later");
-      return later.schedules.add({ ...schedule, spec: later.checked({ spec: schedule.spec, env }) });
-    },
-    scheduleList: async () => (await residents.need("later")).schedules.list(),
-    scheduleRemove: async ({ schedule }) => (await residents.need("later")).schedules.remove(schedule),
+    ...laterMethods(() => residents.need("later")),
     async http() {
       await residents.refresh();
       const { address, problem } = residents.loaded.http?.port ?? {};
@@ -146,46 +131,5 @@ function uncheckedMethods({ sessions, residents, stop }: Daemon): Handlers<Daemo
       stop();
       return { ended: live.length };
     },
-  };
-}
-
-/**
- * The calls that widen what agents may do, or take their work out of its sandbox, by the name that a person knows.
- * None is taken from inside a session. `start` and `resume` check for themselves, since they depend on the config.
- */
-const WIDENING: { [M in keyof DaemonApi]?: (params: Parameters<DaemonApi[M]>[0]) => string | false } = {
-  decide: ({ decision }) => decision === "allow" && "allow",
-  trust: ({ revoke }) => !revoke && "trust",
-  keys: () => "keys",
-  configure: ({ key }) => key === null ? "set-mode" : "set",
-  merge: () => "merge",
-  queueAdd: ({ detached }) => detached ? "--detach" : "queue add",
-  scheduleAdd: () => "schedule add",
-  prune: ({ dryRun }) => !dryRun && "prune",
-};
-
-function faultOf({ type, kind, expected, received }: v.BaseIssue<unknown>): string {
-  if (expected === "never") return "is unknown";
-  if (received === "undefined") return "is missing";
-  if (type === "starts_with") return "must be an absolute path";
-  return kind === "schema" || type.endsWith("_value") ? `must be ${expected}` : "is not valid";
-}
-
-/** The daemon's API, with every call's parameters and caller checked first. */
-export function daemonMethods(daemon: Daemon): Handlers<DaemonApi> {
-  const entries = Object.entries(uncheckedMethods(daemon)).map(([name, handler]) => {
-    const method = name as keyof DaemonApi;
-    return [method, async (params: unknown, caller: Caller) => {
-      const result = v.safeParse(PARAMS[method], params, { abortEarly: true });
-      if (!result.success) {
-        // The value is left out: it can be part of an environment.
-        const [issue] = result.issues;
-        throw failure("usage", "badCall", `${method}: ${v.getDotPath(issue) ?? "params"} ${faultOf(issue)}`);
-      }
-      const widening = WIDENING[method]?.(result.output as never);
-      if (widening) await requireOutsider(daemon.sessions.home, caller, widening);
-      return await handler(result.output as never, caller);
-    }];
   });
-  return Object.fromEntries(entries);
 }

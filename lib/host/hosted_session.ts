@@ -115,6 +115,8 @@ export class HostedSession {
     }
     const [agent] = await launch;
     this.agent = agent;
+    // What it asked as it started must be on record before it counts as ready.
+    await this.#unlessKilled(Promise.resolve(this.#policyOpened));
     const restored = spec.resumes ? agent.restored : undefined;
     this.journal.record({ type: "session.ready", pid: agent.pid, agentSessionId: agent.sessionId, restored });
     this.#ready.resolve(agent);
