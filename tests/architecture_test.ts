@@ -68,6 +68,7 @@ Deno.test("frontends reach sessions only through the client", () => {
     ({ from, to }) => to === "lib/client/local.ts" || from === "lib/host/children.ts",
   );
   forbid(/^lib\/daemon\//, /^lib\/host\//);
+  forbid(/^lib\/(bots|http|mcp|run|show|agent)\//, /^lib\/cli\//);
 });
 
 Deno.test("short commands load no Node module and no heavy package", () => {

@@ -1,6 +1,7 @@
 // The per-tool rules. One that allows matches strictly, and one that asks or denies matches liberally.
 import { type BuiltinConfig, RULE } from "../config/builtin.ts";
 import type { Action } from "../core/session.ts";
+import { MCP_SERVER } from "../core/tool_names.ts";
 import { failure } from "../i18n/failure.ts";
 import { repositoryRoot } from "../os/repository_root.ts";
 import { grantPath } from "../policy/cover.ts";
@@ -17,6 +18,9 @@ export interface Rule {
   tool: string;
   pattern?: string;
 }
+
+/** These run a shell line too, so whatever holds Bash back holds them back. */
+export const JOB_TOOLS = ["Monitor", "Background"].map((name) => `mcp__${MCP_SERVER}__${name}`);
 
 export function fits(pattern: string, text: string): boolean {
   return fitsPieces(pattern.split("*"), text);

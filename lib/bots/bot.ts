@@ -1,9 +1,7 @@
 // One platform's bot: it follows the config, and holds the parts together.
-import { callerless } from "../client/callerless.ts";
 import type { Client } from "../client/client.ts";
-import { BOTS_DEFAULTS, botSecrets, type BotSettings, enabledPlatforms, type PlatformName } from "../config/bots.ts";
+import { BOTS_DEFAULTS, type BotSettings, enabledPlatforms, type PlatformName } from "../config/bots.ts";
 import type { Config } from "../config/schema.ts";
-import { secretsIn } from "../config/secrets.ts";
 import { messageOf } from "../core/async.ts";
 import { redact } from "../core/secrets.ts";
 import { chatEn } from "../i18n/chat_en.ts";
@@ -11,22 +9,21 @@ import { chatZh } from "../i18n/chat_zh.ts";
 import { en } from "../i18n/en.ts";
 import { loadCatalogue } from "../i18n/language.ts";
 import { Approvals } from "./approvals.ts";
+import { followSessions } from "./follow.ts";
 import { Inbox } from "./inbox.ts";
 import { Memory } from "./memory.ts";
 import { Outbox } from "./outbox.ts";
 import type { Platform } from "./platform.ts";
-import { followSessions } from "./pushes.ts";
 import { loadPlatform } from "./registry.ts";
 import type { Running } from "./running.ts";
-
-/** Masking anything shorter would garble ordinary text. */
-const MIN_SECRET_LENGTH = 4;
-const MIN_GUESSED_LENGTH = 8;
+import { Secrets } from "./secrets.ts";
+import { followUnstartedRuns } from "./unstarted_runs.ts";
 
 export class Bot implements Running {
   readonly outbox: Outbox = new Outbox(this);
   readonly approvals: Approvals = new Approvals(this);
   readonly settings: BotSettings;
+  readonly secrets: Secrets;
   memory!: Memory;
   platform: Platform | null = null;
   transcriber = BOTS_DEFAULTS.transcriber;
@@ -39,12 +36,11 @@ export class Bot implements Running {
   #following = new AbortController();
   /** The settings that the platform was started with. */
   #startedWith = "";
-  #ownSecrets: string[] = [];
-  #secrets: string[] = [];
   #log: (message: string) => void;
 
   constructor(readonly name: PlatformName, readonly client: Client, log: (message: string) => void) {
     this.settings = { ...BOTS_DEFAULTS[name] };
+    this.secrets = new Secrets(client.home, (message) => this.log(message));
     this.#log = log;
   }
 
@@ -53,11 +49,11 @@ export class Bot implements Running {
   }
 
   mask(text: string): string {
-    return this.#ownSecrets.reduce((rest, secret) => rest.replaceAll(secret, "********"), text);
+    return this.secrets.mask(text);
   }
 
   redact(text: string): string {
-    return redact(text, this.#secrets);
+    return redact(this.mask(text));
   }
 
   async apply(config: Config): Promise<void> {
@@ -66,12 +62,7 @@ export class Bot implements Running {
     this.t = await loadCatalogue(config.language);
     this.words = this.t === en ? chatEn : chatZh;
     this.transcriber = bots.transcriber;
-    this.#ownSecrets = botSecrets(bots).filter(({ length }) => length >= MIN_SECRET_LENGTH);
-    // Sessions made in chat have the login shell's variables. Without those, the config's secrets are still known.
-    const login = enabled ? await callerless(this.client.home).catch(() => null) : null;
-    // SSH_AUTH_SOCK and AUTH_ENABLED only sound like secrets, and to mask their values would garble the cards.
-    const isPlausible = (secret: string): boolean => secret.length >= MIN_GUESSED_LENGTH && !secret.startsWith("/");
-    this.#secrets = [...this.#ownSecrets, ...secretsIn(config, login?.env ?? {}).filter(isPlausible)];
+    await this.secrets.apply(config, { enabled });
 
     // Who may speak and who listens can change without a new connection.
     const startWith = JSON.stringify([{ ...bots[this.name], allowedUsers: [], subscribers: [] }, this.t.language]);
@@ -119,7 +110,9 @@ export class Bot implements Running {
     });
     if (!known) this.#inbox.reportUnfinished();
     this.outbox.flush();
-    followSessions(this, (this.#following = new AbortController()).signal);
+    const { signal } = this.#following = new AbortController();
+    followSessions(this, signal);
+    followUnstartedRuns(this, signal);
   }
 
   /** What happens while a bot is switched off is not pushed later. */

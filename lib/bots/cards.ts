@@ -2,7 +2,6 @@
 import { clip, escapeLine, escapeText } from "../core/escape.ts";
 import type { Resolution } from "../core/events.ts";
 import type { Request, Session } from "../core/session.ts";
-import type { ChatWords } from "../i18n/chat_en.ts";
 import { reasonText } from "../show/reason.ts";
 import type { Button, Card, Choice } from "./platform.ts";
 import type { Running } from "./running.ts";
@@ -20,18 +19,6 @@ type Bot = Pick<Running, "t" | "words" | "redact" | "platform">;
 
 export function sessionLabel({ id, name, agent }: Pick<Session, "id" | "name" | "agent">): string {
   return escapeLine(`${agent} ${name === null ? id : `${name} (${id})`}`);
-}
-
-/** Every line of an agent's text stands behind a bar, so that none can pass for one of ours. */
-export function quoted(text: string): string {
-  return text.replace(/\n$/, "").split("\n").map((line) => `│ ${line}`).join("\n");
-}
-
-export function cardAsText({ title, blocks, buttons }: Card, words: ChatWords): string {
-  const body = blocks.map(({ kind, text }) => kind === "code" ? quoted(text) : text);
-  return [title, ...body, ...buttons.length ? [words.card.toType] : [], ...buttons.map(({ command }) => command)].join(
-    "\n",
-  );
 }
 
 /** All of a request that the agent wrote, in the order in which it matters. */
@@ -60,6 +47,7 @@ export function approvalCard(bot: Bot, request: Request, session: Session): Card
   const facts = [
     `${words.card.risks[risk]}${rule ? ` (${fact(rule)})` : ""}${reason}`,
     ...kind === "tool" ? [`${t.kinds.tool}: ${fact(tool)}`] : [],
+    ...session.parent ? [`${t.labels.parent}: ${session.parent}`] : [],
     ...cwd && cwd !== session.dir ? [t.inDir(fact(cwd))] : [],
   ].join("\n");
 

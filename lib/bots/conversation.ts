@@ -1,8 +1,8 @@
 // What a message from an allowed person leads to.
 import { clip, escapeLine, escapeText } from "../core/escape.ts";
 import { age } from "../show/session.ts";
-import { quoted } from "./cards.ts";
 import { actions, tell } from "./commands/actions.ts";
+import { jobs } from "./commands/jobs.ts";
 import { others } from "./commands/other.ts";
 import { queries } from "./commands/queries.ts";
 import { requests } from "./commands/requests.ts";
@@ -11,6 +11,7 @@ import { type Command, Complaint, Exchange, type Thread } from "./exchange.ts";
 import { type CommandName, parse, type Parsed } from "./parse.ts";
 import type { Inbound } from "./platform.ts";
 import type { Running } from "./running.ts";
+import { quoted } from "./transport/plain.ts";
 import { transcribe } from "./voice.ts";
 
 /** Older than this, a message may no longer be what its sender wants. It leaves room for a clock that is off. */
@@ -20,7 +21,15 @@ const OFFER_MS = 15 * 60_000;
 const MAX_OFFERED = 20;
 const HELD_SHOWN = 500;
 
-const COMMANDS: Record<CommandName, Command> = { ...sessions, ...queries, ...actions, ...requests, ...others, ok };
+const COMMANDS: Record<CommandName, Command> = {
+  ...sessions,
+  ...queries,
+  ...actions,
+  ...requests,
+  ...others,
+  jobs,
+  ok,
+};
 /** These change nothing, so their age does not matter. */
 const READING = new Set([...Object.keys(queries), ...Object.keys(others), "list", "history", "perms", "show"]);
 

@@ -29,13 +29,15 @@ export interface Thread {
 
 export class Exchange {
   readonly selection: string | null;
+  /** The reply keeps its secrets, apart from the bots' own. */
+  raw = false;
 
   constructor(readonly bot: Running, readonly message: Inbound, readonly thread: Thread) {
     this.selection = bot.memory.selection(message);
   }
 
   reply(text: string): void {
-    this.bot.outbox.say(this.message.chat, this.bot.mask(text));
+    this.bot.outbox.say(this.message.chat, this.#mask(text));
   }
 
   usage(name: CommandName): Complaint {
@@ -45,7 +47,7 @@ export class Exchange {
   /** The first page of a text, with a note if there is more. */
   page(text: string): string {
     const { platform, words } = this.bot;
-    const whole = this.bot.mask(text);
+    const whole = this.#mask(text);
     const head = headOf(whole, Math.min(PAGE.bytes, PAGE.messages * (platform?.limits.text ?? Infinity)));
     const unread = this.thread.unread = whole.slice(head.length);
     return unread ? `${head.replace(/\n?$/, "\n")}${words.more(unread.length)}` : head;
@@ -66,10 +68,12 @@ export class Exchange {
   }
 
   /** The session that all of `selector` names, or else the selected one. */
-  session(selector: string): Promise<Session> {
+  async session(selector: string): Promise<Session> {
     const session = selector || this.selection;
     if (!session) throw new Complaint(this.bot.words.noSelection);
-    return this.bot.client.call("status", { session });
+    const found = await this.bot.client.call("status", { session });
+    await this.bot.secrets.learn(found);
+    return found;
   }
 
   /** For a command in which text follows an id that can be left out: the session, and that text. */
@@ -78,16 +82,21 @@ export class Exchange {
     if (this.selection === null || word.startsWith("cm_")) return [await this.session(word), rest];
     const { client } = this.bot;
     const named = (await client.call("list", {})).find(({ name }) => name === word);
-    const found = named ?? (ID_LIKE.test(word) &&
+    const found = (named || ID_LIKE.test(word)) && (
       await this.session(word).catch((error) => {
         if (!Failure.from(error).is("noSuchSession")) throw error;
-      }));
+      })
+    );
     return found ? [found, rest] : [await this.session(""), text];
   }
 
   /** From now on this chat gets the session's pushes. */
   drive(session: string, options?: { select: boolean }): void {
     this.bot.memory.drive(this.message, session, options);
+  }
+
+  #mask(text: string): string {
+    return this.raw ? this.bot.secrets.maskOwn(text) : this.bot.mask(text);
   }
 }
 

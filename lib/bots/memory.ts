@@ -1,6 +1,7 @@
 // What one bot must know again after a restart.
 import { dirname } from "node:path";
 import { messageOf } from "../core/async.ts";
+import type { EventOf } from "../core/events.ts";
 import { failure } from "../i18n/failure.ts";
 import { ifPresent, makePrivateDir, parseIfWhole, replaceFile } from "../store/files.ts";
 import type { Card, Sender } from "./platform.ts";
@@ -29,10 +30,19 @@ export type Outgoing = Content & {
   lastResort?: true;
 };
 
+/** Turns that have not been pushed: the events after `after`, up to the end of the last. */
+export interface Untold {
+  after: number;
+  end: EventOf<"turn.finished">;
+}
+
 export interface Cursor {
   seq: number;
-  /** Where the running turn began. */
-  turn: { id: string; seq: number } | null;
+  /** Where the running turn began, and whether news began it. */
+  turn: { id: string; seq: number; woken?: true } | null;
+  /** The pushes of turns that news began, since a person's last. */
+  woken?: { pushes: number; at: number; failed: boolean };
+  untold?: Untold;
   /** The last question that was pushed. */
   question: string | null;
 }

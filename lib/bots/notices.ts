@@ -3,8 +3,9 @@ import { clip, escapeLine, escapeText } from "../core/escape.ts";
 import type { ToolKind, TurnOutcome } from "../core/events.ts";
 import type { Question, Session } from "../core/session.ts";
 import type { Tally } from "../core/tally.ts";
-import { quoted, sessionLabel } from "./cards.ts";
+import { sessionLabel } from "./cards.ts";
 import type { Running } from "./running.ts";
+import { quoted } from "./transport/plain.ts";
 
 const ERROR_SHOWN = 1000;
 const QUESTION_SHOWN = 4000;
@@ -26,11 +27,20 @@ export function questionText(bot: Running, session: Session, { text, options, ne
   ].join("\n");
 }
 
-export function errorText(bot: Running, session: Session, message: string): string {
-  return `× ${bot.words.failed(sessionLabel(session))}\n${theirs(bot, message, ERROR_SHOWN)}`;
+export function errorText(bot: Running, label: string, message: string): string {
+  return `× ${bot.words.failed(label)}\n${theirs(bot, message, ERROR_SHOWN)}`;
 }
 
-export function turnText(bot: Running, session: Session, { status, error }: TurnOutcome, tally: Tally): string {
+export interface Work {
+  tally: Tally;
+  /** The jobs and children whose news the agent got. */
+  sources: string[];
+  /** What went wrong with nobody looking: a stall, or a request that nobody answered. */
+  unseen: string | null;
+}
+
+export function turnText(bot: Running, session: Session, { status, error }: TurnOutcome, work: Work): string {
+  const { tally, sources, unseen } = work;
   const { t, words } = bot;
   const tools = Object.entries(tally.tools).map(([kind, count]) => `${count} ${t.toolKinds[kind as ToolKind]}`);
   const files = tally.files.slice(-FILES_SHOWN).map((path) =>
@@ -39,9 +49,12 @@ export function turnText(bot: Running, session: Session, { status, error }: Turn
   const more = tally.moreFiles || tally.files.length > FILES_SHOWN ? ", …" : "";
   return [
     status === "completed"
-      ? `✓ ${sessionLabel(session)}: ${words.turnDone}`
+      ? `${unseen ? "!" : "✓"} ${sessionLabel(session)}: ${words.turnDone}`
       : `× ${sessionLabel(session)}: ${t.turnEnds[status]}`,
     error && theirs(bot, error.message, ERROR_SHOWN),
+    unseen && theirs(bot, unseen, ERROR_SHOWN),
+    sources.length > 0 && t.jobs.woken(clip(sources.join(", "), ERROR_SHOWN)),
+    tally.turns > 1 && t.summary.turns(tally.turns),
     tools.length ? t.summary.tools(tools.join(", "), tally.failedTools) : null,
     files.length ? t.summary.files(files.join(", ") + more) : null,
     status === "completed" && words.turnHint(session.id, session.mode === "pty", files.length > 0),

@@ -2,11 +2,11 @@
 import { messageOf } from "../core/async.ts";
 import { clip } from "../core/escape.ts";
 import { randomHex } from "../core/ids.ts";
-import { cardAsText } from "./cards.ts";
 import type { Content, Outgoing } from "./memory.ts";
 import { type Platform, Refusal } from "./platform.ts";
 import type { Running } from "./running.ts";
 import { byteLength, split } from "./split.ts";
+import { cardText } from "./transport/plain.ts";
 
 /** The pauses before a held message is tried again. The last one repeats. */
 const RETRY_MS = [1000, 3000, 10_000, 30_000, 120_000, 600_000, 1800_000];
@@ -136,7 +136,7 @@ export class Outbox {
   #plainer(item: Outgoing, refusal: Refusal["kind"], reason: string): (Content & Partial<Outgoing>)[] {
     if (item.kind === "handled") return item.handles.length && item.text ? this.#texts(item.text) : [];
     if (item.kind === "card" && item.request) this.bot.approvals.onSent(item.request, item.chat, null);
-    if (item.kind === "card" && refusal !== "failed") return this.#texts(cardAsText(item.card, this.bot.words));
+    if (item.kind === "card" && refusal !== "failed") return this.#texts(cardText(item.card));
     if (item.kind === "text" && refusal === "too-long" && byteLength(item.text) > MIN_SPLIT_BYTES) {
       return this.#texts(item.text, Math.ceil(byteLength(item.text) / 2));
     }

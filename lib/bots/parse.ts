@@ -12,6 +12,7 @@ export const ALIASES = {
   status: ["状态"],
   summary: ["摘要"],
   progress: ["进展"],
+  jobs: ["任务"],
   screen: ["屏幕"],
   diff: ["差异"],
   reply: ["回复"],

@@ -6,6 +6,7 @@ import type { Approvals } from "./approvals.ts";
 import type { Memory } from "./memory.ts";
 import type { Outbox } from "./outbox.ts";
 import type { Platform } from "./platform.ts";
+import type { Secrets } from "./secrets.ts";
 
 /** A bot that is switched on, as its parts see it. The config's changes show here at once. */
 export interface Running {
@@ -14,6 +15,7 @@ export interface Running {
   readonly memory: Memory;
   readonly outbox: Outbox;
   readonly approvals: Approvals;
+  readonly secrets: Secrets;
   /** Null while it is being started again. */
   readonly platform: Platform | null;
   readonly settings: BotSettings;
@@ -21,8 +23,8 @@ export interface Running {
   readonly t: Catalogue;
   readonly words: ChatWords;
   log(message: string): void;
-  /** Masks the bots' own secrets, which no message may hold. */
+  /** Masks every known secret, which no message may hold. */
   mask(text: string): string;
-  /** Masks every known secret and all that looks like one, for what is sent unasked. */
+  /** Masks those and all that looks like one, for what is sent unasked. */
   redact(text: string): string;
 }

@@ -1,4 +1,5 @@
-const SECRET_NAME = /key|token|secret|pass|pwd|auth|credential|cookie|private|dsn|outgoingUrl|(^|_)pat($|_)/i;
+const SECRET_NAME =
+  /key|token|secret|pass|pwd|auth(?!or(?!i[sz]))|credential|cookie|private|dsn|outgoingUrl|(^|_)pat($|_)/i;
 const URL_CREDENTIALS = /(?<=:\/\/)[^/\s]+(?=@)/g;
 const TOKEN = /(?<![\w/.-])(?=[\w-]*\d)[\w-]{24,}(?![\w/-])/g;
 const MASK = "********";

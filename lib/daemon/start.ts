@@ -85,6 +85,8 @@ export async function start(
   const capabilities = modes[mode];
   if (!capabilities) throw failure("usage", "noSuchMode", agent, mode, Object.keys(modes).join(", "));
   if (model !== null && !capabilities.model) throw failure("usage", "takesNoModel", agent, mode);
+  // It follows --model on a command line, where some agents would take it for a flag that is otherwise refused.
+  if (model?.startsWith("-")) throw failure("usage", "badCall", "a model's name does not begin with a dash");
   if (name !== null && !isValidName(name)) throw failure("usage", "badName", name);
   if (review && !(capabilities.approvals && capabilities.events)) throw failure("usage", "cannotReview", agent, mode);
   const prompt = await firstMessage(params, project, mode === "native" ? known.adapter.reviewCommand : undefined);

@@ -1,6 +1,7 @@
 import type { Client } from "../client/client.ts";
 import { clip } from "../core/escape.ts";
 import type { EventType, TurnOutcome } from "../core/events.ts";
+import { stalled } from "../i18n/run_en.ts";
 import { branch, leaf, type Note, stamp } from "../monitor/envelope.ts";
 
 const TYPES: EventType[] = ["message.assistant.done", "permission.resolved", "turn.finished"];
@@ -19,7 +20,7 @@ export async function* turnsOf(client: Client, id: string, signal: AbortSignal):
   let [answer, denied] = ["", 0];
   for await (const events of client.events(id, { types: TYPES, follow: true, signal })) {
     for (const event of events) {
-      if (event.type === "message.assistant.done" && !event.subagent) answer = event.text;
+      if (event.type === "message.assistant.done" && !event.subagent) answer = event.text.trim() || answer;
       else if (event.type === "permission.resolved" && event.decision === "deny") denied++;
       else if (event.type === "turn.finished" && event.status !== "cancelled") {
         yield { ...event, answer, denied };
@@ -27,6 +28,16 @@ export async function* turnsOf(client: Client, id: string, signal: AbortSignal):
       }
     }
   }
+}
+
+/** A stall ends a child. Its status no longer says so, since the turn was interrupted first. */
+export async function stallOf(client: Client, session: string, signal: AbortSignal): Promise<string | null> {
+  const { events: [last] } = await client.call(
+    "events",
+    { session, after: 0, types: ["session.stalled"], tail: 1 },
+    signal,
+  );
+  return last?.type === "session.stalled" ? `It stalled: ${stalled(last)}` : null;
 }
 
 export function answerNote(id: string, { status, error, answer, denied }: ChildTurn, working: boolean): Note {

@@ -9,7 +9,7 @@ import type { Receipt } from "../rpc/host_api.ts";
 import { removeIfPresent } from "../store/files.ts";
 import { createHeldLock } from "../store/lock.ts";
 import { fromParent, type Task, termsFor } from "./child_task.ts";
-import { answerNote, turnsOf } from "./child_turns.ts";
+import { answerNote, stallOf, turnsOf } from "./child_turns.ts";
 import type { HostedSession } from "./hosted_session.ts";
 import type { Wakeups } from "./wakeups.ts";
 
@@ -131,8 +131,8 @@ export class Children {
         journal.record({ type: "child.answered", childId: id, status: turn.status });
         this.#wakeups.add(answerNote(id, turn, child.working));
       }
-      const { error, branch, stalled } = await this.client.call("status", { session: id }, signal);
-      end = { branch, error: error ?? (stalled && "It stalled.") };
+      const { error, branch } = await this.client.call("status", { session: id }, signal);
+      end = { branch, error: await stallOf(this.client, id, signal) ?? error };
     } catch (error) {
       end = { branch: null, error: signal.aborted ? null : messageOf(error) };
     }

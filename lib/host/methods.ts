@@ -89,6 +89,10 @@ export function hostMethods(session: HostedSession): Handlers<HostApi> {
       await session.end("killed");
       return changed(null);
     },
+    async secrets(_, { pid }) {
+      if (pid !== daemonPid(home)) throw failure("usage", "badCall", "only the daemon asks for secrets");
+      return (await import("../monitor/clean.ts")).secretsOf(session.spec.env);
+    },
     screen: () => session.terminal?.screen.text() ?? "",
     async view(params, caller) {
       if (!params.readOnly) await requireOutsider(home, caller, "attach");

@@ -5,6 +5,7 @@ import { fenced } from "../core/fence.ts";
 import type { Session } from "../core/session.ts";
 import type { Input } from "../mcp/tools.ts";
 import { stripControls } from "../monitor/clean.ts";
+import { lastAnswer } from "../show/last_answer.ts";
 
 /** Claude Code puts a longer result of a tool in a file, in place of showing it. */
 const READ_LENGTH = 48_000;
@@ -17,13 +18,7 @@ interface ReadOptions {
 type Reader = (client: Client, session: string, options: ReadOptions) => Promise<string>;
 
 const READERS: Record<Input<"SessionRead">["what"], Reader> = {
-  async answer(client, session, { signal }) {
-    const types = ["message.assistant.done" as const];
-    // Subagents speak too, so the last message need not be the child's own.
-    const events = (await Array.fromAsync(client.events(session, { types, tail: 100, signal }))).flat();
-    const last = events.findLast((event) => "messageId" in event && !event.subagent);
-    return last && "text" in last ? last.text : "";
-  },
+  answer: (client, session, { signal }) => lastAnswer(client, session, signal),
   async summary(client, session, { env, signal }) {
     const { state, done, doing, blocked, jobs } = await client.call(
       "summary",

@@ -14,6 +14,7 @@ const commands: Record<CommandName, [form: string, purpose: string]> = {
   status: ["/status [id]", "its state"],
   summary: ["/summary [id] [minutes]", "done, doing, blocked, next"],
   progress: ["/progress [id]", "its latest tool calls"],
+  jobs: ["/jobs [id], /jobs stop [id] <job>", "list its jobs, or stop one"],
   screen: ["/screen [id]", "its screen"],
   diff: ["/diff [id]", "its changes"],
   reply: ["/reply [id]", "the agent's last answer"],
@@ -97,7 +98,6 @@ export const chatEn = {
   card: {
     risks: { normal: "Risk: normal", unknown: "Risk: NOT UNDERSTOOD", danger: "Risk: DANGER" },
     buttons: { allow: "Allow", always: "Always", deny: "Deny" },
-    toType: "Answer with one of:",
     cut: (characters: number, id: string) =>
       `⚠ CUT: ${characters} characters are not shown. Read them before you approve: /show ${id}`,
     cutHere: "… [cut]",

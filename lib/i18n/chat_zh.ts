@@ -15,6 +15,7 @@ export const chatZh: ChatWords = {
     status: ["/status [id]", "（/状态）会话状态"],
     summary: ["/summary [id] [分钟]", "（/摘要）已完成、进行中、受阻、下一步"],
     progress: ["/progress [id]", "（/进展）最近的工具调用"],
+    jobs: ["/jobs [id], /jobs stop [id] <job>", "（/任务）列出后台任务，或停止其中一个"],
     screen: ["/screen [id]", "（/屏幕）当前屏幕"],
     diff: ["/diff [id]", "（/差异）所做的改动"],
     reply: ["/reply [id]", "（/回复）智能体的上一条回答"],
@@ -90,7 +91,6 @@ export const chatZh: ChatWords = {
   card: {
     risks: { normal: "风险：普通", unknown: "风险：无法判断", danger: "风险：危险" },
     buttons: { allow: "批准", always: "总是批准", deny: "拒绝" },
-    toType: "请用以下命令之一答复：",
     cut: (characters, id) => `⚠ 已截断：有 ${characters} 个字符未显示。批准前请先阅读：/show ${id}`,
     cutHere: "… [已截断]",
     masked: (id) => `疑似密钥的内容已用 ******** 遮盖。查看原文：/show ${id} raw`,

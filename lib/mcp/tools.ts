@@ -51,7 +51,8 @@ export const TOOLS = {
       worktree: z.boolean().default(false)
         .describe("Work on a git branch of its own, from your last commit. Otherwise it shares your folder."),
       permissionMode: z.enum(PERMISSION_MODES).optional().describe("Default: yours. It cannot be wider."),
-      model: z.string().optional(),
+      // It follows --model on a command line, where some agents would read "--yolo" as a flag of its own.
+      model: z.string().regex(/^[^-]/, "A model's name does not begin with a dash").optional(),
     }),
   },
   SessionSend: {

@@ -158,6 +158,8 @@ export interface HostApi {
   mcpServing(params: Record<string, never>): null;
   /** Whether another turn, or the session's end, is sure to follow the turn `after`. */
   goesOn(params: { after: string }): boolean;
+  /** The secrets in the session's environment, for the bots to mask. */
+  secrets(params: Record<string, never>): string[];
   /** A call from a helper that the adapter installed in the agent. */
   hook(params: HookCall): HookResult;
 }

@@ -169,3 +169,23 @@ Deno.test("a hosted session", async (t) => {
     assert.match(await cm.ok("keys", id, "/compact"), /replaced by a summary/);
   });
 });
+
+Deno.test("a job gets round no rule for Bash, and no disabled Bash", async () => {
+  await using cm = await withModel({
+    builtin: { rules: { deny: ["Bash(touch denied)"], ask: ["Bash(touch asked)"] } },
+  });
+  const job = (command) => call("mcp__codemonkey__Background", { command });
+  const { id } = await cm.json("start", "builtin", "--approve-all");
+  assert.match(await say(cm, id, job("touch denied")), /rule "Bash\(touch denied\)" denies this/);
+  await cm.ok("say", id, job("touch asked"));
+  await cm.ok("deny", (await cm.requests(id))[0].id);
+  await cm.ok("wait", id);
+  assert.deepEqual(await cm.json("jobs", id), []);
+  assert.match(await say(cm, id, job("true")), /Started bg_1/);
+
+  cm.configure({ builtin: { disabledTools: ["Bash"] } });
+  await cm.ok("exec", "builtin", "hello");
+  const offered = cm.model.requests.at(-1).tools.map(({ name }) => name).join(" ");
+  assert.match(offered, /__MonitorList/);
+  assert.doesNotMatch(offered, /__(Monitor|Background)\b/);
+});

@@ -20,7 +20,7 @@ Deno.test("what Feishu refuses is not dropped in silence", async (t) => {
     feishu.intercept = ({ body }) => body.msg_type === "interactive" ? 230099 : undefined;
     const { type, text } = await chat.card("run touch plain");
     assert.equal(type, "post");
-    assert.match(text, /│ touch plain\nAnswer with one of:\n\/allow /);
+    assert.match(text, /│ touch plain\n\nAllow: \/allow /);
     await cm.ok("allow", /\/allow (\S+)/.exec(text)[1]);
     await feishu.next(/Handled by tester \(cli\): allowed/);
   });

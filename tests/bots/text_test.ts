@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { keysIn } from "../../lib/bots/commands/actions.ts";
 import { ALIASES, parse, wordsOf } from "../../lib/bots/parse.ts";
+import { maskAcrossRows } from "../../lib/bots/secrets.ts";
 import { byteLength, split } from "../../lib/bots/split.ts";
 import { chatZh } from "../../lib/i18n/chat_zh.ts";
 
@@ -56,5 +57,14 @@ Deno.test("split text fits, is made of whole characters, and adds up to the orig
     const parts = split(text, limit);
     assert.equal(parts.join(""), text);
     assert.ok(parts.every((part) => part.isWellFormed() && byteLength(part) <= limit));
+  }));
+});
+
+Deno.test("a secret is masked wherever a row breaks it, and the text around it stays", async () => {
+  const breaks = fc.constantFrom("", "\n", " │\n│ ");
+  await check(fc.property(anyText, anyText, fc.integer({ min: 1, max: 11 }), breaks, (before, after, at, gap) => {
+    const secret = "correcthorse";
+    const text = before + secret.slice(0, at) + gap + secret.slice(at) + after;
+    assert.equal(maskAcrossRows(text, ["horse", secret]), `${before}********${gap && `${gap}********`}${after}`);
   }));
 });

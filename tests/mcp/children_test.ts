@@ -57,6 +57,8 @@ Deno.test("a child is no wider than its parent, sessions are capped, and only on
     /^ERROR .*These are: builtin, fake/,
   );
 
+  assert.match(await use(cm, narrow.id, "SessionStart", task("x", { model: "--yolo" })), /^ERROR .*begin with a dash/);
+
   await using parent = await watched(cm);
   for (const [tool, more] of [["SessionRead"], ["SessionStop"], ["SessionSend", { message: "hi" }]]) {
     assert.match(await use(cm, parent.id, tool, { id: narrow.id, ...more }), /^ERROR .*not a child/);
@@ -114,4 +116,13 @@ Deno.test("an unattended run waits for its child and for that child's job, and n
   const news = events.filter(({ type }) => type === "message.wake").map(({ text }) => text).join("\n");
   assert.match(news, /deniedRequests="1"[^]*Nobody is here[^]*<more>[^]*<answer>\nheard/);
   assert.deepEqual(await cm.json("list"), []);
+});
+
+Deno.test("a parent is told that its child stalled", async () => {
+  await using cm = withMcpAgent({ watchdog: { idleTimeout: 6 } });
+  await using parent = await watched(cm, "--approve-all");
+  await use(cm, parent.id, "SessionStart", task("run sleep 600"));
+  let news;
+  do news = (await parent.next("message.wake")).text; while (!news.includes('event="exit"'));
+  assert.match(news, /<error>\nIt stalled: no sign of life/);
 });

@@ -54,6 +54,8 @@ Deno.test("output gives the same plain lines wherever it is cut", async () => {
 Deno.test("secrets are masked by their shape, by their value, and across the lines of a key", () => {
   const secrets = secretsOf({ DB_PASSWORD: "correct horse", SSH_AUTH_SOCK: "/tmp/agent", USE_AUTH: "true" });
   assert.deepEqual(secrets, ["correct horse"]);
+  const slashed = "/JalrXUtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY";
+  assert.deepEqual(secretsOf({ AWS_SECRET_ACCESS_KEY: slashed, GIT_AUTHOR_NAME: "The Tester" }), [slashed]);
   assert.doesNotMatch(presentable(`${"x ".repeat(496)}correct horse ghp_abcdefgh12`, secrets), /correct|ghp_/);
   const key = ["-----BEGIN RSA PRIVATE KEY-----", "MIIE/ow+IBAA", "-----END RSA PRIVATE KEY-----", "after"];
   assert.deepEqual(linesOf(...key.map((line) => `${line}\n`)), key.with(1, "********"));

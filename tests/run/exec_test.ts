@@ -70,6 +70,7 @@ Deno.test("files go with the prompt, and bad input is refused before an agent st
   await cm.fails(2, /image/, "exec", "fake", "see", "--image", "a.gif");
   await cm.fails(2, /missing\.png/, "exec", "fake", "see", "--image", "missing.png");
   await cm.fails(2, /Give a prompt/, "exec");
+  await cm.fails(2, /dash/, "exec", "fake", "hi", "--model=--yolo");
   await cm.fails(2, /"fake" is an agent/, "exec", "fake");
   await cm.fails(2, /empty/, "exec", "fake", "-");
   await cm.fails(2, /plain program/, "exec", "shell", "false");

@@ -1,9 +1,9 @@
-import { jobState, jobSubject } from "../../lib/cli/show/job.ts";
 import { callHost } from "../../lib/client/host.ts";
 import { delay } from "../../lib/core/async.ts";
 import type { Size } from "../../lib/core/frame.ts";
 import type { Job } from "../../lib/core/job.ts";
 import type { Session } from "../../lib/core/session.ts";
+import { jobState, jobSubject } from "../../lib/show/job.ts";
 import { age } from "../../lib/show/session.ts";
 import type { Desk } from "../desk.ts";
 import type { Input } from "../input/decode.ts";

@@ -1,5 +1,5 @@
 import type { BuiltinConfig } from "../../config/builtin.ts";
-import { fits } from "../rules.ts";
+import { fits, JOB_TOOLS } from "../rules.ts";
 import { bash } from "./bash.ts";
 import { edit, write } from "./edit.ts";
 import { read } from "./read.ts";
@@ -25,5 +25,6 @@ const OWN = [
 
 export function toolsWith(others: Tool[], { enabledTools, disabledTools }: BuiltinConfig): Tool[] {
   const among = (patterns: string[], name: string): boolean => patterns.some((pattern) => fits(pattern, name));
-  return [...OWN, ...others].filter(({ name }) => among(enabledTools, name) && !among(disabledTools, name));
+  const disabled = among(disabledTools, bash.name) ? [...disabledTools, ...JOB_TOOLS] : disabledTools;
+  return [...OWN, ...others].filter(({ name }) => among(enabledTools, name) && !among(disabled, name));
 }

@@ -1,20 +1,20 @@
 import { clip, escapeText } from "../../core/escape.ts";
-import type { EventType } from "../../core/events.ts";
 import { BADGES } from "../../core/session.ts";
+import { lastAnswer } from "../../show/last_answer.ts";
 import { age, exitText, shortPath } from "../../show/session.ts";
 import { summarySections } from "../../show/summary.ts";
 import { timeline } from "../../show/timeline.ts";
 import { transcriptOf } from "../../show/transcript.ts";
 import { savedText } from "../../show/worktree.ts";
-import { quoted, sessionLabel } from "../cards.ts";
+import { sessionLabel } from "../cards.ts";
 import type { Command, Exchange } from "../exchange.ts";
 import { questionText } from "../notices.ts";
 import { wordsOf } from "../parse.ts";
+import { quoted } from "../transport/plain.ts";
+import { jobLine } from "./jobs.ts";
 
 const CALLS_SHOWN = 20;
 const TITLE_SHOWN = 100;
-/** How far back the last answer is looked for. Subagents' messages can stand between. */
-const MESSAGES_READ = 200;
 /** The next steps that are spelled otherwise in chat. */
 const STEPS: Record<string, string> = { attach: "screen", wait: "progress" };
 
@@ -41,7 +41,8 @@ export const queries = {
     const { bot } = exchange;
     const { t } = bot;
     const session = await exchange.session(selector);
-    const { id, state, phase, pending, queued, error, usage, question } = session;
+    const { id, state, phase, pending, queued, error, usage, question, stalled } = session;
+    const jobs = session.jobs ? await bot.client.call("jobs", { session: id }) : [];
     const fact = (label: keyof typeof t.labels, value: string | number | null | false): string | false =>
       Boolean(value) && `${t.labels[label]}: ${value}`;
     const facts = exchange.lines([
@@ -50,6 +51,10 @@ export const queries = {
       fact("pending", pending && `${pending} (/perms ${id})`),
       fact("queued", queued),
       fact("error", error && bot.redact(error)),
+      fact("stalled", stalled && bot.redact(t.stalled(stalled))),
+      fact("jobs", session.jobs),
+      ...jobs.filter((job) => job.state === "running").map((job) => `  ${jobLine(bot, job)}`),
+      fact("parent", session.parent),
       fact("exit", state === "exited" && exitText(session)),
       fact("mode", session.mode),
       fact("model", session.model),
@@ -107,12 +112,12 @@ export const queries = {
   async reply(exchange, selector) {
     const { client, words } = exchange.bot;
     const { id } = await exchange.session(selector);
-    const types: EventType[] = ["message.assistant.done"];
-    let text = "";
-    for await (const events of client.events(id, { types, tail: MESSAGES_READ })) {
-      for (const event of events) if ("messageId" in event && !event.subagent && event.text.trim()) text = event.text;
-    }
-    return text ? exchange.page(escapeText(text.trim())) : words.noReply(id);
+    const text = await lastAnswer(client, id);
+    return text ? exchange.page(escapeText(text)) : words.noReply(id);
   },
-  more: (exchange) => exchange.page(exchange.thread.unread) || exchange.bot.words.noMore,
+  more(exchange) {
+    // It was masked, or not, with its first page.
+    exchange.raw = true;
+    return exchange.page(exchange.thread.unread) || exchange.bot.words.noMore;
+  },
 } satisfies Record<string, Command>;

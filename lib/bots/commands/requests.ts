@@ -1,8 +1,10 @@
 import { escapeText } from "../../core/escape.ts";
-import { maskWarning, quoted, subjectsOf } from "../cards.ts";
+import { maskWarning, subjectsOf } from "../cards.ts";
 import { type Command, Complaint, type Exchange } from "../exchange.ts";
+import { lineageOf } from "../family.ts";
 import { firstWord } from "../parse.ts";
 import type { Choice } from "../platform.ts";
+import { quoted } from "../transport/plain.ts";
 
 const MAX_CARDS = 10;
 
@@ -23,14 +25,18 @@ function answer(choice: Choice): Command {
   };
 }
 
-/** Sends the cards of the oldest pending requests. Returns how many are pending. */
-export async function showPending({ bot, message }: Exchange, session?: string, again = false): Promise<number> {
-  const pending = await bot.client.call("perms", { session });
-  for (const request of pending.slice(0, MAX_CARDS)) {
-    const owner = await bot.client.call("status", { session: request.sessionId });
+/** Sends the cards of the oldest pending requests: all, or a session's and its children's. Returns how many there are. */
+export async function showPending({ bot, message }: Exchange, id?: string, { again = false } = {}): Promise<number> {
+  const { client } = bot;
+  let count = 0;
+  for (const request of await client.call("perms", {})) {
+    const owner = await client.call("status", { session: request.sessionId });
+    if (id && !(await lineageOf(client, owner)).includes(id)) continue;
+    if (count++ >= MAX_CARDS) continue;
+    await bot.secrets.learn(owner);
     bot.approvals.show(message.chat, request, owner, { again });
   }
-  return pending.length;
+  return count;
 }
 
 export const requests = {
@@ -39,7 +45,8 @@ export const requests = {
   deny: answer("deny"),
   async perms(exchange, selector) {
     const { t, words } = exchange.bot;
-    const count = await showPending(exchange, selector || undefined, true);
+    const id = selector && (await exchange.session(selector)).id;
+    const count = await showPending(exchange, id, { again: true });
     return count > MAX_CARDS ? words.morePending(count - MAX_CARDS) : count ? "" : t.noRequests;
   },
   async show(exchange, text) {
@@ -49,6 +56,8 @@ export const requests = {
     if (option && !raw) throw exchange.usage("show");
     const request = (await bot.client.call("perms", {})).find((pending) => pending.id === id);
     if (!request) throw new Complaint(exchange.lines([bot.words.notPending(id)]));
+    // A value that only passes for a secret can be the very word that makes a command dangerous.
+    exchange.raw = raw;
     const subjects = subjectsOf(request).map((subject) => quoted(escapeText(raw ? subject : bot.redact(subject))));
     return exchange.page([id, !raw && maskWarning(bot, request), ...subjects].filter(Boolean).join("\n\n"));
   },

@@ -1,6 +1,6 @@
 // A "text" message reads <at>, ** and links in whatever it is given, and so does a card's markdown. Neither is used.
 import type { Card, TapAnswer } from "../platform.ts";
-import { inert } from "../transport/plain.ts";
+import { blockText, inert } from "../transport/plain.ts";
 
 const COLOURS: Record<Card["tone"], string> = { info: "blue", warning: "orange", danger: "red", done: "grey" };
 
@@ -13,9 +13,7 @@ export function postOf(text: string): object {
 }
 
 export function cardOf({ title, tone, blocks, buttons }: Card): object {
-  const body = blocks.map(({ kind, text }) =>
-    paragraph(kind === "code" ? text.replace(/\n$/, "").replace(/^/gm, "│ ") : text)
-  );
+  const body = blocks.map(blockText).map(paragraph);
   const controls = buttons.map(({ label, request, choice }) => ({
     tag: "button",
     text: plain(label),

@@ -13,11 +13,18 @@ export function inert(text: string): string {
     .replace(/<(?=[@#]|\/?(qqbot|emoji|face|cmd))|@(?=everyone)/gi, `$&${BREAK}`);
 }
 
-/** Each line of code is behind a bar, so that none can pass for the card's own. */
+/** Every line of an agent's text stands behind a bar, so that none can pass for one of ours. */
+export function quoted(text: string): string {
+  return text.replace(/\n$/, "").replace(/^/gm, "│ ");
+}
+
+export function blockText({ kind, text }: Card["blocks"][number]): string {
+  return kind === "code" ? quoted(text) : text;
+}
+
 export function cardText({ title, tone, blocks, buttons }: Card): string {
-  const parts = blocks.map(({ kind, text }) => kind === "code" ? text.replace(/\n$/, "").replace(/^/gm, "│ ") : text);
   const commands = buttons.map(({ label, command }) => `${label}: ${command}`).join("\n");
-  return [MARKS[tone] + title, ...parts, commands].filter(Boolean).join("\n\n");
+  return [MARKS[tone] + title, ...blocks.map(blockText), commands].filter(Boolean).join("\n\n");
 }
 
 /** A label or a request's id with nothing left that markdown reads. */

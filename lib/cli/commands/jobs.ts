@@ -3,10 +3,10 @@ import { escapeLine } from "../../core/escape.ts";
 import type { JobSpec, Watch } from "../../core/job.ts";
 import { hasEnded } from "../../core/session.ts";
 import { failure } from "../../i18n/failure.ts";
+import { jobState, jobSubject } from "../../show/job.ts";
 import { age } from "../../show/session.ts";
 import { shellLine } from "../caller.ts";
 import type { Cli, Context, NoFlags } from "../cli.ts";
-import { jobState, jobSubject } from "../show/job.ts";
 import { table } from "../show/table.ts";
 
 type Flags = Partial<Watch> & { label?: string; noTriggerTurn?: boolean };

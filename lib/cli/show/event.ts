@@ -1,9 +1,9 @@
 import { clip, escapeLine, escapeText } from "../../core/escape.ts";
 import type { SessionEvent } from "../../core/events.ts";
 import type { Catalogue } from "../../i18n/en.ts";
+import { jobEventText } from "../../show/job.ts";
 import { exitText, localTime } from "../../show/session.ts";
 import type { Cli } from "../cli.ts";
-import { jobEventText } from "./job.ts";
 
 const TOOL_OUTPUT_SHOWN = 200;
 

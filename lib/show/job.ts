@@ -1,7 +1,7 @@
-import { clip } from "../../core/escape.ts";
-import type { SessionEvent } from "../../core/events.ts";
-import { type Job, jobName, numberedLines } from "../../core/job.ts";
-import type { Catalogue } from "../../i18n/en.ts";
+import { clip } from "../core/escape.ts";
+import type { SessionEvent } from "../core/events.ts";
+import { type Job, jobName, numberedLines } from "../core/job.ts";
+import type { Catalogue } from "../i18n/en.ts";
 
 const COMMAND_SHOWN = 200;
 
