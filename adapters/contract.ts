@@ -55,6 +55,8 @@ export interface Readiness {
   loggedIn: boolean | null;
   /** The agent's own words on it. */
   detail?: string;
+  /** What puts it right, where that is not the adapter's usual login. */
+  fix?: string;
 }
 
 export interface Conversation {

@@ -8,7 +8,7 @@ import { lastWords } from "./last_words.ts";
 
 const KEPT_OUTPUT = 8192;
 /** A child can hold the pipe open after the program has gone. */
-const LAST_OUTPUT_MS = 300;
+export const LAST_OUTPUT_MS = 300;
 const STOP_GRACE_MS = 2000;
 /** What a shell exits with when it cannot find a command. */
 const NOT_FOUND = 127;

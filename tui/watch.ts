@@ -40,10 +40,23 @@ function lastStates({ client, roster }: Desk, live: Session[]): Promise<Session[
   ));
 }
 
+function savedNotice({ t }: Desk, session: Session): string {
+  return `${labelOf(session)}: ${savedText(t, session).join(" ")}`;
+}
+
+/** What was said of a session's end is untrue once it runs again, and no key need have come in between. */
+function withdrawEnds(desk: Desk, live: Session[]): void {
+  const { roster, notices, words } = desk;
+  for (const session of roster.sessions.filter((old) => hasEnded(old) && live.some(({ id }) => id === old.id))) {
+    for (const text of [savedNotice(desk, session), words.stopped(labelOf(session))]) notices.withdraw(text);
+  }
+}
+
 async function takeChange(desk: Desk, known: string | null): Promise<string> {
   const { client, roster, notices } = desk;
   const { digest, sessions, requests } = await client.call("overview", { known }, desk.closing);
   const ended = await lastStates(desk, sessions);
+  withdrawEnds(desk, sessions);
   const before = roster.needs;
   roster.update([...sessions, ...ended], requests);
   const now = roster.needs;
@@ -54,9 +67,7 @@ async function takeChange(desk: Desk, known: string | null): Promise<string> {
     const ours = desk.answered.delete(need.id);
     if (!ours && need.sessionId === roster.current?.id) desk.attempt(tellWhoAnswered(desk, need));
   }
-  for (const session of ended.filter(({ saved }) => saved)) {
-    notices.tell(`${labelOf(session)}: ${savedText(desk.t, session).join(" ")}`);
-  }
+  for (const session of ended.filter(({ saved }) => saved)) notices.tell(savedNotice(desk, session));
   desk.redraw();
   return digest;
 }

@@ -4,6 +4,7 @@ import { Changes, delay, messageOf, settlesWithin } from "../../lib/core/async.t
 import type { Exit } from "../../lib/core/session.ts";
 import { failure } from "../../lib/i18n/failure.ts";
 import type { Agent, LaunchContext, Message, Terminal } from "../contract.ts";
+import { isoTime } from "../iso_time.ts";
 import { endOf, type Running, runningIn, stop, whileRunning } from "../program.ts";
 import { AgentScreen } from "../screen/agent_screen.ts";
 import type { View } from "../screen/classify.ts";
@@ -179,7 +180,7 @@ class HybridAgent implements Agent {
     const [, message, seconds, attempt] = shows === "busy" && RETRY.exec(this.#screen.terminal.text()) || [];
     if (!message || Number(attempt) === this.#attempt) return;
     this.#attempt = Number(attempt);
-    const retryAt = new Date(Date.now() + Number(seconds) * 1000).toISOString();
+    const retryAt = isoTime(Date.now() + Number(seconds) * 1000);
     this.#context.report({ type: "turn.retrying", attempt: this.#attempt, message, retryAt, ...retryCause(message) });
   }
 

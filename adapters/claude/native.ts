@@ -4,7 +4,7 @@ import { Changes, settlesWithin } from "../../lib/core/async.ts";
 import type { Exit } from "../../lib/core/session.ts";
 import { failure } from "../../lib/i18n/failure.ts";
 import type { Agent, LaunchContext, Message } from "../contract.ts";
-import { endOf, spawn, type Spawned, whileRunning } from "../program.ts";
+import { endOf, LAST_OUTPUT_MS, spawn, type Spawned, whileRunning } from "../program.ts";
 import { askingMode } from "./args.ts";
 import { Channel, type ControlRequest, type Listener } from "./control.ts";
 import { prepare } from "./invocation.ts";
@@ -20,8 +20,6 @@ const PROTOCOL = [
   ...["--include-partial-messages", "--permission-prompt-tool", "stdio"],
 ];
 const HOOKS = { PreToolUse: [{ hookCallbackIds: ["ask"], onFailure: "block" }] };
-/** A child can hold the pipe open after Claude Code has gone. */
-const LAST_OUTPUT_MS = 300;
 
 const Decided = v.object({
   tool_result_meta: v.array(v.object({ id: v.string(), permission_decision: v.object({ decision: v.string() }) })),

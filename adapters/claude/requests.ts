@@ -1,6 +1,7 @@
 // Claude Code's open requests and questions. Both are a tool call that waits for a verdict.
 import * as v from "valibot";
 import type { Report } from "../contract.ts";
+import { DENIED, INTERRUPTED } from "../refusals.ts";
 import { Answered, Questions } from "./messages.ts";
 import { actionOf, type Call, type Input } from "./tools.ts";
 
@@ -60,7 +61,7 @@ export class Requests {
     const asked = this.#asked.get(id);
     if (!asked) return;
     if (decision === "deny") {
-      return tell(asked, { behavior: "deny", message: reason || "The user denied this action." });
+      return tell(asked, { behavior: "deny", message: reason || DENIED });
     }
     // Without its input back, a tool that is meant for a person goes on waiting for one.
     tell(asked, { behavior: "allow", ...asked.call.tool === "ExitPlanMode" ? { updatedInput: asked.call.input } : {} });
@@ -78,7 +79,7 @@ export class Requests {
 
   refuseAll(): void {
     for (const asked of this.#asked.values()) {
-      tell(asked, { behavior: "deny", message: "The turn was interrupted.", interrupt: true });
+      tell(asked, { behavior: "deny", message: INTERRUPTED, interrupt: true });
     }
   }
 

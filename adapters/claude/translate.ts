@@ -1,6 +1,7 @@
 // Claude Code's stream-json output as reports.
 import type { TurnOutcome } from "../../lib/core/events.ts";
 import type { Report } from "../contract.ts";
+import { isoTime } from "../iso_time.ts";
 import { activityOf, added, type Calls, errorKind, retryCause, usageOf } from "./activity.ts";
 import type { Output, Result } from "./messages.ts";
 
@@ -9,11 +10,11 @@ export interface Stream extends Calls {
   /** The message whose text is arriving. */
   messageId: string;
   /** When the limit that has just been hit lifts. */
-  resetsAt?: string;
+  resetsAt: string | null;
 }
 
 export function newStream(dir: string, home: string | undefined, sessionId: string | null): Stream {
-  return { dir, home, open: new Map(), sessionId, messageId: "" };
+  return { dir, home, open: new Map(), sessionId, messageId: "", resetsAt: null };
 }
 
 /** `total_cost_usd` and `modelUsage` run on, even across a resume, and `usage` leaves subagents out. */
@@ -31,7 +32,7 @@ function usageIn({ model_usage_since_last_result: byModel, usage }: Result): Rep
 }
 
 /** A failed call to the model still has the subtype "success". */
-function outcomeOf(result: Result, resetsAt: string | undefined): TurnOutcome {
+function outcomeOf(result: Result, resetsAt: string | null): TurnOutcome {
   if (result.terminal_reason?.startsWith("aborted")) return { status: "aborted" };
   if (!result.is_error) return { status: "completed" };
   const kind = errorKind(`${result.api_error} ${result.api_error_status}`);
@@ -52,7 +53,7 @@ export function translate(stream: Stream, output: Output, now: number): Report[]
     }
     case "rate_limit_event": {
       const { status, resetsAt } = output.rate_limit_info;
-      stream.resetsAt = status === "rejected" && resetsAt ? new Date(resetsAt * 1000).toISOString() : undefined;
+      stream.resetsAt = status === "rejected" && resetsAt ? isoTime(resetsAt * 1000) : null;
       return [];
     }
     case "result":
@@ -60,7 +61,7 @@ export function translate(stream: Stream, output: Output, now: number): Report[]
     case "system": {
       if (output.subtype === "api_retry") {
         const message = [output.error_status, output.error].filter(Boolean).join(" ");
-        const retryAt = new Date(now + output.retry_delay_ms).toISOString();
+        const retryAt = isoTime(now + output.retry_delay_ms);
         return [{ type: "turn.retrying", attempt: output.attempt, message, retryAt, ...retryCause(message) }];
       }
       // It comes before every turn, also one that the end of a background task begins. /clear changes the id.

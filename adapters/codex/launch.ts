@@ -22,7 +22,9 @@ export async function launchCodex(context: LaunchContext): Promise<Agent> {
     serverArgs([...args.rest, ...context.readOnly ? distrusting(context.dir) : []], hook),
   );
   const { rpc, readiness } = server;
-  if (!readiness.loggedIn) throw failure("agent_unavailable", "notLoggedIn", "codex", readiness.detail!, "codex login");
+  if (!readiness.loggedIn) {
+    throw failure("agent_unavailable", "notLoggedIn", "codex", readiness.detail!, readiness.fix ?? "codex login");
+  }
 
   const asking = await whileRunning(server, askingFor(server, context.dir, hook));
   if (!asking.hook) {

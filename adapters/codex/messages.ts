@@ -22,7 +22,7 @@ export type Config = v.InferOutput<typeof ConfigRead>["config"];
 export const Account = v.object({ account: v.nullish(v.object({ type: text })), requiresOpenaiAuth: v.boolean() });
 export type Account = v.InferOutput<typeof Account>;
 
-export const Hook = v.object({ key: text, command: maybeText, currentHash: text });
+const Hook = v.object({ key: text, command: maybeText, currentHash: text });
 export const Hooks = v.looseObject({
   data: v.array(v.looseObject({ hooks: v.array(v.looseObject(Hook.entries)) })),
 });

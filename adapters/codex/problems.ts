@@ -3,7 +3,7 @@ import type { Problem } from "./messages.ts";
 
 const LIMIT = /(usage|spend|rate)LimitExceeded|"httpStatusCode":429/i;
 const AUTH = /unauthorized|"httpStatusCode":401/;
-const RESET = /try again at (?:(\w{3}) (\d+)\w\w, (\d{4}) )?(\d+):(\d\d) ([AP])M/i;
+const RESET = /try again at (?:(\w{3}) (0?[1-9]|[1-3]\d)[a-z]{2}, (\d{4}) )?(\d\d?):(\d\d) ([AP])M/i;
 const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 
 /** `now` is in codex's time zone. */

@@ -31,7 +31,9 @@ export async function startServer(context: ProgramContext, args: string[]): Prom
 function readinessOf({ account, requiresOpenaiAuth }: Account, config: Config, { env }: ProgramContext): Readiness {
   const provider = config.model_provider ?? "openai";
   const variable = config.model_providers?.[provider]?.env_key;
-  if (variable && !env[variable]) return { loggedIn: false, detail: `its provider "${provider}" needs ${variable}` };
+  if (variable && !env[variable]) {
+    return { loggedIn: false, detail: `its provider "${provider}" needs ${variable}`, fix: `set ${variable}` };
+  }
   if (variable || !requiresOpenaiAuth) return { loggedIn: true, detail: provider };
   return { loggedIn: Boolean(account), detail: account?.type ?? "it has no account or API key" };
 }

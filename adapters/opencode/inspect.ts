@@ -2,6 +2,7 @@
 import * as v from "valibot";
 import { randomHex } from "../../lib/core/ids.ts";
 import type { Conversation, ProgramContext, Readiness } from "../contract.ts";
+import { isoTime } from "../iso_time.ts";
 import { whileRunning } from "../program.ts";
 import { clientEnv } from "./environment.ts";
 import { Providers, Sessions } from "./messages.ts";
@@ -27,6 +28,6 @@ export async function conversations(context: ProgramContext): Promise<Conversati
     id,
     title,
     dir: directory,
-    updatedAt: new Date(time.updated).toISOString(),
+    updatedAt: isoTime(time.updated),
   }));
 }

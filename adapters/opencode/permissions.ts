@@ -1,4 +1,5 @@
 import type { Report } from "../contract.ts";
+import { DENIED } from "../refusals.ts";
 import { type Api, unlessGone } from "./api.ts";
 import type { Gate } from "./gate.ts";
 import type { Permission, Properties } from "./messages.ts";
@@ -62,7 +63,7 @@ export class Permissions {
 
   async decide(key: string, decision: "allow" | "deny", reason?: string): Promise<void> {
     // With a message the model is told and goes on. A bare refusal would end the turn.
-    const message = reason || "The user denied this action.";
+    const message = reason || DENIED;
     const open = this.#open.get(key);
     if (this.#gate.decide(key, decision, message) || !open) return;
     Object.assign(open, { decision, reason: message });
@@ -73,7 +74,7 @@ export class Permissions {
 
   /** An abort leaves requests alive in opencode, and a later approval would still write the file. */
   async refuseAll(ids: string[]): Promise<void> {
-    this.#gate.refuseAll("The turn was interrupted.");
+    this.#gate.refuseAll();
     for (const open of this.#open.values()) Object.assign(open, { decision: "deny", sent: true });
     for (const id of ids) await this.#reply(id, { reply: "reject" });
   }

@@ -1,6 +1,7 @@
 // From opencode's events to ours. No input or output happens here.
 import type { TurnError, TurnOutcome } from "../../lib/core/events.ts";
 import type { Report } from "../contract.ts";
+import { isoTime } from "../iso_time.ts";
 import type { Event, Part, Permission, Properties } from "./messages.ts";
 import { actionOf, type Call, kindOf, titleOf } from "./tools.ts";
 
@@ -95,7 +96,7 @@ function asked(state: Conversation, permission: Permission): Report {
 function onStatus(state: Conversation, { sessionID, status }: Properties<"session.status">): Report[] {
   const reports: Report[] = [];
   if (status.type === "retry") {
-    const retryAt = new Date(status.next).toISOString();
+    const retryAt = isoTime(status.next);
     const { attempt, message = "" } = status;
     reports.push({
       type: "turn.retrying",
@@ -129,26 +130,30 @@ function finishIfDone(state: Conversation): Report[] {
   return [{ type: "turn.finished", ...state.outcome }];
 }
 
+/** The error that fails a turn is told once, by the turn's end. One that the turn outlives becomes a warning. */
+function expect(state: Conversation, outcome: TurnOutcome): Report[] {
+  const { error } = state.outcome;
+  state.outcome = outcome;
+  const outlived = error && state.turn === "running" && error.message !== outcome.error?.message;
+  return outlived ? [{ type: "session.error", message: error.message, fatal: false }] : [];
+}
+
 function onError(state: Conversation, { sessionID, error }: Properties<"session.error">): Report[] {
   const { name, data: { statusCode } } = error;
   const message = (error.data.message ?? name).replace(/\n\s+at .*/g, "");
   const ofTurn = sessionID !== undefined && !state.subagents.has(sessionID);
-  if (name === "MessageAbortedError") {
-    if (ofTurn) state.outcome = { status: "aborted" };
-    return [];
-  }
+  if (name === "MessageAbortedError") return ofTurn ? expect(state, { status: "aborted" }) : [];
   // A failed turn's error is sent once more after its end, with a stack trace.
   const previous = state.outcome.error?.message;
   if (state.turn !== "running" && previous && message !== previous && message.includes(previous)) return [];
 
-  const reports: Report[] = [{ type: "session.error", message, fatal: false }];
-  if (!ofTurn || state.turn === "none") return reports;
+  if (!ofTurn || state.turn === "none") return [{ type: "session.error", message, fatal: false }];
   const unauthorized = name === "ProviderAuthError" || statusCode === 401 || statusCode === 403;
   const kind: TurnError["kind"] = unauthorized ? "auth" : statusCode === 429 ? "limit" : "other";
-  state.outcome = { status: "failed", error: { kind, message } };
+  const reports = expect(state, { status: "failed", error: { kind, message } });
   if (state.turn === "running") return reports;
   state.turn = "none";
-  return [...reports, { type: "turn.finished", ...state.outcome }];
+  return [{ type: "turn.finished", ...state.outcome }];
 }
 
 function onMessage(state: Conversation, { info }: Properties<"message.updated">): Report[] {
@@ -170,7 +175,7 @@ function onMessage(state: Conversation, { info }: Properties<"message.updated">)
   if (!state.unfinishedReplies.has(info.id) && state.working.has(info.sessionID)) {
     state.unfinishedReplies.add(info.id);
     // A new reply after an error means that opencode has recovered, as when it compacts an overflowing context.
-    state.outcome = { status: "completed" };
+    return expect(state, { status: "completed" });
   }
   return [];
 }

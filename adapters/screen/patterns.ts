@@ -1,4 +1,4 @@
-import { RE2JS } from "re2js";
+import { compileMatcher } from "../../lib/core/pattern.ts";
 
 export interface Found {
   start: number;
@@ -9,13 +9,8 @@ export interface Found {
 
 export type Finder = (text: string) => Found | null;
 
-/** The engine and the syntax are those of `compilePattern`, which has no groups to give. */
-function compile(source: string): RE2JS {
-  return RE2JS.compile(RE2JS.translateRegExp(source), RE2JS.MULTILINE);
-}
-
 function finder(source: string): Finder {
-  const compiled = compile(source);
+  const compiled = compileMatcher(source);
   const names = Object.keys(compiled.namedGroups());
   return (text) => {
     // Finding the groups costs many times what the test does.
@@ -41,7 +36,7 @@ export function lastMatch(pattern: string): Finder {
 }
 
 export function remover(pattern: string): (text: string) => string {
-  const compiled = compile(pattern);
+  const compiled = compileMatcher(pattern);
   return (text) => compiled.test(text) ? compiled.matcher(text).replaceAll("") : text;
 }
 

@@ -96,7 +96,8 @@ export class Driver {
   abort(): Promise<void> {
     return this.#act(async () => {
       if (this.#waiting !== null) {
-        this.#waiting = null;
+        if (this.#cutOff !== null) this.#turns.onAbandoned(this.#cutOff);
+        this.#waiting = this.#cutOff = null;
         if (!this.#turns.current) this.#around.report({ type: "turn.finished", status: "aborted" });
       }
       this.#dialogs.forget();

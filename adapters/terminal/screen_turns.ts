@@ -27,7 +27,7 @@ export class ScreenTurns {
   #transcript = "";
   /** The box as a person last pressed Enter in it. */
   #entered: Ready | null = null;
-  /** The last message, if an interruption may have put it back in the box. */
+  /** The last message, if an interruption may have left it in the box. */
   #returned: string | null = null;
 
   constructor(profile: Profile, report: (report: Report) => void) {
@@ -44,6 +44,11 @@ export class ScreenTurns {
   onEnter(view: View, typed: string): void {
     if (this.current || view.shows !== "ready") return;
     this.#entered = /^[^/]/.test(view.draft + typed) ? view : null;
+  }
+
+  /** The message was typed, and aborted before it could be submitted. */
+  onAbandoned(text: string): void {
+    this.#returned = text;
   }
 
   /** Whether the draft is nobody's work, but a message of which there is a record. */

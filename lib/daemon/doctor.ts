@@ -48,7 +48,7 @@ async function examine(
   // A plain program has nothing to log in to.
   const loggedIn = readiness?.loggedIn ?? (known.adapter.runsItsArguments || null);
   const status = hung ? "hung" : loggedIn === false ? "logged-out" : error === undefined ? "ready" : "broken";
-  const fix = status === "logged-out" ? fixes?.login ?? null : null;
+  const fix = status === "logged-out" ? readiness?.fix ?? fixes?.login ?? null : null;
   return {
     name,
     path: program.command[0]!,

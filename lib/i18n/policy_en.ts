@@ -34,6 +34,7 @@ export const policyEn = {
   namesProtected: (path: string) => `It may change ${path}, which is protected.`,
   unparsed: (problem: string) => `It cannot be parsed: ${problem}.`,
   computed: (subject: string) => `What "${subject}" does is only known when it runs.`,
+  unknownFolder: (path: string) => `It is not known which folder it runs in, and so where "${path}" is.`,
   tooComplex: () => "It is too large, or too deeply nested, to be checked.",
   incomplete: () => "The screen may not show all of it.",
   unspecified: () => "The agent did not say what it would run or touch.",

@@ -168,7 +168,7 @@ Deno.test("codex's settings, commands and failures", async (t) => {
     const env = { OPENAI_API_KEY: undefined };
     await cm.fails(7, /not logged in.*OPENAI_API_KEY/, "start", "codex", { env });
     await cm.fails(7, /not logged in/, "start", "codex", "--", "-c", "model_provider=openai", { env });
-    assert.match((await cm.run("doctor", "codex", { env })).stdout, /codex login/);
+    assert.match((await cm.run("doctor", "codex", { env })).stdout, /set OPENAI_API_KEY/);
   });
 
   await t.step("with hooks turned off the session warns, and refuses a review", async () => {

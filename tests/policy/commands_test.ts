@@ -120,6 +120,17 @@ Deno.test("relative paths are not inside the workspace when the folder is unknow
   assert.equal(check("cd src && ls", { env: { CDPATH: home } }).verdict, "ask");
 });
 
+Deno.test("when a command's folder is unknown, the reason names that and not a plain argument", () => {
+  const judged = (command: string) => judge(action("command", { command, cwd: null }), context());
+  for (
+    const [line, understood] of Object.entries({ "touch a": false, "echo > a": false, "wc < a": false, "cat a": true })
+  ) {
+    const reason = { key: "unknownFolder", args: ["a"] };
+    assert.partialDeepStrictEqual(judged(line), { verdict: "ask", understood, reason }, line);
+  }
+  assert.equal(judged('echo > "$x"').reason.key, "computed");
+});
+
 Deno.test("when reads ask, they take a rule too", () => {
   const ls = action("command", { command: "ls" });
   assert.equal(judge(ls, context(), { readsAsk: true }).verdict, "ask");

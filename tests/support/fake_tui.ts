@@ -1,7 +1,8 @@
 // A stand-in for a terminal-only agent. It logs every byte that it reads, and every turn that it begins.
 //
 // Flags: --log FILE, --slow-start MS, --deaf MS (Enter is ignored for so long after a paste), --first trust|login|odd,
-// --no-paste, --stuck (dialogs ignore keys). Messages: say TEXT, run COMMAND, twice COMMAND, ask, slow, odd.
+// --late SCREEN (it opens at the first paste, which stays in the box unless there is --forgetful), --no-paste,
+// --stuck (dialogs ignore keys). Messages: say TEXT, run COMMAND, twice COMMAND, ask, slow, odd.
 // SIGUSR2 swaps the open dialog for another.
 const flag = (name) => Deno.args.includes(name) ? Deno.args[Deno.args.indexOf(name) + 1] ?? "" : undefined;
 const log = (entry) => Deno.writeTextFileSync(flag("--log"), `${JSON.stringify(entry)}\n`, { append: true });
@@ -14,6 +15,7 @@ let pastedAt = -Infinity;
 let busy = false;
 let work;
 let dialog = null;
+let late = flag("--late");
 
 function wrapped(text, indent) {
   const rows = new RegExp(`.{1,${Deno.consoleSize().columns - indent.length - 1}}`, "g");
@@ -94,6 +96,9 @@ function onKey(key) {
     draft += key.slice(6, -6);
     folded = draft.length > 1000;
     pastedAt = performance.now();
+    if (late && flag("--forgetful") !== undefined) draft = "";
+    SCREENS[late]?.();
+    late = undefined;
   } else if (key === "\r") {
     if (draft && !busy && performance.now() - pastedAt >= Number(flag("--deaf") ?? 0)) submit();
   } else if (key === "\x15") [draft, folded] = ["", false];

@@ -74,6 +74,18 @@ Deno.test("a session is started, written to, interrupted, stopped and dismissed,
   await user.hit("x", /No session is running/);
 });
 
+Deno.test("what was said of a session's end is withdrawn when it is resumed from elsewhere", async () => {
+  await using cm = new Sandbox();
+  await cm.initRepository();
+  const { id } = await cm.json("start", "shell", "--sandbox", "worktree", "--", "date >> a.txt; echo ready; cat");
+  await using user = new ConsoleUser(cm, { cols: 200 });
+  await user.shows(/ready/);
+  await user.hit("x", /Stop shell/);
+  await user.hit("y", /shell \w{4}: .*codemonkey\/cm_/);
+  await cm.ok("resume", id);
+  await user.shows(() => /^ shell · idle/.test(user.status) && !/shell \w{4}: |Stopped/.test(user.text));
+});
+
 Deno.test("tabs that do not fit slide, say where someone is needed, and keep an ended session's screen", async () => {
   await using cm = new Sandbox();
   const names = Array.from({ length: 5 }, (_, n) => `a-long-session-${n + 1}`);

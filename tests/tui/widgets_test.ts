@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { mock } from "node:test";
 import * as fc from "fast-check";
+import { widthOf, wrap } from "../../lib/core/width.ts";
 import { Guard } from "../../tui/guard.ts";
 import { Editor } from "../../tui/input/editor.ts";
 import { shiftMouse } from "../../tui/input/mouse.ts";
 import { InputReader } from "../../tui/input/reader.ts";
 import { fit, rowWidth, span } from "../../tui/text/row.ts";
-import { widthOf, wrap } from "../../tui/text/width.ts";
 import { TabBar } from "../../tui/widgets/tab_bar.ts";
 
 const pieces = fc.constantFrom("a", "word", " ", "模", "⚠️", "👩‍💻", "é", "🇫🇷");

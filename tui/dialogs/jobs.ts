@@ -9,9 +9,10 @@ import type { Desk } from "../desk.ts";
 import type { Input } from "../input/decode.ts";
 import { labelOf } from "../roster.ts";
 import { scrollOf } from "../scroller.ts";
-import { fit, gap, linesIn, type Row, rowWidth, span, styled } from "../text/row.ts";
+import { linesIn, type Row, span } from "../text/row.ts";
 import { box, BOX_ROWS, innerWidth } from "../widgets/box.ts";
 import type { Hint } from "../widgets/hints.ts";
+import { columns, filled, highlighted } from "../widgets/list.ts";
 import { type Dialog, keyOf, type Panel } from "./dialog.ts";
 
 /** Output that matches nothing makes no event, so the log is read again. */
@@ -55,7 +56,6 @@ export class JobsPage implements Dialog {
     const height = this.#height = rows - BOX_ROWS - (tailRows && tailRows + BOX_ROWS);
     const all = this.#jobs?.length ? this.#table(cols) : [[span(this.#jobs ? t.jobs.none : words.loading, "dim")]];
     const top = this.#top = Math.max(0, this.#index + 1 - height, Math.min(this.#top, this.#index));
-    const filled = (content: Row[], count: number): Row[] => Array.from({ length: count }, (_, y) => content[y] ?? []);
     const question = this.#confirming && words.stopQuestion(this.#confirming.id);
     const list = box(filled(all.slice(top), height), cols, {
       style: question ? "red" : "dim",
@@ -96,12 +96,9 @@ export class JobsPage implements Dialog {
       span(job.id, "bold"),
       span(jobState(this.#desk.t, job), job.state === "running" ? "green" : "dim"),
       span(age(job.startedAt), "dim"),
+      span(jobSubject(job)),
     ]);
-    const widths = cells[0]!.map((_, x) => Math.max(...cells.map((row) => rowWidth([row[x]!]))));
-    return cells.map((cell, y) => {
-      const row = [...cell.flatMap((one, x) => [...fit([one], widths[x]!), gap(2)]), span(jobSubject(this.#jobs![y]!))];
-      return y === this.#index ? styled(fit(row.map(({ text }) => span(text)), innerWidth(cols)), "selected") : row;
-    });
+    return columns(cells).map((row, y) => y === this.#index ? highlighted(row, innerWidth(cols)) : row);
   }
 
   #choose(index: number): void {

@@ -4,8 +4,9 @@ import { shortPath } from "../../lib/show/session.ts";
 import type { Desk } from "../desk.ts";
 import { labelOf, needsPerson } from "../roster.ts";
 import { scrollOf } from "../scroller.ts";
-import { fit, gap, type Row, rowWidth, type Span, span, styled } from "../text/row.ts";
+import { type Row, type Span, span } from "../text/row.ts";
 import { box, BOX_ROWS, innerWidth } from "../widgets/box.ts";
+import { columns, filled, highlighted } from "../widgets/list.ts";
 import { stateText } from "../widgets/session_status.ts";
 import { type Dialog, keyOf } from "./dialog.ts";
 
@@ -27,8 +28,7 @@ function detailOf({ t, roster }: Desk, session: Session): Span {
 }
 
 function table(desk: Desk): Row[] {
-  const { sessions } = desk.roster;
-  const cells = sessions.map((session, index) => {
+  const cells = desk.roster.sessions.map((session, index) => {
     const look = badge(session);
     const colour = typeof look === "string" || !look.colour ? [] : [look.colour];
     return [
@@ -36,13 +36,10 @@ function table(desk: Desk): Row[] {
       span(`${BADGES[session.state]} ${stateText(desk, session)}`, ...colour),
       span(labelOf(session), "bold"),
       span(session.agent),
+      detailOf(desk, session),
     ];
   });
-  const widths = cells[0]?.map((_, x) => Math.min(COLUMN_WIDTH, Math.max(...cells.map((row) => rowWidth([row[x]!])))));
-  return cells.map((
-    row,
-    y,
-  ) => [...row.flatMap((cell, x) => [...fit([cell], widths![x]!), gap(2)]), detailOf(desk, sessions[y]!)]);
+  return columns(cells, COLUMN_WIDTH);
 }
 
 /** Every session on a row of its own, kept up to date. */
@@ -61,13 +58,9 @@ export function overview(desk: Desk): Dialog {
       const all = table(desk);
       height = rows - BOX_ROWS;
       top = Math.max(0, chosen + 1 - height, Math.min(top, chosen, all.length - height));
-      const content = Array.from({ length: height }, (_, y) => {
-        const row = all[top + y] ?? [];
-        const plain = row.map(({ text }) => span(text));
-        return top + y === chosen && row.length ? styled(fit(plain, innerWidth(cols)), "selected") : row;
-      });
+      const content = all.slice(top).map((row, y) => top + y === chosen ? highlighted(row, innerWidth(cols)) : row);
       return {
-        rows: box(content, cols, {
+        rows: box(filled(content, height), cols, {
           style: "dim",
           top: [[span(words.overview(all.length, roster.sessions.filter(needsPerson).length), "bold")]],
           bottom: [[], all.length > height ? [span(`${top + 1}-${top + height}/${all.length}`)] : []],

@@ -2,6 +2,7 @@ import type { Desk } from "../desk.ts";
 import { Scroller, scrollOf } from "../scroller.ts";
 import { paragraph, type Row, span } from "../text/row.ts";
 import { box, BOX_ROWS, innerWidth } from "../widgets/box.ts";
+import { filled } from "../widgets/list.ts";
 import { type Dialog, keyOf } from "./dialog.ts";
 
 export type Content = (width: number) => Row[];
@@ -23,7 +24,7 @@ export function pager(desk: Desk, { title, key: ownKey, load }: PagerOptions): D
     render({ cols, rows }) {
       const content = scroller.view(innerWidth(cols), rows - BOX_ROWS);
       return {
-        rows: box(Array.from({ length: rows - BOX_ROWS }, (_, y) => content[y] ?? []), cols, {
+        rows: box(filled(content, rows - BOX_ROWS), cols, {
           style: "dim",
           top: [[span(title, "bold")]],
           bottom: [[], [span(scroller.position)]],

@@ -1,12 +1,12 @@
 // The pages that are only read: help, a session's summary, and its diff.
 import type { Session } from "../../lib/core/session.ts";
+import { widthOf } from "../../lib/core/width.ts";
 import { callerEnv } from "../../lib/os/self.ts";
 import { summarySections } from "../../lib/show/summary.ts";
 import { savedText } from "../../lib/show/worktree.ts";
 import type { Desk } from "../desk.ts";
 import { labelOf } from "../roster.ts";
 import { fit, labelled, paragraph, type Row, span } from "../text/row.ts";
-import { widthOf } from "../text/width.ts";
 import { diffRows, quoted } from "../widgets/quote.ts";
 import type { Dialog } from "./dialog.ts";
 import { pager } from "./pager.ts";

@@ -1,6 +1,6 @@
 import { escapeLine } from "../../lib/core/escape.ts";
+import { glyphsOf, widthOf, wrap } from "../../lib/core/width.ts";
 import { linesIn, type Row, span } from "../text/row.ts";
-import { glyphsOf, widthOf, wrap } from "../text/width.ts";
 import type { Input } from "./decode.ts";
 
 /** Longer than any glyph. Looking no further keeps a key quick in a megabyte of text. */

@@ -1,11 +1,11 @@
 import type { Size } from "../../lib/core/frame.ts";
 import type { Line, Tone } from "../../lib/core/transcript.ts";
+import { widthOf, wrap } from "../../lib/core/width.ts";
 import type { Desk } from "../desk.ts";
 import type { Picture } from "../display.ts";
 import { paint } from "../text/paint.ts";
 import { gap, type Row, span } from "../text/row.ts";
 import type { Style } from "../text/style.ts";
-import { widthOf, wrap } from "../text/width.ts";
 import type { Pane } from "./pane.ts";
 
 /** Gives a pane its lines, again whenever they change, until the signal. */

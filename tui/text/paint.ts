@@ -1,6 +1,6 @@
+import { glyphsOf, glyphWidth, isAscii } from "../../lib/core/width.ts";
 import { cut, type Row } from "./row.ts";
 import { sgr } from "./style.ts";
-import { glyphsOf, glyphWidth, isAscii } from "./width.ts";
 
 const SURE_WIDTH = /^[ -~\u2500-\u257f]$/;
 

@@ -1,7 +1,7 @@
 // What every widget makes: rows of styled text. A row holds no markup, so no text can act as any.
 import { escapeLine, escapeText } from "../../lib/core/escape.ts";
+import { headOf, widthOf, wrap } from "../../lib/core/width.ts";
 import type { Style } from "./style.ts";
-import { headOf, widthOf, wrap } from "./width.ts";
 
 export interface Span {
   text: string;

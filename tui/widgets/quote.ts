@@ -1,7 +1,7 @@
 import { diffColour } from "../../lib/cli/show/request.ts";
+import { wrap } from "../../lib/core/width.ts";
 import { linesIn, type Row, span } from "../text/row.ts";
 import type { Style } from "../text/style.ts";
-import { wrap } from "../text/width.ts";
 
 const FILE_HEADER = /^(Index: |={10}|--- |\+\+\+ |diff --git |index )/;
 

@@ -1,16 +1,8 @@
-import { eastAsianWidth } from "get-east-asian-width";
 import { escapeLine } from "../../core/escape.ts";
+import { widthOf } from "../../core/width.ts";
 import type { Cli, Colour } from "../cli.ts";
 
 export type Cell = string | { text: string; colour?: Colour };
-
-/** How many columns a terminal gives the text. */
-function widthOf(text: string): number {
-  if (/^[ -~]*$/.test(text)) return text.length;
-  let width = 0;
-  for (const character of text) width += /\p{M}/u.test(character) ? 0 : eastAsianWidth(character.codePointAt(0)!);
-  return width;
-}
 
 /** Lines up rows in columns. Every cell is escaped, so it stays in its place whatever it holds. */
 export function table(cli: Cli, rows: Cell[][], header?: string[]): string {

@@ -91,7 +91,7 @@ function modeOption({ args, findings }: Call): void {
   if (texts(modes).some(opensUp)) findings.flag("open-permissions");
 }
 
-export function checkCodeMonkey({ args, findings }: Call): void {
+function checkCodeMonkey({ args, findings }: Call): void {
   const [verb, next] = new Options(args).operands;
   const harmless = !verb || HARMLESS_VERBS.has(verb.text) ||
     (/^(policy|queue|schedule|memory)$/.test(verb.text) && /^(check|list)$/.test(next?.text ?? "list"));

@@ -10,6 +10,11 @@ import { pathsOf } from "./scope.ts";
 /** Huge, and not where a person keeps keys. */
 const UNSEARCHED = set(".git node_modules .venv venv target __pycache__");
 
+/** Why there is no telling which file a word names: the word is computed, or the folder is unknown. */
+export function whyUnplaced(arg: Arg): Reason {
+  return { key: isKnown(arg) ? "unknownFolder" : "computed", args: [brief(arg.shown)] };
+}
+
 /** Notes a change to a file. With `tree`, all that lies beneath it changes too. */
 export function checkWrite(arg: Arg, { findings, scope, input }: Setting, { tree = false } = {}): void {
   if (arg.shown.includes("CODEMONKEY_HOME") && !isKnown(arg)) findings.flag("codemonkey-files");
@@ -17,7 +22,7 @@ export function checkWrite(arg: Arg, { findings, scope, input }: Setting, { tree
     if (input.download) findings.downloaded.add(findings.disk.realPath(path));
     findings.flag(findings.protectedPaths.ruleFor(path, { tree }));
     if (!path.includes(UNKNOWN)) continue;
-    findings.computed(arg.shown);
+    findings.doubt ??= whyUnplaced(arg);
     // The unknown folder may well be the home folder.
     const rest = path.slice(path.lastIndexOf(UNKNOWN) + 1);
     if (/^\/[^/]/.test(rest) && !rest.includes("..")) {
@@ -37,9 +42,8 @@ export function readObstacle(arg: Arg, { findings, scope }: Setting, { content =
   // A substitution's commands are judged by themselves.
   if ((arg.source && arg.text === "/dev/fd/63") || (arg.listed && (!content || arg.isOrdinary?.()))) return null;
   const paths = pathsOf(arg, scope);
-  if (!isKnown(arg) || paths.some((path) => path.includes(UNKNOWN))) {
-    return { key: "readsOutside", args: [brief(arg.shown)] };
-  }
+  if (!isKnown(arg)) return { key: "readsOutside", args: [brief(arg.shown)] };
+  if (paths.some((path) => path.includes(UNKNOWN))) return whyUnplaced(arg);
   return paths.map((path) => findings.readObstacle(path, { content })).find(Boolean) ?? null;
 }
 

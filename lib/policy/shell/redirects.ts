@@ -1,6 +1,6 @@
 import type { Redirection } from "unbash";
 import { brief } from "../findings.ts";
-import { checkWrite, isDownloaded, readObstacle } from "./access.ts";
+import { checkWrite, isDownloaded, readObstacle, whyUnplaced } from "./access.ts";
 import { type Arg, literal, type Setting, type Stream, UNKNOWN } from "./call.ts";
 import { pathsOf } from "./scope.ts";
 import { expandText, expandWord, type Substitute } from "./words.ts";
@@ -20,7 +20,7 @@ function read(target: Arg, setting: Setting): Stream {
   const { findings, scope } = setting;
   const obstacle = readObstacle(target, setting);
   const paths = pathsOf(target, scope);
-  if (paths.some((path) => path.includes(UNKNOWN))) findings.computed(target.shown);
+  if (paths.some((path) => path.includes(UNKNOWN))) findings.doubt ??= whyUnplaced(target);
   for (const path of obstacle ? paths : []) {
     findings.needs.push({ kind: "read", words: [findings.disk.realPath(path)], obstacle });
   }

@@ -52,7 +52,16 @@ Deno.test("a turn that recovers from an error completes", () => {
     reply({ completed: 1 }),
     status("idle"),
   ];
-  assert.deepEqual(reportsOf(events).at(-1), { type: "turn.finished", status: "completed" });
+  assert.deepEqual(reportsOf(events).slice(1), [
+    { type: "session.error", message: "Too long", fatal: false },
+    { type: "turn.finished", status: "completed" },
+  ]);
+});
+
+Deno.test("the error that fails a turn is told once", () => {
+  assert.deepEqual(reportsOf([status("busy"), error("ProviderAuthError", "No key"), status("idle")]).slice(1), [
+    { type: "turn.finished", status: "failed", error: { kind: "auth", message: "No key" } },
+  ]);
 });
 
 Deno.test("a subagent's text is marked, and its end is not the turn's", () => {

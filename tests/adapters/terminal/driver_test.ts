@@ -86,7 +86,8 @@ Deno.test("no Enter follows a paste when a dialog has opened in between", async 
     setTimeout(() => rig.paint(dialog("touch a")));
     return READY.replace("> ", `> ${text}`);
   };
-  await assert.rejects(rig.driver.send("xyz"), /did not take/);
+  await rig.driver.send("xyz");
+  await rig.reported("permission.asked");
   assert.deepEqual(rig.pressed, ["xyz"]);
 });
 

@@ -84,6 +84,30 @@ for (const [screen, state] of Object.entries({ trust: "awaiting", login: "input"
   });
 }
 
+for (const [fate, flags] of Object.entries({ keeps: [], loses: ["--forgetful"] })) {
+  Deno.test(`a message that a late dialog cuts off is sent once, when the box ${fate} what was typed`, async () => {
+    await using cm = withStandIn(["--late", "login", ...flags]);
+    const { id } = await cm.json("start", "tui");
+    const turn = cm.ok("say", id, "say hello", "--wait");
+    await cm.ok("wait", id, "--for", "input");
+    assert.deepEqual([cm.logged("dialogKey"), cm.logged("turn")], [[], []]);
+    await cm.ok("keys", id, "Enter");
+    assert.equal(await turn, "hello\n");
+    assert.deepEqual(cm.logged("turn"), ["say hello"]);
+  });
+}
+
+Deno.test("a message that was cut off and then aborted is not in the way of the next", async () => {
+  await using cm = withStandIn(["--late", "login"]);
+  const { id } = await cm.json("start", "tui", "--prompt", "say hello");
+  await cm.ok("wait", id, "--for", "input");
+  await cm.ok("abort", id);
+  await cm.ok("keys", id, "Enter");
+  await cm.ok("wait", id, "--text", "^> say hello");
+  assert.equal(await cm.ok("say", id, "say next", "--wait"), "next\n");
+  assert.deepEqual(cm.logged("turn"), ["say next"]);
+});
+
 Deno.test("a screen that was never seen, in the middle of a turn, waits for keys", async () => {
   await using cm = withStandIn();
   const { id } = await cm.json("start", "tui");

@@ -1,0 +1,18 @@
+import { Sandbox } from "../../support/sandbox.ts";
+import { installProgram } from "../../support/stand_in.ts";
+
+/** A codex without an account, whose server answers no more than the calls that it is greeted with. */
+function installCodex(cm, config) {
+  const answers = [{}, { config }, { requiresOpenaiAuth: true }].map((result, at) =>
+    `echo '${JSON.stringify({ id: at + 1, result })}'`
+  );
+  installProgram(cm, "codex", `read l; ${answers[0]}; read l; read l; read l; ${answers[1]}; ${answers[2]}; read l`);
+}
+
+Deno.test("the fix for a provider's missing key is that key, and a login only where one would help", async () => {
+  await using cm = new Sandbox();
+  installCodex(cm, { model_provider: "acme", model_providers: { acme: { env_key: "ACME_KEY" } } });
+  await cm.fails(7, /needs ACME_KEY.*set ACME_KEY/, "start", "codex");
+  installCodex(cm, {});
+  await cm.fails(7, /no account.*codex login/, "start", "codex");
+});
