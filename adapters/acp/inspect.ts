@@ -1,6 +1,7 @@
 // What can be learnt about an ACP agent without a turn.
 import { client } from "@agentclientprotocol/sdk";
 import type { Conversation, ProgramContext, Readiness } from "../contract.ts";
+import { isoTime } from "../iso_time.ts";
 import type { Dialect } from "./dialects.ts";
 import { begin, type Greeted, isLoggedOut, openSession } from "./handshake.ts";
 import { SessionList } from "./messages.ts";
@@ -30,7 +31,7 @@ async function list({ greeting, call }: Greeted, cwd: string): Promise<Conversat
         id,
         title: title || null,
         dir: cwd || null,
-        updatedAt: time ? new Date(time).toISOString() : null,
+        updatedAt: isoTime(time),
       });
     }
     cursor = nextCursor;

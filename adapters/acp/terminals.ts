@@ -7,14 +7,13 @@ import type { Exit } from "../../lib/core/session.ts";
 import { signalProcess } from "../../lib/os/processes.ts";
 import { which } from "../../lib/os/which.ts";
 import type { ProgramContext } from "../contract.ts";
+import { LAST_OUTPUT_MS } from "../program.ts";
 import { NOTHING } from "./actions.ts";
 import { type Gate, requireAbsolute } from "./files.ts";
 import { OutputTail } from "./output_tail.ts";
 
 const MAX_OUTPUT_BYTES = 1024 * 1024;
 const MAX_TERMINALS = 64;
-/** A child in the background can hold the pipe open after the command has ended. */
-const LAST_OUTPUT_MS = 300;
 const KILL_GRACE_MS = 2000;
 /** Agents set these for every command, and they change nothing in what it does. */
 const HARMLESS = /^((GIT_)?PAGER=(cat)?|(NO_COLOR|FORCE_COLOR|CI|TERM)=[\w-]*)$/;

@@ -3,6 +3,7 @@ import type { ContentBlock, ContentChunk, Cost, SessionUpdate } from "@agentclie
 import type { ToolKind, TurnOutcome } from "../../lib/core/events.ts";
 import { MAX_MESSAGE_BYTES } from "../../lib/core/limits.ts";
 import type { Report } from "../contract.ts";
+import { isoTime } from "../iso_time.ts";
 import { soundsLikeLimit } from "./errors.ts";
 import { fieldsOf } from "./messages.ts";
 import { type Call, commandOf, merged, nameOf, pathsOf, textOf } from "./tool_call.ts";
@@ -86,7 +87,7 @@ export class Translator {
       case "agent_thought_chunk": {
         const [, attempt, message, seconds] = RETRY.exec(words(update.content)) ?? [];
         if (!message) return [];
-        const retryAt = new Date(now + Number(seconds) * 1000).toISOString();
+        const retryAt = isoTime(now + Number(seconds) * 1000);
         return [{ type: "turn.retrying", attempt: Number(attempt), message, retryAt, limit: soundsLikeLimit(message) }];
       }
       case "tool_call":

@@ -2,8 +2,15 @@ import { eastAsianWidth } from "get-east-asian-width";
 
 const PICTURE = String.raw`\p{Extended_Pictographic}[\p{Emoji_Modifier}\ufe0f]*`;
 // Not `Intl.Segmenter`: it joins letters that a terminal gives a cell each, so a cluster could be wider than any row.
-const GLYPH = new RegExp(String.raw`\p{RI}{2}|${PICTURE}(?:\u200d${PICTURE})*|.[\p{Mn}\p{Me}]*`, "gsu");
-const COMPOSED_EMOJI = /\p{RI}{2}|\ufe0f|\u200d|.\p{Emoji_Modifier}/u;
+const GLYPH = String.raw`\p{RI}{2}|${PICTURE}(?:\u200d${PICTURE})*|.[\p{Mn}\p{Me}]*`;
+const COMPOSED_EMOJI = String.raw`\p{RI}{2}|\ufe0f|\u200d|.\p{Emoji_Modifier}`;
+
+/** They take 3 ms to compile, and a short command seldom needs them. */
+let compiled: { glyph: RegExp; composed: RegExp } | undefined;
+
+function patterns(): NonNullable<typeof compiled> {
+  return compiled ??= { glyph: new RegExp(GLYPH, "gsu"), composed: new RegExp(COMPOSED_EMOJI, "u") };
+}
 
 export function isAscii(text: string): boolean {
   return /^[ -~]*$/.test(text);
@@ -11,11 +18,11 @@ export function isAscii(text: string): boolean {
 
 /** The text in the pieces that a terminal draws as one. */
 export function glyphsOf(text: string): string[] {
-  return text.match(GLYPH) ?? [];
+  return text.length === 1 ? [text] : text.match(patterns().glyph) ?? [];
 }
 
 export function glyphWidth(glyph: string): number {
-  return glyph.length > 1 && COMPOSED_EMOJI.test(glyph) ? 2 : eastAsianWidth(glyph.codePointAt(0)!);
+  return glyph.length > 1 && patterns().composed.test(glyph) ? 2 : eastAsianWidth(glyph.codePointAt(0)!);
 }
 
 export function widthOf(text: string): number {
@@ -25,7 +32,7 @@ export function widthOf(text: string): number {
 /** As much of the text's beginning as fits. */
 export function headOf(text: string, width: number): string {
   let head = "";
-  for (const [glyph] of text.matchAll(GLYPH)) {
+  for (const [glyph] of text.matchAll(patterns().glyph)) {
     if ((width -= glyphWidth(glyph)) < 0) break;
     head += glyph;
   }
@@ -38,7 +45,7 @@ export function wrap(text: string, width: number): string[] {
   const rows: string[] = [];
   let [start, used] = [0, 0];
   let space = { end: 0, used: 0 };
-  for (const { 0: glyph, index } of text.matchAll(GLYPH)) {
+  for (const { 0: glyph, index } of text.matchAll(patterns().glyph)) {
     const more = glyphWidth(glyph);
     if (used + more > width && used > 0) {
       const cut = space.used > width / 2 ? space : { end: index, used };

@@ -60,7 +60,7 @@ export class GitError extends Error {
   }
 }
 
-export function lastWordsOf({ stderr }: GitResult): string {
+function lastWordsOf({ stderr }: GitResult): string {
   return stderr.trim().split("\n").slice(-LAST_WORDS_LINES).join("\n");
 }
 

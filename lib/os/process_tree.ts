@@ -38,7 +38,7 @@ function belowOtherService(table: ProcessInfo[], start: ProcessInfo, { home, anc
 }
 
 /** The session's processes: those that carry its mark, and all below them or below the ancestors, or in their groups. */
-export function membersOf(table: ProcessInfo[], tree: Tree): number[] {
+function membersOf(table: ProcessInfo[], tree: Tree): number[] {
   const { sessionId, home, sparesOtherHosts } = tree;
   const ancestors = tree.ancestors.filter((pid) => pid === Deno.pid || isOwnGuardian(table, pid, home));
   // A daemon that an agent happened to start, and the other sessions below it, are not this session's.

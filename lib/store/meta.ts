@@ -7,7 +7,7 @@ import type { SessionPaths } from "./home.ts";
 import { eventsAfter } from "./read_events.ts";
 
 /** The version of everything in a session's folder. */
-export const FORMAT = 1;
+const FORMAT = 1;
 
 interface Meta extends Session {
   format: number;

@@ -50,7 +50,7 @@ export async function originOf({ repo, gitDir }: Worktree, options: GitOptions):
 }
 
 /** Where the linked worktree with this private folder is supposed to be. */
-export function registeredPath(ownDir: string): string | null {
+function registeredPath(ownDir: string): string | null {
   const [link] = linesIn(join(ownDir, "gitdir"));
   return link ? resolve(ownDir, link, "..") : null;
 }

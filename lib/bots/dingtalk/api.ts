@@ -7,7 +7,7 @@ import { callJson, codeOf, PlatformError, under } from "../transport/http.ts";
 import { TokenCache } from "../transport/token.ts";
 import type { Outgoing } from "./render.ts";
 
-export const API_BASE = "https://api.dingtalk.com";
+const API_BASE = "https://api.dingtalk.com";
 export const MESSAGE_TOPIC = "/v1.0/im/bot/messages/get";
 const FILE_DOMAINS = ["dingtalk.com", "aliyuncs.com", "alicdn.com"];
 

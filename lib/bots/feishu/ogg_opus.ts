@@ -12,7 +12,7 @@ function startsWith(bytes: Uint8Array | undefined, magic: string): boolean {
 }
 
 /** The packets of an Ogg stream (RFC 3533). A packet ends with a segment under 255 bytes, and can span pages. */
-export function* oggPackets(file: Uint8Array): Generator<Uint8Array> {
+function* oggPackets(file: Uint8Array): Generator<Uint8Array> {
   let parts: Uint8Array[] = [];
   for (let at = 0; at < file.length;) {
     if (!startsWith(file.subarray(at), "OggS")) throw new Error("the recording is not an Ogg file");
