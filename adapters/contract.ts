@@ -175,8 +175,8 @@ export interface LaunchContext extends ProgramContext {
   scratch: string;
   /** Nothing may be changed, so nothing that the project's own settings name may be run. */
   readOnly: boolean;
-  /** A script is waiting, so a usage limit must not be waited out in silence. */
-  impatient: boolean;
+  /** A script is waiting, and ends the session with its turn: no limit is to be waited out, and no work left running. */
+  isRun: boolean;
   /** The stdio server to give the agent, without a change to its config. */
   mcp: McpServer | null;
   report(report: Report): void;

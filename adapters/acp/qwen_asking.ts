@@ -49,7 +49,7 @@ function withoutLongRetries(system: Record<string, unknown>): Record<string, unk
 export function askingQwen(
   context: LaunchContext,
 ): Pick<LaunchContext, "command" | "env"> {
-  const { agent, command, env, dir, scratch, impatient, readOnly } = context;
+  const { agent, command, env, dir, scratch, isRun, readOnly } = context;
   const set = WITHOUT_SETTINGS.find((name) => /^(1|true|yes|on)$/i.test(env[name]?.trim() ?? ""));
   if (set) throw failure("usage", "argStopsAsking", agent, set);
   const original = env.QWEN_CODE_SYSTEM_SETTINGS_PATH || SYSTEM_SETTINGS;
@@ -59,7 +59,7 @@ export function askingQwen(
   const path = join(scratch, "qwen-settings.json");
   const system = settingsIn(original);
   const security = { ...fieldsOf(system.security), folderTrust: { enabled: true } };
-  const settings = withOurs(impatient ? withoutLongRetries(system) : system, others);
+  const settings = withOurs(isRun ? withoutLongRetries(system) : system, others);
   Deno.writeTextFileSync(path, JSON.stringify({ ...settings, ...readOnly && { security } }), { mode: 0o600 });
   return {
     command,

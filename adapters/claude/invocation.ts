@@ -69,7 +69,10 @@ export function prepare(context: LaunchContext, ourHooks: Record<string, unknown
       ...model ? [`--model=${model}`] : [],
       ...rest,
     ],
-    env: Object.fromEntries(Object.entries(env).filter(([name]) => !NESTING.test(name))),
+    env: {
+      ...Object.fromEntries(Object.entries(env).filter(([name]) => !NESTING.test(name))),
+      ...context.isRun && { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1" },
+    },
     settingsPath,
     restored,
   };

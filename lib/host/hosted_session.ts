@@ -222,7 +222,7 @@ export class HostedSession {
       resume: agentSessionId,
       scratch: journal.paths.scratch,
       readOnly: permissionMode === "read-only",
-      impatient: spec.run !== null,
+      isRun: spec.run !== null,
       mcp: this.injection?.server ?? null,
       report: (report) => this.#route(report),
       onLife: () => this.#stalls?.onLife(),

@@ -172,3 +172,11 @@ Deno.test("the manual's cron line and CI step work as they are written", async (
   assert.equal((await cm.exec(["bash", "-ec", step], { env })).code, 0);
   assert.equal(cm.read(env.GITHUB_STEP_SUMMARY), "pong\n");
 });
+
+Deno.test("a run of claude's does not end before its subagent has", async () => {
+  await using cm = await withRealAgents();
+  const task = { description: "Work", subagent_type: "general-purpose", prompt: "@@run sleep 2; touch late.txt" };
+  const prompt = `@@tool Agent ${JSON.stringify(task).replace("@@", "\\u0040@")}`;
+  await cm.ok("exec", "claude", prompt, "--approve-all");
+  assert.ok(cm.exists("late.txt"));
+});
