@@ -3,7 +3,7 @@ const [role, ...args] = Deno.args;
 
 switch (role) {
   case "__daemon":
-    await (await import("./lib/daemon/main.ts")).runInBackground();
+    await (await import("./lib/daemon/main.ts")).runInBackground(args);
     break;
   case "__guard":
     (await import("./lib/host/guardian.ts")).becomeGuardian(args);

@@ -67,7 +67,7 @@ export class Cli {
 
   async open(command: string): Promise<this> {
     const home = await Home.open();
-    this.client = new Client(home);
+    this.client = new Client(home, { startsSession: command === "start" || command === "exec" });
     const lookup = WITHOUT_DAEMON.includes(command)
       ? settingsInFiles(home)
       : this.client.call("settings", { cwd: Deno.cwd() });

@@ -1,4 +1,5 @@
 import type { EventType, SessionEvent } from "../core/events.ts";
+import { newSessionId } from "../core/ids.ts";
 import { failure } from "../i18n/failure.ts";
 import type { Params, Result } from "../rpc/connection.ts";
 import type { DaemonApi } from "../rpc/daemon_api.ts";
@@ -22,8 +23,19 @@ export interface EventOptions {
 /** How every frontend reaches the sessions. When the daemon dies under a call, the call is made again on the next. */
 export class Client {
   #idle: DaemonConnection[] = [];
+  #expected: string | null;
 
-  constructor(readonly home: Home) {}
+  /** `startsSession`: should this client have to start the daemon, that session's host is started beside it. */
+  constructor(readonly home: Home, { startsSession = false } = {}) {
+    this.#expected = startsSession ? newSessionId() : null;
+  }
+
+  /** The id for a session that is about to be started. */
+  newSessionId(): string {
+    const id = this.#expected ?? newSessionId();
+    this.#expected = null;
+    return id;
+  }
 
   async call<M extends keyof DaemonApi>(
     method: M,
@@ -31,7 +43,7 @@ export class Client {
     signal?: AbortSignal,
   ): Promise<Result<DaemonApi, M>> {
     for (let losses = 0; losses < MAX_QUICK_LOSSES;) {
-      const daemon = this.#idle.pop() ?? await connect(this.home);
+      const daemon = this.#idle.pop() ?? await connect(this.home, this.#expected);
       const began = Date.now();
       try {
         return await daemon.call(method, params, signal);

@@ -35,9 +35,9 @@ function isOlder({ protocol, version, builtAt }: Hello): boolean {
   return version === VERSION ? builtAt < BUILT_AT : version.localeCompare(VERSION, "en", { numeric: true }) < 0;
 }
 
-async function startDaemon(home: Home): Promise<void> {
+async function startDaemon(home: Home, expected: string | null): Promise<void> {
   const { startService } = await import("../os/self.ts");
-  const line = await startService("daemon", { home: home.dir, log: home.daemon.log });
+  const line = await startService("daemon", { home: home.dir, log: home.daemon.log, args: expected ? [expected] : [] });
   const { error }: StartOutcome = line ? JSON.parse(line) : {};
   if (error && !new Failure(error).is("daemonRunning")) throw new Failure(error);
 }
@@ -46,7 +46,7 @@ async function startDaemon(home: Home): Promise<void> {
  * Starts a daemon, in place of `older` if there is one. The clients of that one would at once start it again, so
  * nobody else starts any meanwhile.
  */
-async function provideDaemon(home: Home, older: DaemonConnection | null): Promise<void> {
+async function provideDaemon(home: Home, older: DaemonConnection | null, expected: string | null): Promise<void> {
   // A daemon that cannot open its log has nowhere to say so.
   (await import("../store/writable.ts")).assertWritable(home);
   using turn = Deno.openSync(`${home.daemon.lock}.turn`, { create: true, write: true, mode: 0o600 });
@@ -56,16 +56,16 @@ async function provideDaemon(home: Home, older: DaemonConnection | null): Promis
   }
   if (older) await stopDaemon(older, false).catch(unlessDisconnected);
   else turn.unlockSync();
-  await startDaemon(home);
+  await startDaemon(home, expected);
 }
 
 /** Connects to the daemon. It is started if need be, and replaced if it is older than this program. */
-export async function connect(home: Home): Promise<DaemonConnection> {
+export async function connect(home: Home, expected: string | null = null): Promise<DaemonConnection> {
   const deadline = Date.now() + CONNECT_MS;
   for (let tries = 0; Date.now() < deadline; tries++) {
     const daemon = await connectIfRunning(home);
-    if (!daemon) await (tries % TRIES_PER_START ? delay(RETRY_MS) : provideDaemon(home, null));
-    else if (isOlder(daemon.hello)) await provideDaemon(home, daemon);
+    if (!daemon) await (tries % TRIES_PER_START ? delay(RETRY_MS) : provideDaemon(home, null, expected));
+    else if (isOlder(daemon.hello)) await provideDaemon(home, daemon, expected);
     else if (daemon.hello.protocol === PROTOCOL) return daemon;
     else throw failure("failed", "otherProtocol", "daemon", daemon.hello.version);
   }

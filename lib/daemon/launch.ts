@@ -5,10 +5,10 @@ import { messageOf, settlesWithin } from "../core/async.ts";
 import { hasEnded, type Launch, type Session } from "../core/session.ts";
 import { Failure, failure } from "../i18n/failure.ts";
 import { type Notice, notice } from "../i18n/notice.ts";
-import { startService } from "../os/self.ts";
 import type { HostSpec } from "../rpc/host_api.ts";
 import type { StartOutcome } from "../rpc/wire.ts";
 import { ifPresent } from "../store/files.ts";
+import { startHost } from "./new_host.ts";
 import type { Sessions } from "./sessions.ts";
 
 const DISCOVER_MS = 200;
@@ -61,12 +61,7 @@ export async function launchHost(sessions: Sessions, spec: HostSpec, name: strin
   try {
     if (name !== null) reservedNames.set(name, id);
     sessions.log(`Starting ${id}: ${spec.agent} in ${spec.dir}`);
-    const outcome = startService("guard", {
-      home: home.dir,
-      log: home.daemon.log,
-      args: [id],
-      input: JSON.stringify(spec),
-    });
+    const outcome = startHost(home, id, JSON.stringify(spec));
     // Those who watch the list should see the session while it starts, which can take a while.
     while (!await settlesWithin(outcome, DISCOVER_MS) && !sessions.discover().some((link) => link.id === id));
     const line = await outcome;

@@ -12,7 +12,10 @@ import { hostMethods } from "./methods.ts";
 
 /** Hosts one session from its start to its end. Any exit but 0 makes the guardian clear up. */
 export async function runHost(): Promise<never> {
-  const spec: HostSpec = await new Response(Deno.stdin.readable).json();
+  const input = await new Response(Deno.stdin.readable).text();
+  // It was started early, for a session that never came.
+  if (!input) Deno.exit(0);
+  const spec: HostSpec = JSON.parse(input);
   const home = await Home.open();
   const paths = home.session(spec.id);
   // A second host, from a start that was repeated, leaves the session to the first.

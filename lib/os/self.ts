@@ -93,11 +93,15 @@ export interface ServiceOptions {
   input?: string;
 }
 
-/** Starts a role that outlives this process. Resolves with its first line of output, or null if it ends without one. */
-export async function startService(
-  role: Role,
-  { home, log, args = [], input = "" }: ServiceOptions,
-): Promise<string | null> {
+/** Gives a service its input. Resolves with its first line of output, or null if it ends without one. */
+export type SpawnedService = (input: string) => Promise<string | null>;
+
+/** Starts a role that outlives this process. */
+export async function startService(role: Role, { input = "", ...options }: ServiceOptions): Promise<string | null> {
+  return await spawnService(role, options)(input);
+}
+
+export function spawnService(role: Role, { home, log, args = [] }: Omit<ServiceOptions, "input">): SpawnedService {
   // Descriptors that the caller left open, such as a lock held by cron's flock, must not live on in the background.
   const script = '(umask 077; : >>"$0"); exec "$@" 2>>"$0" 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&-';
   const child = new Deno.Command("/bin/sh", {
@@ -105,13 +109,17 @@ export async function startService(
     cwd: "/",
     clearEnv: true,
     env: serviceEnv(home),
-    stdin: input ? "piped" : "null",
+    stdin: "piped",
     stdout: "piped",
     stderr: "null",
     detached: true,
   }).spawn();
+  return (input) => firstLineOf(child, input);
+}
+
+async function firstLineOf(child: Deno.ChildProcess, input: string): Promise<string | null> {
   try {
-    if (input) await new Blob([input]).stream().pipeTo(child.stdin);
+    await (input ? new Blob([input]).stream().pipeTo(child.stdin) : child.stdin.close());
     const splitter = new LineSplitter();
     for await (const chunk of child.stdout) {
       const [line] = splitter.push(chunk);

@@ -2,7 +2,6 @@
 import type { Client } from "../client/client.ts";
 import { every } from "../os/every.ts";
 import type { SessionEvent } from "../core/events.ts";
-import { newSessionId } from "../core/ids.ts";
 import type { Actor } from "../core/session.ts";
 import { Failure, failure } from "../i18n/failure.ts";
 import type { RunSpec, Started } from "../rpc/daemon_api.ts";
@@ -47,7 +46,7 @@ export interface Terms {
 /** Resolves when the session has ended, and none of its processes is left. */
 export async function attempt(spec: RunSpec, terms: Terms, context: RunContext): Promise<Tried> {
   const { client, caller, signal } = context;
-  const id = newSessionId();
+  const id = client.newSessionId();
   const began = Date.now();
   const outcome = new Outcome();
   const workedMs = (): number => Date.now() - began - outcome.waitedMs(Date.now());

@@ -239,3 +239,11 @@ Deno.test("a prompt from a pipe still asks on the terminal, and a job in the bac
   await terminal.press("n", "Enter");
   await terminal.shows(/piped 0[^]*job 5/);
 });
+
+Deno.test("a host that was started beside the daemon goes, and leaves nothing, when its session never comes", async () => {
+  await using cm = withFake();
+  await cm.fails(2, /Unknown agent/, "exec", "clod", "hi");
+  await gone(...descendantsOf(cm.daemonPid));
+  assert.deepEqual([[...Deno.readDirSync(`${cm.home}/run`)], await cm.json("history")], [[], []]);
+  assert.doesNotMatch(cm.read(`${cm.home}/daemon.log`), /error/i);
+});

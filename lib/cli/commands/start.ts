@@ -1,4 +1,3 @@
-import { newSessionId } from "../../core/ids.ts";
 import { failure } from "../../i18n/failure.ts";
 import { callerOf } from "../caller.ts";
 import type { Context } from "../cli.ts";
@@ -12,7 +11,7 @@ export default async function start(
   const { cli } = this;
   if (agent === undefined && flags.agent === undefined) throw failure("usage", "noAgentGiven");
   const options = sessionOptions(flags, agent, cli.passOn);
-  const id = newSessionId();
+  const id = cli.client.newSessionId();
   cli.exitOnInterrupt(failure("interrupted", "stillStarting", id));
   cli.progress(cli.t.starting(agent ?? flags.agent!));
   const session = await cli.client.call("start", { ...options, id, prompt: flags.prompt, ...callerOf(cli) });
