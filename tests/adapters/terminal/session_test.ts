@@ -49,10 +49,15 @@ Deno.test("turns are read off the screen", async (t) => {
   });
 
   await t.step("a person's Escape aborts the turn", async () => {
-    const turn = cm.run("say", id, "slow", "--wait");
+    // Until the message is known to be taken, its return to the box would read as an Enter that was ignored.
+    const { turnId } = await cm.json("say", id, "slow");
     await cm.ok("wait", id, "--text", "^working");
     await cm.ok("keys", id, "Escape");
-    assert.equal((await turn).code, 130);
+    await cm.ok("wait", id);
+    assert.partialDeepStrictEqual((await cm.events(id, "--type", "turn.finished")).at(-1), {
+      turnId,
+      status: "aborted",
+    });
     assert.equal(await cm.ok("say", id, "say onwards", "--wait"), "onwards\n");
   });
 });
