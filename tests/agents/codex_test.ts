@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { contractSuite, turnWith } from "../support/contract.ts";
+import { contractSuite, turnWith, withoutCodexNotes } from "../support/contract.ts";
 import { isAlive } from "../support/processes.ts";
 import { withRealAgents } from "../support/real_agents.ts";
 import { ROOT } from "../support/sandbox.ts";
@@ -260,7 +260,7 @@ Deno.test("codex's terminal and its protocol share one conversation", async (t) 
     assert.doesNotMatch(await cm.ok("screen", id), /Yes, proceed/);
     assert.ok(cm.exists("fresh.txt"));
     // The terminal makes this note by itself, the first time that it runs anywhere.
-    assert.equal(cm.read(configOf(cm)).replace("\n[tui]\nscreen_reader_detection_done = true\n", ""), config);
+    assert.equal(withoutCodexNotes(cm.read(configOf(cm))), withoutCodexNotes(config));
   });
 
   await t.step("quitting it ends the session", async () => {

@@ -16,6 +16,9 @@ const SETTINGS = [
   ".gemini/trustedFolders.json",
 ];
 
+/** codex's terminal notes the tips it has shown in `[tui]` tables of its own config, at moments of its choosing. */
+export const withoutCodexNotes = (text) => text.replace(/\n*^\[tui[\].].*(\n[^[\n].*)*/gm, "").trimEnd();
+
 /** Sends a message, answers its one request, and returns the request with the turn's reply. */
 export async function turnWith(cm, id, message, ...answer) {
   const turn = cm.run("say", id, message, "--wait");
@@ -36,7 +39,8 @@ export async function runContract(t, agent, mode, can, open = withRealAgents) {
   const { id } = session;
   await getReady(cm, id);
   const settings = () =>
-    SETTINGS.map((file) => `${cm.userHome}/${file}`).filter((path) => cm.exists(path)).map((path) => cm.read(path));
+    SETTINGS.map((file) => `${cm.userHome}/${file}`).filter((path) => cm.exists(path))
+      .map((path) => withoutCodexNotes(cm.read(path)));
   const settingsBefore = settings();
   const say = (text, ...flags) => cm.ok("say", id, text, "--wait", ...flags);
   const step = (name, claimed, body) => claimed ? t.step(name, body) : undefined;
