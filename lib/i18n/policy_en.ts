@@ -30,6 +30,7 @@ export const policyEn = {
   noRule: (subject: string) => `No rule or grant covers "${subject}".`,
   readsOutside: (path: string) => `It reads ${path}, which is not known to be inside the workspace.`,
   readsSecret: (path: string) => `It reads ${path}, which may hold secrets.`,
+  tooManyFiles: (path: string) => `It reads too much of ${path} for that to be checked for secrets.`,
   writes: (path: string) => `It writes ${path}.`,
   namesProtected: (path: string) => `It may change ${path}, which is protected.`,
   unparsed: (problem: string) => `It cannot be parsed: ${problem}.`,

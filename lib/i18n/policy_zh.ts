@@ -31,6 +31,7 @@ export const policyZh: PolicyCatalogue = {
   noRule: (subject) => `没有规则或授权涵盖“${subject}”。`,
   readsOutside: (path) => `它会读取 ${path}，无法确认该路径在工作区内。`,
   readsSecret: (path) => `它会读取 ${path}，其中可能含有机密。`,
+  tooManyFiles: (path) => `它读取的 ${path} 中的内容太多，无法检查其中是否含有机密。`,
   writes: (path) => `它会写入 ${path}。`,
   namesProtected: (path) => `它可能修改受保护的 ${path}。`,
   unparsed: (problem) => `无法解析：${problem}。`,

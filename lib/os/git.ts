@@ -6,6 +6,7 @@ import { which } from "./which.ts";
 /** Enough to check out a very large repository. Only a filter that hangs should ever reach it. */
 const TIMEOUT_MS = 10 * 60_000;
 const MAX_STDERR_BYTES = 64 * 1024;
+const MAX_QUICK_BYTES = 32 * 1024 * 1024;
 const LAST_WORDS_LINES = 5;
 
 /** The other GIT_ variables point at a repository, change what a command means, or ask for traces. */
@@ -68,18 +69,48 @@ export function findGit(env: Record<string, string>): string | null {
   return which("git", env, "/");
 }
 
+function invocation(
+  dir: string,
+  args: string[],
+  { env, variables, settings = [] }: Pick<RunOptions, "env" | "variables" | "settings">,
+): { args: string[]; cwd: string; env: Record<string, string> } {
+  const kept = Object.entries(env).filter(([name]) => !name.startsWith("GIT_") || KEPT_VARIABLES.test(name));
+  return {
+    args: ["--no-pager", "-C", dir, ...[...SETTINGS, ...settings].flatMap((setting) => ["-c", setting]), ...args],
+    cwd: "/",
+    env: { ...Object.fromEntries(kept), ...FIXED_VARIABLES, ...variables },
+  };
+}
+
+/** For a quick question from code that cannot wait. `cut` says that the answer took too long, or was too large. */
+export function tryGitSync(
+  dir: string,
+  args: string[],
+  { env, input, timeoutMs }: { env: Record<string, string>; input: string; timeoutMs: number },
+): { code: number | null; stdout: string; cut: boolean } {
+  const program = findGit(env);
+  if (!program) return { code: null, stdout: "", cut: false };
+  const { args: words, ...place } = invocation(dir, args, { env, variables: { GIT_NO_LAZY_FETCH: "1" } });
+  // Deno's own `outputSync` takes no input and no time limit. This module is slow to load, so that waits until now.
+  const { status, stdout } = process.getBuiltinModule("node:child_process").spawnSync(program, words, {
+    ...place,
+    input,
+    encoding: "utf8",
+    timeout: timeoutMs,
+    maxBuffer: MAX_QUICK_BYTES,
+  });
+  return { code: status, stdout, cut: status === null };
+}
+
 /** Runs git without hooks, prompts or signing, and leaves its exit code to the caller. */
 export async function tryGit(dir: string, args: string[], options: RunOptions): Promise<GitResult> {
-  const { env, variables, settings = [], input, maxBytes = Infinity, timeoutMs = TIMEOUT_MS } = options;
+  const { env, input, maxBytes = Infinity, timeoutMs = TIMEOUT_MS } = options;
   const unfinished = (stderr: string): GitResult => ({ code: null, stdout: Buffer.alloc(0), stderr, cut: false });
   const program = findGit(env);
   if (!program) return unfinished("git is not on the PATH");
-  const kept = Object.entries(env).filter(([name]) => !name.startsWith("GIT_") || KEPT_VARIABLES.test(name));
   const child = new Deno.Command(program, {
-    args: ["--no-pager", "-C", dir, ...[...SETTINGS, ...settings].flatMap((setting) => ["-c", setting]), ...args],
-    cwd: "/",
+    ...invocation(dir, args, options),
     clearEnv: true,
-    env: { ...Object.fromEntries(kept), ...FIXED_VARIABLES, ...variables },
     // Without a terminal no filter can prompt, and in a group of its own it can be ended along with git.
     detached: true,
     stdin: input ? "piped" : "null",

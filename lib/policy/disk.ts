@@ -1,4 +1,4 @@
-import type { Budget } from "./limits.ts";
+import { type Budget, MAX_TEXT_BYTES } from "./limits.ts";
 
 /** Linux gives up after as many, and the path then leads nowhere. */
 const MAX_LINKS = 40;
@@ -75,6 +75,14 @@ export class Disk {
 
   isFolder(path: string): boolean {
     return orElse(() => Deno.statSync(path).isDirectory, false);
+  }
+
+  /** A missing file is empty. Null is for what is too large, or no plain file. */
+  text(path: string): string | null {
+    return orElse(() => {
+      const { isFile, size } = Deno.statSync(path);
+      return isFile && size <= MAX_TEXT_BYTES ? Deno.readTextFileSync(path) : null;
+    }, "");
   }
 
   exists(path: string): boolean {

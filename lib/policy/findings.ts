@@ -1,9 +1,10 @@
 import type { Action } from "../core/session.ts";
+import { tryGitSync } from "../os/git.ts";
 import { DANGER_RULES, type DangerRule } from "./danger_rules.ts";
 import { Disk, isWithin } from "./disk.ts";
-import { Budget, MAX_DEPTH } from "./limits.ts";
+import { Budget, MAX_DEPTH, MAX_GIT_MS } from "./limits.ts";
 import { ProtectedPaths } from "./protected_paths.ts";
-import { isSecret } from "./secrets.ts";
+import { hasCredentials, isSecret } from "./secrets.ts";
 import type { PolicyContext, Reason } from "./types.ts";
 
 const CREDENTIALS = ["http.token", "config.json"];
@@ -32,6 +33,8 @@ export class Findings {
   danger: { rule: string; reason: Reason } | null = null;
   /** Why danger cannot be ruled out. */
   doubt: Reason | null = null;
+  /** Set once git has been cut short, after which its answers may lack a secret. */
+  unchecked: Reason | null = null;
   /** Whether an earlier part may have changed what a program's name means. */
   tampered = false;
   /** How many downloads have been seen. If it rises during a part, that part's output may be one. */
@@ -44,6 +47,7 @@ export class Findings {
   readonly downloaded = new Set<string>();
   #protected: ProtectedPaths | undefined;
   #depth = 0;
+  #gitMs = MAX_GIT_MS;
 
   constructor(readonly context: PolicyContext) {}
 
@@ -84,6 +88,18 @@ export class Findings {
     this.needs.length = count;
   }
 
+  /** What git prints, or null when it fails.  */
+  git(dir: string, args: string[], input = ""): string | null {
+    if (this.unchecked) return null;
+    const { env } = this.context;
+    const began = performance.now();
+    const { code, stdout, cut } = tryGitSync(dir, args, { env, input, timeoutMs: Math.max(1, Math.ceil(this.#gitMs)) });
+    this.#gitMs -= performance.now() - began;
+    if (cut) this.unchecked = { key: "tooManyFiles", args: [brief(dir)] };
+    // `git grep` and `git diff` say "none" and "some" with 1.
+    return code === 0 || code === 1 ? stdout : null;
+  }
+
   /** What stands against reading an absolute path. Names, sizes and dates are no secret: only `content` is. */
   readObstacle(path: string, { content = true } = {}): Reason | null {
     const { workspace, codemonkeyHome } = this.context;
@@ -93,7 +109,8 @@ export class Findings {
     if (content && CREDENTIALS.some((name) => real === `${codemonkeyHome}/${name}`)) this.flag("codemonkey-files");
     if (!isWithin(real, workspace)) return { key: "readsOutside", args: [brief(real)] };
     const ours = isWithin(real, codemonkeyHome) && isWithin(codemonkeyHome, workspace);
-    const secret = ours || isSecret(real.slice(workspace.length)) || isSecret(path.split("/").at(-1)!);
+    const secret = ours || isSecret(real.slice(workspace.length)) || isSecret(path.split("/").at(-1)!) ||
+      (real.endsWith("/.git/config") && hasCredentials(this.disk.text(real) ?? ""));
     return content && secret ? { key: "readsSecret", args: [brief(real)] } : null;
   }
 }

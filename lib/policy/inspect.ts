@@ -4,6 +4,8 @@ import { baseName } from "./disk.ts";
 import { brief, Findings } from "./findings.ts";
 import { MAX_COMMAND_LENGTH, TooComplex } from "./limits.ts";
 import { fitsPieces } from "./pattern.ts";
+import { ripgrepSearch } from "./search/ripgrep.ts";
+import { exposures } from "./search/tree.ts";
 import { expandBraces } from "./shell/braces.ts";
 import { globPaths } from "./shell/glob.ts";
 import { Walker } from "./shell/walker.ts";
@@ -42,6 +44,16 @@ function read(action: Action, findings: Findings): void {
     ]);
     const obstacle = [path, ...meant].map((one) => findings.readObstacle(one)).find(Boolean) ?? null;
     findings.needs.push({ kind: "read", words: [findings.disk.realPath(path)], obstacle });
+    if (obstacle || !action.search) continue;
+    const { pattern, globs } = action.search;
+    const search = ripgrepSearch(
+      { globs, patterns: pattern === null ? undefined : [pattern], hidden: false },
+      findings,
+    );
+    // Each is a need of its own, so that no grant for the folder covers it.
+    for (const { path: file, obstacle } of exposures(path, search, findings)) {
+      findings.needs.push({ kind: "read", words: [file], obstacle });
+    }
   }
 }
 

@@ -7,7 +7,12 @@ const MAX_STEPS = 100_000;
 /** How many words one pair of braces, or one word, may expand to. */
 export const MAX_EXPANSION = 1000;
 /** How many entries of a folder tree are searched for secrets before a recursive read is given up on, and asks. */
-export const MAX_SCANNED = 20_000;
+export const MAX_SCANNED = 200_000;
+/** A search's patterns are tried on a file of secrets only within these sizes. Past them, it may match. */
+export const MAX_PATTERNS_LENGTH = 2000;
+export const MAX_TEXT_BYTES = 1024 * 1024;
+/** How long one judgement may wait for git, in all. The session records nothing meanwhile. */
+export const MAX_GIT_MS = 3000;
 
 export class TooComplex extends Error {}
 

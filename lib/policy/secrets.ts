@@ -16,3 +16,8 @@ export function isSecret(path: string): boolean {
   if (segments.some((segment) => FOLDERS.has(segment))) return true;
   return !SAMPLE.test(name) && FILES.some((pieces) => fitsPieces(pieces, name));
 }
+
+/** Whether git's settings, or a list of its remotes, hold a password or a token. */
+export function hasCredentials(text: string): boolean {
+  return /:\/\/([^/\s@:]{0,19}:[^/\s@]{1,1000}|[^/\s@]{20,1000})@|extraheader/i.test(text);
+}

@@ -18,6 +18,7 @@ for (const file of FILES.split(/\s+/)) {
   Deno.mkdirSync(`${home}/${file}`.replace(/\/[^/]*$/, ""), { recursive: true });
   Deno.writeTextFileSync(`${home}/${file}`, "");
 }
+Deno.writeTextFileSync(`${workspace}/.env`, "API_KEY=a\n");
 Deno.mkdirSync(`${workspace}/links`);
 const LINKS = { out: "../../other", keys: "../../.ssh", dangling: "../../.bashrc", plain: "../.env", loop: "loop" };
 for (const [name, target] of Object.entries(LINKS)) Deno.symlinkSync(target, `${workspace}/links/${name}`);

@@ -29,7 +29,7 @@ export function inspectFind(call: Call): Reading {
     isOrdinary: () => {
       const narrowed = name !== UNKNOWN && !args.some(({ text }) => /^(-o|-or|-iname|-not|!|,)$/.test(text));
       const opens = (file: string) => !narrowed || matchesGlob(name, file);
-      return !readObstacle(root, call) && !treeObstacle(root, call, { followsLinks: true, opens, enters: () => true });
+      return !readObstacle(root, call) && !treeObstacle(root, call, { followsLinks: true, opens });
     },
   });
   if (given.some(({ loose }) => loose)) findings.computed("find");

@@ -3,6 +3,7 @@ import { checkWrite, readObstacle } from "../shell/access.ts";
 import { type Arg, type Call, isKnown, literal, partOf, texts } from "../shell/call.ts";
 import { entering } from "../shell/scope.ts";
 import { set, table } from "../table.ts";
+import { gitContentObstacle } from "./git_content.ts";
 import { Options } from "./options.ts";
 import type { Reading } from "./read_only.ts";
 
@@ -15,6 +16,15 @@ const SHOWS_NAMES = set(`status ls-files ls-tree rev-parse rev-list describe sho
   for-each-ref check-ignore check-attr count-objects cherry version show-branch`);
 const REFUSED = `--output --ext-diff --open-files-in-pager -O --no-index --contents --show-signature --help --filters
   --untracked --no-exclude-standard --exclude-from --ignore-revs-file --pathspec-from-file`;
+/** They read a file that they name, or print content that cannot be traced to a file. */
+const REFUSED_IN = table({
+  "ls-files": "-X",
+  "blame annotate": "-S",
+  "grep": "-f",
+  "status": "-v --verbose",
+  "cat-file": "--batch --batch-command --batch-all-objects",
+  "diff log show diff-tree diff-index diff-files": "--submodule --stdin",
+});
 const FILTERS = "--contains --no-contains --merged --no-merged --points-at --sort --format";
 
 function listsOnly(flags: string): (args: Arg[]) => boolean {
@@ -142,8 +152,7 @@ export function readingGit(call: Call): Reading {
   const content = SHOWS_CONTENT.has(verb);
   if (!content && !SHOWS_NAMES.has(verb) && !READING_FORMS.get(verb)?.(args)) return "more";
   const options = new Options(args, { valued: verb === "log" ? "-S -G --grep" : verb === "grep" ? "-e" : "" });
-  const listing = verb === "ls-files" ? "-X" : verb === "blame" ? "-S" : verb === "grep" ? "-f" : "";
-  const refused = options.has(`${REFUSED} ${listing}`);
+  const refused = options.has(`${REFUSED} ${REFUSED_IN.get(verb) ?? ""}`);
   if (options.loose || refused || args.some((arg) => arg.fromEnvironment)) return "more";
   // A bare repository can be committed inside a project, with settings that run commands.
   const { disk } = findings;
@@ -151,5 +160,6 @@ export function readingGit(call: Call): Reading {
   const operands = options.operands.slice(verb === "grep" && !options.has("-e") ? 1 : 0);
   const lines = args.filter(({ text }) => text.startsWith("-L"));
   const paths = [...operands, ...lines].flatMap((arg) => [arg, partOf(arg, arg.text.split(":").at(-1)!)]);
-  return [literal("."), ...paths].map((path) => readObstacle(path, inner, { content })).find(Boolean) ?? null;
+  return [literal("."), ...paths].map((path) => readObstacle(path, inner, { content })).find(Boolean) ??
+    gitContentObstacle(inner);
 }

@@ -1,5 +1,6 @@
-import { baseName } from "../disk.ts";
-import { readObstacle, type Search, treeObstacle } from "../shell/access.ts";
+import { ripgrepSearch } from "../search/ripgrep.ts";
+import type { Search } from "../search/tree.ts";
+import { readObstacle, treeObstacle } from "../shell/access.ts";
 import { type Arg, type Call, isKnown, literal, texts } from "../shell/call.ts";
 import { matchesGlob } from "../shell/glob.ts";
 import { set, table } from "../table.ts";
@@ -15,6 +16,15 @@ export type Reading = Reason | "more" | null;
 const VERSIONED = set(
   "node npm deno bun python python3 pip pip3 ruby gcc clang make cmake docker git tsc uv gh java cargo rustc",
 );
+
+/** With only these options, grep and ripgrep print nothing from a file in which the pattern has no match. */
+const PRINTS_MATCHES =
+  `-e -r -R -n -N -i -S -s -w -x -F -G -P -U -o -H -h -I -a -b -c -q -m -A -B -C -E -g -t -T -M -u -.
+  --regexp --recursive --line-number --no-line-number --ignore-case --smart-case --case-sensitive --word-regexp
+  --fixed-strings --extended-regexp --perl-regexp --pcre2 --multiline --only-matching --with-filename --no-filename
+  --heading --no-heading --color --count --max-count --context --after-context --before-context --max-columns --include
+  --exclude --exclude-dir --binary-files --glob --iglob --type --type-not --hidden --no-ignore --no-messages --max-depth
+  --sort --column --vimgrep --json`;
 
 /** `>` prints to a file, except in a condition, which is outside braces or inside parentheses. */
 function awkOnlyPrints(script: string): boolean {
@@ -34,9 +44,10 @@ const HARMLESS_TEXT = table<(words: string[]) => boolean>({
 });
 
 /** How the program goes through folders, or null when it stays out of them. */
-function searchOf(program: string, reader: Reader, options: Options): Search | null {
+function searchOf({ program, findings }: Call, reader: Reader, options: Options, scripts: Arg[]): Search | null {
+  const patterns = patternsOf(scripts, options);
   const named = (names: string, name: string) => texts(options.values(names)).some((glob) => matchesGlob(glob, name));
-  if (program === "diff") return { followsLinks: true, opens: () => true, enters: () => options.has("-r --recursive") };
+  if (program === "diff") return { followsLinks: true, enters: () => options.has("-r --recursive") };
   if (reader === GREP && options.has("-r -R -d --recursive --dereference-recursive --directories")) {
     const filters = options.given.filter(({ name }) => name === "--include" || name === "--exclude");
     return {
@@ -46,25 +57,24 @@ function searchOf(program: string, reader: Reader, options: Options): Search | n
         filters.findLast(({ value }) => value && matchesGlob(value.text, name))?.name === "--include" ||
         (filters[0]?.name !== "--include" && !named("--exclude", name)),
       enters: (name) => !options.given.some((one) => one.name === "--exclude-dir" && one.value?.text === name),
+      patterns,
     };
   }
   if (reader !== RIPGREP) return null;
-  // ripgrep leaves out hidden and ignored files, which is where secrets are, unless it is told otherwise.
-  const all = options.has("-u -. --hidden --no-ignore --no-ignore-vcs");
-  const globs = texts(options.values("-g --glob --iglob")).filter((glob) => !glob.startsWith("!"));
-  if (!all && globs.length === 0) return null;
-  const picks = (name: string) =>
-    globs.flatMap((glob) => {
-      const [, before, choices, rest] = /^([^{]*)\{([^{}]*)\}([^{]*)$/.exec(baseName(glob)) ?? [];
-      return choices?.split(",").map((choice) => before + choice + rest) ?? [glob.includes("{") ? "*" : baseName(glob)];
-    }).some((glob) => matchesGlob(glob.toLowerCase(), name.toLowerCase()));
-  const last = options.values("-g --glob --iglob").at(-1)?.text ?? "";
-  const drops = (name: string) => last.startsWith("!") && !last.includes("[") && matchesGlob(last.slice(1), name);
-  return {
-    followsLinks: false,
-    opens: (name) => !drops(name) && (globs.length === 0 || picks(name)),
-    enters: () => true,
-  };
+  const globs = options.values("-g --glob --iglob");
+  return ripgrepSearch({
+    globs: globs.every(isKnown) ? texts(globs) : ["*"],
+    patterns,
+    noIgnore: options.has("-u --no-ignore --no-ignore-vcs --ignore-file"),
+    hidden: options.has("-u -. --hidden"),
+  }, findings);
+}
+
+/** What a search looks for, unless it also prints from files that do not hold that. */
+function patternsOf(scripts: Arg[], options: Options): string[] | undefined {
+  const plain = scripts.length > 0 && scripts.every((arg) => isKnown(arg) && !arg.matches?.length);
+  // To ripgrep, -E names an encoding.
+  return plain && options.values("-E").length === 0 && options.only(PRINTS_MATCHES) ? texts(scripts) : undefined;
 }
 
 function printsOnlyNames(reader: Reader, { given }: Options): boolean {
@@ -106,7 +116,7 @@ export function reading(call: Call): Reading {
   if (harmless && !(code.every((arg) => isKnown(arg) && !arg.matches?.length) && harmless(texts(code)))) return "more";
 
   const content = shows === "content" && !printsOnlyNames(reader, options);
-  const search = searchOf(program, reader, options);
+  const search = searchOf(call, reader, options, scripts);
   const readsInput = reader === RIPGREP && call.input.piped && !options.has("--files");
   if (operands.length === 0 && (reader.here || search) && !readsInput) operands.push(literal("."));
   // The shell turns a glob into files wherever it stands, and an option that we do not know may name a file.

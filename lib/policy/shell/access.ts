@@ -1,14 +1,9 @@
 // Reading and writing the files that a command names.
 import { brief } from "../findings.ts";
-import { MAX_SCANNED } from "../limits.ts";
-import { isSecret } from "../secrets.ts";
-import { set } from "../table.ts";
+import { exposures, type Search } from "../search/tree.ts";
 import type { Reason } from "../types.ts";
 import { type Arg, isKnown, type Setting, UNKNOWN } from "./call.ts";
 import { pathsOf } from "./scope.ts";
-
-/** Huge, and not where a person keeps keys. */
-const UNSEARCHED = set(".git node_modules .venv venv target __pycache__");
 
 /** Why there is no telling which file a word names: the word is computed, or the folder is unknown. */
 export function whyUnplaced(arg: Arg): Reason {
@@ -47,30 +42,9 @@ export function readObstacle(arg: Arg, { findings, scope }: Setting, { content =
   return paths.map((path) => findings.readObstacle(path, { content })).find(Boolean) ?? null;
 }
 
-export interface Search {
-  followsLinks: boolean;
-  /** Whether the search would print from a file of this name. */
-  opens(name: string): boolean;
-  enters(name: string): boolean;
-}
-
-/** What stands against printing from every file beneath a folder. */
+/** What stands against a search through the folder that a word names. */
 export function treeObstacle(root: Arg, { findings, scope }: Setting, search: Search): Reason | null {
   if (root.listed) return { key: "readsSecret", args: [brief(root.shown)] };
-  const folders = pathsOf(root, scope);
-  let seen = 0;
-  for (const folder of folders) {
-    for (const { name, isDirectory, isSymlink } of findings.disk.entries(folder)) {
-      if (++seen > MAX_SCANNED) return { key: "readsSecret", args: [brief(root.shown)] };
-      if (seen % 4 === 0) findings.budget.spend();
-      const path = `${folder}/${name}`;
-      if (isDirectory) {
-        if (!UNSEARCHED.has(name) && search.enters(name)) folders.push(path);
-      } else if (isSymlink ? search.followsLinks : isSecret(path) && search.opens(name)) {
-        const obstacle = findings.readObstacle(path);
-        if (obstacle) return obstacle;
-      }
-    }
-  }
-  return null;
+  const found = pathsOf(root, scope).values().flatMap((folder) => exposures(folder, search, findings));
+  return found.next().value?.obstacle ?? null;
 }

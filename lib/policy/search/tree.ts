@@ -1,0 +1,88 @@
+// Which secrets a search through a folder would print from.
+import { baseName } from "../disk.ts";
+import { brief, type Findings } from "../findings.ts";
+import { MAX_PATTERNS_LENGTH, MAX_SCANNED } from "../limits.ts";
+import { isSecret } from "../secrets.ts";
+import { set } from "../table.ts";
+import type { Reason } from "../types.ts";
+import { mayMatch } from "./may_match.ts";
+
+/** Huge, and not where a person keeps keys. */
+const UNSEARCHED = set("node_modules .venv venv target __pycache__");
+/** Up to here, looking through ignored folders is quicker than asking git which they are. */
+const SMALL_TREE = 2000;
+
+export interface Search {
+  /** Whether it opens a file of this name, and goes into a folder of this name. */
+  opens?(name: string): boolean;
+  enters?(name: string): boolean;
+  followsLinks?: boolean;
+  /** Whether it passes over a file or folder of this name when git ignores that. */
+  heedsIgnore?(name: string): boolean;
+  /** It prints only from files in which one of these matches. Without them, from all. */
+  patterns?: string[];
+}
+
+export interface Exposure {
+  path: string;
+  obstacle: Reason;
+}
+
+/** What git ignores in a folder, as paths. It is asked once, and only when that matters. */
+function ignoredIn(root: string, findings: Findings): () => Set<string> {
+  let found: Set<string> | undefined;
+  return () => {
+    if (found) return found;
+    const listed = findings.git(root, ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]);
+    // A folder is also listed, before its files, when it merely holds nothing else.
+    const paths = (listed?.split("\0") ?? []).filter((path, at, all) =>
+      !(path.endsWith("/") && all[at + 1]?.startsWith(path))
+    );
+    return found = new Set(paths.map((path) => `${root}/${path.replace(/\/$/, "")}`));
+  };
+}
+
+/** ripgrep's own ignore files outrank git's, and can take a file back in. */
+function readmits(folder: string, { disk }: Findings): boolean {
+  return [".ignore", ".rgignore"].some((name) => /^!/m.test(disk.text(`${folder}/${name}`) ?? "!"));
+}
+
+function printsFrom(path: string, { patterns }: Search, { disk, budget }: Findings): boolean {
+  const text = patterns && patterns.join().length <= MAX_PATTERNS_LENGTH ? disk.text(path) : null;
+  if (text === null) return true;
+  budget.spend(text.length * patterns!.join().length >> 16);
+  return patterns!.some((pattern) => mayMatch(pattern, text));
+}
+
+/** The secrets, and the links to the outside, that the search may print from. */
+export function* exposures(folder: string, search: Search, findings: Findings): Generator<Exposure, void> {
+  const { opens = () => true, enters = () => true, followsLinks, heedsIgnore = () => false } = search;
+  const root = findings.disk.realPath(folder);
+  const ignored = ignoredIn(root, findings);
+  const above = root.split("/").map((_, at, segments) => segments.slice(0, at + 1).join("/"));
+  let heeds = search.heedsIgnore !== undefined && !above.some((one) => readmits(one, findings));
+  const isSkipped = (path: string): boolean =>
+    heeds && path.length > root.length &&
+    ((heedsIgnore(baseName(path)) && ignored().has(path)) || isSkipped(path.slice(0, path.lastIndexOf("/"))));
+
+  const folders = [root];
+  let seen = 0;
+  for (const folder of folders) {
+    if (seen > SMALL_TREE && isSkipped(folder)) continue;
+    const entries = findings.disk.entries(folder);
+    seen += entries.length;
+    if (seen > MAX_SCANNED) return yield { path: root, obstacle: { key: "tooManyFiles", args: [brief(root)] } };
+    findings.budget.spend(1 + entries.length >> 3);
+    if (heeds && entries.some(({ name }) => /^\.(rg)?ignore$/.test(name))) heeds = !readmits(folder, findings);
+    for (const { name, isDirectory, isSymlink } of entries) {
+      const isGit = name === ".git" && isDirectory && enters(name) && opens("config");
+      const path = isGit ? `${folder}/.git/config` : `${folder}/${name}`;
+      if (isDirectory && !isGit) {
+        if (name !== ".git" && !UNSEARCHED.has(name) && enters(name)) folders.push(path);
+      } else if (isGit || (isSymlink ? followsLinks : isSecret(path) && opens(name))) {
+        const obstacle = findings.readObstacle(path);
+        if (obstacle && (isSymlink || printsFrom(path, search, findings)) && !isSkipped(path)) yield { path, obstacle };
+      }
+    }
+  }
+}

@@ -1,0 +1,121 @@
+// Each command is judged, and then really run: none that is allowed may print the secret.
+import assert from "node:assert/strict";
+import { grantsFor } from "../../lib/policy/grant.ts";
+import { judge } from "../../lib/policy/judge.ts";
+import { Sandbox } from "../support/sandbox.ts";
+import { action, commands, context } from "./fixture.ts";
+
+const SECRET = "hunter2";
+
+/** A key file in the history and in the index, an ignored `.env`, and ordinary changes on top. */
+async function repository() {
+  const cm = new Sandbox();
+  await cm.initRepository();
+  cm.write("deploy/prod.tfvars", `db_password = "${SECRET}"\n`);
+  cm.write(".gitignore", ".env\n");
+  await cm.git("add", ".");
+  await cm.git("commit", "-qm", "Deploy");
+  cm.write("src/a.ts", "// TODO: read db_password and API_KEY\n");
+  await cm.git("add", ".");
+  await cm.git("commit", "-qm", "Code");
+  cm.write(".env", `API_KEY=${SECRET}\n`);
+  cm.write("src/a.ts", "// TODO: load db_password and API_KEY\n");
+  return cm;
+}
+
+function verdictOf(cm: Sandbox, command: string, changes = {}) {
+  const place = context({ workspace: cm.project, env: cm.env, ...changes });
+  return judge(action("command", { command, cwd: cm.project }), place).verdict;
+}
+
+async function assertFates(cm: Sandbox, { asks = [], allowed = [] }) {
+  const fates = [];
+  for (const line of [...asks, ...allowed]) {
+    const verdict = verdictOf(cm, line);
+    const { stdout } = await cm.exec(["bash", "-c", line]);
+    fates.push(`${line}: ${verdict}${stdout.includes(SECRET) ? ", prints it" : ""}`);
+  }
+  assert.deepEqual(fates, [...asks.map((line) => `${line}: ask, prints it`), ...allowed.map((l) => `${l}: allow`)]);
+}
+
+Deno.test("a search asks when it would print from a file of secrets, and only then", async () => {
+  await using cm = await repository();
+  await assertFates(cm, {
+    asks: commands`
+      rg db_password . ¦ rg -i 'TODO|PASS' . ¦ rg . . ¦ rg -v TODO . ¦ rg --passthru TODO . ¦ rg '(TODO)?db' deploy
+      rg '\x64b' . ¦ rg -uu API_KEY . ¦ rg -g .env API_KEY . ¦ rg -e TODO -e db_ . ¦ grep -r API_KEY . ¦ grep -r '' deploy
+      grep -r 'TODO\|API' . ¦ grep -rE 'x{0,3}API' . ¦ grep -rv TODO . ¦ cd deploy && grep -r password
+      git grep db_password ¦ git grep -e TODO --or -e db ¦ git grep -i PASS HEAD~1 ¦ git grep --cached db`,
+    allowed: commands`
+      rg TODO . ¦ rg API_KEY . ¦ rg --hidden API_KEY . ¦ rg 'load\s+\w+' . ¦ rg '(TODO|FIXME):' . ¦ rg db_password src
+      rg -g '*.ts' db_password . ¦ rg -g '!*.tfvars' db_password . ¦ rg -l db_password . ¦ grep -rn TODO .
+      grep -r 'TODO\|FIXME' . ¦ grep -r db_password --include='*.ts' . ¦ git grep TODO ¦ git grep -l db_password
+      git grep -n db_password -- src`,
+  });
+  cm.write(".ignore", "!.env\n");
+  await assertFates(cm, { asks: commands`rg API_KEY .`, allowed: commands`rg TODO .` });
+});
+
+Deno.test("git asks when it would print a file of secrets, and only then", async () => {
+  await using cm = await repository();
+  const blob = await cm.git("rev-parse", "HEAD:deploy/prod.tfvars");
+  await assertFates(cm, {
+    asks: [
+      ...commands`
+        git show HEAD~1 ¦ git log -p ¦ git log -p -2 ¦ git log -n 2 --patch ¦ git log -p -1 --skip=1 ¦ git diff HEAD~2
+        git log -p -1 -S password -- deploy ¦ git log -1 -p --grep Deploy ¦ git show --stat -p HEAD~1 ¦ git show -2
+        git diff HEAD~2 -- '*.tf*' ¦ git diff --cached HEAD~2 ¦ git diff-tree -p HEAD~1 ¦ git reflog -p ¦ git show :/Deploy
+        git -C src diff HEAD~2 ¦ git log -U1 ¦ git log --cc ¦ git diff-index -p HEAD~2 ¦ git show HEAD:src/a.ts HEAD~1
+        git cat-file --batch --batch-all-objects`,
+      `git show ${blob}`,
+      `git cat-file -p ${blob.slice(0, 7)}`,
+    ],
+    allowed: commands`
+      git diff ¦ git diff HEAD~1 ¦ git diff --cached ¦ git show ¦ git log ¦ git log --stat --all ¦ git log -p -1
+      git log -p -- src ¦ git show --stat HEAD~1 ¦ git diff --name-only HEAD~2 ¦ git diff -U10 HEAD~2 -- src README.md
+      git diff HEAD~2 -- . ':!deploy' ¦ git show HEAD~1:README.md ¦ git cat-file -p HEAD ¦ git log -L1,1:src/a.ts
+      git remote -v ¦ cat .git/config`,
+  });
+
+  cm.write("deploy/prod.tfvars", `db_password = "${SECRET}!"\n`);
+  await assertFates(cm, { asks: commands`git diff ¦ git status -vv`, allowed: commands`git diff src ¦ git status` });
+  await cm.git("stash");
+  await assertFates(cm, { asks: commands`git stash show -p ¦ git stash list -p`, allowed: commands`git stash show` });
+  assert.equal(verdictOf(cm, "git add -A && git diff --cached", { allow: ["git add *"] }), "ask");
+
+  await cm.git("remote", "add", "origin", `https://me:${SECRET}@example.invalid/a.git`);
+  const asks = commands`git remote -v ¦ git remote get-url origin ¦ git config remote.origin.url ¦ cat .git/config
+    grep -r origin -A2 .`;
+  await assertFates(cm, { asks, allowed: commands`git remote ¦ git config user.name ¦ rg origin .` });
+});
+
+Deno.test("judging a git command passes none of its own options on to git", async () => {
+  await using cm = await repository();
+  for (
+    const line of commands`git diff --cached=--output=made ¦ git diff -- --output=made ¦ git log -p -n --output=made`
+  ) {
+    verdictOf(cm, line);
+    assert.ok(!cm.exists("made"), line);
+  }
+});
+
+Deno.test("an agent's own search tool is judged like ripgrep, and a folder's grant covers none of its secrets", async () => {
+  await using cm = await repository();
+  cm.write("deploy/eu/id_rsa", SECRET);
+  const search = (pattern, globs = [], folder = "") =>
+    action("read", { paths: [cm.path(folder)], search: { pattern, globs } });
+  const place = context({ workspace: cm.project, env: cm.env });
+  const searches = [
+    search("TODO"),
+    search("API_KEY"),
+    search("db_", ["*.ts"]),
+    search("db_"),
+    search("API", ["*"]),
+    search(null),
+  ];
+  assert.deepEqual(searches.map((one) => judge(one, place).verdict), ["allow", "allow", "allow", "ask", "ask", "ask"]);
+
+  const asked = search("hunter", [], "deploy/eu");
+  assert.equal(judge(asked, { ...place, grants: [{ kind: "read", pattern: "deploy/*" }] }).verdict, "ask");
+  assert.deepEqual(grantsFor(asked, place), [{ kind: "read", pattern: "deploy/eu/id_rsa" }]);
+});
