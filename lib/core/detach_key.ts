@@ -7,6 +7,7 @@ const TOKENS = /\x1b\[20([01])~|\x1d|\x1b\[93(?::\d*)*;(?:5|69|133|197)(?::[12])
 export function detachKeyFinder(): (input: string) => number {
   let pasting = false;
   return (input) => {
+    if (!input.includes("\x1b") && !input.includes("\x1d")) return -1;
     for (const { 1: paste, index } of input.matchAll(TOKENS)) {
       if (paste) pasting = paste === "0";
       else if (!pasting) return index;

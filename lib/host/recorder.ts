@@ -5,7 +5,9 @@ import { replaceFile } from "../store/files.ts";
 import type { Journal } from "../store/journal.ts";
 
 /** How far screen.txt can lag behind, which matters only when the host is killed. */
-const SAVE_SCREEN_MS = 250;
+const SAVE_SCREEN_MS = 500;
+/** From this age on it is saved just after the next output. A save at any other time can be in the way of a key. */
+const SAVE_EARLY_MS = 250;
 /** `screen.updated` is a sign of life, not a way to follow the screen. */
 const ANNOUNCE_SCREEN_MS = 30_000;
 /** On a full disk small writes can succeed between those that fail, and the reports take room too. */
@@ -17,6 +19,7 @@ export class Recorder {
   #screen: Screen;
   #cast: Cast;
   #timer: ReturnType<typeof setTimeout> | null = null;
+  #earlyAt = Infinity;
   #savedText: string | null = null;
   #announcedAt = -Infinity;
   #frozen = false;
@@ -32,7 +35,7 @@ export class Recorder {
 
   /** Output, a resize or a marker. They reach the file in order, also while its oldest part is being dropped. */
   record(code: "o" | "r" | "m", text: string): Promise<void> {
-    this.#timer ??= setTimeout(() => this.#saveScreen(), SAVE_SCREEN_MS);
+    this.#planSave();
     return this.#writing = this.#writing.then(async () => {
       try {
         const trimmed = await this.#cast.append(code, text);
@@ -59,6 +62,15 @@ export class Recorder {
     await this.#writing;
     this.freezeScreen();
     this.#cast.close();
+  }
+
+  #planSave(): void {
+    const now = performance.now();
+    if (this.#timer !== null && now < this.#earlyAt) return;
+    const early = this.#timer !== null;
+    clearTimeout(this.#timer ?? undefined);
+    this.#earlyAt = early ? Infinity : now + SAVE_EARLY_MS;
+    this.#timer = setTimeout(() => this.#saveScreen(), early ? 1 : SAVE_SCREEN_MS);
   }
 
   #saveScreen(): void {

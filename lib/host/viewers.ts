@@ -72,7 +72,7 @@ export class Viewers {
 
     const type = async (input: string): Promise<void> => {
       if (readOnly || !terminal.running) return;
-      if (!UNTYPED.test(input)) claim();
+      if (!input.startsWith("\x1b") || !UNTYPED.test(input)) claim();
       await terminal.type(input);
     };
     const readKeys = async (keys: AsyncGenerator<string>): Promise<void> => {

@@ -1,6 +1,9 @@
 import { Changes } from "../core/async.ts";
 import { libc, readableWithin, ready, shouldRetry } from "./libc.ts";
 
+const encoder = new TextEncoder();
+const NOTHING = new Uint8Array();
+
 /** A terminal's file descriptor, which must not block. Deno has no way of its own to use one. */
 export class Descriptor {
   /** Set once the other side is closed. It can open again. */
@@ -10,6 +13,7 @@ export class Descriptor {
   #polling = { read: false, write: false };
   #readable = false;
   #writing = Promise.resolve();
+  #unfinished = 0;
 
   constructor(readonly fd: number) {}
 
@@ -25,14 +29,14 @@ export class Descriptor {
 
   /** Resolves when the terminal has taken every byte, or can take no more. Writes keep their order. */
   write(text: string): Promise<void> {
+    const bytes = encoder.encode(text);
+    // A key, or its echo, leaves before anything else that is waiting to run.
+    let rest = this.#unfinished ? bytes : this.#writeSome(bytes);
+    if (!rest.length) return this.#writing;
+    this.#unfinished++;
     return this.#writing = this.#writing.then(async () => {
-      let bytes = new TextEncoder().encode(text);
-      while (bytes.length && !this.#stopped) {
-        const count = libc.write(this.fd, bytes, BigInt(bytes.length));
-        if (count >= 0) bytes = bytes.subarray(count);
-        else if (shouldRetry()) await this.#ready("write");
-        else return;
-      }
+      while ((rest = this.#writeSome(rest)).length) await this.#ready("write");
+      this.#unfinished--;
     });
   }
 
@@ -57,6 +61,17 @@ export class Descriptor {
   expectInput(): void {
     this.#readable = !this.#stopped && readableWithin(this.fd, 1);
     this.#changes.notify();
+  }
+
+  /** Returns what has to wait for room. */
+  #writeSome(bytes: Uint8Array<ArrayBuffer>): Uint8Array<ArrayBuffer> {
+    while (bytes.length && !this.#stopped) {
+      const count = libc.write(this.fd, bytes, BigInt(bytes.length));
+      if (count === bytes.length) break;
+      if (count >= 0) bytes = bytes.subarray(count);
+      else return shouldRetry() ? bytes : NOTHING;
+    }
+    return NOTHING;
   }
 
   /** At most one wait in each direction is on another thread, however often it is overtaken. */
