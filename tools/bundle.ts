@@ -2,6 +2,7 @@
 // the program ships as a few files for each role, and still loads only those that it needs.
 import { build, type BuildOptions, type Plugin, stop } from "esbuild";
 import { join } from "node:path";
+import { quickRoutes } from "../lib/cli/quick_routes.ts";
 
 /** As deep as lib/os/self.ts, which finds the program's folder from its own. */
 const FOLDER = "lib/bundle";
@@ -19,10 +20,9 @@ export const BUNDLED = [
   "valibot",
 ];
 
-/** The commands that scripts run most get a single file. */
-export const QUICK_COMMANDS = ["list", "status", "perms", "allow", "deny"];
+/** These get a single file. */
+export const QUICK_COMMANDS: string[] = Object.keys(quickRoutes);
 export const QUICK_ENTRY = `${FOLDER}/quick.js`;
-const NOT_QUICK = /^\.\/commands\/(?!(list|status|perms|decide)\.ts)/;
 
 const leaveOutPackages: Plugin = {
   name: "leave-out-packages",
@@ -34,12 +34,10 @@ const leaveOutPackages: Plugin = {
     }),
 };
 
-const leaveOutSlowParts: Plugin = {
-  name: "leave-out-slow-parts",
+const leaveOutConfigParser: Plugin = {
+  name: "leave-out-config-parser",
   setup(build): void {
-    build.onResolve({ filter: /commands/ }, ({ path }) => NOT_QUICK.test(path) ? { path, external: true } : null);
     build.onResolve({ filter: /^\.\.\/config\/resolve\.ts$/ }, () => ({ path: "./config.js", external: true }));
-    build.onResolve({ filter: /^\.\/zh\.ts$/ }, () => ({ path: "./zh.js", external: true }));
   },
 };
 
@@ -55,19 +53,16 @@ export async function bundle(root: string, stage: string): Promise<void> {
   };
   await build({
     ...options,
-    entryPoints: { main: "main.ts", config: "lib/config/resolve.ts", zh: "lib/i18n/zh.ts" },
+    entryPoints: { main: "main.ts", config: "lib/config/resolve.ts" },
     splitting: true,
     outdir: join(stage, FOLDER),
     plugins: [leaveOutPackages],
   });
   await build({
     ...options,
-    stdin: {
-      contents: 'import { runCli } from "./main.ts"; await runCli(Deno.args);',
-      resolveDir: join(root, "lib/cli"),
-    },
+    entryPoints: ["lib/cli/quick.ts"],
     outfile: join(stage, QUICK_ENTRY),
-    plugins: [leaveOutSlowParts, leaveOutPackages],
+    plugins: [leaveOutConfigParser, leaveOutPackages],
   });
   await stop();
   Deno.writeTextFileSync(join(stage, "main.ts"), `import "./${FOLDER}/main.js";\n`);

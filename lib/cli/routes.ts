@@ -2,11 +2,14 @@
 import { buildRouteMap } from "@stricli/core";
 import { agentRoutes } from "./agent_routes.ts";
 import { jobRoutes } from "./job_routes.ts";
+import { quickRoutes } from "./quick_routes.ts";
 import { runRoutes } from "./run_routes.ts";
 import { sessionRoutes } from "./session_routes.ts";
 import { setupRoutes } from "./setup_routes.ts";
 import { watchRoutes } from "./watch_routes.ts";
 import { workRoutes } from "./work_routes.ts";
+
+const { start, ...lifeRoutes } = sessionRoutes;
 
 export const routes = buildRouteMap({
   docs: {
@@ -15,7 +18,9 @@ export const routes = buildRouteMap({
       "Every command takes --json. --version (-V) prints the version.",
   },
   routes: {
-    ...sessionRoutes,
+    start,
+    ...quickRoutes,
+    ...lifeRoutes,
     ...runRoutes,
     ...watchRoutes,
     ...workRoutes,

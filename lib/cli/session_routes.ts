@@ -30,16 +30,6 @@ export const sessionRoutes = {
     },
     loader: () => import("./commands/start.ts"),
   }),
-  list: buildCommand({
-    docs: { brief: "List the running sessions" },
-    parameters: {},
-    loader: () => import("./commands/list.ts"),
-  }),
-  status: buildCommand({
-    docs: { brief: "Show one session, with its question and pending requests" },
-    parameters: { positional: SESSION },
-    loader: () => import("./commands/status.ts"),
-  }),
   history: buildCommand({
     docs: { brief: "List the ended and orphaned sessions" },
     parameters: { flags: { agent: option(String, "NAME", "Only this agent's, with its own conversations here") } },

@@ -1,26 +1,8 @@
-// Deciding on requests, and dealing with what a session has changed.
+// The policy, and dealing with what a session has changed.
 import { buildCommand, buildRouteMap } from "@stricli/core";
-import { DIR, duration, option, OPTIONAL_SESSION, REQUEST, SESSION, toggle, word } from "./parameters.ts";
+import { DIR, duration, option, SESSION, toggle, word } from "./parameters.ts";
 
 export const workRoutes = {
-  perms: buildCommand({
-    docs: { brief: "Show the requests that wait for a decision" },
-    parameters: { positional: OPTIONAL_SESSION },
-    loader: () => import("./commands/perms.ts"),
-  }),
-  allow: buildCommand({
-    docs: { brief: "Approve a request" },
-    parameters: {
-      flags: { always: toggle("Approve similar requests in this project from now on") },
-      positional: REQUEST,
-    },
-    loader: async () => (await import("./commands/decide.ts")).allow,
-  }),
-  deny: buildCommand({
-    docs: { brief: "Refuse a request" },
-    parameters: { flags: { reason: option(String, "TEXT", "What to tell the agent") }, positional: REQUEST },
-    loader: async () => (await import("./commands/decide.ts")).deny,
-  }),
   policy: buildRouteMap({
     docs: { brief: "Explain a verdict, and manage grants" },
     routes: {

@@ -4,7 +4,7 @@ import manifest from "../../deno.json" with { type: "json" };
 
 export const VERSION: string = manifest.version;
 /** Tells two builds of one version apart: packing dates every file. */
-export const BUILT_AT: number = Deno.statSync(new URL("../../deno.json", import.meta.url)).mtime?.getTime() ?? 0;
+export const BUILT_AT: number = Deno.statSync(`${import.meta.dirname}/../../deno.json`).mtime?.getTime() ?? 0;
 /** Raised when a peer of the version before could misread a message. */
 export const PROTOCOL = 1;
 const MAX_LINE_LENGTH = 64 * 1024 * 1024;
