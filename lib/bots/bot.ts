@@ -16,14 +16,13 @@ import { Outbox } from "./outbox.ts";
 import type { Platform } from "./platform.ts";
 import { loadPlatform } from "./registry.ts";
 import type { Running } from "./running.ts";
-import { Secrets } from "./secrets.ts";
+import type { Secrets } from "./secrets.ts";
 import { followUnstartedRuns } from "./unstarted_runs.ts";
 
 export class Bot implements Running {
   readonly outbox: Outbox = new Outbox(this);
   readonly approvals: Approvals = new Approvals(this);
   readonly settings: BotSettings;
-  readonly secrets: Secrets;
   memory!: Memory;
   platform: Platform | null = null;
   transcriber = BOTS_DEFAULTS.transcriber;
@@ -38,9 +37,13 @@ export class Bot implements Running {
   #startedWith = "";
   #log: (message: string) => void;
 
-  constructor(readonly name: PlatformName, readonly client: Client, log: (message: string) => void) {
+  constructor(
+    readonly name: PlatformName,
+    readonly client: Client,
+    readonly secrets: Secrets,
+    log: (message: string) => void,
+  ) {
     this.settings = { ...BOTS_DEFAULTS[name] };
-    this.secrets = new Secrets(client.home, (message) => this.log(message));
     this.#log = log;
   }
 
@@ -62,7 +65,6 @@ export class Bot implements Running {
     this.t = await loadCatalogue(config.language);
     this.words = this.t === en ? chatEn : chatZh;
     this.transcriber = bots.transcriber;
-    await this.secrets.apply(config, { enabled });
 
     // Who may speak and who listens can change without a new connection.
     const startWith = JSON.stringify([{ ...bots[this.name], allowedUsers: [], subscribers: [] }, this.t.language]);

@@ -2,6 +2,7 @@
 import { clip, escapeLine, escapeText } from "../core/escape.ts";
 import type { Resolution } from "../core/events.ts";
 import type { Request, Session } from "../core/session.ts";
+import { isSecret } from "../policy/secrets.ts";
 import { reasonText } from "../show/reason.ts";
 import type { Button, Card, Choice } from "./platform.ts";
 import type { Running } from "./running.ts";
@@ -26,6 +27,15 @@ export function subjectsOf({ command, paths, diff }: Request): string[] {
   return [command, paths.map(escapeLine).join("\n"), diff].flatMap((text) => text ? [text] : []);
 }
 
+function editsSecrets({ paths, diff }: Request): boolean {
+  return diff !== null && paths.some(isSecret);
+}
+
+/** The same as it may be sent unasked. */
+export function maskedSubjects(bot: Bot, request: Request): string[] {
+  return subjectsOf(editsSecrets(request) ? { ...request, diff: null } : request).map((text) => bot.redact(text));
+}
+
 /** What a reader must know about text that was masked. A pattern for secrets also matches `KEY="$(any command)"`. */
 export function maskWarning(bot: Bot, request: Request): string | null {
   const { words } = bot;
@@ -34,6 +44,7 @@ export function maskWarning(bot: Bot, request: Request): string | null {
   if (kind === "command" && command && syntaxIn(command) !== syntaxIn(bot.redact(command))) {
     return words.card.maskedCode(id);
   }
+  if (editsSecrets(request)) return words.card.secretFile(id);
   return subjectsOf(request).some((text) => bot.redact(text) !== text) ? words.card.masked(id) : null;
 }
 
@@ -53,8 +64,8 @@ export function approvalCard(bot: Bot, request: Request, session: Session): Card
 
   let room = Math.min(bot.platform?.limits.card ?? Infinity, MAX_CARD_BYTES) - RESERVED_BYTES - byteLength(facts);
   let missing = 0;
-  const code = subjectsOf(request).flatMap((subject): Card["blocks"] => {
-    const whole = escapeText(bot.redact(subject));
+  const code = maskedSubjects(bot, request).flatMap((subject): Card["blocks"] => {
+    const whole = escapeText(subject);
     const text = room > 0 ? headOf(whole, room) : "";
     room -= byteLength(text);
     missing += whole.length - text.length;

@@ -31,13 +31,38 @@ export class Exchange {
   readonly selection: string | null;
   /** The reply keeps its secrets, apart from the bots' own. */
   raw = false;
+  /** The command whose `raw` form has what this reply hides. */
+  unmaskedBy: CommandName | null = null;
+  /** The session that the reply is about. */
+  #subject: string | null = null;
+  #hasMasked = false;
 
   constructor(readonly bot: Running, readonly message: Inbound, readonly thread: Thread) {
     this.selection = bot.memory.selection(message);
   }
 
   reply(text: string): void {
-    this.bot.outbox.say(this.message.chat, this.#mask(text));
+    const { bot: { outbox, words }, message: { chat } } = this;
+    outbox.say(chat, this.mask(text));
+    if (!this.#hasMasked) return;
+    this.#hasMasked = false;
+    // It is a message of its own, so that a screen stays as it is.
+    const original = this.unmaskedBy && !this.raw ? `/${this.unmaskedBy} ${this.#subject} raw` : null;
+    outbox.say(chat, words.masked(original));
+  }
+
+  /** A reply is masked as it is sent. This is for a part that is cut or quoted first, which could disguise a secret. */
+  mask(text: string, options?: { screen: boolean }): string {
+    const { secrets } = this.bot;
+    const masked = this.raw ? secrets.maskOwn(text) : secrets.mask(text, options);
+    this.#hasMasked ||= masked !== text;
+    return masked;
+  }
+
+  /** `instead` stands for a text that is secret as a whole. */
+  withhold(text: string, instead: string): string {
+    this.#hasMasked ||= !this.raw;
+    return this.raw ? text : instead;
   }
 
   usage(name: CommandName): Complaint {
@@ -47,7 +72,7 @@ export class Exchange {
   /** The first page of a text, with a note if there is more. */
   page(text: string): string {
     const { platform, words } = this.bot;
-    const whole = this.#mask(text);
+    const whole = this.mask(text);
     const head = headOf(whole, Math.min(PAGE.bytes, PAGE.messages * (platform?.limits.text ?? Infinity)));
     const unread = this.thread.unread = whole.slice(head.length);
     return unread ? `${head.replace(/\n?$/, "\n")}${words.more(unread.length)}` : head;
@@ -73,6 +98,7 @@ export class Exchange {
     if (!session) throw new Complaint(this.bot.words.noSelection);
     const found = await this.bot.client.call("status", { session });
     await this.bot.secrets.learn(found);
+    this.#subject = found.id;
     return found;
   }
 
@@ -94,11 +120,16 @@ export class Exchange {
   drive(session: string, options?: { select: boolean }): void {
     this.bot.memory.drive(this.message, session, options);
   }
-
-  #mask(text: string): string {
-    return this.raw ? this.bot.secrets.maskOwn(text) : this.bot.mask(text);
-  }
 }
 
 /** Returns the reply, or nothing if it has sent its own. */
 export type Command = (exchange: Exchange, rest: string) => string | void | Promise<string | void>;
+
+/** Lets a command about a session end in `raw`. */
+export function withRaw(name: CommandName, command: Command): Command {
+  return (exchange, rest) => {
+    exchange.raw = /(^|\s)raw$/i.test(rest);
+    exchange.unmaskedBy = name;
+    return command(exchange, exchange.raw ? rest.slice(0, -"raw".length).trimEnd() : rest);
+  };
+}

@@ -81,7 +81,7 @@ export class Inbox {
       return true;
     } catch (error) {
       bot.log(`in ${message.chat} ${message.user}: ${message.id}: ${bot.redact(messageOf(error))}`);
-      const text = error instanceof Complaint ? error.message : escapeLine(bot.redact(Failure.from(error).in(bot.t)));
+      const text = error instanceof Complaint ? error.message : escapeLine(Failure.from(error).in(bot.t));
       new Exchange(bot, message, thread).reply(text);
       return false;
     } finally {

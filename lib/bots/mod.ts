@@ -4,14 +4,17 @@ import { enabledPlatforms, type PlatformName, PLATFORMS } from "../config/bots.t
 import type { Config } from "../config/schema.ts";
 import { Port } from "../os/port.ts";
 import { Bot } from "./bot.ts";
+import { Secrets } from "./secrets.ts";
 import { answerWebhook } from "./webhook.ts";
 
 export class Bots {
   readonly bots: Record<PlatformName, Bot>;
   readonly webhooks: Port;
+  #secrets: Secrets;
 
   constructor(client: Client, log: (message: string) => void) {
-    const entries = PLATFORMS.map((name) => [name, new Bot(name, client, log)]);
+    this.#secrets = new Secrets(client.home, (message) => log(`bots: ${message}`));
+    const entries = PLATFORMS.map((name) => [name, new Bot(name, client, this.#secrets, log)]);
     this.bots = Object.fromEntries(entries);
     this.webhooks = new Port(
       (request) => answerWebhook(Object.values(this.bots), request),
@@ -20,6 +23,7 @@ export class Bots {
   }
 
   async apply(config: Config): Promise<void> {
+    await this.#secrets.apply(config);
     await Promise.all(Object.values(this.bots).map((bot) => bot.apply(config)));
     const wanted = enabledPlatforms(config.bots).some((name) => config.bots[name].mode === "webhook");
     await this.webhooks.moveTo(wanted ? { hostname: config.bots.host, port: config.bots.port } : null);

@@ -23,7 +23,7 @@ export interface Running {
   readonly t: Catalogue;
   readonly words: ChatWords;
   log(message: string): void;
-  /** Masks every known secret, which no message may hold. */
+  /** Masks every secret that is known or evident. */
   mask(text: string): string;
   /** Masks those and all that looks like one, for what is sent unasked. */
   redact(text: string): string;

@@ -11,13 +11,13 @@ const commands: Record<CommandName, [form: string, purpose: string]> = {
   resume: ["/resume <id>", "start an ended session again"],
   list: ["/list", "the running sessions"],
   history: ["/history", "the sessions that have ended"],
-  status: ["/status [id]", "its state"],
-  summary: ["/summary [id] [minutes]", "done, doing, blocked, next"],
-  progress: ["/progress [id]", "its latest tool calls"],
-  jobs: ["/jobs [id], /jobs stop [id] <job>", "list its jobs, or stop one"],
-  screen: ["/screen [id]", "its screen"],
-  diff: ["/diff [id]", "its changes"],
-  reply: ["/reply [id]", "the agent's last answer"],
+  status: ["/status [id] [raw]", "its state"],
+  summary: ["/summary [id] [minutes] [raw]", "done, doing, blocked, next"],
+  progress: ["/progress [id] [raw]", "its latest tool calls"],
+  jobs: ["/jobs [id] [raw], /jobs stop [id] <job>", "list its jobs, or stop one"],
+  screen: ["/screen [id] [raw]", "its screen"],
+  diff: ["/diff [id] [raw]", "its changes"],
+  reply: ["/reply [id] [raw]", "the agent's last answer"],
   more: ["/more", "the next part of a long answer"],
   say: ["/say <id> <message>", "send a message to any session"],
   keys: ["/keys [id] <command or keys…>", "type into its terminal"],
@@ -26,7 +26,7 @@ const commands: Record<CommandName, [form: string, purpose: string]> = {
   "set-mode": ["/set-mode [id] <mode>", "switch the agent's own mode"],
   set: ["/set [id] <key> <value>", "change one of the agent's settings"],
   perms: ["/perms [id]", "the pending requests"],
-  show: ["/show <request> [raw]", "all of a request; raw leaves secrets unmasked"],
+  show: ["/show <request> [raw]", "all of a request"],
   allow: ["/allow <request>", "approve once"],
   always: ["/always <request>", "approve, and the like from now on"],
   deny: ["/deny <request> [reason]", "refuse"],
@@ -37,7 +37,8 @@ const commands: Record<CommandName, [form: string, purpose: string]> = {
 
 export const chatEn = {
   commands,
-  helpEnd: "With a session selected, every message that does not start with / goes to its agent.",
+  helpEnd:
+    "With a session selected, every message that does not start with / goes to its agent. raw leaves secrets unmasked.",
   usage: (form: string) => `Usage: ${form}`,
   unknownCommand: (word: string, selected: boolean) =>
     `There is no command /${word}. See /help.${
@@ -74,6 +75,9 @@ export const chatEn = {
     }`,
 
   more: (characters: number) => `… ${characters} more characters: send /more`,
+  masked: (original: string | null) =>
+    `Secrets in that answer are hidden.${original ? ` To show them to everyone in this chat: ${original}` : ""}`,
+  secretFile: "(Not shown: this file's name says that it holds secrets.)",
   noMore: "There is no more.",
   morePending: (count: number) => `${count} more are pending. Answer these, then send /perms again.`,
   notPending: (request: string) => `${request} is not pending. See /perms.`,
@@ -104,6 +108,8 @@ export const chatEn = {
     masked: (id: string) => `What looks like a secret is masked as ********. To see it: /show ${id} raw`,
     maskedCode: (id: string) =>
       `⚠ The part masked as ******** holds shell syntax, and may run commands. Read it before you approve: /show ${id} raw`,
+    secretFile: (id: string) =>
+      `⚠ The change is not shown, as the file's name says that it holds secrets. To see it: /show ${id} raw`,
     handled: (by: string, decision: string) => `Handled by ${by}: ${decision}`,
     lapsed: "Cancelled: it lapsed unanswered, and nothing ran",
   },

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { keysIn } from "../../lib/bots/commands/actions.ts";
+import { maskSolid, placesOf, solid } from "../../lib/bots/masking.ts";
 import { ALIASES, parse, wordsOf } from "../../lib/bots/parse.ts";
-import { maskAcrossRows } from "../../lib/bots/secrets.ts";
 import { byteLength, split } from "../../lib/bots/split.ts";
 import { chatZh } from "../../lib/i18n/chat_zh.ts";
 
@@ -65,6 +65,7 @@ Deno.test("a secret is masked wherever a row breaks it, and the text around it s
   await check(fc.property(anyText, anyText, fc.integer({ min: 1, max: 11 }), breaks, (before, after, at, gap) => {
     const secret = "correcthorse";
     const text = before + secret.slice(0, at) + gap + secret.slice(at) + after;
-    assert.equal(maskAcrossRows(text, ["horse", secret]), `${before}********${gap && `${gap}********`}${after}`);
+    const masked = maskSolid(text, placesOf(["horse", secret], solid(text)));
+    assert.equal(masked, `${before}********${gap && `${gap}********`}${after}`);
   }));
 });

@@ -65,7 +65,8 @@ export const actions = {
     if (!text) throw exchange.usage("keys");
     exchange.drive(id);
     const { screen } = await client.call("keys", { session: id, keys: keysIn(text), ...exchange.signed() });
-    return screen.trimEnd() || words.blankScreen;
+    exchange.unmaskedBy = "screen";
+    return exchange.mask(screen.trimEnd(), { screen: true }) || words.blankScreen;
   },
   async abort(exchange, selector) {
     const { client, t } = exchange.bot;

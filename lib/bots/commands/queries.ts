@@ -7,10 +7,11 @@ import { timeline } from "../../show/timeline.ts";
 import { transcriptOf } from "../../show/transcript.ts";
 import { savedText } from "../../show/worktree.ts";
 import { sessionLabel } from "../cards.ts";
-import type { Command, Exchange } from "../exchange.ts";
+import { type Command, type Exchange, withRaw } from "../exchange.ts";
 import { questionText } from "../notices.ts";
 import { wordsOf } from "../parse.ts";
 import { quoted } from "../transport/plain.ts";
+import { diff } from "./diff.ts";
 import { jobLine } from "./jobs.ts";
 
 const CALLS_SHOWN = 20;
@@ -32,92 +33,93 @@ async function summary(exchange: Exchange, text: string): Promise<string> {
     [`${heading}:`, ...lines.map((line) => `  ${line}`)].join("\n")
   );
   const written = result.written ? [t.summary.written, quoted(escapeText(result.written))] : [];
-  return exchange.page(exchange.bot.redact([...sections, ...written].join("\n")));
+  return exchange.page([...sections, ...written].join("\n"));
+}
+
+async function status(exchange: Exchange, selector: string): Promise<string> {
+  const { bot } = exchange;
+  const { t } = bot;
+  const session = await exchange.session(selector);
+  const { id, state, phase, pending, queued, error, usage, question, stalled } = session;
+  const jobs = session.jobs ? await bot.client.call("jobs", { session: id }) : [];
+  const fact = (label: keyof typeof t.labels, value: string | number | null | false): string | false =>
+    Boolean(value) && `${t.labels[label]}: ${value}`;
+  const facts = exchange.lines([
+    `${BADGES[state]} ${sessionLabel(session)}: ${t.states[state]}`,
+    fact("phase", phase && t.phases[phase]),
+    fact("pending", pending && `${pending} (/perms ${id})`),
+    fact("queued", queued),
+    fact("error", error),
+    fact("stalled", stalled && t.stalled(stalled)),
+    fact("jobs", session.jobs),
+    ...jobs.filter((job) => job.state === "running").map((job) => `  ${jobLine(exchange, job)}`),
+    fact("parent", session.parent),
+    fact("exit", state === "exited" && exitText(session)),
+    fact("mode", session.mode),
+    fact("model", session.model),
+    fact("permissions", session.permissionMode),
+    fact("agentGrants", session.agentGrants.join(", ")),
+    fact("project", shortPath(session.project)),
+    fact("branch", session.branch),
+    fact("age", age(session.startedAt)),
+    fact("usage", usage.input + usage.output > 0 && t.usage(usage)),
+    ...savedText(t, session),
+  ]);
+  return question ? `${facts}\n${questionText(bot, session, question)}` : facts;
+}
+
+async function progress(exchange: Exchange, selector: string): Promise<string> {
+  const { bot } = exchange;
+  const { t } = bot;
+  const { id, mode, usage } = await exchange.session(selector);
+  let [total, latest] = [0, [] as string[]];
+  for await (const calls of timeline(bot.client, id)) {
+    total += calls.length;
+    const lines = calls.slice(-CALLS_SHOWN).map(({ ok, tool, title, durationMs }) =>
+      `${ok === null ? "·" : ok ? "✓" : "✗"} ${tool}  ${
+        title === tool ? "" : clip(exchange.mask(title), TITLE_SHOWN)
+      }` +
+      (durationMs === null ? "" : ` (${(durationMs / 1000).toFixed(1)}s)`)
+    );
+    latest = [...latest, ...lines].slice(-CALLS_SHOWN);
+  }
+  const { done } = await bot.client.call("summary", { session: id, env: {}, language: "en", rulesOnly: true });
+  return exchange.lines([
+    total > CALLS_SHOWN && bot.words.earlierCalls(total - CALLS_SHOWN),
+    ...latest,
+    !total && (mode === "pty" ? t.noToolsInPty : t.noTools),
+    done.files.length > 0 && t.summary.files(done.files.join(", ") + (done.moreFiles ? ", …" : "")),
+    `${t.labels.usage}: ${t.usage(usage)}`,
+  ]);
+}
+
+async function screen(exchange: Exchange, selector: string): Promise<string> {
+  const { bot } = exchange;
+  const { id } = await exchange.session(selector);
+  const { screen } = await bot.client.call("screen", { session: id });
+  const text = screen === null ? await transcriptOf(bot, id) : exchange.mask(screen, { screen: true });
+  return text.trimEnd() || bot.words.blankScreen;
+}
+
+async function reply(exchange: Exchange, selector: string): Promise<string> {
+  const { client, words } = exchange.bot;
+  const { id } = await exchange.session(selector);
+  const text = await lastAnswer(client, id);
+  return text ? exchange.page(escapeText(text)) : words.noReply(id);
+}
+
+function more(exchange: Exchange): string {
+  // It was masked, or not, with its first page.
+  exchange.raw = true;
+  return exchange.page(exchange.thread.unread) || exchange.bot.words.noMore;
 }
 
 export const queries = {
-  summary,
-  async status(exchange, selector) {
-    const { bot } = exchange;
-    const { t } = bot;
-    const session = await exchange.session(selector);
-    const { id, state, phase, pending, queued, error, usage, question, stalled } = session;
-    const jobs = session.jobs ? await bot.client.call("jobs", { session: id }) : [];
-    const fact = (label: keyof typeof t.labels, value: string | number | null | false): string | false =>
-      Boolean(value) && `${t.labels[label]}: ${value}`;
-    const facts = exchange.lines([
-      `${BADGES[state]} ${sessionLabel(session)}: ${t.states[state]}`,
-      fact("phase", phase && t.phases[phase]),
-      fact("pending", pending && `${pending} (/perms ${id})`),
-      fact("queued", queued),
-      fact("error", error && bot.redact(error)),
-      fact("stalled", stalled && bot.redact(t.stalled(stalled))),
-      fact("jobs", session.jobs),
-      ...jobs.filter((job) => job.state === "running").map((job) => `  ${jobLine(bot, job)}`),
-      fact("parent", session.parent),
-      fact("exit", state === "exited" && exitText(session)),
-      fact("mode", session.mode),
-      fact("model", session.model),
-      fact("permissions", session.permissionMode),
-      fact("agentGrants", session.agentGrants.join(", ")),
-      fact("project", shortPath(session.project)),
-      fact("branch", session.branch),
-      fact("age", age(session.startedAt)),
-      fact("usage", usage.input + usage.output > 0 && t.usage(usage)),
-      ...savedText(t, session),
-    ]);
-    return question ? `${facts}\n${questionText(bot, session, question)}` : facts;
-  },
-  async progress(exchange, selector) {
-    const { bot } = exchange;
-    const { t } = bot;
-    const { id, mode, usage } = await exchange.session(selector);
-    let [total, latest] = [0, [] as string[]];
-    for await (const calls of timeline(bot.client, id)) {
-      total += calls.length;
-      const lines = calls.slice(-CALLS_SHOWN).map(({ ok, tool, title, durationMs }) =>
-        `${ok === null ? "·" : ok ? "✓" : "✗"} ${tool}  ${title === tool ? "" : clip(bot.redact(title), TITLE_SHOWN)}` +
-        (durationMs === null ? "" : ` (${(durationMs / 1000).toFixed(1)}s)`)
-      );
-      latest = [...latest, ...lines].slice(-CALLS_SHOWN);
-    }
-    const { done } = await bot.client.call("summary", { session: id, env: {}, language: "en", rulesOnly: true });
-    return exchange.lines([
-      total > CALLS_SHOWN && bot.words.earlierCalls(total - CALLS_SHOWN),
-      ...latest,
-      !total && (mode === "pty" ? t.noToolsInPty : t.noTools),
-      done.files.length > 0 && t.summary.files(done.files.join(", ") + (done.moreFiles ? ", …" : "")),
-      `${t.labels.usage}: ${t.usage(usage)}`,
-    ]);
-  },
-  async screen(exchange, selector) {
-    const { bot } = exchange;
-    const { id } = await exchange.session(selector);
-    const { screen } = await bot.client.call("screen", { session: id });
-    return (screen ?? await transcriptOf(bot, id)).trimEnd() || bot.words.blankScreen;
-  },
-  async diff(exchange, selector) {
-    const { client, t } = exchange.bot;
-    const { id: session } = await exchange.session(selector);
-    const { env } = await exchange.caller();
-    const { files, patch, truncated, skipped } = await client.call("diff", { session, env });
-    const counts = exchange.lines([
-      ...files.map(({ path, added, removed }) => `+${added ?? "?"} -${removed ?? "?"} ${path}`),
-      !files.length && t.noChanges,
-      truncated && t.diffCut,
-      skipped.length > 0 && t.diffSkipped(skipped.join(", ")),
-    ]);
-    return exchange.page(`${counts}\n\n${escapeText(patch)}`.trimEnd());
-  },
-  async reply(exchange, selector) {
-    const { client, words } = exchange.bot;
-    const { id } = await exchange.session(selector);
-    const text = await lastAnswer(client, id);
-    return text ? exchange.page(escapeText(text)) : words.noReply(id);
-  },
-  more(exchange) {
-    // It was masked, or not, with its first page.
-    exchange.raw = true;
-    return exchange.page(exchange.thread.unread) || exchange.bot.words.noMore;
-  },
+  summary: withRaw("summary", summary),
+  status: withRaw("status", status),
+  progress: withRaw("progress", progress),
+  screen: withRaw("screen", screen),
+  diff: withRaw("diff", diff),
+  reply: withRaw("reply", reply),
+  more,
 } satisfies Record<string, Command>;

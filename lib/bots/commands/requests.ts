@@ -1,5 +1,5 @@
 import { escapeText } from "../../core/escape.ts";
-import { maskWarning, subjectsOf } from "../cards.ts";
+import { maskedSubjects, maskWarning, subjectsOf } from "../cards.ts";
 import { type Command, Complaint, type Exchange } from "../exchange.ts";
 import { lineageOf } from "../family.ts";
 import { firstWord } from "../parse.ts";
@@ -58,7 +58,7 @@ export const requests = {
     if (!request) throw new Complaint(exchange.lines([bot.words.notPending(id)]));
     // A value that only passes for a secret can be the very word that makes a command dangerous.
     exchange.raw = raw;
-    const subjects = subjectsOf(request).map((subject) => quoted(escapeText(raw ? subject : bot.redact(subject))));
+    const subjects = (raw ? subjectsOf(request) : maskedSubjects(bot, request)).map((text) => quoted(escapeText(text)));
     return exchange.page([id, !raw && maskWarning(bot, request), ...subjects].filter(Boolean).join("\n\n"));
   },
 } satisfies Record<string, Command>;

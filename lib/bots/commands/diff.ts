@@ -1,0 +1,35 @@
+import { escapeText } from "../../core/escape.ts";
+import { isSecret } from "../../policy/secrets.ts";
+import type { Exchange } from "../exchange.ts";
+
+const HEADER = "diff --git ";
+
+/** Unless the file was renamed, the header has its one name twice. Git puts an unusual name in quotes. */
+function namesIn(header: string, part: string): string[] {
+  const renamed = Array.from(part.matchAll(/\nrename (?:from|to) ([^\n]*)/g), ([, name]) => name!);
+  const twice = header.slice(HEADER.length);
+  return (renamed.length ? renamed : [twice.slice(0, twice.length / 2)]).map((name) => name.replace(/^"|"$/g, ""));
+}
+
+function withoutSecretFiles(exchange: Exchange, patch: string): string {
+  // Not `^`, which also matches after a carriage return within a file's line.
+  return patch.split(/(?<=\n)(?=diff --git )/).map((part) => {
+    const header = part.split("\n", 1)[0]!;
+    const instead = `${header}\n${exchange.bot.words.secretFile}\n`;
+    return namesIn(header, part).some(isSecret) ? exchange.withhold(part, instead) : part;
+  }).join("");
+}
+
+export async function diff(exchange: Exchange, selector: string): Promise<string> {
+  const { client, t } = exchange.bot;
+  const { id: session } = await exchange.session(selector);
+  const { env } = await exchange.caller();
+  const { files, patch, truncated, skipped } = await client.call("diff", { session, env });
+  const counts = exchange.lines([
+    ...files.map(({ path, added, removed }) => `+${added ?? "?"} -${removed ?? "?"} ${path}`),
+    !files.length && t.noChanges,
+    truncated && t.diffCut,
+    skipped.length > 0 && t.diffSkipped(skipped.join(", ")),
+  ]);
+  return exchange.page(`${counts}\n\n${escapeText(withoutSecretFiles(exchange, patch))}`.trimEnd());
+}
