@@ -2,7 +2,6 @@ import { messageOf } from "../core/async.ts";
 import type { AgentWords } from "../i18n/agent_en.ts";
 import { failure } from "../i18n/failure.ts";
 import { abortable } from "./abortable.ts";
-import { hiding } from "./api_key.ts";
 import { compact } from "./compaction.ts";
 import { Conversation } from "./conversation.ts";
 import { added, type Emit, type Mode, NO_TOKENS, type RunResult } from "./events.ts";
@@ -55,7 +54,7 @@ export class Agent implements AsyncDisposable {
   }
 
   private constructor(options: AgentOptions, settings: Settings, transcript: Transcript) {
-    const { home, place, config, permission, endpoint, words, hooks = {}, mcpServers = {} } = settings;
+    const { home, place, config, permission, endpoint, secrets, words, hooks = {}, mcpServers = {} } = settings;
     const { workspace: cwd, env } = place;
     const { approval = "read-only", alwaysAsk = false, ask = () => null } = options;
     const saved = options.resume === undefined ? null : transcript.load();
@@ -67,8 +66,8 @@ export class Agent implements AsyncDisposable {
     [this.#options, this.#transcript, this.#warnings] = [options, transcript, settings.warnings];
     this.#mode = saved?.mode ?? options.mode ?? "default";
     this.#conversation = new Conversation(saved?.messages, (entry) => transcript.append(entry));
-    this.#memory = config.memory ? new Memory(home, place.project.root, endpoint) : null;
-    this.#servers = new McpServers(mcpServers, { cwd, env, words, warn });
+    this.#memory = config.memory ? new Memory(home, place.project.root, endpoint, secrets.hide) : null;
+    this.#servers = new McpServers(mcpServers, { cwd, env, secrets, words, warn });
     this.#engine = {
       endpoint,
       gate,
@@ -76,11 +75,11 @@ export class Agent implements AsyncDisposable {
       maxTurns: config.maxTurns,
       tools: () => toolsWith(this.#servers.tools, config),
       hooks: {
-        ...{ hooks, cwd, env, sessionId: this.id, timeoutMs: config.hookTimeoutMs },
+        ...{ hooks, cwd, env, secrets, sessionId: this.id, timeoutMs: config.hookTimeoutMs },
         onFailure: (event, reason) => warn(words.hookFailed(event, reason)),
       },
       surroundings: {
-        ...{ cwd, env, words, ask, mode, hide: hiding(endpoint.apiKey) },
+        ...{ cwd, env, words, ask, mode, secrets, hide: secrets.hide },
         setMode: (mode) => this.mode = mode,
         restricts: () => gate.restricts(),
       },

@@ -8,6 +8,7 @@ import type { CallInfo, Emit } from "./events.ts";
 import type { Gate } from "./gate.ts";
 import { type HookSetting, runHooks } from "./hooks.ts";
 import { argumentsOf, type ToolCall } from "./messages.ts";
+import { marksIn } from "./secrets.ts";
 import type { Output, Step, Surroundings, Tool, ToolContext } from "./tools/tool.ts";
 
 const MAX_AT_ONCE = 8;
@@ -32,7 +33,11 @@ async function prepare(call: ToolCall, tool: Tool | undefined, id: string, calle
   const input = argumentsOf(call);
   if (!input) throw new Error(`The arguments are not a complete JSON object: ${clip(call.arguments, 200)}`);
   const delegate: ToolContext["delegate"] = (task) => caller.delegate(id, task);
-  return { input, ...await tool.prepare(input, { ...surroundings, callId: id, signal, emit, seen, delegate }) };
+  const step = await tool.prepare(input, { ...surroundings, callId: id, signal, emit, seen, delegate });
+  // A command or a server would take the mark for the value, and might store it in the secret's place.
+  const [mark] = marksIn(step.action?.command ?? "");
+  if (mark) throw new Error(`${mark} only stands for a secret. In a command, name its variable instead.`);
+  return { input, ...step };
 }
 
 function failed(error: unknown): Output {

@@ -6,6 +6,7 @@ import { MAX_MESSAGE_BYTES } from "../core/limits.ts";
 import { parseIfWhole } from "../store/files.ts";
 import { abortable } from "./abortable.ts";
 import { bounded } from "./bounded.ts";
+import type { Secrets } from "./secrets.ts";
 import { runShell } from "./shell.ts";
 
 const QUOTED = 500;
@@ -47,6 +48,7 @@ export interface HookSetting {
   sessionId: string;
   cwd: string;
   env: Record<string, string>;
+  secrets: Secrets;
   onFailure(event: HookEvent, reason: string): void;
 }
 
@@ -59,7 +61,7 @@ export interface HookResult {
 }
 
 async function call(hook: Hook, input: HookInput, setting: HookSetting, signal: AbortSignal): Promise<unknown> {
-  const { cwd, env, timeoutMs } = setting;
+  const { cwd, env, secrets, timeoutMs } = setting;
   const tooLate = `no answer within ${timeoutMs} ms`;
   if (typeof hook === "function") {
     const late = new AbortController();
@@ -68,7 +70,15 @@ async function call(hook: Hook, input: HookInput, setting: HookSetting, signal: 
     if (!await settlesWithin(output, timeoutMs)) late.abort(new Error(tooLate));
     return await output ?? {};
   }
-  const options = { cwd, env, timeoutMs, signal, input: JSON.stringify(input), maxOutput: 8 * MAX_MESSAGE_BYTES };
+  const options = {
+    cwd,
+    env,
+    secrets,
+    timeoutMs,
+    signal,
+    input: JSON.stringify(input),
+    maxOutput: 8 * MAX_MESSAGE_BYTES,
+  };
   const { code, stdout, stderr } = await runShell(hook, options);
   if (code === null) throw new Error(tooLate);
   if (code !== 0) throw new Error(`exit code ${code}. ${clip((stderr || stdout).trim(), QUOTED)}`.trim());

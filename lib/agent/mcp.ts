@@ -3,6 +3,7 @@ import type { Transport } from "@modelcontextprotocol/client";
 import type { McpServerConfig } from "../config/builtin.ts";
 import { messageOf, settlesWithin } from "../core/async.ts";
 import type { AgentWords } from "../i18n/agent_en.ts";
+import type { Secrets } from "./secrets.ts";
 import type { Tool } from "./tools/tool.ts";
 
 /** How long the first message waits for them. One that `npx` has to download joins later. */
@@ -14,12 +15,13 @@ export type McpServerSpec = McpServerConfig | { server: { connect(transport: Tra
 export interface ServerContext {
   cwd: string;
   env: Record<string, string>;
+  secrets: Secrets;
   /** Aborts when the session ends. */
   signal: AbortSignal;
   onTools(tools: Tool[]): void;
 }
 
-export interface McpOptions extends Pick<ServerContext, "cwd" | "env"> {
+export interface McpOptions extends Pick<ServerContext, "cwd" | "env" | "secrets"> {
   words: AgentWords;
   warn(message: string): void;
 }
@@ -56,7 +58,7 @@ export class McpServers {
   }
 
   async #serve(name: string, spec: McpServerSpec): Promise<void> {
-    const { cwd, env, warn, words } = this.#options;
+    const { cwd, env, secrets, warn, words } = this.#options;
     const { signal } = this.#ending;
     const answered = Promise.withResolvers<void>();
     const onTools = (tools: Tool[]): void => answered.resolve(void this.#tools.set(name, tools));
@@ -65,7 +67,7 @@ export class McpServers {
     try {
       // The library takes longer to load than a session does to open, and would hold up the answer to that.
       await new Promise((resolve) => setTimeout(resolve));
-      await (await import("./mcp_server.ts")).useServer(name, spec, { cwd, env, signal, onTools });
+      await (await import("./mcp_server.ts")).useServer(name, spec, { cwd, env, secrets, signal, onTools });
     } catch (error) {
       if (!signal.aborted) warn(words.serverFailed(name, messageOf(error)));
     }

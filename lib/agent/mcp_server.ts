@@ -14,8 +14,8 @@ import manifest from "../../deno.json" with { type: "json" };
 import { messageOf } from "../core/async.ts";
 import { sha256 } from "../os/hash.ts";
 import { abortable } from "./abortable.ts";
-import { Bounded } from "./bounded.ts";
 import type { McpServerSpec, ServerContext } from "./mcp.ts";
+import type { Capture } from "./secrets.ts";
 import type { Tool } from "./tools/tool.ts";
 
 const CONNECT_MS = 60_000;
@@ -25,7 +25,7 @@ const CALL_MS = 30 * 60_000;
 const MAX_NAME = 64;
 const LAST_WORDS = 600;
 
-async function transportOf(spec: McpServerSpec, { cwd, env }: ServerContext, stderr: Bounded): Promise<Transport> {
+async function transportOf(spec: McpServerSpec, { cwd, env }: ServerContext, stderr: Capture): Promise<Transport> {
   if ("server" in spec) {
     const [ours, theirs] = InMemoryTransport.createLinkedPair();
     await spec.server.connect(theirs);
@@ -105,7 +105,7 @@ export async function useServer(name: string, spec: McpServerSpec, context: Serv
     listChanged: { tools: { onChanged: (_, tools) => tools && offer(tools) } },
   });
   const gone = new Promise<void>((resolve) => client.onclose = resolve);
-  const stderr = new Bounded(LAST_WORDS);
+  const stderr = context.secrets.capture(LAST_WORDS);
   const transport = await transportOf(spec, context, stderr);
   try {
     // An event stream that never names its endpoint is covered by no timeout of the library's.
@@ -115,7 +115,7 @@ export async function useServer(name: string, spec: McpServerSpec, context: Serv
     await abortable(gone, signal);
     throw new Error("it has closed the connection");
   } catch (error) {
-    throw new Error(`${messageOf(error)} ${stderr}`.trim(), { cause: error });
+    throw new Error(`${messageOf(error)} ${stderr.end()}`.trim(), { cause: error });
   } finally {
     await transport.close();
   }

@@ -9,13 +9,13 @@ import { callerEnv } from "../os/self.ts";
 import { type Place, projectOf } from "../policy/project.ts";
 import { ifPresent } from "../store/files.ts";
 import { Home } from "../store/home.ts";
-import { withoutKey } from "./api_key.ts";
 import type { Emit, Mode } from "./events.ts";
 import type { Approval } from "./gate.ts";
 import type { Hook } from "./hooks.ts";
 import type { McpServerSpec } from "./mcp.ts";
 import { endpointOf } from "./model/endpoint.ts";
 import type { Endpoint } from "./model/types.ts";
+import { API_KEY, Secrets, secretsOf, withoutKey } from "./secrets.ts";
 import type { Asker } from "./tools/tool.ts";
 
 /** The config's `builtin` keys override it. Rules, hooks, servers and disabled tools add to it. */
@@ -50,6 +50,7 @@ export interface Settings extends Pick<AgentOptions, "hooks" | "mcpServers"> {
   config: BuiltinConfig;
   permission: Config["permission"];
   endpoint: Endpoint;
+  secrets: Secrets;
   words: AgentWords;
   /** What a person should know about these settings. */
   warnings: string[];
@@ -64,7 +65,8 @@ export async function settingsOf(options: AgentOptions): Promise<Settings> {
   const home = await Home.open(options.home);
   const cwd = realDir(options.cwd ?? ".");
   const projectDir = realDir(options.project ?? cwd);
-  const { config: { builtin, permission, language, env: configured }, project } = resolveConfig(home, projectDir);
+  const { config: whole, project } = resolveConfig(home, projectDir);
+  const { builtin, permission, language, env: configured } = whole;
   const given = Object.entries(options).filter(([key, value]) => key in builtin && value !== undefined);
   const rules = (
     kind: keyof BuiltinConfig["rules"],
@@ -83,17 +85,21 @@ export async function settingsOf(options: AgentOptions): Promise<Settings> {
   const env = withoutKey(fullEnv, endpoint.apiKey, endpoint.keyVariable);
   const words = agentWords(await loadCatalogue(language, env));
   const ignored = project?.ignored.map(({ path }) => path.join(".")).join(", ");
+  const mcpServers = { ...builtin.mcpServers, ...options.mcpServers };
+  const outside = Object.entries(mcpServers).flatMap(([name, spec]) => "server" in spec ? [] : [[name, spec] as const]);
+  const secrets = secretsOf({ ...whole, builtin: { ...builtin, mcpServers: Object.fromEntries(outside) } }, fullEnv);
   return {
     home,
     place: { project: await projectOf(projectDir, env), workspace: cwd, env },
     config,
     permission,
     endpoint,
+    secrets: new Secrets([[API_KEY, endpoint.apiKey], ...secrets]),
     words,
     hooks: Object.fromEntries(
       HOOK_EVENTS.map((event) => [event, [...builtin.hooks[event], ...options.hooks?.[event] ?? []]]),
     ),
-    mcpServers: { ...builtin.mcpServers, ...options.mcpServers },
+    mcpServers,
     // Whoever names the project has read its config, and said this already.
     warnings: ignored && !options.project ? [words.untrusted(project!.file, ignored)] : [],
   };

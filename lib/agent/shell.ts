@@ -3,7 +3,7 @@ import { settlesWithin } from "../core/async.ts";
 import { signalProcess } from "../os/processes.ts";
 import { which } from "../os/which.ts";
 import { abortable } from "./abortable.ts";
-import { Bounded } from "./bounded.ts";
+import type { Capture, Secrets } from "./secrets.ts";
 
 const GRACE_MS = 1000;
 /** A process that has left the group can hold the pipe open. */
@@ -20,6 +20,8 @@ const FED = `cm_input=$(command -p head -n 1); ${WATCH}; printf '%s\\n' "$cm_inp
 export interface ShellOptions {
   cwd: string;
   env: Record<string, string>;
+  /** They are hidden in the output. */
+  secrets: Secrets;
   timeoutMs: number;
   signal: AbortSignal;
   /** One line for its stdin. With it, stderr is kept apart from stdout. */
@@ -35,7 +37,7 @@ export interface ShellResult {
 }
 
 export async function runShell(line: string, options: ShellOptions): Promise<ShellResult> {
-  const { cwd, env, timeoutMs, signal, input, maxOutput } = options;
+  const { cwd, env, secrets, timeoutMs, signal, input, maxOutput } = options;
   signal.throwIfAborted();
   const child = new Deno.Command("/bin/sh", {
     args: ["-c", input === undefined ? MERGED : FED, "sh", which("bash", env, "/") ?? "/bin/sh", "-c", line],
@@ -48,11 +50,11 @@ export async function runShell(line: string, options: ShellOptions): Promise<She
     detached: true,
   }).spawn();
   const lifeline = child.stdin.getWriter();
-  const [stdout, stderr] = [new Bounded(maxOutput), new Bounded()];
+  const [stdout, stderr] = [secrets.capture(maxOutput), secrets.capture()];
   const enough = new AbortController();
-  const collect = (stream: ReadableStream<Uint8Array>, into: Bounded): Promise<void> => {
+  const collect = (stream: ReadableStream<Uint8Array>, into: Capture): Promise<void> => {
     const decoder = new TextDecoder();
-    const write = (chunk: Uint8Array): void => void into.add(decoder.decode(chunk, { stream: true }));
+    const write = (chunk: Uint8Array): void => into.add(decoder.decode(chunk, { stream: true }));
     return stream.pipeTo(new WritableStream({ write }), { signal: enough.signal });
   };
   const drained = Promise.allSettled([
@@ -74,5 +76,5 @@ export async function runShell(line: string, options: ShellOptions): Promise<She
     enough.abort();
     await Promise.allSettled([lifeline.abort(), drained, child.status]);
   }
-  return { code, stdout: `${stdout}`, stderr: `${stderr}` };
+  return { code, stdout: stdout.end(), stderr: stderr.end() };
 }

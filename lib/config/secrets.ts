@@ -2,21 +2,24 @@ import { maskSecret } from "../core/secrets.ts";
 import { botSecrets } from "./bots.ts";
 import type { Config } from "./schema.ts";
 
-/** The secrets that the config and an environment are known to hold, for `redact`. */
-export function secretsIn(
-  { summarizer, bots, auth, env, agents, builtin }: Config,
+/** The settings that are secrets by definition. */
+export function keysOf({ summarizer, bots, auth, builtin }: Config): [name: string, value: string][] {
+  const keys = { "summarizer.apiKey": summarizer.apiKey ?? "", "builtin.apiKey": builtin.apiKey ?? "", ...auth };
+  return [...Object.entries(keys), ...botSecrets(bots).map((value): [string, string] => ["bots", value])];
+}
+
+/** The variables of an environment, and the variables and headers in the config. Any of them may be a secret. */
+export function variablesOf(
+  { env, agents, builtin }: Config,
   callerEnv: Record<string, string>,
-): string[] {
+): [name: string, value: string][] {
   const servers = Object.values(builtin.mcpServers).flatMap(({ env = {}, headers = {} }) => [env, headers]);
-  const variables = [env, callerEnv, ...servers, ...Object.values(agents).map((agent) => agent.env ?? {})].flatMap(
-    Object.entries<string>,
-  );
-  const masked = variables.filter(([name, value]) => !/^(OLD)?PWD$/.test(name) && maskSecret(name, value) !== value);
-  return [
-    summarizer.apiKey ?? "",
-    builtin.apiKey ?? "",
-    ...botSecrets(bots),
-    ...Object.values(auth),
-    ...masked.map(([, value]) => value),
-  ];
+  const all = [callerEnv, env, ...servers, ...Object.values(agents).map((agent) => agent.env ?? {})];
+  return all.flatMap(Object.entries<string>).filter(([name]) => !/^(OLD)?PWD$/.test(name));
+}
+
+/** The secrets that the config and an environment are known to hold, for `redact`. */
+export function secretsIn(config: Config, callerEnv: Record<string, string>): string[] {
+  const masked = variablesOf(config, callerEnv).filter(([name, value]) => maskSecret(name, value) !== value);
+  return [...keysOf(config), ...masked].map(([, value]) => value);
 }

@@ -140,9 +140,8 @@ const ABOUT = /^(?:id|url|uri|endpoint|host|name|user|username|file|path|dir|typ
 /** Whether a variable's or a header's name says that it holds a secret, as GITHUB_TOKEN_WORK does. */
 export function namesSecret(name: string): boolean {
   const words = wordsOfName(name);
-  if (ABOUT.test(words.at(-1) ?? "")) return false;
-  return /^(?:authorization|cookie)$/.test(words.at(-1) ?? "") ||
-    words.some((_, index) => kindOfName(words.slice(0, index + 1)));
+  if (/(?:^|_)(?:authorization|cookie|dsn|webhook|webhook_url)$/.test(words.join("_"))) return true;
+  return !ABOUT.test(words.at(-1) ?? "") && words.some((_, index) => kindOfName(words.slice(0, index + 1)));
 }
 
 const NAMED = new RegExp(

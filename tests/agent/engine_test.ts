@@ -32,7 +32,7 @@ for (const protocol of PROTOCOLS) {
 
     cm.model.next.push(...Array.from({ length: 6 }, () => refusal(500, "down", soon)), refusal(401, `Bad key ${KEY}`));
     await assert.rejects(agent.run("hello"), { kind: "passing", message: "500 down" });
-    await assert.rejects(agent.run("hello"), { kind: "auth", message: "401 Bad key [API key hidden]" });
+    await assert.rejects(agent.run("hello"), { kind: "auth", message: "401 Bad key [secret hidden: API key]" });
     await assert.rejects(agent.run("@@limit"), { kind: "limit", resetsAt: /^20/ });
     assert.equal(cm.model.requests.length, 11);
   });

@@ -153,7 +153,7 @@ Deno.test("a hosted session", async (t) => {
     cm.write("notes.txt", `key ${KEY}\n`);
     const script = [call("TodoWrite", { todos }), call("Read", { file_path: "notes.txt" }), "@@run cat notes.txt"];
     script.push(call("Edit", { file_path: "notes.txt", old_string: "key ", new_string: "Key " }));
-    assert.match(await say(cm, id, script.join("\n")), /\[x\] Look\n\[>\] Mend.*API key hidden/);
+    assert.match(await say(cm, id, script.join("\n")), /\[x\] Look\n\[>\] Mend.*secret hidden: API key/);
     assert.equal(cm.read("notes.txt"), `Key ${KEY}\n`);
     assert.equal((await cm.exec(["grep", "-rl", KEY, cm.home])).stdout, "");
   });

@@ -5,11 +5,11 @@ import { Failure } from "../../i18n/failure.ts";
 import { ifPresent, makePrivateDir, namesIn, parseIfWhole, removeIfPresent, replaceFile } from "../../store/files.ts";
 import type { Home } from "../../store/home.ts";
 import { tryLock } from "../../store/lock.ts";
-import { type Hide, hiding } from "../api_key.ts";
 import { asText } from "../compaction.ts";
 import type { Message } from "../messages.ts";
 import { askAside, type AskOptions } from "../model/model.ts";
 import type { Endpoint } from "../model/types.ts";
+import type { Hide } from "../secrets.ts";
 import { Transcript } from "../transcript.ts";
 import { MemoryStore } from "./store.ts";
 
@@ -48,10 +48,10 @@ export class Memory {
   #pending: string;
   #hide: Hide;
 
-  constructor(readonly home: Home, projectRoot: string, readonly endpoint: Endpoint) {
+  constructor(readonly home: Home, projectRoot: string, readonly endpoint: Endpoint, hide: Hide) {
     this.#store = new MemoryStore(home, projectRoot);
     this.#pending = `${this.#store.dir}/pending`;
-    this.#hide = hiding(endpoint.apiKey);
+    this.#hide = hide;
   }
 
   recall(): string[] {

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Protocol } from "../../config/builtin.ts";
 import { randomHex } from "../../core/ids.ts";
-import { hiding } from "../api_key.ts";
 import type { Emit, Tokens } from "../events.ts";
 import type { AssistantMessage, Message, ToolCall } from "../messages.ts";
+import { API_KEY, Secrets } from "../secrets.ts";
 import { ModelError, modelErrorOf } from "./errors.ts";
 import type { Endpoint, Prompt, Reply, Stream } from "./types.ts";
 
@@ -66,7 +66,7 @@ async function attempt(endpoint: Endpoint, prompt: Prompt, { signal, emit }: Ask
   } catch (error) {
     signal.throwIfAborted();
     const stalled = new Error(`The model sent nothing for ${SILENCE_MS / 1000} seconds`);
-    throw modelErrorOf(silence.signal.aborted ? stalled : error, hiding(endpoint.apiKey));
+    throw modelErrorOf(silence.signal.aborted ? stalled : error, new Secrets([[API_KEY, endpoint.apiKey]]).hide);
   } finally {
     clearTimeout(timer);
   }

@@ -18,11 +18,12 @@ export const bash = defineTool({
     description: z.string().optional().describe("What it is for, in a few words"),
     timeout: z.int().min(1).max(MAX_MS).default(DEFAULT_MS).describe("In milliseconds"),
   },
-  prepare: ({ command, timeout: timeoutMs }, { cwd, env, signal }) => ({
+  prepare: ({ command, timeout: timeoutMs }, { cwd, env, secrets, signal }) => ({
     title: command,
     action: { kind: "command", command, cwd },
     async run() {
-      const { code, stdout } = await runShell(command, { cwd, env: { ...env, ...UNATTENDED }, timeoutMs, signal });
+      const options = { cwd, env: { ...env, ...UNATTENDED }, secrets, timeoutMs, signal };
+      const { code, stdout } = await runShell(command, options);
       if (code === 0) return { text: stdout, ok: true, exitCode: code };
       const end = code === null ? `[Stopped: it ran longer than ${timeoutMs} ms.]` : `[Exit code ${code}]`;
       return { text: `${stdout.trimEnd()}\n${end}`.trimStart(), ok: false, exitCode: code ?? undefined };

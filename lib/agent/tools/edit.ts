@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import * as z from "zod";
 import { sha256 } from "../../os/hash.ts";
+import { marksIn } from "../secrets.ts";
 import { bytesOf, MAX_FILE_BYTES, realPath, writeAtomically } from "./files.ts";
 import { replaced, rewritten } from "./replace.ts";
 import { absolute, defineTool, pathArgument, type Step, type ToolContext } from "./tool.ts";
@@ -48,9 +49,12 @@ export const write = defineTool({
   input: { file_path: pathArgument, content: z.string() },
   prepare: (input, context) =>
     changing(input, context, (before) => {
-      if (before === null) return input.content;
-      if (context.hide(before) === before) return rewritten(before, input.content);
-      throw new Error("The file holds the API key, which is hidden from you and would be lost. Use Edit.");
+      const { secrets, hide } = context;
+      const after = secrets.edit(before ?? "", [input.content], rewritten);
+      const kept = new Set(marksIn(hide(after)));
+      const lost = marksIn(hide(before ?? "")).find((mark) => !kept.has(mark) && !before!.includes(mark));
+      if (lost) throw new Error(`The file holds ${lost}, which would be lost. Keep that mark in it, or use Edit.`);
+      return after;
     }, input.content),
 });
 
@@ -69,6 +73,8 @@ export const edit = defineTool({
     changing(input, context, (before) => {
       if (before === null) throw new Error(`${input.file_path} does not exist. Use Write to create it.`);
       if (input.old_string === input.new_string) throw new Error("old_string and new_string are the same.");
-      return replaced(before, input.old_string, input.new_string, { all: input.replace_all });
+      const change = (text: string, old: string, replacement: string): string =>
+        replaced(text, old, replacement, { all: input.replace_all });
+      return context.secrets.edit(before, [input.old_string, input.new_string], change);
     }),
 });

@@ -3,9 +3,9 @@ import * as z from "zod";
 import type { TOOL_NAMES } from "../../config/builtin.ts";
 import type { Action } from "../../core/session.ts";
 import type { AgentWords } from "../../i18n/agent_en.ts";
-import type { Hide } from "../api_key.ts";
 import type { CallInfo, Emit, Mode } from "../events.ts";
 import type { ToolSpec } from "../model/types.ts";
+import type { Hide, Secrets } from "../secrets.ts";
 
 export interface Question {
   text: string;
@@ -24,6 +24,7 @@ export interface Surroundings {
   /** Without the API key. */
   env: Record<string, string>;
   words: AgentWords;
+  secrets: Secrets;
   hide: Hide;
   ask: Asker;
   mode(): Mode;
