@@ -9,7 +9,7 @@ import type { PolicyContext } from "../policy/types.ts";
 import type { Home } from "../store/home.ts";
 import { abortable } from "./abortable.ts";
 import type { CallInfo, Mode } from "./events.ts";
-import { JOB_TOOLS, type Rule, ruleFor } from "./rules.ts";
+import { type Rule, ruleFor, strictestRule } from "./rules.ts";
 import type { Step } from "./tools/tool.ts";
 
 export interface ApprovalRequest {
@@ -68,11 +68,7 @@ export class Gate {
     const context = contextOf(home, place, permission);
     const named = { kind: "tool", command: JSON.stringify(call.input) } as const;
     const action: Action = { ...NOTHING, tool: call.tool, ...step.action ?? named };
-    const { command } = call.input;
-    const asBash = JOB_TOOLS.includes(call.tool) && typeof command === "string" &&
-      ruleFor(rules, { ...NOTHING, kind: "command", tool: "Bash", command, cwd: place.workspace }, context);
-    const own = ruleFor(rules, action, context);
-    const rule = asBash && asBash.decision !== "allow" && own?.decision !== "deny" ? asBash : own;
+    const rule = strictestRule(rules, action, call.input.command, context);
     if (rule?.decision === "deny") return `The user's rule "${rule.text}" denies this.`;
     // The task list and the like touch nothing outside the conversation.
     if (!step.action && rule?.decision !== "ask") return null;

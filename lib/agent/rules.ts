@@ -1,4 +1,5 @@
 // The per-tool rules. One that allows matches strictly, and one that asks or denies matches liberally.
+import { resolve } from "node:path";
 import { type BuiltinConfig, RULE } from "../config/builtin.ts";
 import type { Action } from "../core/session.ts";
 import { MCP_SERVER } from "../core/tool_names.ts";
@@ -9,6 +10,7 @@ import { inspect } from "../policy/inspect.ts";
 import { judge } from "../policy/judge.ts";
 import { fitsPieces, resemblesCommand } from "../policy/pattern.ts";
 import { isSecret } from "../policy/secrets.ts";
+import { globPaths } from "../policy/shell/glob.ts";
 import type { PolicyContext } from "../policy/types.ts";
 import { realPath } from "./tools/files.ts";
 
@@ -85,4 +87,45 @@ export function ruleFor(rules: Rule[], action: Action, context: PolicyContext): 
     if (action.kind === "command") return coversCommand(rule, action, context, rules);
     return (action.kind === "fetch" ? coversUrl : fits)(pattern, action.command ?? "");
   });
+}
+
+function isFile(path: string): boolean {
+  try {
+    return Deno.statSync(path).isFile;
+  } catch {
+    // Most words are no path at all, which the system says in many ways.
+    return false;
+  }
+}
+
+/** The reads and writes that a line spells out. Whatever file is among a command's words counts as read. */
+function* filesNamedIn(line: Action, context: PolicyContext): Iterable<Action> {
+  const findings = inspect(line, context);
+  // A `cd` may fail, or stand in a subshell, so a word is tried in the workspace too.
+  let entered = context.workspace;
+  for (const { kind, words } of findings.needs) {
+    if (kind === "edit" || kind === "read") yield { ...line, kind, paths: words };
+    if (kind !== "command") continue;
+    const given = words.slice(1).map((word) => word.replace(/^-[\w-]+=/, ""));
+    const paths = [...new Set([context.workspace, entered])].flatMap((folder) =>
+      given.flatMap((word) => [word, ...globPaths(word, folder, findings)]).map((word) => resolve(folder, word))
+    );
+    if (words[0] === "cd") entered = paths.at(-1) ?? entered;
+    for (const path of paths.filter(isFile)) yield { ...line, kind: "read", paths: [path] };
+  }
+}
+
+/** The strictest rule for a call. A shell line is also held back by the rules for Bash, and for the files that it names. */
+export function strictestRule(rules: Rule[], action: Action, line: unknown, context: PolicyContext): Rule | undefined {
+  const found = new Set([ruleFor(rules, action, context)]);
+  const strict = rules.filter(({ decision }) => decision !== "allow");
+  if (["Bash", ...JOB_TOOLS].includes(action.tool) && typeof line === "string") {
+    const asBash: Action = { ...action, kind: "command", tool: "Bash", command: line, cwd: context.workspace };
+    const forFiles = strict.filter(({ tool }) => ["Read", "Edit", "Write"].includes(tool));
+    found.add(ruleFor(strict, asBash, context));
+    for (const file of forFiles.length ? filesNamedIn(asBash, context) : []) {
+      found.add(ruleFor(forFiles, file, context));
+    }
+  }
+  return rules.find((rule) => found.has(rule));
 }

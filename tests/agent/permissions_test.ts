@@ -74,3 +74,16 @@ Deno.test("a denial that is written from the repository's top holds in a subfold
   });
   assert.match((await use("Read", { file_path: "customers/a.txt" })).output, /denies this/);
 });
+
+Deno.test("a rule for a file also holds for a command that names it", async () => {
+  await using cm = await withModel();
+  cm.write("customers/a.txt", "private\n");
+  cm.write("hr/pay", "private\n");
+  Deno.symlinkSync("customers/a.txt", cm.path("link"));
+  const { use } = await cm.agent({ rules: { deny: ["Read(customers/*)", "Edit(README.md)"], ask: ["Read(hr/pay)"] } });
+  const outputOf = async (command) => (await use("Bash", { command })).output;
+  const denied = ["cat customers/a.txt", "head -1 link", "cat c*/*", "cd customers && cat a.txt", "echo > README.md"];
+  for (const command of denied) assert.match(await outputOf(command), /denies this/, command);
+  assert.match(await outputOf("sh -c 'cat hr/pay'"), /Only a person/);
+  assert.equal(await outputOf(`cat README.md; ls customers; : ${"x".repeat(5000)} "$HOME"`), "demo\na.txt\n");
+});
