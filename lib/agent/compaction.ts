@@ -40,8 +40,8 @@ function keptFrom(messages: Message[], { contextWindow }: Endpoint): number {
 
 async function summarise(messages: Message[], endpoint: Endpoint, options: AskOptions, share: number): Promise<string> {
   try {
-    const { message } = await askAside(endpoint, INSTRUCTIONS, asText(messages, endpoint, share), options);
-    if (message.text.trim()) return message.text;
+    const { message, stop } = await askAside(endpoint, INSTRUCTIONS, asText(messages, endpoint, share), options);
+    if (stop !== "refusal" && message.text.trim()) return message.text;
     throw new ModelError("refused", "The conversation is too long, and the model wrote no summary of it");
   } catch (error) {
     // The model's window is smaller than the config says.

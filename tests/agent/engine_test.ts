@@ -145,3 +145,24 @@ Deno.test("AGENTS.md is read from the repository's top down, unless it links to 
   assert.doesNotMatch(text, /Private/);
   assert.match(agent.ofType("warning")[0].message, /a\/AGENTS.md was not read/);
 });
+
+Deno.test("a reply that the server broke off is asked for again", async () => {
+  await using cm = await withModel({ protocol: "chat" });
+  const agent = await cm.agent();
+  for (const reason of ["error", "insufficient_system_resource"]) {
+    cm.model.next.push(eventStream([chunk({ content: "The answer is" }), chunk({}, reason)]));
+    assert.equal((await agent.run("hello")).text, "pong");
+  }
+});
+
+Deno.test("a refusal to summarise does not take the conversation's place", async () => {
+  await using cm = await withModel({ protocol: "chat" });
+  const agent = await cm.agent();
+  await agent.run("hello");
+  cm.model.next.push(
+    eventStream([chunk({ content: "The user" }), chunk({}, "content_filter")]),
+    eventStream([chunk({ refusal: "I cannot help with that." }), chunk({}, "stop")]),
+  );
+  for (const _ of [1, 2]) await assert.rejects(agent.compact(), /no summary/);
+  assert.deepEqual(agent.messages.map(({ text }) => text), ["hello", "pong"]);
+});

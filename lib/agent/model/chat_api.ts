@@ -27,6 +27,8 @@ interface CallDelta {
 }
 
 const STOPS: Record<string, Reply["stop"]> = { length: "max_tokens", content_filter: "refusal" };
+/** OpenRouter's and DeepSeek's reasons for a reply that they have broken off. */
+const BROKEN_OFF = ["error", "insufficient_system_resource"];
 
 function paramOf(message: Message): OpenAI.ChatCompletionMessageParam {
   const { text } = message;
@@ -73,6 +75,7 @@ export const stream: Stream = async (endpoint, { system, messages, tools }, { si
 
   const reply: Reply = { text: "", calls: [], stop: null, tokens: NO_TOKENS };
   const native: Native = {};
+  let refused = false;
   for await (const { choices, usage } of chunks) {
     onAlive();
     if (usage) {
@@ -81,8 +84,11 @@ export const stream: Stream = async (endpoint, { system, messages, tools }, { si
       reply.tokens = tokensOf(usage.prompt_tokens, cached, usage.completion_tokens, reasoning);
     }
     const choice = choices?.[0];
-    if (choice?.finish_reason) reply.stop = STOPS[choice.finish_reason] ?? "end_turn";
     const delta: Delta = choice?.delta ?? {};
+    refused ||= Boolean(delta.refusal);
+    const reason = choice?.finish_reason;
+    if (reason && BROKEN_OFF.includes(reason)) throw new Error(`The server broke off its reply (${reason})`);
+    if (reason) reply.stop = refused ? "refusal" : STOPS[reason] ?? "end_turn";
     const text = delta.content || delta.refusal || "";
     onDelta("thought", delta.reasoning_content || delta.reasoning || "");
     onDelta("text", text);

@@ -41,9 +41,11 @@ export const stream: Stream = async (endpoint, { system, messages, tools, cacheK
 
   const reply: Reply = { text: "", calls: [], stop: null, tokens: NO_TOKENS };
   const items: OpenAI.Responses.ResponseOutputItem[] = [];
+  let refused = false;
   for await (const event of events) {
     onAlive();
     if (event.type === "response.output_text.delta" || event.type === "response.refusal.delta") {
+      refused ||= event.type === "response.refusal.delta";
       reply.text += event.delta;
       onDelta("text", event.delta);
     } else if (event.type === "response.reasoning_summary_text.delta") onDelta("thought", event.delta);
@@ -64,7 +66,7 @@ export const stream: Stream = async (endpoint, { system, messages, tools, cacheK
         usage?.output_tokens_details?.reasoning_tokens,
       ];
       reply.tokens = tokensOf(usage?.input_tokens, cached, usage?.output_tokens, reasoning);
-      reply.stop = !cut ? "end_turn" : cut.reason === "content_filter" ? "refusal" : "max_tokens";
+      reply.stop = refused || cut?.reason === "content_filter" ? "refusal" : cut ? "max_tokens" : "end_turn";
     }
   }
   return { ...reply, native: items.some(({ type }) => type === "reasoning") ? items : undefined };
