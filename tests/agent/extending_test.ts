@@ -1,7 +1,7 @@
 import { McpServer } from "@modelcontextprotocol/server";
 import assert from "node:assert/strict";
 import * as z from "zod";
-import { AgentClient } from "../../lib/agent/mod.ts";
+import { AgentClient, serve } from "../../lib/agent/mod.ts";
 import { HOOK_EVENTS } from "../../lib/config/builtin.ts";
 import { eventually, gone, killHard } from "../support/processes.ts";
 import { BINARY, jsonLines, ROOT } from "../support/sandbox.ts";
@@ -151,4 +151,23 @@ Deno.test("the manual's example runs as it is shown", async () => {
   ]);
   assert.equal(stderr, "[mcp__clock__now]\n[Bash]\n");
   assert.match(stdout, /^DONE: 20\S+Z \| Permission was denied.*\n\(end_turn after 2 turns\)\n$/);
+});
+
+Deno.test("facts are not merged into one that is too long to keep", async () => {
+  await using cm = await withModel({ builtin: { memory: true } });
+  const many = (from) => facts(...Array.from({ length: 10 }, (_, index) => `Fact ${from + index}.`));
+  for (const answers of [[many(0)], [many(10), facts("Fact 0.", "All the others. ".repeat(40))]]) {
+    await using agent = await cm.agent();
+    await agent.run("hello");
+    cm.model.next.push(...answers);
+  }
+  assert.equal((await cm.json("memory", "list")).length, 20);
+});
+
+Deno.test("a signal that has aborted already stops a client's run, and a server", async () => {
+  await using cm = await withModel();
+  const signal = AbortSignal.abort();
+  await using client = await AgentClient.inProcess({ cwd: cm.project }, cm.options);
+  assert.equal((await client.run("hello", { signal })).stopReason, "cancelled");
+  await serve({ readable: new ReadableStream(), writable: new WritableStream() }, { ...cm.options, signal });
 });

@@ -115,6 +115,7 @@ export async function serve(stream: Stream, { signal, ...options }: ServeOptions
     .onNotification("session/cancel", ({ params }) => sessions.get(params.sessionId)?.cancel())
     .connect(stream);
 
+  if (signal?.aborted) connection.close();
   signal?.addEventListener("abort", () => connection.close());
   await connection.closed;
   await Promise.allSettled(opening);

@@ -76,7 +76,7 @@ export class Memory {
         const known = this.recall().map((fact) => `- ${fact}\n`).join("");
         const conversation = redact(asText(said, this.endpoint));
         const facts = await this.#ask(EXTRACT, `Known already:\n${known}\nThe conversation:\n${conversation}`, options);
-        this.#store.add(facts?.slice(0, MAX_NEW_FACTS) ?? []);
+        this.#store.add(facts?.filter((fact) => this.#isKept(fact)).slice(0, MAX_NEW_FACTS) ?? []);
       }
       removeIfPresent(`${this.#pending}/${id}`);
     }
@@ -107,14 +107,15 @@ export class Memory {
     // What a person has forgotten or edited meanwhile must stay so.
     if (JSON.stringify(this.#store.list()) !== JSON.stringify(all)) return;
     replaceFile(stamp, "");
-    if (!facts?.length) return;
+    // A merged fact that cannot be kept would take all that went into it along.
+    if (!facts?.length || !facts.every((fact) => this.#isKept(fact))) return;
     this.#store.add(facts);
     this.#store.remove(old.filter(({ text }) => !facts.includes(text)));
   }
 
   async #ask(instructions: string, text: string, options: AskOptions): Promise<string[] | null> {
     const { message, stop } = await askAside(this.endpoint, instructions, text, options);
-    return stop === "end_turn" ? factsIn(message.text)?.filter((fact) => this.#isKept(fact)) ?? null : null;
+    return stop === "end_turn" ? factsIn(message.text) : null;
   }
 
   #isKept(fact: string): boolean {
