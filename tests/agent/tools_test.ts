@@ -140,6 +140,7 @@ Deno.test("WebFetch asks, is bounded, and stays on the approved host", async () 
   const other = listen(cm, () => new Response(`${++strayed}`));
   const pages = {
     "/": () => new Response("<script>no()</script><p>Caf&eacute;</p>", { headers: { "content-type": "text/html" } }),
+    "/odd": () => new Response("Café", { headers: { "content-type": "text/plain; charset=utf8mb4" } }),
     "/moved": () => new Response(null, { status: 302, headers: { location: "/" } }),
     "/away": () => Response.redirect(other),
     "/endless": () => new Response(new ReadableStream({ pull: (it) => it.enqueue(new Uint8Array(65536).fill(97)) })),
@@ -148,10 +149,11 @@ Deno.test("WebFetch asks, is bounded, and stays on the approved host", async () 
   const asked = [];
   const { use } = await cm.agent({ approval: ({ call }) => asked.push(call.input.url) > 0 });
   assert.equal((await use("WebFetch", { url: `${site}/moved` })).output, "Café");
+  assert.equal((await use("WebFetch", { url: `${site}/odd` })).output, "Café");
   fails(await use("WebFetch", { url: `${site}/away` }), /redirects to .* not approved/);
   assert.match((await use("WebFetch", { url: `${site}/endless` })).output, /only the first \d+ bytes were fetched/);
   fails(await use("WebFetch", { url: `file://${cm.path("README.md")}` }), /Not an http/);
-  assert.deepEqual([asked.length, strayed], [3, 0]);
+  assert.deepEqual([asked.length, strayed], [4, 0]);
 });
 
 Deno.test("sub-agents get the same limits, and one in the background reports with an event", async () => {

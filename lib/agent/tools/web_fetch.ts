@@ -9,8 +9,18 @@ const TEXTUAL = /^$|^text\/|json|xml|javascript|yaml|toml/i;
 /** The converter recurses. */
 const MAX_HTML_DEPTH = 200;
 
+/** Servers name character sets that do not exist. Such a page is most often UTF-8. */
+function decoderFor(type: string): TextDecoder {
+  try {
+    return new TextDecoder(/charset="?([\w-]+)/i.exec(type)?.[1]);
+  } catch (error) {
+    if (error instanceof RangeError) return new TextDecoder();
+    throw error;
+  }
+}
+
 async function bodyOf(response: Response, type: string): Promise<string> {
-  const decoder = new TextDecoder(/charset="?([\w-]+)/i.exec(type)?.[1]);
+  const decoder = decoderFor(type);
   let [text, size] = ["", 0];
   for await (const chunk of response.body ?? []) {
     text += decoder.decode(chunk.subarray(0, MAX_BYTES - size), { stream: true });
