@@ -68,7 +68,7 @@ for (const [name, StandIn] of [["dingtalk", DingTalk], ["qq", Qq]]) {
       assert.match((await server.next(/\/allow cm_/)).text, /│ .*a\.txt[^]*│ \+done/);
       const { buttons: [allow, , deny] } = await server.next(hasButtons);
 
-      await server.tap(allow, stranger);
+      for (let count = 0; count < 7; count++) await server.tap(allow, stranger);
       await server.next(/not on this bot's allowlist/);
       assert.deepEqual([(await cm.json("perms")).length, cm.exists("a.txt")], [1, false]);
 
@@ -77,6 +77,7 @@ for (const [name, StandIn] of [["dingtalk", DingTalk], ["qq", Qq]]) {
       await server.next(/already handled/);
       assert.match((await server.next(TURN_DONE)).text, /a\.txt/);
       assert.equal(cm.read("a.txt"), "done");
+      assert.ok(server.delivered.filter(({ text }) => /allowlist/.test(text)).length <= 5);
       assert.deepEqual((await cm.events(id, "--type", "permission.resolved")).map(({ decision }) => decision), [
         "allow",
       ]);

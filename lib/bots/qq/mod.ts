@@ -19,6 +19,8 @@ import { openWebhook } from "./webhook.ts";
 const LIMITS = { text: 4000, card: 3000 };
 /** How long buttons are left out after QQ has said that this bot may not send them. */
 const BUTTONS_PAUSE_MS = 60 * 60_000;
+/** QQ has no toasts, so a stranger could otherwise fill a group with refusals by tapping. */
+const REFUSAL_PAUSE_MS = 60 * 60_000;
 
 function missingKeys(settings: BotSettings): (keyof BotSettings)[] {
   const needed: (keyof BotSettings)[] = [
@@ -39,6 +41,7 @@ function start(context: PlatformContext): Platform {
   const api = new Api(settings);
   const sender = new Sender(api, log);
   const taps = new Recent<true>();
+  const refusedAt = new Recent<number>();
   let noButtonsUntil = 0;
 
   async function send(chat: string, text: string): Promise<void> {
@@ -55,6 +58,10 @@ function start(context: PlatformContext): Platform {
   async function answerTap(id: string, tap: Tap): Promise<void> {
     const { ok, toast } = await context.onTap(tap);
     await api.confirmTap(id, ok).catch((error) => log(`a tap could not be confirmed: ${describe(error)}`));
+    if (!ok && !settings.allowedUsers.includes(tap.user)) {
+      if (Date.now() - (refusedAt.get(tap.user) ?? 0) < REFUSAL_PAUSE_MS) return;
+      refusedAt.set(tap.user, Date.now());
+    }
     await send(tap.chat, toast);
   }
 
