@@ -7,7 +7,7 @@ import { Conversation } from "./conversation.ts";
 import { added, type Emit, type Mode, NO_TOKENS, type RunResult } from "./events.ts";
 import { Gate } from "./gate.ts";
 import { runHooks } from "./hooks.ts";
-import { type Engine, type Run, runLoop } from "./loop.ts";
+import { type Engine, type Outcome, type Run, runLoop } from "./loop.ts";
 import { McpServers } from "./mcp.ts";
 import { Memory } from "./memory/memory.ts";
 import { type Image, type Message, note } from "./messages.ts";
@@ -23,8 +23,6 @@ export interface RunOptions {
   signal?: AbortSignal;
   images?: Image[];
 }
-
-type Outcome = Omit<RunResult, "tokens">;
 
 /** One conversation with the built-in agent. */
 export class Agent implements AsyncDisposable {

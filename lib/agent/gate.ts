@@ -40,6 +40,12 @@ export interface GateOptions {
 const NOTHING = { command: null, cwd: null, paths: [], diff: null };
 const PLANNING = "Plan mode only allows reading. Present a plan with ExitPlanMode first.";
 
+/** Only `true` approves, whatever else an untyped caller returns. */
+export function answerOf(decision: Decision | undefined): Exclude<Decision, boolean> {
+  const { allow, reason } = typeof decision === "object" ? decision : { allow: decision, reason: undefined };
+  return { allow: allow === true, reason };
+}
+
 function onlyReads(action: Action, context: PolicyContext): boolean {
   return judge({ ...action, ownRule: undefined }, { ...context, allow: [], grants: [] }).basis === "read";
 }
@@ -98,7 +104,7 @@ export class Gate {
     const automatic = alwaysAsk ? null : automaticDecision(mode, judgement, action);
     if (automatic) return automatic.decision === "allow" ? null : noActions;
     const answer = await abortable(approval({ call, rule: action.ownRule, needsPerson, reason }, signal), signal);
-    const { allow, reason: why } = typeof answer === "object" ? answer : { allow: answer, reason: undefined };
-    return allow === true ? null : `Permission was denied${why ? `: ${why}` : "."} Do not try to get round it.`;
+    const { allow, reason: why } = answerOf(answer);
+    return allow ? null : `Permission was denied${why ? `: ${why}` : "."} Do not try to get round it.`;
   }
 }

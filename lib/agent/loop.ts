@@ -21,7 +21,7 @@ export interface Engine extends Pick<Caller, "surroundings" | "gate" | "hooks"> 
 }
 
 export type Run = Pick<Caller, "conversation" | "signal" | "emit" | "parent">;
-type Outcome = Omit<RunResult, "tokens">;
+export type Outcome = Omit<RunResult, "tokens">;
 
 /** The mode is told in a message, because a change to the system prompt would void the cache. */
 function tellMode(conversation: Conversation, mode: Mode): void {

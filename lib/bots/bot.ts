@@ -93,8 +93,7 @@ export class Bot implements Running {
   async #start(): Promise<void> {
     const { name, settings } = this;
     const module = await loadPlatform(name);
-    const token = settings.mode === "webhook" && !settings.token ? ["token"] : [];
-    this.missingKeys = [...new Set([...module.missingKeys(settings), ...token])];
+    this.missingKeys = module.missingKeys(settings);
     if (this.missingKeys.length) return this.log(`not started, for lack of ${this.missingKeys.join(", ")}`);
 
     const log = (message: string): void => this.log(message);

@@ -14,7 +14,7 @@ import { resolve } from "node:path";
 import { failure } from "../../i18n/failure.ts";
 import type { RunOptions } from "../agent.ts";
 import type { AgentEvent, Emit, RunResult } from "../events.ts";
-import type { ApprovalRequest, Approver } from "../gate.ts";
+import { answerOf, type ApprovalRequest, type Approver } from "../gate.ts";
 import { ModelError } from "../model/errors.ts";
 import type { AgentOptions } from "../options.ts";
 import type { Question } from "../tools/tool.ts";
@@ -85,8 +85,8 @@ export class AgentClient implements AsyncDisposable {
       })
       .onRequest("session/request_permission", async ({ params, signal }) => {
         const answer = await approve?.(params.toolCall._meta?.request as ApprovalRequest, signal);
-        const { allow, reason } = typeof answer === "object" ? answer : { allow: answer, reason: undefined };
-        return { outcome: { outcome: "selected", optionId: allow === true ? "allow" : "deny" }, _meta: { reason } };
+        const { allow, reason } = answerOf(answer);
+        return { outcome: { outcome: "selected", optionId: allow ? "allow" : "deny" }, _meta: { reason } };
       })
       .onRequest("elicitation/create", async ({ params, signal }) => {
         const answer = await ask?.(params._meta?.question as Question, signal);
