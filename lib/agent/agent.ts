@@ -54,11 +54,12 @@ export class Agent implements AsyncDisposable {
   private constructor(options: AgentOptions, settings: Settings, transcript: Transcript) {
     const { home, place, config, permission, endpoint, secrets, words, hooks = {}, mcpServers = {} } = settings;
     const { workspace: cwd, env } = place;
-    const { approval = "read-only", alwaysAsk = false, ask = () => null } = options;
+    const { approval = "read-only", alwaysAsk = false, onRefusal, ask = () => null } = options;
     const saved = options.resume === undefined ? null : transcript.load();
     const mode = (): Mode => this.#mode;
     const warn = (message: string): void => this.#warn(message);
-    const gate = new Gate({ home, place, permission, rules: parseRules(config.rules), approval, alwaysAsk, mode });
+    const rules = parseRules(config.rules);
+    const gate = new Gate({ home, place, permission, rules, approval, alwaysAsk, onRefusal, mode });
 
     [this.id, this.words, this.models] = [transcript.id, words, [...new Set([endpoint.model, ...config.models])]];
     [this.#options, this.#transcript, this.#warnings] = [options, transcript, settings.warnings];

@@ -48,7 +48,11 @@ async function perform(info: CallInfo, step: Step, caller: Caller): Promise<Outp
   const { gate, hooks, signal, surroundings: { hide } } = caller;
   const about = { tool_name: info.tool, tool_input: info.input, subagent: info.parent !== undefined };
   const before = await runHooks(hooks, "pre_tool_use", about, signal);
-  if (before.blocked !== null) return failed(`A hook blocked this: ${before.blocked}`);
+  if (before.blocked !== null) {
+    return failed(
+      await gate.refuse(info, { by: "hook", reason: hide(`A hook blocked this: ${before.blocked}`) }, signal),
+    );
+  }
   const refusal = await gate.refusal(info, step, signal);
   if (refusal !== null) return failed(refusal);
   signal.throwIfAborted();

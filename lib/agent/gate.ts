@@ -27,6 +27,11 @@ export type Approver = (request: ApprovalRequest, signal: AbortSignal) => Decisi
 /** With one of the three names there is no person, so what needs one is refused. */
 export type Approval = "approve-all" | "read-only" | "deny-all" | Approver;
 
+/** A call that was refused before anyone could be asked. */
+export type Refusal = NonNullable<Action["refusal"]>;
+/** It is awaited before the model is told. */
+export type OnRefusal = (call: CallInfo, refusal: Refusal, signal: AbortSignal) => unknown;
+
 export interface GateOptions {
   home: Home;
   place: Place;
@@ -34,11 +39,15 @@ export interface GateOptions {
   rules: Rule[];
   approval: Approval;
   alwaysAsk: boolean;
+  onRefusal?: OnRefusal;
   mode(): Mode;
 }
 
 const NOTHING = { command: null, cwd: null, paths: [], diff: null };
-const PLANNING = "Plan mode only allows reading. Present a plan with ExitPlanMode first.";
+const PLANNING: Refusal = {
+  by: "plan",
+  reason: "Plan mode only allows reading. Present a plan with ExitPlanMode first.",
+};
 
 /** Only `true` approves, whatever else an untyped caller returns. */
 export function answerOf(decision: Decision | undefined): Exclude<Decision, boolean> {
@@ -75,16 +84,24 @@ export class Gate {
     const named = { kind: "tool", command: JSON.stringify(call.input) } as const;
     const action: Action = { ...NOTHING, tool: call.tool, ...step.action ?? named };
     const rule = strictestRule(rules, action, call.input.command, context);
-    if (rule?.decision === "deny") return `The user's rule "${rule.text}" denies this.`;
+    if (rule?.decision === "deny") {
+      return await this.refuse(call, { by: "rule", reason: `The user's rule "${rule.text}" denies this.` }, signal);
+    }
     // The task list and the like touch nothing outside the conversation.
     if (!step.action && rule?.decision !== "ask") return null;
     if (rule) action.ownRule = { decision: rule.decision, text: rule.text };
 
     const barred = (): boolean => mode() === "plan" && !step.changesNothing && !onlyReads(action, context);
-    if (barred()) return PLANNING;
+    if (barred()) return await this.refuse(call, PLANNING, signal);
     const refusal = await this.#decide(call, action, context, signal);
     // The mode can change while a request waits.
-    return refusal ?? (barred() ? PLANNING : null);
+    return refusal ?? (barred() ? await this.refuse(call, PLANNING, signal) : null);
+  }
+
+  /** Has a refusal put on record, and returns its words for the model. */
+  async refuse(call: CallInfo, refusal: Refusal, signal: AbortSignal): Promise<string> {
+    await abortable(this.#options.onRefusal?.(call, refusal, signal), signal);
+    return refusal.reason;
   }
 
   async #decide(call: CallInfo, action: Action, context: PolicyContext, signal: AbortSignal): Promise<string | null> {

@@ -4,7 +4,7 @@ export { serve, type ServeOptions } from "./acp/server.ts";
 export { serveStdio } from "./acp/stdio.ts";
 export { Agent, type RunOptions } from "./agent.ts";
 export type { AgentEvent, CallInfo, Mode, RunResult, StopReason, Todo, Tokens } from "./events.ts";
-export type { Approval, ApprovalRequest, Approver, Decision } from "./gate.ts";
+export type { Approval, ApprovalRequest, Approver, Decision, Refusal } from "./gate.ts";
 export type { Hook, HookInput, HookOutput } from "./hooks.ts";
 export type { McpServerSpec } from "./mcp.ts";
 export type { Image } from "./messages.ts";

@@ -10,7 +10,7 @@ import { type Place, projectOf } from "../policy/project.ts";
 import { ifPresent } from "../store/files.ts";
 import { Home } from "../store/home.ts";
 import type { Emit, Mode } from "./events.ts";
-import type { Approval } from "./gate.ts";
+import type { Approval, OnRefusal } from "./gate.ts";
 import type { Hook } from "./hooks.ts";
 import type { McpServerSpec } from "./mcp.ts";
 import { endpointOf } from "./model/endpoint.ts";
@@ -35,6 +35,8 @@ export interface AgentOptions extends Partial<Omit<BuiltinConfig, "rules" | "hoo
   approval?: Approval;
   /** An approval function gets every action, also those that the policy would decide. */
   alwaysAsk?: boolean;
+  /** Gets each call that a rule, a hook or plan mode refuses, which no approval function sees. */
+  onRefusal?: OnRefusal;
   ask?: Asker;
   mode?: Mode;
   /** The id of a conversation to take up again. */

@@ -75,7 +75,7 @@ export class Approvals {
     if (decision !== "allow") throw failure("failed", "notApproved", reason ?? "");
   }
 
-  #ask(key: string, action: Action, hold: boolean, onSettled?: Open["onSettled"]): void {
+  #ask(key: string, { refusal, ...action }: Action, hold: boolean, onSettled?: Open["onSettled"]): void {
     const { id: sessionId, permissionMode } = this.#journal.view.session;
     const { judged, now: assessed, later } = this.policy.assess(action);
     // Even a job that only reads would outlast the turn.
@@ -93,13 +93,14 @@ export class Approvals {
     };
     const open: Open = { key, request, onSettled };
     this.#open.set(request.id, open);
+    const asked: EventBody = { type: "permission.asked", request, automatic: true };
     // Nobody could be shown all of it, and the view would outgrow a message on a socket.
     if (JSON.stringify([this.#journal.view.requests, request]).length > MAX_EVENT_TEXT) {
       request.command &&= clip(request.command, MAX_DIFF);
-      const asked: EventBody = { type: "permission.asked", request, automatic: true };
       return void this.#decideUnseen(open, { decision: "deny", by: "too-large" }, [asked]);
     }
-    if (now && !hold && this.#decideUnseen(open, now, [{ type: "permission.asked", request, automatic: true }])) return;
+    if (refusal) return void this.#decideUnseen(open, { decision: "deny", ...refusal }, [asked]);
+    if (now && !hold && this.#decideUnseen(open, now, [asked])) return;
     this.#journal.record({ type: "permission.asked", request });
     if (later) open.timer = setTimeout(() => this.#onTimeout(open), later.afterMs);
   }
@@ -153,8 +154,8 @@ export class Approvals {
   }
 
   /** Returns false when the decision could not be put on record. The request then stays with a person. */
-  #decideUnseen(open: Open, { decision, by }: Answer, before: EventBody[] = []): boolean {
-    const reason = decision === "deny" ? REFUSALS[by] : undefined;
+  #decideUnseen(open: Open, answer: Answer & { reason?: string }, before: EventBody[] = []): boolean {
+    const { decision, by, reason = decision === "deny" ? REFUSALS[by] : undefined } = answer;
     try {
       // A failed delivery is on record already, and there is no caller to tell.
       this.#answer(open, { requestId: open.request.id, decision, reason, by, frontend: "policy" }, before).catch(() =>

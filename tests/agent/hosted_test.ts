@@ -189,3 +189,36 @@ Deno.test("a job gets round no rule for Bash, and no disabled Bash", async () =>
   assert.match(offered, /__MonitorList/);
   assert.doesNotMatch(offered, /__(Monitor|Background)\b/);
 });
+
+Deno.test("what a rule, a hook or plan mode refuses is audited, and nobody is asked", async () => {
+  const hook = `grep -q hooked && echo '{"decision": "block", "reason": "not today"}'; true`;
+  const rules = { deny: ["Bash(touch denied)", "Edit(vendor/*)", "Task"] };
+  await using cm = await withModel({ builtin: { rules, hooks: { pre_tool_use: [hook] } } });
+  const { id } = await cm.json("start", "builtin", "--approve-all");
+  const script = [
+    "@@run touch denied",
+    `@@write ${cm.path("vendor/a")}`,
+    call("mcp__codemonkey__Background", { command: "touch denied" }),
+    call("Task", { description: "Delegate", prompt: "hello" }),
+    "@@run touch hooked",
+  ];
+  assert.match(await say(cm, id, script.join("\n")), /(denies this.*){4}not today/s);
+  await cm.ok("set-mode", id, "plan");
+  await say(cm, id, "@@run touch planned");
+
+  const audited = await cm.json("audit");
+  assert.deepEqual(audited.map(({ decision, by, kind }) => `${decision} ${by} ${kind}`), [
+    "deny rule command",
+    "deny rule edit",
+    "deny rule tool",
+    "deny rule tool",
+    "deny hook command",
+    "deny plan command",
+  ]);
+  assert.partialDeepStrictEqual(audited[0], {
+    command: "touch denied",
+    reason: `The user's rule "Bash(touch denied)" denies this.`,
+  });
+  assert.ok((await cm.events(id, "--type", "permission.asked")).every(({ automatic }) => automatic));
+  assert.equal(await cm.git("status", "--short"), "");
+});

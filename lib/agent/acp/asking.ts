@@ -1,7 +1,8 @@
 // Putting requests and questions to the client.
 import type { AgentContext, ElicitationPropertySchema, ToolCallUpdate } from "@agentclientprotocol/sdk";
 import type { AgentWords } from "../../i18n/agent_en.ts";
-import type { ApprovalRequest, Decision } from "../gate.ts";
+import type { CallInfo } from "../events.ts";
+import type { ApprovalRequest, Decision, Refusal } from "../gate.ts";
 import type { Question } from "../tools/tool.ts";
 import { textContent, toolCallOf } from "./updates.ts";
 
@@ -44,6 +45,15 @@ export function approve(peer: Peer, request: ApprovalRequest, signal: AbortSigna
     words.allowOnce,
     words.deny,
   ], signal);
+}
+
+/** ACP has no way to report a decision, so it goes as a request whose answer changes nothing. */
+export async function reportRefusal(peer: Peer, call: CallInfo, refusal: Refusal, signal: AbortSignal): Promise<void> {
+  if (peer.native) return;
+  const toolCall = toolCallOf(call);
+  const content = [...toolCall.content!, textContent(refusal.reason)];
+  const names = [peer.words.allowOnce, peer.words.deny];
+  await permit(peer, { ...toolCall, content, _meta: { ...toolCall._meta, refusal } }, names, signal);
 }
 
 async function fill(peer: Peer, question: Question, signal: AbortSignal): Promise<string[] | null> {

@@ -13,7 +13,7 @@ import { escapeLine } from "../../core/escape.ts";
 import { Agent } from "../agent.ts";
 import type { AgentEvent, Mode } from "../events.ts";
 import type { AgentOptions } from "../options.ts";
-import { approve, inquire, type Peer } from "./asking.ts";
+import { approve, inquire, type Peer, reportRefusal } from "./asking.ts";
 import { messageIn } from "./content.ts";
 import { replayOf, said, updatesOf, usageOf } from "./updates.ts";
 
@@ -38,6 +38,9 @@ export class Session {
     session.agent = await Agent.open({
       ...options,
       approval: options.approval ?? ((request, signal) => approve(session.#peer, request, signal)),
+      // A client that wants to be asked about everything keeps the record of decisions.
+      onRefusal: options.onRefusal ??
+        ((call, refusal, signal) => options.alwaysAsk && reportRefusal(session.#peer, call, refusal, signal)),
       ask: (question, signal) => inquire(session.#peer, question, signal),
       onEvent: (event) => session.#onEvent(event),
     });
