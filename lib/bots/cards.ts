@@ -27,7 +27,7 @@ export function subjectsOf({ command, paths, diff }: Request): string[] {
   return [command, paths.map(escapeLine).join("\n"), diff].flatMap((text) => text ? [text] : []);
 }
 
-function editsSecrets({ paths, diff }: Request): boolean {
+export function editsSecrets({ paths, diff }: Request): boolean {
   return diff !== null && paths.some(isSecret);
 }
 

@@ -155,6 +155,7 @@ Deno.test("a secret that is only in a file or on a screen is hidden until it is 
     assert.match(card.text, /The change is not shown/);
     assert.doesNotMatch(card.text, /│ \+/);
     await chat.ask(/\/show \S+ raw/.exec(card.text)[0], /│ \+/);
+    assert.match(await chat.ask("/screen", /\.pgpass\n +\S/), /Not shown/);
   });
 
   await t.step("/keys, wherever a row ends", async () => {

@@ -1,4 +1,5 @@
 import { clip, escapeText } from "../../core/escape.ts";
+import type { SessionEvent } from "../../core/events.ts";
 import { BADGES } from "../../core/session.ts";
 import { lastAnswer } from "../../show/last_answer.ts";
 import { age, exitText, shortPath } from "../../show/session.ts";
@@ -6,7 +7,7 @@ import { summarySections } from "../../show/summary.ts";
 import { timeline } from "../../show/timeline.ts";
 import { transcriptOf } from "../../show/transcript.ts";
 import { savedText } from "../../show/worktree.ts";
-import { sessionLabel } from "../cards.ts";
+import { editsSecrets, sessionLabel } from "../cards.ts";
 import { type Command, type Exchange, withRaw } from "../exchange.ts";
 import { questionText } from "../notices.ts";
 import { wordsOf } from "../parse.ts";
@@ -97,7 +98,14 @@ async function screen(exchange: Exchange, selector: string): Promise<string> {
   const { bot } = exchange;
   const { id } = await exchange.session(selector);
   const { screen } = await bot.client.call("screen", { session: id });
-  const text = screen === null ? await transcriptOf(bot, id) : exchange.mask(screen, { screen: true });
+  const shown = (event: SessionEvent): SessionEvent => {
+    if (event.type !== "permission.asked" || !editsSecrets(event.request)) return event;
+    return {
+      ...event,
+      request: { ...event.request, diff: exchange.withhold(event.request.diff!, bot.words.secretFile) },
+    };
+  };
+  const text = screen === null ? await transcriptOf(bot, id, shown) : exchange.mask(screen, { screen: true });
   return text.trimEnd() || bot.words.blankScreen;
 }
 
