@@ -15,7 +15,7 @@ import type { LaunchContext, Report } from "../contract.ts";
 import { actionOf } from "./actions.ts";
 import { SlashCommands } from "./commands.ts";
 import { readTextFile, writeTextFile } from "./files.ts";
-import { CursorPlan, CursorQuestions, fieldsOf, OwnRule, QwenQuestions, read } from "./messages.ts";
+import { CursorPlan, CursorQuestions, fieldsOf, OwnRefusal, OwnRule, QwenQuestions, read } from "./messages.ts";
 import { Pending } from "./pending.ts";
 import { answerCursor, answerQwen, fillForm, type Inquire, reviewPlan } from "./questions.ts";
 import { Terminals } from "./terminals.ts";
@@ -149,6 +149,7 @@ export class Client {
     }
     const action = actionOf(call, dir);
     if (this.statesRules) action.ownRule = read(OwnRule, request.toolCall._meta?.ownRule);
+    if (this.statesRules) action.refusal = read(OwnRefusal, request.toolCall._meta?.refusal);
     const tickets = ticketsFor(call, action, dir);
     const verdict = await this.pending.judge(action, signal);
     if (!verdict || !this.pending.open) return CANCELLED;

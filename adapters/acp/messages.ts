@@ -82,6 +82,7 @@ export const SessionList = v.object({
 export const Commands = listOf(v.object({ name: v.string() }));
 
 export const OwnRule = v.object({ decision: v.picklist(["allow", "ask"]), text: v.string() });
+export const OwnRefusal = v.object({ by: v.picklist(["rule", "hook", "plan"]), reason: v.string() });
 
 export const QwenQuestions = v.array(v.object({
   question: v.string(),

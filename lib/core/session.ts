@@ -55,6 +55,8 @@ export interface Action {
   incomplete?: true;
   /** The user's rule in the agent's own settings. `allow` counts as any rule does, and `ask` takes a person. */
   ownRule?: { decision: "allow" | "ask"; text: string };
+  /** The agent has refused it already, by the user's rule or hook or in plan mode. It is reported only to be audited. */
+  refusal?: { by: "rule" | "hook" | "plan"; reason: string };
 }
 
 /** What the policy makes of an action. */

@@ -24,7 +24,8 @@ export class Injection {
   }
 
   /** An agent has one server by each name. Unless ours runs, a tool by this name is some other server's. */
-  covers({ kind, tool, incomplete, ownRule }: Action, prefix: string | undefined): boolean {
+  covers({ kind, tool, incomplete, ownRule, refusal }: Action, prefix: string | undefined): boolean {
+    if (refusal) return false;
     return this.#serving > 0 && prefix !== undefined && kind === "tool" && !incomplete && ownRule?.decision !== "ask" &&
       TOOL_NAMES.some((name) => tool === prefix + name);
   }

@@ -1,4 +1,5 @@
 import type { Client } from "../client/client.ts";
+import type { SessionEvent } from "../core/events.ts";
 import { Transcript, TRANSCRIPT_TYPES } from "../core/transcript.ts";
 import type { Catalogue } from "../i18n/en.ts";
 
@@ -6,12 +7,17 @@ const LINES_SHOWN = 200;
 /** Enough events to fill those lines, since a finished reply is one event. */
 const EVENTS_READ = 400;
 
-export async function transcriptOf({ client, t }: { client: Client; t: Catalogue }, id: string): Promise<string> {
+/** `shown` can take out of an event what its reader is not to see. */
+export async function transcriptOf(
+  { client, t }: { client: Client; t: Catalogue },
+  id: string,
+  shown = (event: SessionEvent): SessionEvent => event,
+): Promise<string> {
   const transcript = new Transcript(t, LINES_SHOWN);
   const whole = TRANSCRIPT_TYPES.filter((type) => type !== "message.assistant.delta");
   const { events: [first] } = await client.call("events", { session: id, after: 0, types: whole, tail: EVENTS_READ });
   for await (const events of client.events(id, { after: (first?.seq ?? 1) - 1, types: TRANSCRIPT_TYPES })) {
-    for (const event of events) transcript.add(event);
+    for (const event of events) transcript.add(shown(event));
   }
   return transcript.lines.map(({ text }) => `${text.trimEnd()}\n`).join("");
 }
