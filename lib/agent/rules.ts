@@ -44,15 +44,22 @@ function namesOf({ kind, tool }: Action): string[] {
   return kind === "edit" ? ["Edit", "Write"] : kind === "read" ? [tool, "Read"] : [tool];
 }
 
-function coversPath({ decision, pattern: given }: Rule, path: string, { workspace, userHome }: PolicyContext): boolean {
+function pathPattern({ pattern }: Rule, { userHome }: PolicyContext): string {
+  return pattern?.replace(/^~(?=\/)/, () => userHome).replace(/^\.\//, "") ?? "*";
+}
+
+/** A project's rule is written from its root, and must hold for a session in a subfolder too. */
+function liberalMatcher(rule: Rule, context: PolicyContext): (path: string) => boolean {
+  const pattern = pathPattern(rule, context);
+  const roots = [context.workspace, repositoryRoot(context.workspace) ?? context.workspace];
+  return (path) => fits(pattern, path) || roots.some((root) => fits(pattern, grantPath(path, root)));
+}
+
+function coversPath(rule: Rule, path: string, context: PolicyContext): boolean {
   const real = realPath(path);
-  const pattern = given?.replace(/^~(?=\/)/, () => userHome).replace(/^\.\//, "") ?? "*";
-  if (decision !== "allow") {
-    // A project's rule is written from its root, and must hold for a session in a subfolder too.
-    const roots = [workspace, repositoryRoot(workspace) ?? workspace];
-    return [path, real].some((one) => fits(pattern, one) || roots.some((root) => fits(pattern, grantPath(one, root))));
-  }
-  const spelt = pattern.startsWith("/") ? real : grantPath(real, workspace);
+  if (rule.decision !== "allow") return [path, real].some(liberalMatcher(rule, context));
+  const pattern = pathPattern(rule, context);
+  const spelt = pattern.startsWith("/") ? real : grantPath(real, context.workspace);
   if (spelt.startsWith("/") !== pattern.startsWith("/")) return false;
   return pattern === spelt || (fits(pattern, spelt) && !isSecret(spelt));
 }
@@ -115,7 +122,13 @@ function* filesNamedIn(line: Action, context: PolicyContext): Iterable<Action> {
   }
 }
 
-/** The strictest rule for a call. A shell line is also held back by the rules for Bash, and for the files that it names. */
+/** Whether a search or git would come upon a file that the rule is about, and print from it. */
+function printsFrom(rule: Rule, line: Action, context: PolicyContext): boolean {
+  const isGuarded = liberalMatcher(rule, context);
+  return inspect(line, { ...context, isGuarded }).needs.some(({ obstacle }) => obstacle?.key === "readsSecret");
+}
+
+/** The strictest rule for a call. A shell line is also held back by the rules for Bash, and for the files that it reads. */
 export function strictestRule(rules: Rule[], action: Action, line: unknown, context: PolicyContext): Rule | undefined {
   const found = new Set([ruleFor(rules, action, context)]);
   const strict = rules.filter(({ decision }) => decision !== "allow");
@@ -126,6 +139,7 @@ export function strictestRule(rules: Rule[], action: Action, line: unknown, cont
     for (const file of forFiles.length ? filesNamedIn(asBash, context) : []) {
       found.add(ruleFor(forFiles, file, context));
     }
+    found.add(forFiles.find((rule) => rule.tool === "Read" && printsFrom(rule, asBash, context)));
   }
   return rules.find((rule) => found.has(rule));
 }

@@ -102,15 +102,17 @@ export class Findings {
 
   /** What stands against reading an absolute path. Names, sizes and dates are no secret: only `content` is. */
   readObstacle(path: string, { content = true } = {}): Reason | null {
-    const { workspace, codemonkeyHome } = this.context;
+    const { workspace, codemonkeyHome, isGuarded } = this.context;
     const real = this.disk.realPath(path);
     if (real === "/dev/null" || real === "/dev/stdin") return null;
     // With the token or a bot's secret, an agent could answer for the person.
     if (content && CREDENTIALS.some((name) => real === `${codemonkeyHome}/${name}`)) this.flag("codemonkey-files");
     if (!isWithin(real, workspace)) return { key: "readsOutside", args: [brief(real)] };
+    const reason: Reason = { key: "readsSecret", args: [brief(real)] };
+    if (isGuarded) return content && isGuarded(real) ? reason : null;
     const ours = isWithin(real, codemonkeyHome) && isWithin(codemonkeyHome, workspace);
     const secret = ours || isSecret(real.slice(workspace.length)) || isSecret(path.split("/").at(-1)!) ||
       (real.endsWith("/.git/config") && hasCredentials(this.disk.text(real) ?? ""));
-    return content && secret ? { key: "readsSecret", args: [brief(real)] } : null;
+    return content && secret ? reason : null;
   }
 }

@@ -24,6 +24,8 @@ export interface PolicyContext {
   allow: string[];
   deny: string[];
   grants: Grant[];
+  /** In place of the files whose names say secret, as real paths. It serves to learn whether a command prints them. */
+  isGuarded?(path: string): boolean;
 }
 
 export interface Judgement {

@@ -75,7 +75,7 @@ Deno.test("a denial that is written from the repository's top holds in a subfold
   assert.match((await use("Read", { file_path: "customers/a.txt" })).output, /denies this/);
 });
 
-Deno.test("a rule for a file also holds for a command that names it", async () => {
+Deno.test("a rule for a file also holds for a command that names it or comes upon it", async () => {
   await using cm = await withModel();
   cm.write("customers/a.txt", "private\n");
   cm.write("hr/pay", "private\n");
@@ -83,7 +83,10 @@ Deno.test("a rule for a file also holds for a command that names it", async () =
   const { use } = await cm.agent({ rules: { deny: ["Read(customers/*)", "Edit(README.md)"], ask: ["Read(hr/pay)"] } });
   const outputOf = async (command) => (await use("Bash", { command })).output;
   const denied = ["cat customers/a.txt", "head -1 link", "cat c*/*", "cd customers && cat a.txt", "echo > README.md"];
+  await cm.initRepository();
+  denied.push("grep -r private .", "git show");
   for (const command of denied) assert.match(await outputOf(command), /denies this/, command);
+  assert.equal(await outputOf("grep -r demo ."), "./README.md:demo\n");
   assert.match(await outputOf("sh -c 'cat hr/pay'"), /Only a person/);
   assert.equal(await outputOf(`cat README.md; ls customers; : ${"x".repeat(5000)} "$HOME"`), "demo\na.txt\n");
 });

@@ -1,6 +1,8 @@
 // Whether a git command that only reads would print a secret. Git is asked for the names of the files that it would
 // show, and is given the command's revisions and paths for that, but never an option that is not listed here.
-import { brief } from "../findings.ts";
+import { repositoryRoot } from "../../os/repository_root.ts";
+import { normalize } from "../disk.ts";
+import { brief, type Findings } from "../findings.ts";
 import { hasCredentials, isSecret } from "../secrets.ts";
 import { type Call, isKnown, texts } from "../shell/call.ts";
 import { set } from "../table.ts";
@@ -75,8 +77,10 @@ function namingCommand(call: Call): string[] | null {
   ];
 }
 
-function secretIn(listing: string | null): Reason | null {
-  const path = listing?.split("\0").map((line) => line.trim().split(":").at(-1)!).find(isSecret);
+/** Git lists paths from `folder`, and `git grep` puts a revision before them. */
+function secretIn(listing: string | null, folder: string, { context: { isGuarded } }: Findings): Reason | null {
+  const path = listing?.split("\0").map((line) => line.trim().split(":").at(-1)!)
+    .find((path) => path && (isGuarded ? isGuarded(normalize(`${folder}/${path}`)) : isSecret(path)));
   return path === undefined ? null : { key: "readsSecret", args: [brief(path)] };
 }
 
@@ -108,9 +112,11 @@ function obstacleIn(cwd: string, call: Call): Reason | null {
   const exact = command.length > 0 && !stale && args.every(isKnown);
   const nameless = namelessFile(cwd, call);
   const named = exact && !nameless ? findings.git(cwd, command) : null;
-  if (nameless || named !== null) return nameless ?? secretIn(named);
-  return secretIn(findings.git(cwd, ["ls-files", "-z", "-c", ...stale ? ["-o", "--exclude-standard"] : [], ":/"])) ??
-    secretIn(findings.git(cwd, ["log", "--all", "--reflog", ...HISTORY]));
+  const top = repositoryRoot(cwd) ?? cwd;
+  if (nameless || named !== null) return nameless ?? secretIn(named, verb === "grep" ? cwd : top, findings);
+  const present = ["ls-files", "-z", "-c", ...stale ? ["-o", "--exclude-standard"] : []];
+  return secretIn(findings.git(top, present), top, findings) ??
+    secretIn(findings.git(top, ["log", "--all", "--reflog", ...HISTORY]), top, findings);
 }
 
 /** What stands against printing what the command would. `call.program` is git's subcommand. */

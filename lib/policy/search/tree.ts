@@ -57,6 +57,7 @@ function printsFrom(path: string, { patterns }: Search, { disk, budget }: Findin
 /** The secrets, and the links to the outside, that the search may print from. */
 export function* exposures(folder: string, search: Search, findings: Findings): Generator<Exposure, void> {
   const { opens = () => true, enters = () => true, followsLinks, heedsIgnore = () => false } = search;
+  const { isGuarded = isSecret } = findings.context;
   const root = findings.disk.realPath(folder);
   const ignored = ignoredIn(root, findings);
   const above = root.split("/").map((_, at, segments) => segments.slice(0, at + 1).join("/"));
@@ -79,7 +80,7 @@ export function* exposures(folder: string, search: Search, findings: Findings): 
       const path = isGit ? `${folder}/.git/config` : `${folder}/${name}`;
       if (isDirectory && !isGit) {
         if (name !== ".git" && !UNSEARCHED.has(name) && enters(name)) folders.push(path);
-      } else if (isGit || (isSymlink ? followsLinks : isSecret(path) && opens(name))) {
+      } else if (isGit || (isSymlink ? followsLinks : opens(name) && isGuarded(path))) {
         const obstacle = findings.readObstacle(path);
         if (obstacle && (isSymlink || printsFrom(path, search, findings)) && !isSkipped(path)) yield { path, obstacle };
       }
