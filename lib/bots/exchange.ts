@@ -99,6 +99,9 @@ export class Exchange {
     const found = await this.bot.client.call("status", { session });
     await this.bot.secrets.learn(found);
     this.#subject = found.id;
+    if (this.unmaskedBy && !this.raw && this.bot.secrets.areLost(found.id)) {
+      throw new Complaint(this.bot.words.secretsLost(`/${this.unmaskedBy} ${found.id} raw`));
+    }
     return found;
   }
 

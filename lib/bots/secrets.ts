@@ -8,8 +8,8 @@ import { messageOf } from "../core/async.ts";
 import { hasEnded, type Session } from "../core/session.ts";
 import { worthMasking } from "../monitor/clean.ts";
 import type { Home } from "../store/home.ts";
-import { Checksums } from "./checksums.ts";
 import { maskSolid, placesOf, placesOfEvident, solid } from "./masking.ts";
+import { SessionsWithSecrets } from "./sessions_with_secrets.ts";
 import { Recent } from "./transport/recent.ts";
 
 /** Masking anything shorter would garble ordinary text. */
@@ -23,10 +23,11 @@ export class Secrets {
   /** They stay after a session's end, as its screen and its changes do. */
   #ofSessions = new Recent<true>();
   #askedHosts = new Recent<true>();
-  #checksums: Checksums;
+  #learnt = new Recent<true>();
+  #withSecrets: SessionsWithSecrets;
 
   constructor(readonly home: Home, readonly log: (message: string) => void) {
-    this.#checksums = new Checksums(`${home.dir}/bots/checksums.json`);
+    this.#withSecrets = new SessionsWithSecrets(`${home.dir}/bots/withheld.json`);
   }
 
   async apply(config: Config): Promise<void> {
@@ -40,34 +41,32 @@ export class Secrets {
   async learn(session: Session): Promise<void> {
     const { id, hostPid } = session;
     const host = `${id} ${hostPid}`;
-    if (!hasEnded(session) && !this.#askedHosts.has(host)) {
-      try {
-        const secrets = await callHost({ home: this.home, id }, "secrets", {}, AbortSignal.timeout(HOST_MS));
-        for (const secret of secrets) this.#ofSessions.set(secret, true);
-        this.#checksums.keep(id, secrets.filter((secret) => !this.#configured.includes(secret)));
-        this.#askedHosts.set(host, true);
-      } catch (error) {
-        this.log(`cannot learn the secrets in the environment of ${id}: ${messageOf(error)}`);
-      }
+    if (hasEnded(session) || this.#askedHosts.has(host)) return;
+    try {
+      const secrets = await callHost({ home: this.home, id }, "secrets", {}, AbortSignal.timeout(HOST_MS));
+      for (const secret of secrets) this.#ofSessions.set(secret, true);
+      if (secrets.some((secret) => !this.#configured.includes(secret))) this.#withSecrets.add(id);
+      this.#learnt.set(id, true);
+      this.#askedHosts.set(host, true);
+    } catch (error) {
+      this.log(`cannot learn the secrets in the environment of ${id}: ${messageOf(error)}`);
     }
-    this.#checksums.recall(id, this.#known);
+  }
+
+  /** Whether a session had secrets that only an earlier daemon knew. */
+  areLost(session: string): boolean {
+    return !this.#learnt.has(session) && this.#withSecrets.has(session);
   }
 
   /** Masks the known secrets and the evident ones. On a `screen`, a row can end in the middle of one. */
   mask(text: string, options?: { screen: boolean }): string {
-    const joined = solid(text);
     return maskSolid(text, [
-      ...placesOf(this.#known, joined),
-      ...this.#checksums.placesIn(joined),
+      ...placesOf([...this.#own, ...this.#configured, ...this.#ofSessions.keys()], solid(text)),
       ...placesOfEvident(text, options),
     ]);
   }
 
   maskOwn(text: string): string {
     return maskSolid(text, placesOf(this.#own, solid(text)));
-  }
-
-  get #known(): string[] {
-    return [...this.#own, ...this.#configured, ...this.#ofSessions.keys()];
   }
 }
