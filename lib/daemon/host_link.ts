@@ -1,7 +1,7 @@
 import { Changes, delay, messageOf } from "../core/async.ts";
 import { hasEnded } from "../core/session.ts";
 import type { View } from "../core/view.ts";
-import { failure } from "../i18n/failure.ts";
+import { Failure, failure } from "../i18n/failure.ts";
 import { dialHost } from "../rpc/call_host.ts";
 import type { Connection, Params, Result } from "../rpc/connection.ts";
 import type { HostApi } from "../rpc/host_api.ts";
@@ -19,12 +19,20 @@ const LAST_RETRY_MS = 1000;
 const FIRST_VIEW_MS = 2000;
 const HELLO_MS = 10_000;
 
+/** The last view on record still has the agent at work, and its requests open. */
+function asWaiting(view: View, { message: error }: Failure): View {
+  const session = { ...view.session, state: "error", phase: null, error, pending: 0, question: null } as const;
+  return { ...view, session, requests: [], questions: [] };
+}
+
 /** The daemon's knowledge of one host, from the moment it is found until it is gone and cleared away. */
 export class HostLink {
   readonly changes = new Changes();
   /** Null before the first word from the host, and when it left no session. */
   view: View | null = null;
   gone = false;
+  /** Set once the agent has ended, if the host has to stay until the disk takes its last events. */
+  waitsForRoom: Failure | null = null;
   #home: Home;
   #log: Log;
   /** Set while a dead host's session is being closed, when the view is known to be out of date. */
@@ -59,7 +67,7 @@ export class HostLink {
   update(view: View | null): void {
     if (!view || this.gone || view.seq < (this.view?.seq ?? 0)) return;
     if (view.session.state !== this.view?.session.state) this.#log(`${this.id} is ${view.session.state}`);
-    this.view = view;
+    this.view = this.waitsForRoom && !hasEnded(view.session) ? asWaiting(view, this.waitsForRoom) : view;
     this.changes.notify();
   }
 
@@ -84,7 +92,11 @@ export class HostLink {
   async #watch(): Promise<void> {
     using host = await this.#dial();
     for (let after = 0;;) {
-      const view = await host.call("watch", { after });
+      const view = await host.call("watch", { after, waitsForRoom: this.waitsForRoom !== null }).catch((error) => {
+        if (!Failure.from(error).is("endWaitsForRoom")) throw error;
+        this.waitsForRoom = error;
+        return this.view ?? loadView(this.#home.session(this.id))!;
+      });
       this.update(view);
       if (hasEnded(view.session)) return;
       after = view.seq;

@@ -1,6 +1,5 @@
 import { reportConfig, trustProject } from "../config/report.ts";
 import { resolveConfig } from "../config/resolve.ts";
-import type { Session } from "../core/session.ts";
 import { failure } from "../i18n/failure.ts";
 import type { DaemonApi } from "../rpc/daemon_api.ts";
 import type { Handlers } from "../rpc/server.ts";
@@ -11,24 +10,18 @@ import { checked } from "./checked.ts";
 import { decide } from "./decide.ts";
 import { conversationsOf, examineAgents } from "./doctor.ts";
 import { readEvents } from "./events.ts";
-import { change, unlessHostGone } from "./forward.ts";
+import { change } from "./forward.ts";
+import { kill, killAll } from "./kill.ts";
 import { laterMethods } from "./later_methods.ts";
 import { lineup } from "./lineup.ts";
 import { overview } from "./overview.ts";
 import type { Residents } from "./residents.ts";
 import { resume } from "./resume.ts";
 import { say } from "./say.ts";
-import type { Found, Sessions } from "./sessions.ts";
+import type { Sessions } from "./sessions.ts";
 import { start } from "./start.ts";
 import { attachable, keys, screen } from "./terminal.ts";
 import { wait } from "./wait.ts";
-
-/** Returns when every process of the session is gone, the host's too. */
-async function kill({ view, link }: Found, signal: AbortSignal): Promise<Session> {
-  await unlessHostGone(link, (host) => host.call("kill", {}, signal));
-  await link?.changes.until(() => link.gone, signal);
-  return (link?.view ?? view).session;
-}
 
 export interface Daemon {
   sessions: Sessions;
@@ -124,12 +117,10 @@ export function daemonMethods({ sessions, residents, stop }: Daemon): Handlers<D
     async shutdown({ endSessions }, { signal }) {
       // The end of a run must not start the next.
       if (endSessions) await (await residents.need("later")).stop({ cancelRunning: true });
-      const live = endSessions ? await sessions.live() : [];
-      await Promise.all(live.map(async ({ session }) => kill(await sessions.find(session.id), signal)));
-      // A killed host's session may still be having its worktree saved.
-      if (endSessions) await Promise.all(sessions.discover().map((link) => link.current()));
+      const [ended, unfinished] = endSessions ? await killAll(sessions, signal) : [0, null];
       stop();
-      return { ended: live.length };
+      if (unfinished) throw unfinished;
+      return { ended };
     },
   });
 }

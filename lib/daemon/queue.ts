@@ -3,13 +3,14 @@ import { DEFAULTS } from "../config/schema.ts";
 import { Changes, messageOf } from "../core/async.ts";
 import { clip } from "../core/escape.ts";
 import { byIdOrPrefix, isSessionId } from "../core/ids.ts";
-import { failure } from "../i18n/failure.ts";
+import { Failure, failure } from "../i18n/failure.ts";
 import type { Login } from "../os/login.ts";
 import { signalProcess } from "../os/processes.ts";
 import { startService } from "../os/self.ts";
 import type { RunnerInput } from "../run/runner.ts";
 import type { Home } from "../store/home.ts";
 import type { Log } from "../store/log.ts";
+import { hasRoom, ROOM_RETRY_MS, writeOnceRoom } from "../store/room.ts";
 import { type QueuedRun, RunFiles } from "../store/runs.ts";
 
 const MAX_ACTIVE = 1000;
@@ -48,6 +49,7 @@ export class Queue {
   #concurrency = DEFAULTS.queue.concurrency;
   #lastAdded = 0;
   #stopped = false;
+  #retry?: ReturnType<typeof setTimeout>;
 
   constructor(home: Home, log: Log) {
     this.#home = home;
@@ -128,7 +130,11 @@ export class Queue {
       }
     }
     if (!active.claimed) this.#follow(active, Promise.resolve());
-    return await this.ended(id, signal);
+    while (!await this.#changes.within(ROOM_RETRY_MS, () => !this.#active.has(id))) {
+      signal?.throwIfAborted();
+      if (!hasRoom(this.#home.queue)) throw failure("failed", "cancelWaitsForRoom", id);
+    }
+    return this.find(id);
   }
 
   /** Starts what can be started. */
@@ -145,6 +151,11 @@ export class Queue {
       this.#active.values().filter(({ claimed, detached }) => claimed && !detached).toArray().length;
     for (const run of this.#active.values()) {
       if (run.claimed || (run.after && this.#active.has(run.after)) || (!run.detached && free-- <= 0)) continue;
+      if (!run.detached && !hasRoom(this.#home.queue)) {
+        clearTimeout(this.#retry);
+        this.#retry = setTimeout(() => this.advance(), ROOM_RETRY_MS);
+        continue;
+      }
       this.#log(`Starting ${run.id}`);
       const input = JSON.stringify({ run: run.id, login: run.login } satisfies RunnerInput);
       this.#follow(run, startService("run", { home, log, input }));
@@ -155,7 +166,11 @@ export class Queue {
   async stop({ cancelRunning = false } = {}): Promise<void> {
     this.#stopped = true;
     const running = cancelRunning ? [...this.#active.values()].filter(({ claimed }) => claimed) : [];
-    await Promise.all(running.map(({ id }) => this.cancel(id)));
+    await Promise.all(running.map(({ id }) =>
+      this.cancel(id).catch((error) => {
+        if (!Failure.from(error).is("cancelWaitsForRoom")) throw error;
+      })
+    ));
   }
 
   #ids(): string[] {
@@ -169,7 +184,9 @@ export class Queue {
       using lock = Deno.openSync(this.#files.lockPath(id), { create: true, write: true, mode: 0o600 });
       await lock.lock(true);
       const run = this.#files.read(id);
-      if (run && run.endedAt === null) this.#files.finish(run, "failed", failure("failed", "runLost"));
+      if (run?.endedAt === null) {
+        await writeOnceRoom(() => this.#files.finish(run, "failed", failure("failed", "runLost")));
+      }
       this.#files.clearAway(id);
       this.#log(`${id} has ended: ${run?.endedAt ? run.status : "lost"}`);
       this.#forgetOldest();

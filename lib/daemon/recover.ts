@@ -39,15 +39,14 @@ export async function recover(home: Home, id: string): Promise<View | null> {
     // They may be at work in its worktree.
     await endSessions(home, view.children);
     dropUnfinishedLine(paths.cast);
-    const journal = new Journal(paths, view);
+    using journal = new Journal(paths, view);
     const saved = await (await import("../worktree/workspace.ts")).closeWorkspace(paths, view.session, {
       env: Deno.env.toObject(),
     });
     const closing = closingEvents(view, "orphaned");
     journal.record(...saved, ...auditLapsed(home, view, closing), ...closing);
-    journal.close();
     // The lock stays, so that this is tried again once the disk has room.
-    if (!journal.written) return view;
+    if (!journal.finish()) return view;
   }
   // A recording's draft can be half a gigabyte, and would keep the next host from trimming.
   for (const name of namesIn(paths.dir)) if (name.endsWith(".tmp")) removeIfPresent(`${paths.dir}/${name}`);

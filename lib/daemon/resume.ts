@@ -9,6 +9,7 @@ import { requireOutsider } from "../rpc/outsider.ts";
 import type { Caller } from "../rpc/server.ts";
 import { ifPresent } from "../store/files.ts";
 import { knownAgent, locate, requireInstalled } from "./agents.ts";
+import { kill } from "./kill.ts";
 import { configNotices, configuredSpec, launchHost, whenReady } from "./launch.ts";
 import type { Sessions } from "./sessions.ts";
 
@@ -27,7 +28,10 @@ export async function resume(
 ): Promise<Started> {
   const { home } = sessions;
   const { env, umask, actor } = params;
-  const { view: { session, launch, finished }, link } = await sessions.find(params.session);
+  const found = await sessions.find(params.session);
+  const { link } = found;
+  if (link?.waitsForRoom) await kill(found, caller.signal);
+  const { session, launch, finished } = link?.view ?? found.view;
   const { id, agent, mode, dir } = session;
   if (!hasEnded(session)) return { ...await whenReady(sessions, id, caller.signal), notices: [notice("notEnded", id)] };
 

@@ -16,8 +16,8 @@ export async function say(
   const { text, callId, actor } = params;
   checkMessage(text);
   const attachments = checkedAttachments(params.attachments);
-  const { session } = (await sessions.find(params.session)).view;
-  const { notices = [] } = hasEnded(session)
+  const { view: { session }, link } = await sessions.find(params.session);
+  const { notices = [] } = hasEnded(session) || link?.waitsForRoom
     ? await resume(sessions, { ...params, session: session.id }, caller, { implied: true })
     : {};
   const found = await sessions.find(session.id);

@@ -8,6 +8,7 @@ import { ifPresent } from "../store/files.ts";
 import type { SessionPaths } from "../store/home.ts";
 import { eventsBackwards } from "../store/read_events.ts";
 import { unlessHostGone } from "./forward.ts";
+import { kill } from "./kill.ts";
 import type { Sessions } from "./sessions.ts";
 
 type WaitParams = Params<DaemonApi, "wait">;
@@ -57,7 +58,12 @@ export async function wait(sessions: Sessions, params: WaitParams, signal: Abort
   const holds = CONDITIONS[condition];
   // The view can move on before this function resumes, so the one that matched is kept.
   let matched = session();
-  await link?.changes.until(() => link.gone || (holds(matched = session()) && !hasEnded(matched)), signal);
+  await link?.changes.until(
+    () => link.gone || link.waitsForRoom !== null || (holds(matched = session()) && !hasEnded(matched)),
+    signal,
+  );
+  // Its agent has ended already. This closes the session if there is room by now, and else says why not.
+  if (link?.waitsForRoom) await kill({ view, link }, signal);
   if (!link || link.gone) matched = session();
   if (!holds(matched)) throw failure("failed", "endedBefore", id, condition);
   return matched;

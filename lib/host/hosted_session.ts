@@ -6,13 +6,14 @@ import { clip } from "../core/escape.ts";
 import type { EventOf, SessionEvent } from "../core/events.ts";
 import type { Action, Actor, Exit } from "../core/session.ts";
 import { closingEvents } from "../core/view.ts";
-import { failure } from "../i18n/failure.ts";
+import { type Failure, failure } from "../i18n/failure.ts";
 import { killTree } from "../os/process_tree.ts";
 import { repositoryRoot } from "../os/repository_root.ts";
 import type { HostSpec } from "../rpc/host_api.ts";
 import type { Home } from "../store/home.ts";
 import { Journal } from "../store/journal.ts";
 import type { Log } from "../store/log.ts";
+import { RoomWait } from "../store/room.ts";
 import { Approvals } from "./approvals.ts";
 import type { Background } from "./background.ts";
 import { Injection } from "./injection.ts";
@@ -45,6 +46,8 @@ export class HostedSession {
   /** Null until the first job or child. */
   background: Background | null = null;
   onHook: ((call: HookCall, signal: AbortSignal) => Promise<HookResult>) | null = null;
+  /** Set once the agent is gone, and only a full disk keeps the session from closing. */
+  waitsForRoom: Failure | null = null;
   #adapter: Adapter;
   #stalls: Stalls | null;
   #oneShot: OneShot | null;
@@ -56,6 +59,8 @@ export class HostedSession {
   #ready = Promise.withResolvers<Agent>();
   #ending = new AbortController();
   #ended = Promise.withResolvers<void>();
+  #closed = Promise.withResolvers<void>();
+  #room = new RoomWait(() => this.#onNoRoom());
   #lastLogged = "";
 
   constructor(readonly spec: HostSpec, readonly home: Home, readonly log: Log) {
@@ -83,8 +88,14 @@ export class HostedSession {
     this.#oneShot = spec.run && new OneShot(this, spec.run);
   }
 
+  /** Resolves once the session is closed, or waits for room to be. */
   get ended(): Promise<void> {
     return this.#ended.promise;
+  }
+
+  /** Resolves once its work and its records are on the disk. */
+  get closed(): Promise<void> {
+    return this.#closed.promise;
   }
 
   get ending(): boolean {
@@ -128,8 +139,17 @@ export class HostedSession {
 
   /** Ends every process of the session, saves its work, then closes its records. The first reason given stands. */
   end(reason: EndReason): Promise<void> {
-    if (!this.ending) this.#end(reason).then(this.#ended.resolve, this.#ended.reject);
+    if (!this.ending) {
+      this.#closed.resolve(this.#end(reason));
+      this.closed.then(this.#ended.resolve, this.#ended.reject);
+    }
     return this.ended;
+  }
+
+  /** Ends the session, and fails if there is no room to close it even now. */
+  async kill(): Promise<void> {
+    await this.end("killed");
+    await Promise.race([this.closed, this.#room.refusedAgain().then(() => Promise.reject(this.waitsForRoom))]);
   }
 
   async openBackground(): Promise<Background> {
@@ -146,7 +166,7 @@ export class HostedSession {
   }
 
   assertLive(): void {
-    if (this.ending) throw failure("failed", "sessionEnded", this.spec.id);
+    if (this.ending) throw this.waitsForRoom ?? failure("failed", "sessionEnded", this.spec.id);
   }
 
   /** Git is loaded only by the sessions that need it. */
@@ -205,9 +225,16 @@ export class HostedSession {
     const git = { env: spec.env };
     const neverRan = reason === "failed" && !spec.resumes;
     if (neverRan && session.worktree) await this.#workspace?.discardWorktree(session.worktree, git).catch(this.log);
-    const saved = neverRan ? [] : await this.#workspace?.closeWorkspace(journal.paths, session, git) ?? [];
+    const saved = neverRan ? [] : await this.#workspace?.saveWorkspace(journal, this.#room, git) ?? [];
     journal.record(...saved, ...closingEvents(journal.view, "exited"), { type: "session.exited", reason, ...exit });
-    journal.close();
+    // The records of a session that never ran are about to be deleted.
+    await this.#room.until(() => journal.finish() || neverRan);
+  }
+
+  #onNoRoom(): void {
+    this.waitsForRoom = failure("failed", "endWaitsForRoom", this.spec.id);
+    this.#ended.resolve();
+    this.journal.changes.notify();
   }
 
   #launchContext(): LaunchContext {

@@ -56,6 +56,7 @@ export async function runHost(): Promise<never> {
   const neverRan = session && error && !spec.resumes && !error.is("killedWhileStarting");
   if (neverRan && !ifPresent(() => Deno.lstatSync(paths.worktree))) removeIfPresent(paths.dir, { recursive: true });
   if (error) announce({ error: error.wire } satisfies StartOutcome);
+  await session?.closed;
   await server?.close();
   Deno.exit(0);
 }

@@ -24,6 +24,10 @@ export const errors = {
     `${file} has format ${format}, from a newer CodeMonkey. Upgrade to read it.`,
   cannotRecord: (file: string, reason: string) =>
     `Cannot write ${file}: ${reason}. Free some disk space, then try again.`,
+  endWaitsForRoom: (id: string) =>
+    `The agent of ${id} has ended, but the disk is full. Free some disk space: the session then saves its work and its last events, and ends by itself.`,
+  stopWaitsForRoom: (ids: string) =>
+    `The daemon has stopped and every agent has ended, but the disk is full. Free some disk space: these sessions then save their work and their last events, and end by themselves: ${ids}`,
 
   configSyntax: (file: string, line: number, problem: string) =>
     `${file}:${line}: not valid JSON (${problem}). Correct that line.`,

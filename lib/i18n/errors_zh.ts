@@ -19,6 +19,10 @@ export const errors: Catalogue["errors"] = {
   loginShellFailed: (shell) => `登录 shell 没有给出环境变量。请确认“${shell} -i -l -c env”无需输入即可结束。`,
   newerFormat: (file, format) => `${file} 的格式版本是 ${format}，来自更新的 CodeMonkey。请升级后再读取。`,
   cannotRecord: (file, reason) => `无法写入 ${file}：${reason}。请腾出磁盘空间后重试。`,
+  endWaitsForRoom: (id) =>
+    `${id} 的智能体已结束，但磁盘已满。请腾出磁盘空间：会话随后会保存它的工作和最后的事件，并自行结束。`,
+  stopWaitsForRoom: (ids) =>
+    `守护进程已停止，所有智能体都已结束，但磁盘已满。请腾出磁盘空间：这些会话随后会保存工作和最后的事件，并自行结束：${ids}`,
 
   configSyntax: (file, line, problem) => `${file}:${line}: 不是有效的 JSON（${problem}）。请修改这一行。`,
   configUnknownKey: (file, line, key, nearest) => `${file}:${line}: 未知的配置项“${key}”。最接近的是“${nearest}”。`,

@@ -50,6 +50,8 @@ export const runErrors = {
   tooManySchedules: (limit: number) => `There are ${limit} schedules already. Remove one.`,
   runLost: () => "Its process died, or the machine stopped. It is not run again.",
   runCancelled: () => "It was cancelled before it began.",
+  cancelWaitsForRoom: (id: string) =>
+    `${id} is being stopped, but the disk is full. Free some disk space: it then records that, and ends by itself.`,
   earlierRunFailed: (id: string) => `It was skipped, because ${id} did not complete.`,
 
   httpOff: (config: string) => `The HTTP API is off. Set "httpPort" in ${config}.`,

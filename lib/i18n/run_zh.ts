@@ -39,6 +39,7 @@ export const runErrors: typeof en.runErrors = {
   tooManySchedules: (limit) => `已有 ${limit} 个定时任务。请先删除一个。`,
   runLost: () => "它的进程已终止，或机器曾停机。不会再次运行。",
   runCancelled: () => "它在开始前已被取消。",
+  cancelWaitsForRoom: (id) => `正在停止 ${id}，但磁盘已满。请腾出磁盘空间：它随后会写下记录，并自行结束。`,
   earlierRunFailed: (id) => `由于 ${id} 未完成，已跳过。`,
 
   httpOff: (config) => `HTTP API 未开启。请在 ${config} 中设置“httpPort”。`,

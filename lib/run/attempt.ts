@@ -20,6 +20,8 @@ export interface RunContext {
   attended: boolean;
   /** Cancels the run. Its end is still waited for. */
   signal: AbortSignal;
+  /** Waits out a full disk that keeps the session from closing, until the run is cancelled. Otherwise that fails it. */
+  waitsForRoom?: boolean;
   onStarted?(session: Started): void;
   onEvents?(events: SessionEvent[]): Promise<void>;
 }
@@ -57,15 +59,25 @@ export async function attempt(spec: RunSpec, terms: Terms, context: RunContext):
   const letGo = (): void => lock.unlockSync();
   signal.addEventListener("abort", letGo);
   const overdue = new AbortController();
-  using _watch = every(LOOK_MS, () => {
-    if (terms.timeout && workedMs() > terms.timeout * 1000 + PAST_LIMIT_MS) {
+  let noRoom: Failure | null = null;
+  const look = (): void => {
+    if (noRoom) {
+      if (!context.waitsForRoom || signal.aborted) overdue.abort(noRoom);
+    } else if (terms.timeout && workedMs() > terms.timeout * 1000 + PAST_LIMIT_MS) {
       overdue.abort(failure("timeout", "runSilent", id));
     }
-  });
+  };
+  using _watch = every(LOOK_MS, look);
+  signal.addEventListener("abort", look);
 
   let session: Started | null = null;
   let error: Failure | null;
   const follow = async (): Promise<void> => {
+    // No event can tell of a disk that takes none. Any other failure comes with the events too.
+    client.call("wait", { session: id, for: "exit" }, overdue.signal).catch((cause) => {
+      if (Failure.from(cause).is("endWaitsForRoom")) noRoom = cause;
+      look();
+    });
     for await (const events of client.events(id, { follow: true, signal: overdue.signal })) {
       for (const event of events) outcome.add(event);
       await context.onEvents?.(events);
@@ -90,9 +102,15 @@ export async function attempt(spec: RunSpec, terms: Terms, context: RunContext):
     }
   } finally {
     signal.removeEventListener("abort", letGo);
+    signal.removeEventListener("abort", look);
+    overdue.abort();
     removeIfPresent(owner);
   }
-  if (signal.aborted && outcome.exit !== "done") error = failure("interrupted", "interrupted");
+  if (signal.aborted && outcome.exit !== "done") {
+    error = error?.is("endWaitsForRoom")
+      ? failure("interrupted", "endWaitsForRoom", id)
+      : failure("interrupted", "interrupted");
+  }
   const agent = session?.agent ?? spec.agent ?? spec.line!;
   return { agent, session, outcome, error, workedMs: workedMs(), durationMs: Date.now() - began };
 }

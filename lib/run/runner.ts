@@ -6,6 +6,7 @@ import { Failure, failure } from "../i18n/failure.ts";
 import type { Login } from "../os/login.ts";
 import { announce } from "../os/self.ts";
 import { Home } from "../store/home.ts";
+import { writeOnceRoom } from "../store/room.ts";
 import { type QueuedRun, RunFiles } from "../store/runs.ts";
 import type { RunContext } from "./attempt.ts";
 import { carryOut, type Ran, resultOf } from "./carry_out.ts";
@@ -31,6 +32,7 @@ async function carryOutQueued(files: RunFiles, run: QueuedRun, login: Login | nu
   const prompt = run.spec.prompt && [run.spec.prompt, passedOn].filter(Boolean).join("\n\n");
   return await carryOut({ ...run.spec, prompt }, {
     ...base,
+    waitsForRoom: true,
     caller: { env, umask, actor: run.actor },
     onStarted: ({ id, notices }) => files.save(Object.assign(run, { sessionIds: [...run.sessionIds, id], notices })),
   });
@@ -44,7 +46,8 @@ async function runQueued(id: string, login: Login | null, base: Base): Promise<v
   if (run?.endedAt) files.clearAway(id);
   if (run?.status !== "waiting") return;
   if (run.after && files.read(run.after)?.status !== "completed") {
-    return files.finish(run, "skipped", failure("failed", "earlierRunFailed", run.after));
+    const error = failure("failed", "earlierRunFailed", run.after);
+    return await writeOnceRoom(() => files.finish(run, "skipped", error));
   }
   files.save(Object.assign(run, { status: "running", pid: Deno.pid, startedAt: new Date().toISOString() }));
   announce({});
@@ -53,7 +56,7 @@ async function runQueued(id: string, login: Login | null, base: Base): Promise<v
     return { result: resultOf([], error), error };
   });
   const cancelled = base.signal.aborted && result.status === "interrupted";
-  files.finish({ ...run, result }, cancelled ? "cancelled" : result.status, error);
+  await writeOnceRoom(() => files.finish({ ...run, result }, cancelled ? "cancelled" : result.status, error));
 }
 
 export async function runRunner(): Promise<never> {

@@ -8,12 +8,12 @@ import { makePrivateDir, writeAll } from "./files.ts";
 import type { SessionPaths } from "./home.ts";
 import { dropUnfinishedLine } from "./line_file.ts";
 import { loadView, saveView } from "./meta.ts";
+import { ROOM_RETRY_MS } from "./room.ts";
 
 /** The most events that a reader has to fold on top of the checkpoint. */
 const CHECKPOINT_EVERY = 1000;
 /** While the disk refuses writes, this many characters of events wait in memory. Beyond it, streamed text is dropped. */
 const MAX_BACKLOG = 16 * 1024 * 1024;
-const RETRY_WRITE_MS = 1000;
 /** In characters. However JSON escapes it, the event still fits into a message on a socket. */
 export const MAX_EVENT_TEXT = 8 * 1024 * 1024;
 
@@ -55,6 +55,7 @@ export class Journal {
   static resume(paths: SessionPaths): Journal {
     const journal = new Journal(paths, loadView(paths)!);
     journal.record({ type: "session.resumed", hostPid: Deno.pid }, { type: "session.state", state: "starting" });
+    journal.assertWritable();
     return journal;
   }
 
@@ -78,19 +79,23 @@ export class Journal {
     if (this.written) this.#flush({ milestone: state !== stateBefore });
   }
 
-  /** If the last events could not be written, `written` says so, and the session will be found an orphan. */
-  close(): void {
+  /** Takes no more events, and returns whether all are on the disk. Until they are, it can be called again. */
+  finish(): boolean {
     this.#closed = true;
     clearTimeout(this.#retry);
-    using file = this.#file;
     try {
       this.#write();
-      file.syncDataSync();
+      this.#file.syncDataSync();
       this.#writeError = null;
     } catch (error) {
       this.#writeError = messageOf(error);
     }
     this.changes.notify();
+    return this.written;
+  }
+
+  [Symbol.dispose](): void {
+    this.#file.close();
   }
 
   #add(body: EventBody): void {
@@ -132,7 +137,7 @@ export class Journal {
         this.#add({ type: "session.error", message: `Cannot write the event log: ${messageOf(error)}`, fatal: false });
       }
       this.#writeError = messageOf(error);
-      this.#retry = setTimeout(() => this.#flush({ milestone: true }), RETRY_WRITE_MS);
+      this.#retry = setTimeout(() => this.#flush({ milestone: true }), ROOM_RETRY_MS);
       return;
     }
     if (milestone || this.view.seq - this.#checkpointSeq >= CHECKPOINT_EVERY) this.#checkpoint();

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { FAKE } from "../adapters/acp/fixture.ts";
 import { asks, nextOf, script } from "../run/fixture.ts";
-import { gone, killHard } from "../support/processes.ts";
+import { eventually, gone, isAlive, killHard } from "../support/processes.ts";
 import { jsonLines, Sandbox } from "../support/sandbox.ts";
 
 async function mount(cm: Sandbox, dir: string, ...args: string[]) {
@@ -19,10 +19,23 @@ async function smallDisk(cm: Sandbox) {
 const fill = (cm: Sandbox) => cm.exec(["sh", "-c", `cat /dev/zero >> ${cm.home}/fill`]);
 const makeRoom = (cm: Sandbox) => Deno.removeSync(`${cm.home}/fill`);
 
-Deno.test("on a full disk a session lives on and reports the loss, and ending it deletes nothing", async () => {
+const WAITS = /has ended, but the disk is full/;
+const ANSWER = "y".repeat(10_000);
+
+const ASKS_THEN_ANSWERS = ["--agent", FAKE, script(asks("touch x"), { say: ANSWER }), "--hold"];
+
+/** A refusal needs no room, so the agent goes on to its answer. */
+async function fillMidTurn(cm: Sandbox) {
+  await eventually(async () => (await cm.json("perms")).length, "a request was pending");
+  const [request] = await cm.json("perms");
+  await fill(cm);
+  await cm.ok("deny", request.id);
+}
+
+Deno.test("on a full disk a session lives on and reports the loss, and its end waits for room", async () => {
   await using cm = new Sandbox();
   const disk = await smallDisk(cm);
-  const { id, pid } = await cm.shell("echo ready; read go; seq 300000; echo done; cat");
+  const { id, pid, hostPid } = await cm.shell("echo ready; read go; seq 300000; echo done; cat");
   cm.write(`${disk}/spare`, "x".repeat(100_000));
   await cm.ok("keys", id, "Enter");
   await cm.ok("wait", id, "--text", "^done");
@@ -31,14 +44,71 @@ Deno.test("on a full disk a session lives on and reports the loss, and ending it
   await fill(cm);
   await cm.ok("say", id, "x".repeat(10_000));
   await cm.fails(1, /Cannot write .*events\.jsonl.*Free some disk space/, "say", id, "more");
-  await cm.ok("kill", id);
-  await gone(pid);
-  assert.deepEqual((await cm.json("history")).map((session) => session.id), [id]);
+  await cm.fails(1, WAITS, "kill", id);
+  assert.ok(!isAlive(pid));
+  await killHard(cm.daemonPid);
+  for (const command of [["wait", id, "--for", "exit"], ["resume", id], ["say", id, "more"]]) {
+    await cm.fails(1, WAITS, ...command);
+  }
+  assert.match(await cm.ok("status", id), WAITS);
+  await cm.fails(1, new RegExp(`daemon has stopped.*disk is full.*${id}`), "stop-daemon");
 
   Deno.removeSync(`${disk}/spare`);
-  assert.equal((await cm.json("status", id)).state, "orphaned");
-  assert.match(cm.read(cm.sessionFile(id, "events.jsonl")), /"state":"orphaned"\}\n$/);
+  await gone(hostPid);
+  const events = await cm.events(id);
+  assert.deepEqual(events.map(({ seq }) => seq), events.map((_, index) => index + 1));
+  assert.ok(events.some(({ text }) => text === "x".repeat(10_000)));
+  assert.partialDeepStrictEqual(events.at(-1), { type: "session.exited", reason: "killed" });
+  assert.equal((await cm.json("status", id)).state, "exited");
   assert.match(cm.read(cm.sessionFile(id, "stream.cast")), /ready/);
+});
+
+Deno.test("a worktree whose repository is on the full disk too is saved once there is room", async () => {
+  await using cm = new Sandbox();
+  const disk = await smallDisk(cm);
+  await cm.initRepository();
+  await cm.git("clone", "-q", ".", `${disk}/repo`);
+  const words = ["--dir", `${disk}/repo`, "--sandbox", "worktree", "--", "echo work > new; echo ready; cat"];
+  const { id, branch } = await cm.json("start", "shell", ...words);
+  await cm.ok("wait", id, "--text", "ready");
+  await fill(cm);
+  await cm.fails(1, WAITS, "kill", id);
+  makeRoom(cm);
+  assert.partialDeepStrictEqual(await cm.json("kill", id), { state: "exited", saved: { status: "removed" } });
+  assert.equal(await cm.git("-C", `${disk}/repo`, "show", `${branch}:new`), "work");
+});
+
+Deno.test("exec on a disk that fills says so and exits, and its answer is on record later", async () => {
+  await using cm = new Sandbox();
+  await smallDisk(cm);
+  await using running = cm.follow("exec", ...ASKS_THEN_ANSWERS, "--json");
+  await fillMidTurn(cm);
+  const result = JSON.parse((await running.rest()).at(-1));
+  assert.match(result.error.message, WAITS);
+  assert.equal((await running.child.status).code, 1);
+  makeRoom(cm);
+  await cm.ok("wait", result.sessionId, "--for", "exit");
+  assert.ok((await cm.events(result.sessionId, "--type", "message.assistant.done")).at(-1).text.endsWith(ANSWER));
+});
+
+Deno.test("a queued run waits out a full disk, and cancelling one does not", async () => {
+  await using cm = new Sandbox();
+  await smallDisk(cm);
+  const add = async () => {
+    const run = (await cm.ok("queue", "add", ...ASKS_THEN_ANSWERS)).trim();
+    await fillMidTurn(cm);
+    await eventually(async () => WAITS.test((await cm.json("list"))[0]?.error), "its session waited for room");
+    return run;
+  };
+  const patient = await add();
+  makeRoom(cm);
+  assert.ok((await cm.ok("queue", "wait", patient)).endsWith(`${ANSWER}\n`));
+
+  const cancelled = await add();
+  await cm.fails(1, /being stopped, but the disk is full/, "queue", "cancel", cancelled);
+  await cm.fails(1, /daemon has stopped/, "stop-daemon");
+  makeRoom(cm);
+  assert.equal(JSON.parse((await cm.run("queue", "wait", cancelled, "--json")).stdout).status, "cancelled");
 });
 
 Deno.test("on a full disk nothing is approved without its audit line, and a new daemon still starts", async () => {

@@ -1,0 +1,62 @@
+// A full disk is waited out: what has to be written stays in memory until it can be.
+import { Changes, delay } from "../core/async.ts";
+import { removeIfPresent } from "./files.ts";
+
+export const ROOM_RETRY_MS = 1000;
+/** A full disk still takes what fits into a file's last block, so a small write proves nothing. */
+const PROBE_BYTES = 64 * 1024;
+
+function isDiskFull(error: unknown): boolean {
+  return ["ENOSPC", "EDQUOT"].includes((error as { code?: string }).code ?? "");
+}
+
+/** False only when the disk is full. Whatever else is wrong with `dir`, the real write will report. */
+export function hasRoom(dir: string): boolean {
+  const probe = `${dir}/room.${Deno.pid}.tmp`;
+  try {
+    // Zeros would take no room on a file system that compresses.
+    Deno.writeFileSync(probe, crypto.getRandomValues(new Uint8Array(PROBE_BYTES)), { mode: 0o600 });
+    Deno.removeSync(probe);
+    return true;
+  } catch (error) {
+    if (!isDiskFull(error)) return true;
+    removeIfPresent(probe);
+    return false;
+  }
+}
+
+/** Repeats a write for as long as the disk is too full for it. */
+export async function writeOnceRoom(write: () => void): Promise<void> {
+  for (;; await delay(ROOM_RETRY_MS)) {
+    try {
+      return write();
+    } catch (error) {
+      if (!isDiskFull(error)) throw error;
+    }
+  }
+}
+
+/** A wait for room that others can see, and hurry. */
+export class RoomWait {
+  readonly #changes = new Changes();
+  #resting = false;
+
+  constructor(readonly onRefused: () => void) {}
+
+  async until(succeeds: () => boolean): Promise<void> {
+    while (!succeeds()) {
+      this.#resting = true;
+      this.onRefused();
+      this.#changes.notify();
+      await this.#changes.within(ROOM_RETRY_MS, () => !this.#resting);
+      this.#resting = false;
+    }
+  }
+
+  /** Has the next try made at once. Resolves if that, or a later one, is refused. */
+  refusedAgain(): Promise<void> {
+    this.#resting = false;
+    this.#changes.notify();
+    return this.#changes.until(() => this.#resting);
+  }
+}
