@@ -59,7 +59,7 @@ Deno.test("only the registry leads to an adapter", () => {
 Deno.test("frontends reach sessions only through the client", () => {
   const inside = /^(adapters\/(?!capabilities)|lib\/(host|daemon)\/|lib\/store\/(?!home|files)|lib\/rpc\/(?!wire))/;
   forbid(/^lib\/cli\//, inside, ({ from }) => from === "lib/cli/commands/daemon.ts");
-  forbid(/^lib\/(run|http)\//, inside, ({ to }) => /^lib\/(store\/(lock|runs)|rpc\/daemon_api)\.ts$/.test(to));
+  forbid(/^lib\/(run|http)\//, inside, ({ to }) => /^lib\/(store\/(lock|room|runs)|rpc\/daemon_api)\.ts$/.test(to));
   forbid(/^(tui|lib\/(demo|bots))\//, inside, ({ to }) => to === "lib/store/presence.ts");
   forbid(/^(lib|adapters)\//, /^tui\/|blessed/, ({ from }) => /^lib\/cli\/commands\/(tui|demo)\.ts$/.test(from));
   forbid(

@@ -44,7 +44,10 @@ export function hostMethods(session: HostedSession): Handlers<HostApi> {
   }
 
   function whileLive<T>(callId: string, action: () => Promise<T>): Promise<Changed<T>> {
-    return once(callId, () => session.ending ? Promise.reject(failure("failed", "sessionEnded", id)) : action());
+    return once(callId, async () => {
+      session.assertLive();
+      return await action();
+    });
   }
 
   /** The daemon has checked its own caller. It may itself descend from a session, which happened to start it. */
@@ -57,8 +60,10 @@ export function hostMethods(session: HostedSession): Handlers<HostApi> {
 
   return {
     ...jobMethods(session, started),
-    async watch({ after }, { signal }) {
-      await journal.changes.until(() => journal.view.seq > after && journal.written, signal);
+    async watch({ after, waitsForRoom }, { signal }) {
+      const hasNews = (): boolean => journal.view.seq > after && journal.written;
+      await journal.changes.until(() => hasNews() || (session.waitsForRoom !== null && !waitsForRoom), signal);
+      if (!hasNews()) throw session.waitsForRoom!;
       return journal.view;
     },
     async say({ callId, ...message }, { signal }) {
@@ -86,7 +91,7 @@ export function hostMethods(session: HostedSession): Handlers<HostApi> {
       return whileLive(callId, () => configure(session, setting));
     },
     async kill() {
-      await session.end("killed");
+      await session.kill();
       return changed(null);
     },
     async secrets(_, { pid }) {

@@ -132,8 +132,8 @@ export interface Changed<T> {
 }
 
 export interface HostApi {
-  /** Answers once there is an event later than `after`. */
-  watch(params: { after: number }): View;
+  /** Answers once there is an event later than `after`. Fails when the session's end waits for room, unless that is known. */
+  watch(params: { after: number; waitsForRoom: boolean }): View;
   say(params: Once & Saying): Changed<Receipt>;
   abort(params: Once & { actor: Actor }): Changed<AbortResult>;
   /** The result is null when the request is not pending. */

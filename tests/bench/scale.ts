@@ -35,7 +35,7 @@ async function withEvents(cm, count: number) {
   const id = await endedSession(cm);
   await cm.ok("stop-daemon");
   Deno.env.set("CODEMONKEY_HOME", cm.home);
-  const journal = Journal.resume((await Home.open()).session(id));
+  using journal = Journal.resume((await Home.open()).session(id));
   Deno.env.delete("CODEMONKEY_HOME");
   while (journal.view.seq < count) {
     const turnId = `turn_${journal.view.seq}`;
@@ -51,7 +51,7 @@ async function withEvents(cm, count: number) {
     });
   }
   journal.record({ type: "session.state", state: "exited" });
-  journal.close();
+  journal.finish();
   return id;
 }
 
