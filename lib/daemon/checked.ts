@@ -16,6 +16,7 @@ const WIDENING: { [M in keyof DaemonApi]?: (params: Parameters<DaemonApi[M]>[0])
   configure: ({ key }) => key === null ? "set-mode" : "set",
   merge: () => "merge",
   queueAdd: ({ detached }) => detached ? "--detach" : "queue add",
+  queueResume: () => "queue resume",
   scheduleAdd: () => "schedule add",
   prune: ({ dryRun }) => !dryRun && "prune",
 };

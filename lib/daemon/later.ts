@@ -32,7 +32,7 @@ export class Later implements Resident {
     this.queue.advance();
   }
 
-  stop(options?: { cancelRunning: boolean }): Promise<void> {
+  stop(options?: { forGood: boolean }): Promise<void> {
     this.schedules.stop();
     return this.queue.stop(options);
   }

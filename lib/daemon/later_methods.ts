@@ -1,22 +1,31 @@
 import type { DaemonApi } from "../rpc/daemon_api.ts";
 import type { Handlers } from "../rpc/server.ts";
 import type { Later } from "./later.ts";
+import type { Queue } from "./queue.ts";
 
 type LaterApi = Pick<DaemonApi, Extract<keyof DaemonApi, `queue${string}` | `schedule${string}`>>;
 
 /** The calls about the queue and schedules, which are loaded at the first. */
 export function laterMethods(open: () => Promise<Later>): Handlers<LaterApi> {
+  const queueFor = async (env?: Record<string, string>): Promise<Queue> => {
+    const { queue } = await open();
+    await queue.recalled;
+    if (env) await queue.recognize(env);
+    return queue;
+  };
   return {
     async queueAdd({ id, after = null, detached = false, actor, ...params }) {
-      const later = await open();
       const { env, umask } = params;
-      const spec = later.checked(params);
-      const run = later.queue.add({ id, spec, after, schedule: null, detached, actor }, { env, umask });
-      return detached ? await later.queue.begun(id) : run;
+      const spec = (await open()).checked(params);
+      const queue = await queueFor(env);
+      const run = queue.add({ id, spec, after, schedule: null, detached, actor }, { env, umask });
+      await queue.secured([id]);
+      return detached ? await queue.begun(id) : run;
     },
-    queueList: async () => (await open()).queue.list(),
-    queueWait: async ({ run }, { signal }) => (await open()).queue.ended(run, signal),
-    queueCancel: async ({ run }, { signal }) => (await open()).queue.cancel(run, signal),
+    queueList: async ({ env }) => (await queueFor(env)).list(),
+    queueWait: async ({ run, env }, { signal }) => (await queueFor(env)).ended(run, signal),
+    queueResume: async ({ run, ...login }) => (await queueFor()).resume(run, login),
+    queueCancel: async ({ run }, { signal }) => (await queueFor()).cancel(run, signal),
     async scheduleAdd({ env, ...schedule }) {
       const later = await open();
       return later.schedules.add({ ...schedule, spec: later.checked({ spec: schedule.spec, env }) });

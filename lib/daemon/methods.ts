@@ -116,7 +116,7 @@ export function daemonMethods({ sessions, residents, stop }: Daemon): Handlers<D
 
     async shutdown({ endSessions }, { signal }) {
       // The end of a run must not start the next.
-      if (endSessions) await (await residents.need("later")).stop({ cancelRunning: true });
+      if (endSessions) await (await residents.need("later")).stop({ forGood: true });
       const [ended, unfinished] = endSessions ? await killAll(sessions, signal) : [0, null];
       stop();
       if (unfinished) throw unfinished;

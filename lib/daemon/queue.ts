@@ -12,6 +12,8 @@ import type { Home } from "../store/home.ts";
 import type { Log } from "../store/log.ts";
 import { hasRoom, ROOM_RETRY_MS, writeOnceRoom } from "../store/room.ts";
 import { type QueuedRun, RunFiles } from "../store/runs.ts";
+import { fingerprints } from "./fingerprint.ts";
+import { KeeperLink } from "./keeper_link.ts";
 
 const MAX_ACTIVE = 1000;
 const ENDED_KEPT = 1000;
@@ -20,11 +22,20 @@ const LISTED_TEXT = 1000;
 
 type NewRun = Pick<QueuedRun, "id" | "spec" | "after" | "schedule" | "detached" | "actor">;
 
-interface Active extends Pick<QueuedRun, "id" | "after" | "detached"> {
-  /** The environment of whoever added it, which is never stored. */
+interface Active extends Pick<QueuedRun, "id" | "after" | "schedule" | "detached" | "caller"> {
+  /** The environment of whoever added it, which is never stored. It is held until the run has been claimed. */
   login: Login | null;
   /** Resolves once its process has claimed it. Null while it waits. */
   claimed: Promise<unknown> | null;
+}
+
+function activeOf({ id, after, schedule, detached, caller }: QueuedRun, login: Login | null): Active {
+  return { id, after, schedule, detached, caller, login, claimed: null };
+}
+
+/** In any other environment it could find another program, or spend another account's allowance. */
+function isPaused({ schedule, login, claimed }: Active): boolean {
+  return !schedule && !login && !claimed;
 }
 
 function brief({ spec, result, ...run }: QueuedRun): QueuedRun {
@@ -41,9 +52,13 @@ function oldestFirst(runs: QueuedRun[]): QueuedRun[] {
 
 /** Starts a process for each run when its turn comes. The files are the truth, and those processes write them. */
 export class Queue {
+  /** Resolves once it has the environments that the last daemon held. Until then, their runs pass for paused. */
+  readonly recalled: Promise<void>;
   #home: Home;
   #log: Log;
   #files: RunFiles;
+  #keeper: KeeperLink;
+  #recalling = true;
   #active = new Map<string, Active>();
   #changes = new Changes();
   #concurrency = DEFAULTS.queue.concurrency;
@@ -55,12 +70,20 @@ export class Queue {
     this.#home = home;
     this.#log = log;
     this.#files = new RunFiles(home);
-    for (const { id, after, detached, status } of oldestFirst(Array.from(this.#files.active.all(), brief))) {
-      const run: Active = { id, after, detached, login: null, claimed: null };
-      this.#active.set(id, run);
-      if (status === "running") this.#follow(run, Promise.resolve());
+    this.#keeper = new KeeperLink(home, log, () => this.#loginsToKeep());
+    for (const stored of oldestFirst(Array.from(this.#files.active.all(), brief))) {
+      const run = activeOf(stored, null);
+      this.#active.set(run.id, run);
+      if (stored.status === "running") this.#follow(run, Promise.resolve());
     }
-    this.advance();
+    this.recalled = this.#keeper.recall((id, login) => {
+      const run = this.#active.get(id);
+      if (run && isPaused(run)) run.login = login;
+    }).then(() => {
+      this.#recalling = false;
+      this.advance();
+      this.#keeper.update();
+    });
   }
 
   isActive(id: string): boolean {
@@ -77,16 +100,39 @@ export class Queue {
     const addedAt = new Date(this.#lastAdded = Math.max(Date.now(), this.#lastAdded + 1)).toISOString();
     const unrun = { startedAt: null, endedAt: null, pid: null, sessionIds: [], notices: [], result: null, error: null };
     const run: QueuedRun = { ...wanted, status: "waiting", after, addedAt, ...unrun };
+    if (login) run.caller = { fingerprint: fingerprints(login.env)(run.id), umask: login.umask };
     this.#files.save(run);
-    this.#active.set(run.id, { id: run.id, after, detached: run.detached, login, claimed: null });
+    this.#active.set(run.id, activeOf(run, login));
     this.advance();
     return run;
+  }
+
+  /** Resolves once these runs would have their environments even if the daemon died. */
+  async secured(ids: string[]): Promise<void> {
+    await Promise.all([this.#keeper.update(), ...ids.map((id) => this.#active.get(id)?.claimed)]);
+  }
+
+  /** Gives an environment back to the paused runs that were added with it. */
+  async recognize(env: Record<string, string>): Promise<void> {
+    const paused = this.#paused();
+    if (!paused.length) return;
+    const fingerprint = fingerprints(env);
+    const own = paused.filter(({ id, caller }) => caller?.fingerprint === fingerprint(id));
+    await this.#unpause(own, ({ caller }) => ({ env, umask: caller!.umask }));
+  }
+
+  /** Gives a paused run, or all of them, another environment than the one that is gone. */
+  async resume(selector: string | undefined, login: Login): Promise<QueuedRun[]> {
+    const id = selector === undefined ? null : this.find(selector).id;
+    const runs = this.#paused().filter((run) => id === null || run.id === id);
+    await this.#unpause(runs, () => login);
+    return runs.map(({ id }) => brief(this.#read(id)!));
   }
 
   list(): QueuedRun[] {
     return oldestFirst(
       this.#ids().flatMap((id) => {
-        const run = this.#files.read(id);
+        const run = this.#read(id);
         return run ? [brief(run)] : [];
       }),
     );
@@ -96,7 +142,7 @@ export class Queue {
     const id = byIdOrPrefix(this.#ids(), selector);
     const bySession = (): string | undefined =>
       this.#ids().find((id) => this.#files.read(id)?.sessionIds.includes(selector));
-    const run = this.#files.read(id ?? (isSessionId(selector) && bySession() || ""));
+    const run = this.#read(id ?? (isSessionId(selector) && bySession() || ""));
     if (!run) throw failure("not_found", "noSuchRun", selector);
     return run;
   }
@@ -110,8 +156,12 @@ export class Queue {
     }
   }
 
+  /** Fails when the run is paused, or has to come after one that is. */
   async ended(selector: string, signal?: AbortSignal): Promise<QueuedRun> {
     const { id } = this.find(selector);
+    for (let run = this.#active.get(id); run; run = this.#active.get(run.after ?? "")) {
+      if (this.#read(run.id)?.status === "paused") throw failure("failed", "runPaused", run.id);
+    }
     await this.#changes.until(() => !this.#active.has(id), signal);
     return this.find(id);
   }
@@ -125,7 +175,7 @@ export class Queue {
       using lock = this.#files.tryLock(id);
       const run = this.find(id);
       if (!lock && run.pid) signalProcess(run.pid, "SIGTERM");
-      if (lock && run.status === "waiting") {
+      if (lock && (run.status === "waiting" || run.status === "paused")) {
         this.#files.finish(run, "cancelled", failure("interrupted", "runCancelled"));
       }
     }
@@ -139,7 +189,7 @@ export class Queue {
 
   /** Starts what can be started. */
   advance(): void {
-    if (this.#stopped || !this.#active.size) return;
+    if (this.#stopped || this.#recalling || !this.#active.size) return;
     try {
       this.#concurrency = userConfig(this.#home).queue.concurrency;
     } catch (error) {
@@ -150,7 +200,8 @@ export class Queue {
     let free = this.#concurrency -
       this.#active.values().filter(({ claimed, detached }) => claimed && !detached).toArray().length;
     for (const run of this.#active.values()) {
-      if (run.claimed || (run.after && this.#active.has(run.after)) || (!run.detached && free-- <= 0)) continue;
+      if (run.claimed || isPaused(run) || (run.after && this.#active.has(run.after))) continue;
+      if (!run.detached && free-- <= 0) continue;
       if (!run.detached && !hasRoom(this.#home.queue)) {
         clearTimeout(this.#retry);
         this.#retry = setTimeout(() => this.advance(), ROOM_RETRY_MS);
@@ -162,15 +213,49 @@ export class Queue {
     }
   }
 
-  /** Starts nothing more. Waiting runs stay on disk for the next daemon. */
-  async stop({ cancelRunning = false } = {}): Promise<void> {
+  /**
+   * Starts nothing more. Waiting runs stay on disk for the next daemon. `forGood` leaves no process: it cancels the
+   * running runs, and gives up the environments of the others.
+   */
+  async stop({ forGood = false } = {}): Promise<void> {
     this.#stopped = true;
-    const running = cancelRunning ? [...this.#active.values()].filter(({ claimed }) => claimed) : [];
+    if (!forGood) return;
+    await this.recalled;
+    for (const run of this.#active.values()) run.login = null;
+    await this.#keeper.update();
+    const running = [...this.#active.values()].filter(({ claimed }) => claimed);
     await Promise.all(running.map(({ id }) =>
       this.cancel(id).catch((error) => {
         if (!Failure.from(error).is("cancelWaitsForRoom")) throw error;
       })
     ));
+  }
+
+  #read(id: string): QueuedRun | null {
+    const [run, active] = [this.#files.read(id), this.#active.get(id)];
+    if (!run || !active || !isPaused(active)) return run;
+    if (run.status === "waiting") return { ...run, status: "paused" };
+    // The last daemon had started its process, which has claimed it since.
+    this.#follow(active, Promise.resolve());
+    return run;
+  }
+
+  #paused(): Active[] {
+    return this.#active.values().filter(isPaused).toArray();
+  }
+
+  async #unpause(runs: Active[], loginOf: (run: Active) => Login): Promise<void> {
+    for (const run of runs) run.login = loginOf(run);
+    this.advance();
+    await this.secured(runs.map(({ id }) => id));
+  }
+
+  /** A run that starts at once needs no keeper: its caller waits until it is claimed. */
+  #loginsToKeep(): Map<string, Login> {
+    const runs = this.#active.values().filter(({ id, login, claimed }) =>
+      login && (!claimed || this.#keeper.holds(id))
+    );
+    return new Map(runs.map(({ id, login }) => [id, login!]));
   }
 
   #ids(): string[] {
@@ -181,6 +266,8 @@ export class Queue {
     const { id } = active;
     try {
       await (active.claimed = claimed);
+      active.login = null;
+      this.#keeper.update();
       using lock = Deno.openSync(this.#files.lockPath(id), { create: true, write: true, mode: 0o600 });
       await lock.lock(true);
       const run = this.#files.read(id);

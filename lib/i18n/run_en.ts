@@ -45,10 +45,15 @@ export const runErrors = {
 
   noSuchRun: (id: string) => `There is no run "${id}". See "codemonkey queue list".`,
   noSuchSchedule: (id: string) => `There is no schedule "${id}". See "codemonkey schedule list".`,
-  badCron: (cron: string, problem: string) => `"${cron}" is not a schedule such as "30 2 * * 1-5": ${problem}`,
+  badCron: (cron: string) =>
+    `"${cron}" is not a schedule such as "30 2 * * 1-5". Give the minute (0-59), hour (0-23), day (1-31), month (1-12) and weekday (0-6, from Sunday).`,
+  cronNeverComes: (cron: string) => `"${cron}" names a time that never comes. Check its day and month.`,
+  noSuchTimeZone: (name: string) => `There is no time zone "${name}". Name one such as "Asia/Tokyo".`,
   runQueueFull: (limit: number) => `${limit} runs are queued already. Wait, or cancel some.`,
   tooManySchedules: (limit: number) => `There are ${limit} schedules already. Remove one.`,
   runLost: () => "Its process died, or the machine stopped. It is not run again.",
+  runPaused: (id: string) =>
+    `${id} is paused: the environment that it was added with is gone, and yours differs. To run it in yours: codemonkey queue resume ${id}`,
   runCancelled: () => "It was cancelled before it began.",
   cancelWaitsForRoom: (id: string) =>
     `${id} is being stopped, but the disk is full. Free some disk space: it then records that, and ends by itself.`,
@@ -72,6 +77,7 @@ export const run = {
   movingOn: (reason: string, to: string) => `Trying ${to} next. ${reason}`,
   states: {
     waiting: "waiting",
+    paused: "paused",
     running: "running",
     cancelled: "cancelled",
     skipped: "skipped",
@@ -85,6 +91,9 @@ export const run = {
   },
   labels: { session: "session", after: "after", prompt: "prompt", cron: "schedule", next: "next", last: "last run" },
   noRuns: 'The queue is empty. Add a run with "codemonkey queue add".',
+  somePaused:
+    'A paused run has lost the environment that it was added with, and yours differs. "codemonkey queue resume" runs it in yours.',
+  nothingResumed: "There was no paused run to resume.",
   noSchedules: 'There are no schedules. Add one with "codemonkey schedule add".',
   nextAt: (time: string) => `Its first run is at ${time}, if the daemon is up then.`,
   httpAt: (url: string, tokenFile: string) => `The API is at ${url}, and its token is in ${tokenFile}.`,

@@ -34,10 +34,15 @@ export const runErrors: typeof en.runErrors = {
 
   noSuchRun: (id) => `没有运行“${id}”。请查看“codemonkey queue list”。`,
   noSuchSchedule: (id) => `没有定时任务“${id}”。请查看“codemonkey schedule list”。`,
-  badCron: (cron, problem) => `“${cron}”不是形如“30 2 * * 1-5”的时间表：${problem}`,
+  badCron: (cron) =>
+    `“${cron}”不是形如“30 2 * * 1-5”的时间表。请依次给出分（0-59）、时（0-23）、日（1-31）、月（1-12）和星期（0-6，0 为周日）。`,
+  cronNeverComes: (cron) => `“${cron}”所指的时间永远不会到来。请检查其中的日和月。`,
+  noSuchTimeZone: (name) => `没有时区“${name}”。请使用“Asia/Shanghai”这样的名称。`,
   runQueueFull: (limit) => `队列中已有 ${limit} 个运行。请等待，或取消一些。`,
   tooManySchedules: (limit) => `已有 ${limit} 个定时任务。请先删除一个。`,
   runLost: () => "它的进程已终止，或机器曾停机。不会再次运行。",
+  runPaused: (id) =>
+    `${id} 已暂停：添加它时的环境变量已丢失，而你当前的与之不同。如要用当前的运行：codemonkey queue resume ${id}`,
   runCancelled: () => "它在开始前已被取消。",
   cancelWaitsForRoom: (id) => `正在停止 ${id}，但磁盘已满。请腾出磁盘空间：它随后会写下记录，并自行结束。`,
   earlierRunFailed: (id) => `由于 ${id} 未完成，已跳过。`,
@@ -59,6 +64,7 @@ export const run: typeof en.run = {
   movingOn: (reason, to) => `改用 ${to}。${reason}`,
   states: {
     waiting: "等待中",
+    paused: "已暂停",
     running: "运行中",
     cancelled: "已取消",
     skipped: "已跳过",
@@ -72,6 +78,8 @@ export const run: typeof en.run = {
   },
   labels: { session: "会话", after: "前置", prompt: "提示词", cron: "时间表", next: "下次", last: "上次运行" },
   noRuns: "队列是空的。用“codemonkey queue add”添加运行。",
+  somePaused: "已暂停的运行丢失了添加时的环境变量，而你当前的与之不同。“codemonkey queue resume”会用当前的运行它。",
+  nothingResumed: "没有需要恢复的已暂停运行。",
   noSchedules: "没有定时任务。用“codemonkey schedule add”添加一个。",
   nextAt: (time) => `首次运行时间为 ${time}，届时守护进程须在运行。`,
   httpAt: (url, tokenFile) => `API 地址为 ${url}，令牌在 ${tokenFile}。`,

@@ -180,8 +180,11 @@ export const PARAMS = {
     detached: v.optional(v.boolean()),
     ...caller,
   }),
-  queueList: v.object({}),
-  queueWait: v.object({ run: text }),
+  /** As in `queueAdd`, the paused runs that were added with this very `env` get it back. */
+  queueList: v.object({ env: v.optional(env) }),
+  queueWait: v.object({ run: text, env: v.optional(env) }),
+  /** Without `run`, all that are paused. */
+  queueResume: v.object({ run: v.optional(text), env, umask: count }),
   queueCancel: v.object({ run: text }),
   scheduleAdd: v.object({
     id: v.pipe(text, v.regex(/^sch_[0-9a-f]{12}$/)),
@@ -281,6 +284,7 @@ interface Results {
   queueAdd: QueuedRun;
   queueList: QueuedRun[];
   queueWait: QueuedRun;
+  queueResume: QueuedRun[];
   queueCancel: QueuedRun;
   scheduleAdd: Schedule;
   scheduleList: Schedule[];

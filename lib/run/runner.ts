@@ -17,7 +17,7 @@ const ANSWER_PASSED_ON = 200_000;
 /** What it reads on stdin. */
 export interface RunnerInput {
   run: string;
-  /** Null for the login shell's. */
+  /** Null for a scheduled run, which gets the login shell's. */
   login: Login | null;
 }
 

@@ -40,6 +40,8 @@ export class Home {
   readonly schedules: string;
   readonly httpToken: string;
   readonly daemon: { pid: string; lock: string; log: string; socket: string };
+  /** Of the process that holds the environments of waiting runs. */
+  readonly keeper: { lock: string; socket: string };
   /** Where sockets go when the home's path is too long for them. */
   #shortDir: string | null = null;
   #socketPrefix: string;
@@ -65,6 +67,7 @@ export class Home {
       socket = `${this.#socketPrefix}daemon.sock`;
     }
     this.daemon = { pid: `${dir}/daemon.pid`, lock: `${dir}/daemon.lock`, log: `${dir}/daemon.log`, socket };
+    this.keeper = { lock: `${this.run}/keeper.lock`, socket: `${this.#socketPrefix}keeper.sock` };
   }
 
   /** Finds the home folder, and makes it on first use. */

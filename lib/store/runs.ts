@@ -11,7 +11,8 @@ import { Records } from "./records.ts";
 
 export interface QueuedRun {
   id: string;
-  status: "waiting" | "running" | "cancelled" | "skipped" | RunStatus;
+  /** `paused` is never stored. It is a waiting run whose caller's environment is gone. */
+  status: "waiting" | "paused" | "running" | "cancelled" | "skipped" | RunStatus;
   spec: RunSpec;
   /** The run that has to complete first. */
   after: string | null;
@@ -19,6 +20,8 @@ export interface QueuedRun {
   /** From `exec --detach`: it waits for no free place, and takes none. */
   detached: boolean;
   actor: Actor;
+  /** All that is stored of its caller's environment. A scheduled run has no caller. */
+  caller?: { fingerprint: string; umask: number };
   addedAt: string;
   startedAt: string | null;
   endedAt: string | null;

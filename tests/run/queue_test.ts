@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
+import { Connection } from "../../lib/rpc/connection.ts";
 import { withFake } from "../adapters/acp/fixture.ts";
-import { eventually, gone, killHard } from "../support/processes.ts";
+import { descendantsOf, eventually, gone, killHard } from "../support/processes.ts";
 import { BINARY } from "../support/sandbox.ts";
 import { asks, LIMITED, script } from "./fixture.ts";
 
@@ -34,7 +35,8 @@ Deno.test("runs take turns, pass their answers on, and run once whatever happens
   assert.equal((await cm.exec(["grep", "-rl", "hunter2", cm.home])).stdout, "");
   await cm.ok("allow", request.id);
   assert.match(await cm.ok("queue", "wait", second), /^Go on\n[^]*allow_once/);
-  assert.partialDeepStrictEqual(JSON.parse(await cm.ok("queue", "wait", third)).env, { FROM_LOGIN: "yes" });
+  const { env } = JSON.parse(await cm.ok("queue", "wait", third));
+  assert.deepEqual([env.SECRET, env.FROM_LOGIN], ["hunter2", undefined]);
   await cm.ok("restart-daemon");
   assert.deepEqual(await statuses(cm), ["completed", "completed", "completed"]);
   assert.equal((await cm.json("history")).length, 3);
@@ -76,9 +78,66 @@ Deno.test("stop-daemon cancels what runs, and keeps what waits for the next daem
   assert.deepEqual(await statuses(cm), ["cancelled", "completed"]);
 });
 
+async function keeperOf(cm) {
+  const pids = descendantsOf(cm.daemonPid).join();
+  const { stdout } = await cm.exec(["ps", "-ww", "-o", "pid=,args=", "-p", pids]);
+  return Number(/^ *(\d+) .*__keep$/m.exec(stdout)?.[1] ?? 0);
+}
+
+Deno.test("one keeper holds the waiting runs' environments, for the daemon alone, and only while they wait", async () => {
+  await using cm = withQueue();
+  await add(cm, ...HELD);
+  const request = await nextRequest(cm);
+  assert.equal(await keeperOf(cm), 0);
+  const ids = [];
+  for (const KEY of ["one", "two"]) ids.push(await add(cm, script({ heard: true }), { env: { KEY } }));
+  {
+    using stranger = await Connection.dial(`${cm.home}/run/keeper.sock`);
+    await assert.rejects(stranger.call("get", { run: ids[0] }), /only the daemon/);
+  }
+  await killHard(await keeperOf(cm));
+  ids.push(await add(cm, script({ heard: true }), { env: { KEY: "three" } }));
+  const keeper = await keeperOf(cm);
+  await cm.ok("restart-daemon");
+  await killHard(cm.daemonPid);
+  await cm.ok("allow", request.id);
+  const keys = [];
+  for (const id of ids) keys.push(JSON.parse(await cm.ok("queue", "wait", id)).env.KEY);
+  assert.deepEqual(keys, ["one", "two", "three"]);
+  await gone(keeper);
+});
+
+Deno.test("a run whose environment is gone pauses, until that comes back or it is given another", async () => {
+  await using cm = withQueue();
+  await add(cm, ...HELD);
+  const ids = [];
+  for (const KEY of ["one", "two", "three"]) ids.push(await add(cm, script({ heard: true }), { env: { KEY } }));
+  const follower = await add(cm, "Go on", "--after", ids[1]);
+  const keeper = await keeperOf(cm);
+  await cm.ok("stop-daemon");
+  await gone(keeper);
+  assert.deepEqual(await statuses(cm), ["cancelled", "paused", "paused", "paused", "waiting"]);
+  assert.match((await cm.run("queue", "list")).stderr, /queue resume/);
+  for (const id of [ids[1], follower]) await cm.fails(1, new RegExp(`${ids[1]} is paused`), "queue", "wait", id);
+
+  const anotherTerminal = { env: { KEY: "one", TERM: "vt100", SSH_TTY: "/dev/pts/9" } };
+  assert.equal(JSON.parse(await cm.ok("queue", "wait", ids[0], anotherTerminal)).env.KEY, "one");
+  await cm.ok("queue", "cancel", ids[2]);
+  assert.match(await cm.ok("queue", "resume", { env: { KEY: "new" } }), new RegExp(`^${ids[1]}: \\w+\n$`));
+  assert.match(await cm.ok("queue", "wait", follower), /"KEY":"new"/);
+  assert.deepEqual(await statuses(cm), ["cancelled", "completed", "completed", "cancelled", "completed"]);
+});
+
+Deno.test("queue wait passes on what the start of its run remarked", async () => {
+  await using cm = withQueue();
+  const { stderr } = await cm.run("queue", "wait", await add(cm, "hi", "--sandbox", "worktree"));
+  assert.match(stderr, /No worktree/);
+});
+
 Deno.test("a schedule repeats across a restart, never beside itself, until it is removed", async () => {
   await using cm = withQueue({ queue: { concurrency: 5 } });
-  await cm.fails(2, /not a schedule/, "schedule", "add", "61 * * * *", "fake", "hi");
+  await cm.fails(2, /not a schedule.*Sunday\)\.\n/, "schedule", "add", "61 * * * *", "fake", "hi");
+  await cm.fails(2, /时间表[^A-Za-z]*$/, "schedule", "add", "* *", "fake", "hi", { env: { LANG: "zh_CN.UTF-8" } });
   await cm.fails(2, /never comes/, "schedule", "add", "0 0 30 2 *", "fake", "hi");
   const yearly = JSON.parse(
     await cm.ok("schedule", "add", "0 9 1 7 *", "fake", "hi", "--json", { env: { TZ: "Asia/Shanghai" } }),

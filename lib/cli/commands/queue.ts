@@ -1,6 +1,7 @@
 import { clip, escapeText } from "../../core/escape.ts";
 import { newRunId, newScheduleId } from "../../core/ids.ts";
 import { Failure, failure } from "../../i18n/failure.ts";
+import { callerEnv } from "../../os/self.ts";
 import type { RunSpec } from "../../rpc/daemon_api.ts";
 import { localTime } from "../../show/session.ts";
 import { callerOf } from "../caller.ts";
@@ -30,7 +31,7 @@ export async function add(
 export async function list(this: Context): Promise<void> {
   const { cli } = this;
   const { labels, run: words } = cli.t;
-  const runs = await cli.client.call("queueList", {});
+  const runs = await cli.client.call("queueList", { env: callerEnv() });
   const rows = runs.map(({ id, status, sessionIds, after, startedAt, spec }) => [
     id,
     words.states[status],
@@ -42,15 +43,28 @@ export async function list(this: Context): Promise<void> {
   const { session, after, prompt } = words.labels;
   const header = [labels.id, labels.state, session, after, labels.started, labels.agent, prompt];
   cli.print(runs, () => runs.length ? table(cli, rows, header) : words.noRuns);
+  if (runs.some(({ status }) => status === "paused")) cli.note(words.somePaused);
 }
 
 export async function wait(this: Context, { timeout }: { timeout?: number }, selector: string): Promise<void> {
   const { cli } = this;
   cli.exitOnInterrupt();
-  const run = await cli.client.call("queueWait", { run: selector }, deadline(timeout));
+  const run = await cli.client.call("queueWait", { run: selector, env: callerEnv() }, deadline(timeout));
+  cli.tell(run.notices);
   cli.print(run, () => escapeText(run.result?.text.trimEnd() ?? ""));
   if (run.error && !cli.json) throw new Failure(run.error);
   cli.exitCode = run.error?.data.exitCode ?? 0;
+}
+
+export async function resume(this: Context, _: NoFlags, selector?: string): Promise<void> {
+  const { cli } = this;
+  const { t } = cli;
+  const { env, umask } = callerOf(cli);
+  const runs = await cli.client.call("queueResume", { run: selector, env, umask });
+  cli.print(
+    runs,
+    () => runs.map(({ id, status }) => t.sessionIs(id, t.run.states[status])).join("\n") || t.run.nothingResumed,
+  );
 }
 
 export async function cancel(this: Context, _: NoFlags, selector: string): Promise<void> {
