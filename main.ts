@@ -26,6 +26,9 @@ switch (role) {
   case "__run":
     await (await import("./lib/run/runner.ts")).runRunner();
     break;
+  case "__keep":
+    await (await import("./lib/daemon/keeper.ts")).runKeeper();
+    break;
   case "__complete":
     await (await import("./lib/cli/complete.ts")).complete(args);
     break;

@@ -86,6 +86,11 @@ export const runRoutes = {
         parameters: { flags: { timeout: option(seconds, "S", "Give up waiting, with exit code 4") }, positional: RUN },
         loader: async () => (await commands()).wait,
       }),
+      resume: buildCommand({
+        docs: { brief: "Give your environment to a paused run, or to all that are paused" },
+        parameters: { positional: { kind: "tuple", parameters: [{ ...RUN.parameters[0], optional: true }] } },
+        loader: async () => (await commands()).resume,
+      }),
       cancel: buildCommand({
         docs: { brief: "Cancel a waiting run, or stop a running one" },
         parameters: { positional: RUN },

@@ -11,6 +11,7 @@ export type Role =
   | "probe"
   | "merge"
   | "run"
+  | "keep"
   | "demo-agent"
   | "demo-keeper";
 
