@@ -1,7 +1,7 @@
 import { Cron } from "croner";
 import { messageOf } from "../core/async.ts";
 import { byIdOrPrefix, newRunId } from "../core/ids.ts";
-import { failure } from "../i18n/failure.ts";
+import { type Failure, failure } from "../i18n/failure.ts";
 import type { Home } from "../store/home.ts";
 import type { Log } from "../store/log.ts";
 import { Records } from "../store/records.ts";
@@ -16,6 +16,21 @@ const CATCH_UP_MS = 3_600_000;
 
 function nextAfter({ cron, timezone }: Pick<Schedule, "cron" | "timezone">, time: number): Date | null {
   return new Cron(cron, { timezone }).nextRun(new Date(time));
+}
+
+/** The parser's own complaints are in English, and about its insides. */
+function firstTime({ cron, timezone }: Pick<Schedule, "cron" | "timezone">): Date {
+  const attempt = (cron: string, refusal: Failure): Date | null => {
+    try {
+      return nextAfter({ cron, timezone }, Date.now());
+    } catch {
+      throw refusal;
+    }
+  };
+  attempt("* * * * *", failure("usage", "noSuchTimeZone", timezone));
+  const next = attempt(cron, failure("usage", "badCron", cron));
+  if (!next) throw failure("usage", "cronNeverComes", cron);
+  return next;
 }
 
 /** Puts each schedule's run in the queue when it is due. */
@@ -37,13 +52,7 @@ export class Schedules {
   add(wanted: Pick<Schedule, "id" | "cron" | "timezone" | "spec" | "actor">): Schedule {
     if (this.#all.has(wanted.id)) return this.#all.get(wanted.id)!;
     if (this.#all.size >= MAX_SCHEDULES) throw failure("failed", "tooManySchedules", MAX_SCHEDULES);
-    let next: Date | null;
-    try {
-      next = nextAfter(wanted, Date.now());
-      if (!next) throw new Error("that time never comes");
-    } catch (error) {
-      throw failure("usage", "badCron", wanted.cron, messageOf(error).replace(/^Cron\w*: /, ""));
-    }
+    const next = firstTime(wanted);
     const addedAt = new Date().toISOString();
     return this.#save({ ...wanted, addedAt, nextAt: next.toISOString(), nextRun: newRunId(), lastRun: null });
   }
