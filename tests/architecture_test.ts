@@ -60,7 +60,7 @@ Deno.test("frontends reach sessions only through the client", () => {
   const inside = /^(adapters\/(?!capabilities)|lib\/(host|daemon)\/|lib\/store\/(?!home|files)|lib\/rpc\/(?!wire))/;
   forbid(/^lib\/cli\//, inside, ({ from }) => from === "lib/cli/commands/daemon.ts");
   forbid(/^lib\/(run|http)\//, inside, ({ to }) => /^lib\/(store\/(lock|room|runs)|rpc\/daemon_api)\.ts$/.test(to));
-  forbid(/^(tui|lib\/(demo|bots))\//, inside, ({ to }) => to === "lib/store/presence.ts");
+  forbid(/^(tui|lib\/(demo|bots))\//, inside, ({ to }) => /^lib\/store\/(presence|stop_mark)\.ts$/.test(to));
   forbid(/^(lib|adapters)\//, /^tui\/|blessed/, ({ from }) => /^lib\/cli\/commands\/(tui|demo)\.ts$/.test(from));
   forbid(
     /^lib\/(host|daemon)\//,

@@ -43,7 +43,7 @@ export class Client {
     signal?: AbortSignal,
   ): Promise<Result<DaemonApi, M>> {
     for (let losses = 0; losses < MAX_QUICK_LOSSES;) {
-      const daemon = this.#idle.pop() ?? await connect(this.home, this.#expected);
+      const daemon = this.#idle.pop() ?? await this.connect(signal);
       const began = Date.now();
       try {
         return await daemon.call(method, params, signal);
@@ -69,6 +69,10 @@ export class Client {
       batch = await this.call("events", { session: sessionId, after: batch.after, types, wait: follow }, signal);
       yield follow ? batch.events : batch.events.filter(({ seq }) => seq <= head);
     }
+  }
+
+  protected connect(_signal?: AbortSignal): Promise<DaemonConnection> {
+    return connect(this.home, this.#expected);
   }
 
   close(): void {
