@@ -48,13 +48,13 @@ export class Asking {
   }
 
   #requests(): Request[] {
-    const { roster, answered } = this.desk;
-    return roster.requestsOf(roster.current).filter(({ id }) => !answered.has(id));
+    const { roster, answered, shown } = this.desk;
+    return roster.requestsOf(shown).filter(({ id }) => !answered.has(id));
   }
 
   #panelFor(request: Request | undefined): RequestPanel | QuestionPanel | null {
     const { desk } = this;
-    const { current: session } = desk.roster;
+    const session = desk.shown;
     const old = this.#panel;
     if (session && request) {
       const same = old instanceof RequestPanel && old.request.id === request.id;

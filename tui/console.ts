@@ -27,7 +27,7 @@ function typedPane({ typing, panes: { current } }: Desk): TerminalPane | null {
 }
 
 function draw(desk: Desk, own: OwnTerminal, display: Display): void {
-  const { current } = desk.roster;
+  const current = desk.shown;
   if (!current || hasEnded(current)) desk.typing = false;
   desk.panes.follow(current, desk.typing);
   own.setModes(typedPane(desk)?.modes ?? OWN_MODES);
@@ -83,5 +83,5 @@ export async function runConsole(cli: Cli, { command, beside }: ConsoleOptions):
     desk.quit();
   }
   await work;
-  return desk.roster.sessions.filter((session) => !hasEnded(session)).length;
+  return desk.onlooker.daemonStopped ? 0 : desk.roster.sessions.filter((session) => !hasEnded(session)).length;
 }

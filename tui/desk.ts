@@ -1,7 +1,7 @@
 import type { Cli } from "../lib/cli/cli.ts";
 import type { Client } from "../lib/client/client.ts";
 import type { Size } from "../lib/core/frame.ts";
-import type { Actor } from "../lib/core/session.ts";
+import type { Actor, Session } from "../lib/core/session.ts";
 import { consoleEn, type ConsoleWords } from "../lib/i18n/console_en.ts";
 import { consoleZh } from "../lib/i18n/console_zh.ts";
 import type { Catalogue } from "../lib/i18n/en.ts";
@@ -9,6 +9,7 @@ import { Failure } from "../lib/i18n/failure.ts";
 import { Asking } from "./asking.ts";
 import type { Dialog } from "./dialogs/dialog.ts";
 import { Notices } from "./notices.ts";
+import { Onlooker } from "./onlooker.ts";
 import { Panes } from "./panes/panes.ts";
 import { Roster } from "./roster.ts";
 import { TabBar } from "./widgets/tab_bar.ts";
@@ -38,7 +39,9 @@ export function wordsFor({ language }: Catalogue): ConsoleWords {
 export class Desk implements Wording {
   readonly t: Catalogue;
   readonly words: ConsoleWords;
+  /** For what the person asks for, which starts the daemon if need be. */
   readonly client: Client;
+  readonly onlooker: Onlooker;
   readonly roster = new Roster();
   readonly tabs = new TabBar();
   readonly notices: Notices = new Notices(() => this.redraw());
@@ -58,6 +61,12 @@ export class Desk implements Wording {
 
   constructor(readonly cli: Cli, readonly surface: Surface) {
     [this.t, this.words, this.client] = [cli.t, wordsFor(cli.t), cli.client];
+    this.onlooker = new Onlooker(cli.client.home, () => this.redraw());
+  }
+
+  /** The selected session. While the daemon is stopped, the roster is out of date and none is shown. */
+  get shown(): Session | undefined {
+    return this.onlooker.daemonStopped ? undefined : this.roster.current;
   }
 
   get closing(): AbortSignal {

@@ -66,8 +66,14 @@ const BINDINGS: [keys: string[], action: Action][] = [
   [["q", "C-c"], (desk) => desk.quit()],
 ];
 const ACTIONS = new Map(BINDINGS.flatMap(([keys, action]) => keys.map((key) => [key, action])));
+/** All the other keys are about sessions. */
+const WHILE_STOPPED = new Set(["c", "r", "C-l", "?", "q", "C-c"]);
 
 function press(desk: Desk, key: string): void {
+  if (desk.onlooker.daemonStopped && !WHILE_STOPPED.has(key)) {
+    // Any call starts it.
+    return key === "enter" ? desk.attempt(desk.client.call("list", {})) : undefined;
+  }
   const { asking: { scroller, guard }, panes } = desk;
   const action = ACTIONS.get(key);
   const rows = scrollOf(key, scroller?.height ?? desk.paneRows);

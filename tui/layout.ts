@@ -7,7 +7,7 @@ import { paint } from "./text/paint.ts";
 import { paragraph, type Row, span } from "./text/row.ts";
 import { sessionStatus } from "./widgets/session_status.ts";
 import { type Status, statusBar } from "./widgets/status_bar.ts";
-import { welcome } from "./widgets/welcome.ts";
+import { daemonStopped, welcome } from "./widgets/welcome.ts";
 
 const SMALLEST: Size = { cols: 24, rows: 8 };
 const CLEARED = "\x1b[K";
@@ -29,9 +29,10 @@ function statusOf(desk: Desk): Status {
 }
 
 function middle(desk: Desk, size: Size): Picture {
-  const { roster, panes, words } = desk;
-  if (roster.current) return panes.render(size);
-  return { rows: (roster.known ? welcome(words, size) : []).map((row) => paint(row, size.cols)), cursor: null };
+  const { roster, panes, words, onlooker } = desk;
+  if (desk.shown) return panes.render(size);
+  const rows = onlooker.daemonStopped ? daemonStopped(words, size) : roster.known ? welcome(words, size) : [];
+  return { rows: rows.map((row) => paint(row, size.cols)), cursor: null };
 }
 
 function filled(rows: string[], count: number): string[] {
@@ -65,7 +66,7 @@ export function layOut(desk: Desk, { cols, rows }: Size): Picture {
 
   return {
     rows: [
-      paint(desk.tabs.render(roster.sessions, roster.index, cols), cols),
+      paint(desk.tabs.render(desk.shown ? roster.sessions : [], roster.index, cols), cols),
       ...filled(pane.rows, room),
       ...painted([...asked, ...panelRows, ...status]),
     ],

@@ -4,8 +4,10 @@ export interface Notice {
 }
 
 const KEPT = 3;
+/** Long enough to read three lines. */
+const SHOWN_MS = 8000;
 
-/** What the status bar has to say. It stays until the next key, so nothing is missed and no timer is needed. */
+/** What the status bar has to say. The next key clears it. Only an error waits for that, so that none is missed. */
 export class Notices {
   all: Notice[] = [];
 
@@ -36,8 +38,10 @@ export class Notices {
   }
 
   #add(notice: Notice): void {
-    if (this.all.some(({ text }) => text === notice.text)) return;
-    this.all = [...this.all.filter(({ kind }) => kind !== "mention"), notice].slice(-KEPT);
+    if (notice.kind === "error" && this.all.some(({ text }) => text === notice.text)) return;
+    const others = this.all.filter(({ text, kind }) => kind !== "mention" && text !== notice.text);
+    this.all = [...others, notice].slice(-KEPT);
+    if (notice.kind !== "error") setTimeout(() => this.all.includes(notice) && this.withdraw(notice.text), SHOWN_MS);
     this.onChange();
   }
 }

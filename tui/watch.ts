@@ -12,8 +12,8 @@ const PAUSE_MS = 40;
 /** An answer that has just been given is among a session's last few. */
 const ANSWERS_READ = 50;
 
-async function tellWhoAnswered({ client, t, words, notices }: Desk, { id, sessionId }: Need): Promise<void> {
-  const { events } = await client.call("events", {
+async function tellWhoAnswered({ onlooker, t, words, notices }: Desk, { id, sessionId }: Need): Promise<void> {
+  const { events } = await onlooker.call("events", {
     session: sessionId,
     after: 0,
     types: ["permission.resolved", "input.resolved"],
@@ -29,10 +29,10 @@ async function tellWhoAnswered({ client, t, words, notices }: Desk, { id, sessio
 }
 
 /** How the sessions that are no longer live have ended. */
-function lastStates({ client, roster }: Desk, live: Session[]): Promise<Session[]> {
+function lastStates({ onlooker, roster }: Desk, live: Session[]): Promise<Session[]> {
   const gone = roster.sessions.filter((session) => !hasEnded(session) && !live.some(({ id }) => id === session.id));
   return Promise.all(gone.map((session) =>
-    client.call("status", { session: session.id }).catch((error): Session => {
+    onlooker.call("status", { session: session.id }).catch((error): Session => {
       // It was pruned at once, or its start failed and left nothing.
       if (!Failure.from(error).is("noSuchSession")) throw error;
       return { ...session, state: "exited", pending: 0, question: null };
@@ -53,8 +53,8 @@ function withdrawEnds(desk: Desk, live: Session[]): void {
 }
 
 async function takeChange(desk: Desk, known: string | null): Promise<string> {
-  const { client, roster, notices } = desk;
-  const { digest, sessions, requests } = await client.call("overview", { known }, desk.closing);
+  const { onlooker, roster, notices } = desk;
+  const { digest, sessions, requests } = await onlooker.call("overview", { known }, desk.closing);
   const ended = await lastStates(desk, sessions);
   withdrawEnds(desk, sessions);
   const before = roster.needs;
@@ -67,7 +67,10 @@ async function takeChange(desk: Desk, known: string | null): Promise<string> {
     const ours = desk.answered.delete(need.id);
     if (!ours && need.sessionId === roster.current?.id) desk.attempt(tellWhoAnswered(desk, need));
   }
-  for (const session of ended.filter(({ saved }) => saved)) notices.tell(savedNotice(desk, session));
+  for (const session of ended) {
+    if (session.saved?.status === "left-in-place") notices.fail(savedNotice(desk, session));
+    else if (session.saved) notices.tell(savedNotice(desk, session));
+  }
   desk.redraw();
   return digest;
 }

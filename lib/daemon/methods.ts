@@ -5,6 +5,7 @@ import type { DaemonApi } from "../rpc/daemon_api.ts";
 import type { Handlers } from "../rpc/server.ts";
 import type { AuditRecord } from "../store/audit.ts";
 import { readBatch } from "../store/line_file.ts";
+import { markStopped } from "../store/stop_mark.ts";
 import { agentNames, knownAgent, locate, PLAIN_LAUNCH } from "./agents.ts";
 import { checked } from "./checked.ts";
 import { decide } from "./decide.ts";
@@ -115,10 +116,16 @@ export function daemonMethods({ sessions, residents, stop }: Daemon): Handlers<D
     },
 
     async shutdown({ endSessions }, { signal }) {
+      if (!endSessions) {
+        stop();
+        return { ended: 0 };
+      }
       // The end of a run must not start the next.
-      if (endSessions) await (await residents.need("later")).stop({ forGood: true });
-      const [ended, unfinished] = endSessions ? await killAll(sessions, signal) : [0, null];
+      await (await residents.need("later")).stop({ forGood: true });
+      const [ended, unfinished] = await killAll(sessions, signal);
+      // It takes effect after this call has returned.
       stop();
+      markStopped(home);
       if (unfinished) throw unfinished;
       return { ended };
     },

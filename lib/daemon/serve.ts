@@ -23,6 +23,7 @@ export async function serve(home: Home, log: Log, onReady?: () => void): Promise
     Deno.addSignalListener(signal, () => stop.resolve(signal));
   }
   const sessions = new Sessions(home, log);
+  removeIfPresent(home.daemon.stopped);
   try {
     removeIfPresent(home.daemon.pid);
     replaceFile(home.daemon.pid, `${Deno.pid}\n`);

@@ -58,6 +58,11 @@ export const consoleEn = {
     fromShell: "or from any shell",
     demo: "look around, with no agent or account",
   },
+  daemonStopped: {
+    title: "The daemon is stopped.",
+    start: "start it again, with its bots and schedules",
+    withSession: "start it, and a session",
+  },
   form: {
     title: "Start a session",
     agent: "Agent",

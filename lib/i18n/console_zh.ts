@@ -57,6 +57,11 @@ export const consoleZh: ConsoleWords = {
     fromShell: "或在任意 shell 中启动",
     demo: "先看看演示，无需智能体或账号",
   },
+  daemonStopped: {
+    title: "守护进程已停止。",
+    start: "重新启动它，连同机器人和定时任务",
+    withSession: "启动它，并启动一个会话",
+  },
   form: {
     title: "启动会话",
     agent: "智能体",

@@ -39,7 +39,7 @@ export class Home {
   readonly queue: string;
   readonly schedules: string;
   readonly httpToken: string;
-  readonly daemon: { pid: string; lock: string; log: string; socket: string };
+  readonly daemon: { pid: string; lock: string; log: string; socket: string; stopped: string };
   /** Of the process that holds the environments of waiting runs. */
   readonly keeper: { lock: string; socket: string };
   /** Where sockets go when the home's path is too long for them. */
@@ -66,7 +66,13 @@ export class Home {
       this.#socketPrefix = `${this.#shortDir}/${dev}-${ino}-`;
       socket = `${this.#socketPrefix}daemon.sock`;
     }
-    this.daemon = { pid: `${dir}/daemon.pid`, lock: `${dir}/daemon.lock`, log: `${dir}/daemon.log`, socket };
+    this.daemon = {
+      pid: `${dir}/daemon.pid`,
+      lock: `${dir}/daemon.lock`,
+      log: `${dir}/daemon.log`,
+      socket,
+      stopped: `${dir}/daemon.stopped`,
+    };
     this.keeper = { lock: `${this.run}/keeper.lock`, socket: `${this.#socketPrefix}keeper.sock` };
   }
 

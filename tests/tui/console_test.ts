@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { killHard } from "../support/processes.ts";
+import { eventually, killHard } from "../support/processes.ts";
 import { BINARY, Sandbox } from "../support/sandbox.ts";
 import { startStandIn } from "../support/stand_in.ts";
 import { click, ConsoleUser, pasted } from "./fixture.ts";
@@ -72,6 +72,39 @@ Deno.test("a session is started, written to, interrupted, stopped and dismissed,
   await user.hit("x", /Stop opencode/);
   await user.hit("y", () => /^1 · opencode/.test(user.selectedTab) && /wrote a.txt/.test(user.text));
   await user.hit("x", /No session is running/);
+});
+
+Deno.test("a console leaves a stopped daemon stopped, until someone starts it, and replaces a killed one", async () => {
+  await using cm = new Sandbox();
+  await startStandIn(cm, "--prompt", "say hello");
+  const starts = () => cm.read(`${cm.home}/daemon.log`).match(/listens on/g).length;
+  await using user = new ConsoleUser(cm);
+  await user.shows(/● hello/);
+  await cm.ok("stop-daemon");
+  await user.shows(/The daemon is stopped/);
+  await user.hit("?", /Interrupt the turn/);
+  await user.hit("Escape", /The daemon is stopped/);
+  assert.equal(starts(), 1);
+  await user.hit("Enter", /● hello[^]*exited/);
+
+  await cm.ok("stop-daemon");
+  await user.shows(/The daemon is stopped/);
+  await cm.shell("cat");
+  await user.shows(/ 2 . shell/);
+  await killHard(cm.daemonPid);
+  await eventually(() => starts() === 4, "the console had started a daemon");
+  await cm.ok("restart-daemon");
+  await cm.shell("cat");
+  await user.shows(/ 3 . shell/);
+});
+
+Deno.test("a notice goes by itself, and gives the status bar back", async () => {
+  await using cm = new Sandbox();
+  await startStandIn(cm);
+  await using user = new ConsoleUser(cm);
+  await user.shows(/opencode · idle/);
+  await user.hit("b", /No turn was running/);
+  await user.shows(() => /^ opencode · idle/.test(user.status));
 });
 
 Deno.test("what was said of a session's end is withdrawn when it is resumed from elsewhere", async () => {

@@ -117,7 +117,7 @@ export class JobsPage implements Dialog {
   async #readTail(): Promise<void> {
     const job = this.#chosen;
     if (!job) return;
-    const lines = await this.#desk.client.call("jobTail", { session: this.#session.id, job });
+    const lines = await this.#desk.onlooker.call("jobTail", { session: this.#session.id, job });
     if (job === this.#chosen) this.#tail = { job, lines };
   }
 
@@ -129,7 +129,7 @@ export class JobsPage implements Dialog {
     );
     this.#confirms = settings?.confirmStop ?? true;
     while (desk.dialog === this && !desk.closing.aborted) {
-      this.#jobs = await desk.client.call("jobs", { session: this.#session.id });
+      this.#jobs = await desk.onlooker.call("jobs", { session: this.#session.id });
       this.#chosen = this.#jobs[this.#index]?.id ?? null;
       await this.#readTail();
       desk.redraw();

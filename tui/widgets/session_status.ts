@@ -29,7 +29,7 @@ function hintsFor({ words: { keys }, roster }: Desk, session: Session): Hint[] {
 
 /** What the status bar says while no dialog is open. */
 export function sessionStatus(desk: Desk): Omit<Status, "notices"> {
-  const { t, words, roster: { current: session }, panes } = desk;
+  const { t, words, shown: session, panes } = desk;
   if (!session) {
     return { state: [], detail: [], hints: [["c", words.keys.start], ["q", words.keys.quit], ["?", words.keys.help]] };
   }

@@ -1,20 +1,27 @@
+// What stands in the middle of the screen in place of a session.
 import type { Size } from "../../lib/core/frame.ts";
 import type { ConsoleWords } from "../../lib/i18n/console_en.ts";
 import { fit, gap, type Row, rowWidth, span } from "../text/row.ts";
 
-const COMMAND_WIDTH = 27;
+const WAY_GAP = 3;
 
-/** What stands in the middle of the screen while there is no session. */
-export function welcome({ welcome: words }: ConsoleWords, { cols, rows }: Size): Row[] {
-  const way = (how: string, what: string): Row => [...fit([span(how, "bold", "cyan")], COMMAND_WIDTH), span(what)];
+function waysOn(title: string, ways: [how: string, what: string][], { cols, rows }: Size): Row[] {
+  const width = Math.max(...ways.map(([how]) => how.length)) + WAY_GAP;
   const lines = [
-    [span(words.title, "bold")],
+    [span(title, "bold")],
     [],
-    way("c", words.here),
-    way("codemonkey start <agent>", words.fromShell),
-    way("codemonkey demo", words.demo),
+    ...ways.map(([how, what]) => [...fit([span(how, "bold", "cyan")], width), span(what)]),
   ];
   const margin = gap(Math.floor((cols - Math.max(...lines.map(rowWidth))) / 2));
   const above = Array.from({ length: Math.floor((rows - lines.length) / 2) }, (): Row => []);
   return [...above, ...lines.map((line) => [margin, ...line])];
+}
+
+export function welcome({ welcome: words }: ConsoleWords, size: Size): Row[] {
+  const { title, here, fromShell, demo } = words;
+  return waysOn(title, [["c", here], ["codemonkey start <agent>", fromShell], ["codemonkey demo", demo]], size);
+}
+
+export function daemonStopped({ daemonStopped: words }: ConsoleWords, size: Size): Row[] {
+  return waysOn(words.title, [["Enter", words.start], ["c", words.withSession]], size);
 }
