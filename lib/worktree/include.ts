@@ -1,14 +1,21 @@
 import { dirname, join } from "node:path";
 import { GitError, tryGit } from "../os/git.ts";
-import { infoOf } from "./disk.ts";
+import { infoOf, withScratch } from "./disk.ts";
 import { decoded, joinRaw, records, splitRaw } from "./names.ts";
 import type { GitOptions, Worktree } from "./types.ts";
+
+const [CR, LF] = [13, 10];
 
 /** Copies the ignored files that `.worktreeinclude` lists into the new tree, and returns their names. */
 export async function copyIncluded({ repo, path }: Worktree, options: GitOptions): Promise<string[]> {
   const list = join(repo, ".worktreeinclude");
   if (!infoOf(list)) return [];
-  const listed = await records(repo, ["ls-files", "-z", "--others", "--ignored", `--exclude-from=${list}`], options);
+  const listed = await withScratch((scratch) => {
+    // Git would take a file whose lines end in CR alone for one long pattern.
+    const patterns = join(scratch, "patterns");
+    Deno.writeFileSync(patterns, Deno.readFileSync(list).map((byte) => byte === CR ? LF : byte));
+    return records(repo, ["ls-files", "-z", "--others", "--ignored", `--exclude-from=${patterns}`], options);
+  });
   // A secret that only an uncommitted rule ignores would be committed when the session ends.
   const ignored = await ignoredIn(path, await ignoredIn(repo, listed, options), options);
   const included: string[] = [];
