@@ -9,6 +9,8 @@ export interface Worktree {
   path: string;
   branch: string;
   base: string;
+  /** The branch that `repo` had checked out, if any. */
+  from?: string;
   /** Where the branch began, if that is not `base`: with the work of an agent that this one took over from. */
   start?: string;
 }

@@ -19,7 +19,8 @@ async function checkOut(worktree: Worktree, options: GitOptions): Promise<void> 
   const users = await checkoutsOf(worktree, worktree.branch, options);
   const force = users.every((user) => !infoOf(user)) ? ["--force"] : [];
   await inTurn(worktree, ["worktree", "add", ...force, "--no-checkout", worktree.path, worktree.branch], options);
-  await git(worktree.path, ["reset", "--hard", "--quiet"], options);
+  // Git goes on writing a reflog that exists, even where the user has turned them off.
+  await git(worktree.path, ["reset", "--hard", "--quiet"], { ...options, settings: ["core.logAllRefUpdates=true"] });
 }
 
 function branchFromBase({ gitDir, branch, base, start = base }: Worktree, options: GitOptions): Promise<string> {

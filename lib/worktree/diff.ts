@@ -1,9 +1,10 @@
 import { join } from "node:path";
+import { baselineOf } from "./baseline.ts";
 import { capture } from "./capture.ts";
 import { compare } from "./compare.ts";
 import { withScratch } from "./disk.ts";
 import { usingStore } from "./object_store.ts";
-import { tipOf } from "./refs.ts";
+import { commitAt, tipOf } from "./refs.ts";
 import { hasRepository, inRepository, ownTree } from "./repository.ts";
 import type { Diff, GitOptions, Worktree } from "./types.ts";
 
@@ -12,15 +13,16 @@ export async function diffOf(worktree: Worktree, options: GitOptions): Promise<D
   const { gitDir, base, branch } = worktree;
   if (!hasRepository(worktree)) return { status: "no-repository" };
   const tree = await ownTree(worktree, options);
-  if (tree) {
-    return withScratch(async (scratch) => {
-      const aside = usingStore(scratch, gitDir, options);
-      const captured = await capture(tree, { index: join(scratch, "index"), bounded: true }, aside);
-      const skipped = [...captured.nested, ...captured.skipped];
-      return compare(tree.root, { from: base, to: captured.tree, skipped }, aside);
-    });
-  }
-  const tip = await tipOf(worktree, branch, options);
+  const tip = tree ? await commitAt(tree.root, "HEAD", options) ?? base : await tipOf(worktree, branch, options);
   if (!tip) return { status: "no-branch" };
-  return compare(gitDir, { from: base, to: tip, skipped: [] }, inRepository(worktree, options));
+  return withScratch(async (scratch) => {
+    const aside = usingStore(scratch, gitDir, options);
+    const from = await baselineOf(worktree, { tree, tip }, aside);
+    if (!tree) {
+      const variables = { ...aside.variables, ...inRepository(worktree, options).variables };
+      return compare(gitDir, { from, to: tip, skipped: [] }, { ...aside, variables });
+    }
+    const captured = await capture(tree, { index: join(scratch, "index"), bounded: true }, aside);
+    return compare(tree.root, { from, to: captured.tree, skipped: [...captured.nested, ...captured.skipped] }, aside);
+  });
 }

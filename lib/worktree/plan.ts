@@ -1,6 +1,6 @@
 import { join, relative } from "node:path";
 import { findGit, runGit } from "../os/git.ts";
-import { BRANCH_PREFIX, commitAt, tipOf } from "./refs.ts";
+import { BRANCH_PREFIX, commitAt, currentBranch, tipOf } from "./refs.ts";
 import { checkoutAt } from "./repository.ts";
 import type { GitOptions, Plan, Worktree } from "./types.ts";
 
@@ -18,6 +18,7 @@ export async function planWorktree(
   if (!base) return { kind: "fallback", reason: "no-commits" };
   const status = await runGit(root, ["status", "--porcelain", "--untracked-files=normal"], { ...options, maxBytes: 1 });
   const start = after?.gitDir === gitDir ? await tipOf(after, after.branch, options) : null;
+  const from = await currentBranch(root, options);
   return {
     kind: "worktree",
     worktree: {
@@ -26,6 +27,7 @@ export async function planWorktree(
       path,
       branch: BRANCH_PREFIX + sessionId,
       ...start ? { base: after!.base, start } : { base },
+      ...from && { from },
     },
     dir: join(path, relative(root, Deno.realPathSync(dir))),
     dirty: status.stdout.length > 0,

@@ -10,6 +10,7 @@ import { complete, relink } from "./incomplete.ts";
 import { commitLeftovers } from "./leftovers.ts";
 import { decoded } from "./names.ts";
 import { nestedWork } from "./nested.ts";
+import { noteOwnCommits } from "./own_commits.ts";
 import { isRebuildable } from "./rebuildable.ts";
 import { removeTree } from "./remove.ts";
 import { type Checkout, hasRepository, ownTree, recordOf } from "./repository.ts";
@@ -82,6 +83,7 @@ async function saveAndRemove(
   // Files are missing here only after a checkout or a removal that was cut short. Git takes that for a change.
   if (missing.length) await complete(tree, options);
   const force = captured.submodules.some((path) => namesIn(join(tree.root, decoded(path))).length);
+  await noteOwnCommits(worktree, tree, options);
   await removeTree(tree, force, options);
   return null;
 }

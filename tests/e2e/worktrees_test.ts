@@ -231,3 +231,29 @@ Deno.test("a merge outlives the daemon, and makes files as its caller would", as
   assert.deepEqual([cm.read("new/slow.txt"), await cm.git("status", "--short")], ["2\n", ""]);
   assert.deepEqual(["README.md", "new"].map((path) => Deno.statSync(cm.path(path)).mode & 0o777), [0o664, 0o775]);
 });
+
+Deno.test("diff leaves out what the agent merged from the user's branch, and keeps its own after merge", async () => {
+  await using cm = await withRepository();
+  const merge = "git -c user.name=A -c user.email=a@example.invalid merge -q --no-edit main";
+  const first = `echo 1 > a && git add a && ${COMMIT} a && echo 2 > b`;
+  const { id } = await work(cm, `${first} && echo finished && read go && ${merge} && echo caught up`);
+  const own = await cm.ok("diff", id);
+  cm.write("users.txt", "mine\n");
+  await cm.git("add", ".");
+  await cm.git("commit", "-qm", "Go on");
+  await cm.ok("keys", id, "Enter");
+  await cm.ok("wait", id, "--text", "caught up");
+  for (const step of ["status", "merge", "kill", "merge"]) {
+    await cm.ok(step, id);
+    assert.equal(await cm.ok("diff", id), own, step);
+  }
+});
+
+Deno.test(".worktreeinclude is read whatever its lines end in", async () => {
+  await using cm = await withRepository();
+  const files = [".env", "out/a", "out/b"];
+  for (const file of [...files, "out/unlisted"]) cm.write(file, "");
+  cm.write(".worktreeinclude", "# copied\r.env\rout/a\r\nout/b\r");
+  const { dir } = await work(cm, "true");
+  assert.deepEqual([...files, "out/unlisted"].filter((file) => cm.exists(`${dir}/${file}`)), files);
+});

@@ -59,3 +59,58 @@ test("a snapshot needs a repository, but no commit", async (f) => {
   const diff = await diffSince(start, null, f.options);
   assert.ok(diff.status === "ok" && diff.files.length === 1);
 });
+
+const USER_GOES_ON = "echo user > theirs; echo user >> b; git add .; git commit -qm user";
+const OWN = "echo own >> a; git commit -qam own";
+const TAKING_IN = {
+  "a merge": `${OWN}; git merge -q --no-edit main`,
+  "an unfinished merge": `${OWN}; git merge -q --no-commit main`,
+  "a rebase": `${OWN}; echo more >> a; git commit -qam more; git rebase -q main`,
+  "a fast-forward": `git merge -q main; ${OWN}`,
+  "a branch on the side": `git switch -qc side main; ${OWN}; git switch -q -; git merge -q side`,
+};
+
+async function changed(f, s) {
+  const diff = await diffOf(s.worktree, f.options);
+  return diff.files.map(({ path }) => path);
+}
+
+for (const [how, script] of Object.entries(TAKING_IN)) {
+  test(`what came from the user by ${how} is not the session's work, before or after it is merged`, async (f) => {
+    f.sh(f.repo, "git config core.logAllRefUpdates false");
+    const s = await f.start();
+    f.sh(f.repo, USER_GOES_ON);
+    f.sh(s.path, `${script}; echo staged > loose; git add loose; echo later >> loose`);
+    const live = await diffOf(s.worktree, f.options);
+    assert.deepEqual(await changed(f, s), ["a", "loose"]);
+    await s.save();
+    assert.deepEqual(await diffOf(s.worktree, f.options), live);
+    f.sh(f.repo, "git switch -qc elsewhere HEAD~");
+    assert.deepEqual(await diffOf(s.worktree, f.options), live);
+    f.sh(f.repo, `git switch -q main; git merge -q ${s.branch}; git reflog expire --expire=now --all`);
+    assert.deepEqual(await diffOf(s.worktree, f.options), live);
+  });
+}
+
+test("work that was merged, and came back with the user's, is still the session's", async (f) => {
+  const s = await f.start(OWN);
+  for (const round of [1, 2]) {
+    f.sh(f.repo, `git merge -q ${s.branch}; echo user >> b; echo ${round} > theirs; git add .; git commit -qm user`);
+    f.sh(s.path, `git merge -q main; touch own${round}; git add .; git commit -qm own`);
+  }
+  const before = f.sh(f.repo, GIT_FILES);
+  assert.deepEqual(await changed(f, s), ["a", "own1", "own2"]);
+  assert.equal(f.sh(f.repo, GIT_FILES), before);
+  await s.save();
+  assert.deepEqual(await changed(f, s), ["a", "own1", "own2"]);
+});
+
+test("what was pulled from the remote is not the session's work, and what it pushed there is", async (f) => {
+  f.sh(f.root, `git clone -q --bare "my repo" remote; git clone -q remote other; cd other; ${USER_GOES_ON}`);
+  f.sh(f.repo, "git remote add origin ../remote; git fetch -q; git branch -qu origin/main; git -C ../other push -q");
+  const remote = join(f.root, "remote");
+  const s = await f.start(`git remote set-url origin ${remote}; ${OWN}; git pull -q --rebase origin main`);
+  assert.deepEqual(await changed(f, s), ["a"]);
+  f.sh(s.path, "git push -q origin HEAD:main");
+  assert.deepEqual(await changed(f, s), ["a"]);
+});
