@@ -5,7 +5,7 @@ import { messageOf, settlesWithin } from "../core/async.ts";
 import { clip } from "../core/escape.ts";
 import type { EventOf, SessionEvent } from "../core/events.ts";
 import type { Action, Actor, Exit } from "../core/session.ts";
-import { closingEvents } from "../core/view.ts";
+import { closingEvents, UNATTENDED } from "../core/view.ts";
 import { type Failure, failure } from "../i18n/failure.ts";
 import { killTree } from "../os/process_tree.ts";
 import { repositoryRoot } from "../os/repository_root.ts";
@@ -279,10 +279,22 @@ export class HostedSession {
       this.terminal?.markRecording(clip(`${kind}: ${command ?? (paths.join(" ") || tool)}`, MARKER_LENGTH));
     }
     if (event.type !== "input.needed" && (event.type !== "permission.asked" || event.automatic)) return;
-    if (this.spec.run?.unattended) return;
+    if (this.spec.run?.unattended) {
+      if (event.type === "permission.asked") queueMicrotask(() => this.#refuseUnrecorded(event.request.id));
+      return;
+    }
     const context = programContext(this.spec, this.#ending.signal, this.log);
     import("./notify.ts").then(({ notify }) => notify(this.home, this.journal.view.session, event, context))
       .catch((error) => this.log(`No notification: ${messageOf(error)}`));
+  }
+
+  /** An approval that a full disk keeps off the record is left to a person, and an unattended run has none. */
+  #refuseUnrecorded(requestId: string): void {
+    if (this.turns.aborting) return;
+    const reason = "Its approval could not be put on record.";
+    this.approvals.decide({ requestId, decision: "deny", reason, ...UNATTENDED }).catch((error) =>
+      this.log(messageOf(error))
+    );
   }
 
   #route(report: Report): void {

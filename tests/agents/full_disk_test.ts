@@ -91,6 +91,23 @@ Deno.test("exec on a disk that fills says so and exits, and its answer is on rec
   assert.ok((await cm.events(result.sessionId, "--type", "message.assistant.done")).at(-1).text.endsWith(ANSWER));
 });
 
+Deno.test("an unattended run does not wait for a person when its approval cannot be recorded", async () => {
+  await using cm = new Sandbox();
+  await smallDisk(cm);
+  await cm.exec(["mkfifo", "gate"]);
+  const gate = [{ call: "terminal/create", params: { command: "cat gate" } }, { call: "terminal/wait_for_exit" }];
+  const prompt = script(...gate, { say: ANSWER }, asks("touch x", "c2"));
+  await using running = cm.follow("exec", "--agent", FAKE, prompt, "--approve-all", "--json");
+  const { sessionId } = await nextOf(running, "permission.resolved");
+  await fill(cm);
+  await cm.exec(["sh", "-c", ": > gate"]);
+  assert.match(JSON.parse((await running.rest()).at(-1)).error.message, WAITS);
+  makeRoom(cm);
+  await cm.ok("wait", sessionId, "--for", "exit");
+  const answers = await cm.events(sessionId, "--type", "permission.resolved");
+  assert.deepEqual(answers.map(({ decision }) => decision), ["allow", "deny"]);
+});
+
 Deno.test("a queued run waits out a full disk, and cancelling one does not", async () => {
   await using cm = new Sandbox();
   await smallDisk(cm);
