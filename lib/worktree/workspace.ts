@@ -1,7 +1,7 @@
 // A session's working folder over its life: its own worktree, or else snapshots of the user's checkout for `diff`.
 import { messageOf, settlesWithin } from "../core/async.ts";
 import type { EventBody } from "../core/events.ts";
-import type { Session } from "../core/session.ts";
+import { hasEnded, type Session } from "../core/session.ts";
 import { markedFor } from "../os/self.ts";
 import { ifPresent, removeIfPresent, replaceFile } from "../store/files.ts";
 import type { SessionPaths } from "../store/home.ts";
@@ -68,8 +68,10 @@ export async function closeWorkspace(
   }
 }
 
-export async function changesOf(paths: SessionPaths, { worktree }: Session, options: GitOptions): Promise<Diff> {
+export async function changesOf(paths: SessionPaths, session: Session, options: GitOptions): Promise<Diff> {
+  const { worktree } = session;
   if (worktree) return await withFolderLock(paths.dir, () => diffOf(worktree, options));
-  const start = readSnapshot(paths, "start");
-  return start ? await diffSince(start, readSnapshot(paths, "end"), options) : { status: "no-snapshot" };
+  const [start, end] = [readSnapshot(paths, "start"), readSnapshot(paths, "end")];
+  // The checkout as it is now would make all that was done since look like an ended session's work.
+  return start && (end || !hasEnded(session)) ? await diffSince(start, end, options) : { status: "no-snapshot" };
 }

@@ -257,3 +257,12 @@ Deno.test(".worktreeinclude is read whatever its lines end in", async () => {
   const { dir } = await work(cm, "true");
   assert.deepEqual([...files, "out/unlisted"].filter((file) => cm.exists(`${dir}/${file}`)), files);
 });
+
+Deno.test("without a snapshot of its end, later changes do not pass for a session's", async () => {
+  await using cm = await withRepository();
+  const { id } = await cm.shell("mv .git git-away");
+  await cm.ok("wait", id, "--for", "exit");
+  Deno.renameSync(cm.path("git-away"), cm.path(".git"));
+  cm.write("later.txt", "the user's\n");
+  await cm.fails(1, /nothing to compare with/, "diff", id);
+});
