@@ -22,10 +22,11 @@ const FORMATS: Record<Attachment["kind"], Record<string, [mime: string, start: R
   },
 };
 
-function inspectFile(path: string): { size: number; start: string } {
+/** Null for what is not a regular file. */
+function inspectFile(path: string): { size: number; start: string } | null {
   try {
     const { isFile, size } = Deno.statSync(path);
-    if (!isFile) throw new Error("not a regular file");
+    if (!isFile) return null;
     using file = Deno.openSync(path);
     return { size, start: readAt(file, 0, 12).toHex() };
   } catch (error) {
@@ -36,7 +37,9 @@ function inspectFile(path: string): { size: number; start: string } {
 export function checkedAttachments(files: Pick<Attachment, "kind" | "path">[] = []): Attachment[] {
   let total = 0;
   return files.map(({ kind, path }) => {
-    const { size, start } = inspectFile(path);
+    const file = inspectFile(path);
+    if (!file) throw failure("usage", "attachmentNotAFile", path);
+    const { size, start } = file;
     if ((total += size) > MAX_ATTACHMENT_BYTES) throw failure("usage", "attachmentsTooLarge");
     const [mime] = Object.values(FORMATS[kind]).find(([, signature]) => signature.test(start)) ?? [];
     if (!mime) throw failure("usage", "attachmentFormat", path, Object.keys(FORMATS[kind]).join(", "));

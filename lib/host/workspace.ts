@@ -2,7 +2,7 @@ import { describeExit, spawn } from "../../adapters/program.ts";
 import type { ProgramContext } from "../../adapters/contract.ts";
 import { messageOf } from "../core/async.ts";
 import type { EventBody } from "../core/events.ts";
-import { failure } from "../i18n/failure.ts";
+import { Failure, failure } from "../i18n/failure.ts";
 import type { HostSpec } from "../rpc/host_api.ts";
 import type { Journal } from "../store/journal.ts";
 import { hasRoom, type RoomWait } from "../store/room.ts";
@@ -22,7 +22,7 @@ export async function openWorkspace(journal: Journal, spec: HostSpec, context: P
     ? reopenWorktree(worktree, { dir, keptDir: paths.ignored }, git)
     : createWorktree(worktree, dir, git);
   const fresh = await making.catch((error) => {
-    throw failure("failed", "worktreeFailed", messageOf(error));
+    throw error instanceof Failure ? error : failure("failed", "worktreeFailed", messageOf(error));
   });
   if (!fresh || !spec.setup) return;
   const env = { ...context.env, PWD: worktree.path, CODEMONKEY_CHECKOUT: worktree.repo };

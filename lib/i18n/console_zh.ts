@@ -24,7 +24,7 @@ export const consoleZh: ConsoleWords = {
     scroll: "滚动",
     close: "关闭",
     choose: "选择",
-    field: "切换项目",
+    field: "切换字段",
     open: "打开",
     help: "帮助",
     quit: "退出",
@@ -115,7 +115,7 @@ export const consoleZh: ConsoleWords = {
   cropped: (cols, rows) => `已裁剪，原为 ${cols}x${rows}`,
   smaller: (cols, rows) => `${cols}x${rows}，按 Enter 放大`,
   noHistory: "这里没有历史内容。如果智能体自己能滚动，请先按 Enter。",
-  scrolledBack: (rows) => `已回滚 ${rows} 行，按 End 返回`,
+  scrolledBack: (rows) => `已上翻 ${rows} 行，按 End 返回`,
   tooSmall: "窗口太小。",
   stillRunning: (count) => `仍有 ${count} 个会话在运行。运行“codemonkey”即可回来。`,
   demo: {

@@ -109,6 +109,7 @@ export const errors = {
     `${agent} would take each line break for Enter, and a tab for a key. Say it in one line, or name a file.`,
   dialogChanged: (agent: string) => `${agent}'s dialog is no longer the one that was asked about, so no key was sent`,
   worktreeFailed: (reason: string) => `Cannot prepare the worktree: ${reason}. Put that right, or use --sandbox none.`,
+  worktreeInTheWay: (path: string) => `${path} is no longer a git worktree. Move that folder away.`,
   setupFailed: (exit: string, words: string) =>
     `The worktree.setup command failed (${exit}): ${words || "it printed nothing"}`,
   badName: (name: string) =>
@@ -150,6 +151,7 @@ export const errors = {
     `${agent} takes no ${kind} in ${mode} mode. See "codemonkey adapters".`,
   answerTakesNoFiles: () => "The agent is waiting for an answer, which cannot carry files. Answer first.",
   attachmentUnreadable: (path: string, reason: string) => `Cannot attach ${path}: ${reason}.`,
+  attachmentNotAFile: (path: string) => `Cannot attach ${path}: it is not a regular file.`,
   attachmentFormat: (path: string, known: string) => `The content of ${path} is none of: ${known}. Convert it first.`,
   attachmentsTooLarge: () => "The attachments are larger than 20 MiB together. Send fewer or smaller ones.",
   demoNeedsGit: () => "The demo works in a git project, and git is not installed.",

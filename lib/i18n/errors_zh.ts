@@ -28,7 +28,7 @@ export const errors: Catalogue["errors"] = {
   configUnknownKey: (file, line, key, nearest) => `${file}:${line}: 未知的配置项“${key}”。最接近的是“${nearest}”。`,
   configBadValue: (file, line, key, expected, received) =>
     `${file}:${line}: “${key}”应为 ${expected}，而不是 ${received}。`,
-  configMissingKey: (file, line, key) => `${file}:${line}：缺少 "${key}"。请补上。`,
+  configMissingKey: (file, line, key) => `${file}:${line}: 缺少“${key}”。请补上。`,
   configRepeatedKey: (file, line, key) => `${file}:${line}: “${key}”设置了两次。请删除其中一处。`,
   configTooDeep: (file, line, limit) => `${file}:${line}: 嵌套超过 ${limit} 层。请检查括号。`,
   configUnknownAgent: (file, line, name, nearest) =>
@@ -80,10 +80,11 @@ export const errors: Catalogue["errors"] = {
   draftInTheWay: (agent, draft) =>
     `${agent} 的输入框里有未发送的文字（${draft}）。请先用“codemonkey keys”发送或清除它，再重新发送消息。`,
   messageIsCommand: (agent, word) =>
-    `${agent} 的终端会把“${word}”当作它自己的命令。请改写消息，或使用 "codemonkey keys"。`,
+    `${agent} 的终端会把“${word}”当作它自己的命令。请改写消息，或使用“codemonkey keys”。`,
   takesOneLine: (agent) => `${agent} 会把每个换行当作回车，把制表符当作按键。请写成一行，或改为给出文件路径。`,
   dialogChanged: (agent) => `${agent} 的对话框已不是当初询问的那个，因此没有发送任何按键`,
   worktreeFailed: (reason) => `无法准备工作树：${reason}。请先解决，或使用 --sandbox none。`,
+  worktreeInTheWay: (path) => `${path} 已不再是 git 工作树。请把该目录移走。`,
   setupFailed: (exit, words) => `worktree.setup 命令失败（${exit}）：${words || "没有任何输出"}`,
   badName: (name) => `“${name}”不能用作名称。最多 64 个文字、数字、空格或 _ . @ + / -，且不能以“cm_”或标点开头。`,
   nameTaken: (name) => `已有运行中的会话名为“${name}”。请换一个名称，或先结束那个会话。`,
@@ -91,7 +92,7 @@ export const errors: Catalogue["errors"] = {
   argOpensServer: (agent, flag) => `不允许使用 ${flag}：${agent} 的服务只供所在会话使用。请去掉它。`,
   argTakesOver: (agent, flag) => `${flag} 会让 ${agent} 脱离会话的控制。请去掉它。`,
   hooksOff: (agent) =>
-    `${agent} 没有运行让它先询问的钩子。请从它的设置中删除 "disableAllHooks" 或 "allowManagedHooksOnly"，或换一个 --mode。`,
+    `${agent} 没有运行让它先询问的钩子。请从它的设置中删除“disableAllHooks”或“allowManagedHooksOnly”，或换一个 --mode。`,
   argIsOurs: (flag) => `${flag} 是“codemonkey start”的选项。请把它放在“--”之前。`,
   argNeedsValue: (flag) => `${flag} 需要一个值。`,
   agentDied: (agent, exit, words) => `${agent} 在启动时退出（${exit}）：${words || "没有任何输出"}`,
@@ -114,6 +115,7 @@ export const errors: Catalogue["errors"] = {
     `${agent} 在 ${mode} 模式下不接受 ${kind} 附件。请查看“codemonkey adapters”。`,
   answerTakesNoFiles: () => "智能体正在等待回答，而回答不能带附件。请先回答。",
   attachmentUnreadable: (path, reason) => `无法附加 ${path}：${reason}。`,
+  attachmentNotAFile: (path) => `无法附加 ${path}：它不是普通文件。`,
   attachmentFormat: (path, known) => `${path} 的内容不是这些格式之一：${known}。请先转换。`,
   attachmentsTooLarge: () => "附件总大小超过 20 MiB。请减少或缩小附件。",
   demoNeedsGit: () => "演示需要一个 git 项目，但尚未安装 git。",

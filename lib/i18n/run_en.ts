@@ -14,6 +14,8 @@ export const runErrors = {
   noPrompt: () => "Give a prompt, or - to read it from stdin.",
   promptIsAgent: (agent: string) => `"${agent}" is an agent. Give it a prompt, or - to read one from stdin.`,
   outputUnwritable: (file: string, reason: string) => `Cannot write the answer to ${file}: ${reason}.`,
+  outputIsFolder: (file: string) => `Cannot write the answer to ${file}: it is a folder. Name a file.`,
+  outputUnread: (file: string) => `Cannot write the answer to ${file}: nothing reads it.`,
   runStalled: (agent: string, stall: Stall, retry: string) =>
     `Stopped ${agent}: ${stalled(stall)}.${retry && ` It was retrying after: ${retry}`}`,
   runSilent: (id: string) => `${id} did not stop at its time limit. Its host may have been suspended.`,
@@ -66,7 +68,7 @@ export const runErrors = {
   noToken: () => 'Send "Authorization: Bearer" with the token from http.token in the home folder.',
   noSuchOperation: (name: string) => `There is no operation "${name}". GET /v1 lists them.`,
   bodyTooLarge: (mebibytes: number) => `The body is over ${mebibytes} MiB.`,
-  noSuchShell: (shell: string, known: string) => `There is no completion for "${shell}". There is for: ${known}.`,
+  noSuchShell: (shell: string, known: string) => `There is no completion for "${shell}". Use one of: ${known}.`,
 };
 
 export const run = {

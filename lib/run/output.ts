@@ -10,20 +10,19 @@ const WRITE_MS = 10_000;
 
 /** It makes no file, which a review would find among the changes. */
 export function checkOutput(path: string): void {
+  let info: Deno.FileInfo | null;
   try {
-    const info = ifPresent(() => Deno.statSync(path));
-    if (info?.isDirectory) throw new Error("it is a folder");
+    info = ifPresent(() => Deno.statSync(path));
     accessSync(info ? path : `${dirname(path)}/.`, constants.W_OK);
   } catch (error) {
     throw failure("usage", "outputUnwritable", path, messageOf(error));
   }
+  if (info?.isDirectory) throw failure("usage", "outputIsFolder", path);
 }
 
 export async function writeOutput(path: string, answer: string): Promise<void> {
-  try {
-    const writing = Deno.writeTextFile(path, answer && answer.replace(/\n?$/, "\n"));
-    if (!await settlesWithin(writing, WRITE_MS)) throw new Error("nothing reads it");
-  } catch (error) {
+  const writing = Deno.writeTextFile(path, answer && answer.replace(/\n?$/, "\n")).catch((error) => {
     throw failure("failed", "outputUnwritable", path, messageOf(error));
-  }
+  });
+  if (!await settlesWithin(writing, WRITE_MS)) throw failure("failed", "outputUnread", path);
 }

@@ -1,4 +1,5 @@
 import { dirname, join } from "node:path";
+import { failure } from "../i18n/failure.ts";
 import { git } from "../os/git.ts";
 import { namesIn } from "../store/files.ts";
 import { infoOf } from "./disk.ts";
@@ -77,9 +78,9 @@ export async function reopenWorktree(
   relink(worktree);
   const present = infoOf(worktree.path) !== null;
   const tree = await ownTree(worktree, options);
-  if (present && !tree) throw new Error(`${worktree.path} is no longer a git worktree; move that folder away`);
+  if (present && !tree) throw failure("failed", "worktreeInTheWay", worktree.path);
   if (!present && !await tipOf(worktree, worktree.branch, options)) {
-    throw new Error(`its branch ${worktree.branch} has been deleted`);
+    throw failure("failed", "branchGone", worktree.branch);
   }
   const fresh = !tree || isIncomplete(tree);
   if (!tree) await checkOut(worktree, options);

@@ -247,3 +247,9 @@ Deno.test("a host that was started beside the daemon goes, and leaves nothing, w
   assert.deepEqual([[...Deno.readDirSync(`${cm.home}/run`)], await cm.json("history")], [[], []]);
   assert.doesNotMatch(cm.read(`${cm.home}/daemon.log`), /error/i);
 });
+
+Deno.test("a folder given for a file is refused in the reader's language", async () => {
+  await using cm = withFake({ language: "zh" });
+  await cm.fails(2, /它是目录/, "exec", "fake", "hi", "--output", ".");
+  await cm.fails(2, /它不是普通文件/, "exec", "fake", "hi", "--image", ".");
+});

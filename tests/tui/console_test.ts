@@ -144,7 +144,7 @@ Deno.test("a transcript scrolls back, survives a flood, and speaks Chinese when 
   const { id } = await startStandIn(cm, "--prompt", "say first\nflood 20000");
   await using user = new ConsoleUser(cm);
   await user.shows(/19999[^]*空闲/);
-  await user.hit("PageUp", /已回滚 21 行/);
+  await user.hit("PageUp", /已上翻 21 行/);
   await cm.ok("say", id, "run rm -rf build");
   await user.shows(/危险 +请求运行/);
   assert.deepEqual([19, 20, 21, 22].map((y) => user.cell(79, y).getChars()).join(""), "╮││╯");
