@@ -2,6 +2,7 @@ import type { Resolution } from "../core/events.ts";
 import type { Action, Actor, Phase, State, Usage } from "../core/session.ts";
 import { errors } from "./errors_en.ts";
 import { jobs } from "./jobs_en.ts";
+import type { Language } from "./language.ts";
 import { run, stalled } from "./run_en.ts";
 
 const states: Record<State, string> = {
@@ -84,7 +85,7 @@ export const en = {
     value: "value",
     source: "source",
   },
-  language: "en",
+  language: "en" as Language,
   capabilities: {
     terminal: "terminal",
     events: "events",

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { permission, withFake } from "../adapters/acp/fixture.ts";
 import { eventually, killHard } from "../support/processes.ts";
 import { BINARY, Sandbox } from "../support/sandbox.ts";
 import { startStandIn } from "../support/stand_in.ts";
@@ -96,6 +97,33 @@ Deno.test("a console leaves a stopped daemon stopped, until someone starts it, a
   await cm.ok("restart-daemon");
   await cm.shell("cat");
   await user.shows(/ 3 . shell/);
+});
+
+Deno.test("the form does not undo the worktree that its folder's config asks for", async () => {
+  await using cm = new Sandbox();
+  cm.write("sub/.codemonkey.json", '{ "sandbox": "worktree" }');
+  await cm.initRepository();
+  await using user = new ConsoleUser(cm);
+  await user.shows(/No session is running/);
+  await user.hit("c", /‹ \w+ ›/);
+  while (!user.text.includes("‹ shell ›")) {
+    const [shown] = /‹ \w+ ›/.exec(user.text);
+    await user.hit("Right", () => !user.text.includes(shown));
+  }
+  await user.hit("Down", /› Folder/);
+  await user.hit("/sub", /\/sub/);
+  await user.hit("Enter", /shell · idle/);
+  assert.ok((await cm.json("list"))[0].branch);
+});
+
+Deno.test("the overview shortens only the paths that are inside the session's folder", async () => {
+  await using cm = withFake();
+  const path = `${cm.root}${cm.project}/a`;
+  const edit = permission({ kind: "edit", title: "edit", content: [{ type: "diff", path, newText: "new" }] });
+  await cm.json("start", "fake", "--prompt", JSON.stringify([edit]));
+  await using user = new ConsoleUser(cm, { cols: 200 });
+  await user.shows(/wants to edit/);
+  await user.hit("o", () => user.text.includes(`edit: ${path}`));
 });
 
 Deno.test("a notice goes by itself, and gives the status bar back", async () => {

@@ -7,6 +7,7 @@ import { scrollOf } from "../scroller.ts";
 import { type Row, type Span, span } from "../text/row.ts";
 import { box, BOX_ROWS, innerWidth } from "../widgets/box.ts";
 import { columns, filled, highlighted } from "../widgets/list.ts";
+import { pathFrom } from "../widgets/request_panel.ts";
 import { stateText } from "../widgets/session_status.ts";
 import { type Dialog, keyOf } from "./dialog.ts";
 
@@ -19,7 +20,7 @@ function detailOf({ t, roster }: Desk, session: Session): Span {
   const [request] = roster.requestsOf(session);
   const brief = (text: string): string => text.slice(0, DETAIL_LENGTH).toWellFormed();
   if (request) {
-    const subject = request.command ?? request.paths.map((path) => path.replace(`${session.dir}/`, "")).join(" ");
+    const subject = request.command ?? request.paths.map((path) => pathFrom(session.dir, path)).join(" ");
     const danger = request.risk === "danger";
     return span(brief(`${danger ? t.risks.danger : t.kinds[request.kind]}: ${subject}`), danger ? "red" : "yellow");
   }

@@ -30,7 +30,7 @@ export function helpPage(desk: Desk): Dialog {
 
 export function summaryPage(desk: Desk, session: Session): Dialog {
   const { t, client } = desk;
-  const language = t.language === "zh" ? "zh" : "en";
+  const { language } = t;
   return pager(desk, {
     title: desk.words.summaryOf(labelOf(session)),
     key: "s",

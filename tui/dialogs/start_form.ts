@@ -22,7 +22,9 @@ export class StartForm implements Dialog {
   /** Those that are installed. Empty until the daemon has said. */
   #agents: string[] = [];
   #agent = 0;
-  #worktree = false;
+  /** Null until the person has chosen, so that an untouched box does not override the config of the folder. */
+  #worktree: boolean | null = null;
+  #configured = false;
   #editors = { folder: new Editor(shortPath(Deno.cwd())), name: new Editor() };
   #focus = 0;
 
@@ -30,6 +32,11 @@ export class StartForm implements Dialog {
     const { keys } = desk.words;
     this.hints = [["Enter", keys.start], ["↑↓", keys.field], ["←→", keys.choose], ["Esc", keys.cancel]];
     desk.attempt(this.#load());
+  }
+
+  get #sandbox(): "worktree" | "none" | undefined {
+    if (this.#worktree ?? this.#configured) return "worktree";
+    return this.#worktree === null ? undefined : "none";
   }
 
   render({ cols }: Size): Panel {
@@ -43,7 +50,7 @@ export class StartForm implements Dialog {
         ? [span(`‹ ${agent} ›`, "bold"), span(`  ${this.#agents.filter((name) => name !== agent).join("  ")}`, "dim")]
         : [span(loading, "dim")],
       folder: edited.folder.rows[0]!,
-      worktree: [span(this.#worktree ? "[x] " : "[ ] ", "bold"), span(form.worktreeMeans, "dim")],
+      worktree: [span(this.#sandbox === "worktree" ? "[x] " : "[ ] ", "bold"), span(form.worktreeMeans, "dim")],
       name: this.#editors.name.text ? edited.name.rows[0]! : [span(form.optional, "dim")],
     };
     const content = FIELDS.map((field) => [
@@ -68,7 +75,7 @@ export class StartForm implements Dialog {
     } else if (field === "folder" || field === "name") {
       this.#editors[field].handle(input.type === "paste" ? { ...input, text: input.text.replaceAll("\n", "") } : input);
     } else if (["left", "right", " "].includes(key)) {
-      if (field === "worktree") this.#worktree = !this.#worktree;
+      if (field === "worktree") this.#worktree = this.#sandbox !== "worktree";
       else this.#agent = turn(this.#agent, key === "left", this.#agents.length);
     }
   }
@@ -82,7 +89,7 @@ export class StartForm implements Dialog {
     ]);
     this.#agents = adapters.filter(({ path }) => path).map(({ name }) => name);
     this.#agent = Math.max(0, this.#agents.indexOf(roster.current?.agent ?? ""));
-    this.#worktree = config.sandbox === "worktree";
+    this.#configured = config.sandbox === "worktree";
   }
 
   async #start(): Promise<void> {
@@ -99,7 +106,7 @@ export class StartForm implements Dialog {
         agent,
         dir: absolute(this.#editors.folder.text.trim() || "."),
         name: this.#editors.name.text.trim() || undefined,
-        sandbox: this.#worktree ? "worktree" : "none",
+        sandbox: this.#sandbox,
         size: desk.agentSize,
         args: [],
         ...callerOf(desk.cli),

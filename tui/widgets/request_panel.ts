@@ -21,6 +21,11 @@ export interface RequestState {
   count: number;
 }
 
+/** Relative, if it is inside `dir`. */
+export function pathFrom(dir: string, path: string): string {
+  return path.startsWith(`${dir}/`) ? path.slice(dir.length + 1) : path;
+}
+
 /** The approval area: one request, and how much of it has been on the screen. */
 export class RequestPanel {
   readonly scroller: Scroller = new Scroller((width) => this.#layOut(width));
@@ -63,12 +68,11 @@ export class RequestPanel {
   #layOut(width: number): Row[] {
     const { request, dir, wording: { t, words } } = this;
     const { kind, command, cwd, paths, diff, risk, incomplete } = request;
-    const within = (path: string): string => path.startsWith(`${dir}/`) ? path.slice(dir.length + 1) : path;
     const essential = [
       ...paragraph(reasonText(t, request).replaceAll("\n", "\\n"), width, risk === "normal" ? "dim" : "yellow"),
       ...incomplete ? paragraph(words.incomplete, width, "yellow") : [],
       ...cwd && cwd !== dir ? quoted("▸", t.inDir(shortPath(cwd)), width) : [],
-      ...paths.flatMap((path) => quoted("▸", within(path).replaceAll("\n", "\\n"), width, "bold")),
+      ...paths.flatMap((path) => quoted("▸", pathFrom(dir, path).replaceAll("\n", "\\n"), width, "bold")),
       ...command === null ? [] : quoted(kind === "command" ? "$" : "▸", command, width, "bold"),
     ];
     [this.#essential, this.#seen] = [essential.length, 0];
