@@ -17,7 +17,7 @@ const TARGETS = Object.entries({
   agent: 4,
   client: 8,
   runner: 2,
-  keeper: 1,
+  keeper: 2,
   git: 3,
   newborn: 5,
   "host and guardian": 2,

@@ -55,7 +55,7 @@ async function putThrough(cm: Sandbox, { seed, faults }) {
 
 /** Resolves with what was done. A failure names the seed, and a folder that keeps the records and the list of faults. */
 export async function trial({ seed, faults }) {
-  await using cm = new Sandbox({ config: { killGraceMs: 500, notify: { enabled: false } } });
+  await using cm = new Sandbox({ config: { killGraceMs: 500, notify: { enabled: false }, queue: { concurrency: 1 } } });
   cm.defer(() => processesOf(cm).forEach(({ pid }) => signal(cm, pid, "SIGKILL")));
   cm.write("untouched", "no agent changes this\n");
   await cm.initRepository();

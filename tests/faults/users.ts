@@ -99,9 +99,10 @@ export class Users {
     }
   }
 
+  /** The second has to wait, so there is a keeper. */
   async #queue(dice) {
-    const run = await this.#result("queue", "add", ...this.#runWords(dice));
-    if (run) await this.run("queue", "wait", run.id);
+    const add = () => this.#result("queue", "add", ...this.#runWords(dice));
+    for (const run of [await add(), await add()]) if (run) await this.run("queue", "wait", run.id);
   }
 
   /** Some requests get one answer, some two at once, and some none for now. */
