@@ -5,7 +5,7 @@ import { closingEvents, type View } from "../core/view.ts";
 import { failure } from "../i18n/failure.ts";
 import { killTree, ORPHAN_GRACE_MS } from "../os/process_tree.ts";
 import { endSessions } from "../rpc/call_host.ts";
-import { appendAudit, lastAudited } from "../store/audit.ts";
+import { appendAudit, auditRecord, lastAudited } from "../store/audit.ts";
 import { namesIn, removeIfPresent } from "../store/files.ts";
 import type { Home } from "../store/home.ts";
 import { Journal } from "../store/journal.ts";
@@ -17,7 +17,9 @@ function auditLapsed(home: Home, { session, requests }: View, closing: EventBody
   try {
     for (const { type: _, ...resolution } of closing.filter((event) => event.type === "permission.resolved")) {
       const request = requests.find(({ id }) => id === resolution.requestId)!;
-      if (lastAudited(home.audit, request) !== "cancelled") appendAudit(home.audit, session.agent, request, resolution);
+      if (lastAudited(home.audit, request) !== "cancelled") {
+        appendAudit(home.audit, auditRecord(session.agent, request, resolution));
+      }
     }
     return [];
   } catch (error) {

@@ -8,7 +8,7 @@ import type { Action, Actor, Request } from "../core/session.ts";
 import { NOBODY } from "../core/view.ts";
 import { failure } from "../i18n/failure.ts";
 import type { Decision } from "../rpc/host_api.ts";
-import { appendAudit } from "../store/audit.ts";
+import { appendAudit, auditRecord } from "../store/audit.ts";
 import { type Journal, MAX_EVENT_TEXT } from "../store/journal.ts";
 import type { Answer, SessionPolicy } from "./session_policy.ts";
 
@@ -210,18 +210,19 @@ export class Approvals {
   #audit(request: Request, resolution: Resolution): void {
     const { auditPath } = this.#options;
     try {
-      appendAudit(auditPath, this.#journal.view.session.agent, request, resolution);
+      appendAudit(auditPath, auditRecord(this.#journal.view.session.agent, request, resolution));
     } catch (error) {
       throw failure("failed", "cannotRecord", auditPath, messageOf(error));
     }
   }
 
   #auditFact(request: Request, resolution: Resolution): void {
-    try {
-      this.#audit(request, resolution);
-    } catch (error) {
-      this.#warn(messageOf(error));
-    }
+    const { auditPath } = this.#options;
+    const record = auditRecord(this.#journal.view.session.agent, request, resolution);
+    this.#journal.otherFiles.add(
+      () => appendAudit(auditPath, record),
+      (error) => this.#warn(failure("failed", "cannotRecord", auditPath, messageOf(error)).message),
+    );
   }
 
   #warn(message: string): void {

@@ -55,7 +55,11 @@ export class Recorder {
   /** Saves the screen for the last time. */
   freezeScreen(): void {
     this.#saveScreen();
+    if (this.#frozen) return;
     this.#frozen = true;
+    const [path, text] = [this.#journal.paths.screen, this.#screen.text()];
+    if (text === this.#savedText) return;
+    this.#journal.otherFiles.add(() => replaceFile(path, text), (error) => this.#reportLoss(path, error));
   }
 
   async close(): Promise<void> {

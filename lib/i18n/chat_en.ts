@@ -95,7 +95,7 @@ export const chatEn = {
   turnDone: "The turn is done.",
   turnHint: (id: string, terminal: boolean, changed: boolean) =>
     `/${terminal ? "screen" : "reply"} ${id}${changed ? `\n/diff ${id}` : ""}`,
-  dropped: (count: number) => `${count} older messages waited too long to be sent, and were dropped. See /list.`,
+  dropped: (count: number) => `Older messages waited too long to be sent, and were dropped: ${count}. See /list.`,
   notSent: (reason: string, request: string | null) =>
     request
       ? `The request ${request} is waiting, but its card could not be sent (${reason}). Read it with "codemonkey perms".`

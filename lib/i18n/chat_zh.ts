@@ -15,7 +15,7 @@ export const chatZh: ChatWords = {
     status: ["/status [id] [raw]", "（/状态）会话状态"],
     summary: ["/summary [id] [分钟] [raw]", "（/摘要）已完成、进行中、受阻、下一步"],
     progress: ["/progress [id] [raw]", "（/进展）最近的工具调用"],
-    jobs: ["/jobs [id] [raw], /jobs stop [id] <job>", "（/任务）列出后台任务，或停止其中一个"],
+    jobs: ["/jobs [id] [raw], /jobs stop [id] <job>", "（/任务）列出作业，或停止其中一个"],
     screen: ["/screen [id] [raw]", "（/屏幕）当前屏幕"],
     diff: ["/diff [id] [raw]", "（/差异）所做的改动"],
     reply: ["/reply [id] [raw]", "（/回复）智能体的上一条回答"],
@@ -23,7 +23,7 @@ export const chatZh: ChatWords = {
     say: ["/say <id> <消息>", "（/发送）给任一会话发消息"],
     keys: ["/keys [id] <命令或按键…>", "（/按键）在终端里输入"],
     abort: ["/abort [id]", "（/中断）中断当前轮次"],
-    merge: ["/merge [id]", "（/合并）把会话分支合并到你的工作区"],
+    merge: ["/merge [id]", "（/合并）把会话分支合并到你的检出"],
     "set-mode": ["/set-mode [id] <模式>", "（/模式）切换智能体自身的模式"],
     set: ["/set [id] <键> <值>", "（/设置）修改智能体的设置"],
     perms: ["/perms [id]", "（/审批）待审批的请求"],
@@ -92,7 +92,7 @@ export const chatZh: ChatWords = {
       : `有一条消息未能发出（${reason}）。`,
 
   card: {
-    risks: { normal: "风险：普通", unknown: "风险：无法判断", danger: "风险：危险" },
+    risks: { normal: "风险：普通", unknown: "风险：无法判定", danger: "风险：危险" },
     buttons: { allow: "批准", always: "总是批准", deny: "拒绝" },
     cut: (characters, id) => `⚠ 已截断：有 ${characters} 个字符未显示。批准前请先阅读：/show ${id}`,
     cutHere: "… [已截断]",

@@ -16,7 +16,9 @@ export const jobs = {
     return reason === "exited" ? how : `${reason === "stopped" ? "stopped" : "ended with the session"} (${how})`;
   },
   omitted: (count: number, muted = false) =>
-    [count && `${count} more matches left out`, muted && "muted from here on"].filter(Boolean).join("; "),
+    [count && `${count} more ${count === 1 ? "match" : "matches"} left out`, muted && "muted from here on"].filter(
+      Boolean,
+    ).join("; "),
   childStarted: (agent: string, branch: string | null) => `handed a task to ${agent}${branch ? `, on ${branch}` : ""}`,
   childEnded: (error: string | null) => `has ended${error ? `: ${error}` : ""}`,
   woken: (sources: string) => `The agent got the news from ${sources}`,

@@ -13,10 +13,13 @@ export interface AuditRecord extends Resolution, Omit<Request, "id" | "diff" | "
   verdictReason: string;
 }
 
-/** Appends one decision. Hosts take turns, so lines never mix. Throws when it cannot be written. */
-export function appendAudit(path: string, agent: string, request: Request, resolution: Resolution): void {
+export function auditRecord(agent: string, request: Request, resolution: Resolution): AuditRecord {
   const { id: _id, diff: _diff, why: _why, reason: verdictReason, ...asked } = request;
-  const record: AuditRecord = { ts: new Date().toISOString(), agent, ...asked, verdictReason, ...resolution };
+  return { ts: new Date().toISOString(), agent, ...asked, verdictReason, ...resolution };
+}
+
+/** Appends one decision. Hosts take turns, so lines never mix. Throws when it cannot be written. */
+export function appendAudit(path: string, record: AuditRecord): void {
   using file = Deno.openSync(path, { create: true, read: true, append: true, mode: 0o600 });
   file.lockSync(true);
   // Nothing is ever removed, so half a line from a crash is closed off instead.

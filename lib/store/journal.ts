@@ -8,7 +8,7 @@ import { makePrivateDir, writeAll } from "./files.ts";
 import type { SessionPaths } from "./home.ts";
 import { dropUnfinishedLine } from "./line_file.ts";
 import { loadView, saveView } from "./meta.ts";
-import { ROOM_RETRY_MS } from "./room.ts";
+import { PendingWrites, ROOM_RETRY_MS } from "./room.ts";
 
 /** The most events that a reader has to fold on top of the checkpoint. */
 const CHECKPOINT_EVERY = 1000;
@@ -21,6 +21,8 @@ export const MAX_EVENT_TEXT = 8 * 1024 * 1024;
 export class Journal {
   /** Notified once events are in the file. */
   readonly changes = new Changes();
+  /** For the session's records besides its events. It is not finished until they are written too. */
+  readonly otherFiles = new PendingWrites();
   /** Hears of each event as it is added. */
   onEvent: (event: SessionEvent) => void = () => {};
   #file: Deno.FsFile;
@@ -91,7 +93,7 @@ export class Journal {
       this.#writeError = messageOf(error);
     }
     this.changes.notify();
-    return this.written;
+    return this.otherFiles.flush() && this.written;
   }
 
   [Symbol.dispose](): void {

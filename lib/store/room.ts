@@ -36,6 +36,35 @@ export async function writeOnceRoom(write: () => void): Promise<void> {
   }
 }
 
+/** Writes that are made in order: at once, or as soon as the disk has room. Any other failure goes to the write's owner. */
+export class PendingWrites {
+  #writes: { write(): void; onError(error: unknown): void }[] = [];
+  #retry?: ReturnType<typeof setTimeout>;
+
+  add(write: () => void, onError: (error: unknown) => void): void {
+    this.#writes.push({ write, onError });
+    this.flush();
+  }
+
+  /** Returns whether none is left. */
+  flush(): boolean {
+    clearTimeout(this.#retry);
+    for (let next; (next = this.#writes.shift());) {
+      try {
+        next.write();
+      } catch (error) {
+        if (!isDiskFull(error)) next.onError(error);
+        else {
+          this.#writes.unshift(next);
+          this.#retry = setTimeout(() => this.flush(), ROOM_RETRY_MS);
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+}
+
 /** A wait for room that others can see, and hurry. */
 export class RoomWait {
   readonly #changes = new Changes();

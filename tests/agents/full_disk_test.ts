@@ -61,6 +61,7 @@ Deno.test("on a full disk a session lives on and reports the loss, and its end w
   assert.partialDeepStrictEqual(events.at(-1), { type: "session.exited", reason: "killed" });
   assert.equal((await cm.json("status", id)).state, "exited");
   assert.match(cm.read(cm.sessionFile(id, "stream.cast")), /ready/);
+  assert.match(await cm.ok("screen", id), /xxx/);
 });
 
 Deno.test("a worktree whose repository is on the full disk too is saved once there is room", async () => {
@@ -89,6 +90,7 @@ Deno.test("exec on a disk that fills says so and exits, and its answer is on rec
   makeRoom(cm);
   await cm.ok("wait", result.sessionId, "--for", "exit");
   assert.ok((await cm.events(result.sessionId, "--type", "message.assistant.done")).at(-1).text.endsWith(ANSWER));
+  assert.partialDeepStrictEqual(await cm.json("audit"), [{ decision: "deny" }]);
 });
 
 Deno.test("an unattended run does not wait for a person when its approval cannot be recorded", async () => {

@@ -3,7 +3,7 @@ import * as fc from "fast-check";
 import { OutputTail } from "../../adapters/acp/output_tail.ts";
 import { jsonLines } from "../../adapters/json_lines.ts";
 import { Wire } from "../../lib/rpc/wire.ts";
-import { appendAudit, lastAudited } from "../../lib/store/audit.ts";
+import { appendAudit, auditRecord, lastAudited } from "../../lib/store/audit.ts";
 import { Cast } from "../../lib/store/cast.ts";
 import { blocksBackwards, dropUnfinishedLine, linesFrom, readBatch } from "../../lib/store/line_file.ts";
 import { cuts, cutUp, property, scratch, text } from "./fixture.ts";
@@ -76,7 +76,7 @@ property(
     using temporary = scratch();
     const request = (index) => ({ id: `${index}`, command: entries[index][0], askedAt: "2000" });
     for (const [index, [, decision, torn]] of entries.entries()) {
-      appendAudit(temporary.file, "agent", request(index), { requestId: `${index}`, decision });
+      appendAudit(temporary.file, auditRecord("agent", request(index), { requestId: `${index}`, decision }));
       Deno.writeTextFileSync(temporary.file, '{"ts":"2026-01-01T00:00:00.000Z","agent":"'.slice(0, torn), {
         append: true,
       });
