@@ -3,6 +3,7 @@ import { Failure, failure } from "../i18n/failure.ts";
 import { VERSION } from "../rpc/wire.ts";
 import { splitArgs } from "./argv.ts";
 import { Cli, type Context } from "./cli.ts";
+import { usageFailure } from "./usage_failure.ts";
 
 /** Parses the command line and runs the command. What stricli would print as an error is thrown instead. */
 async function dispatch(routes: RouteMap<Context>, cli: Cli, words: string[]): Promise<void> {
@@ -16,7 +17,7 @@ async function dispatch(routes: RouteMap<Context>, cli: Cli, words: string[]): P
     ...text_en,
     noCommandRegisteredForInput: ({ input, corrections }) =>
       keep(failure("usage", "noSuchCommand", input, corrections[0]?.replaceAll("`", "") ?? "")),
-    exceptionWhileParsingArguments: (error) => keep(failure("usage", "badUsage", (error as Error).message, command)),
+    exceptionWhileParsingArguments: (error) => keep(usageFailure(error, command)),
     exceptionWhileLoadingCommandFunction: keep,
     exceptionWhileLoadingCommandContext: keep,
     exceptionWhileRunningCommand: keep,

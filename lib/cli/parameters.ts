@@ -3,20 +3,27 @@ import { type EventType, typesMatching } from "../core/events.ts";
 import { MAX_SECONDS } from "../core/limits.ts";
 import { FORMATS } from "../core/run.ts";
 import { MODES } from "../core/session.ts";
+import type { Expected } from "../i18n/usage_en.ts";
+
+export class BadValue extends Error {
+  constructor(readonly expected: Expected) {
+    super(`expected: ${expected}`);
+  }
+}
 
 export function count(text: string): number {
-  if (!/^\d{1,15}$/.test(text)) throw new Error(`expected a whole number, not "${text}"`);
+  if (!/^\d{1,15}$/.test(text)) throw new BadValue("count");
   return Number(text);
 }
 
 export function seconds(text: string): number {
   if (/^\d*\.?\d+$/.test(text) && Number(text) <= MAX_SECONDS) return Number(text);
-  throw new Error(`expected 0 to ${MAX_SECONDS} seconds, not "${text}"`);
+  throw new BadValue("seconds");
 }
 
 export function positive(text: string): number {
   if (/^\d{0,9}\.?\d+$/.test(text) && Number(text) > 0) return Number(text);
-  throw new Error(`expected a number above 0, not "${text}"`);
+  throw new BadValue("positive");
 }
 
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
@@ -24,15 +31,13 @@ const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 8
 /** In milliseconds. */
 export function duration(text: string): number {
   const [, amount, unit] = /^(\d{1,6})([smhdw])$/.exec(text === "0" ? "0s" : text) ?? [];
-  if (!unit) throw new Error(`expected a duration such as 30d, 12h or 90m, not "${text}"`);
+  if (!unit) throw new BadValue("duration");
   return Number(amount) * UNIT_MS[unit]!;
 }
 
 export function eventTypes(text: string): EventType[] {
   const types = typesMatching(text);
-  if (!types.length) {
-    throw new Error(`expected an event type such as tool.started, or a family such as tool, not "${text}"`);
-  }
+  if (!types.length) throw new BadValue("eventType");
   return types;
 }
 

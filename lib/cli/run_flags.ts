@@ -28,14 +28,7 @@ export async function messageFrom(text: string): Promise<string> {
 
 export function runOptions(cli: Cli, flags: RunFlags, agent?: string): RunSpec {
   const { timeout, fallback, hold, output } = flags;
-  if (output === "-") {
-    throw failure(
-      "usage",
-      "badUsage",
-      "--output takes a file. For the answer alone on stdout, use --format quiet",
-      "codemonkey exec",
-    );
-  }
+  if (output === "-") throw failure("usage", "outputIsDash");
   return {
     ...sessionOptions(flags, agent, cli.passOn),
     ...{ timeout, fallback, hold },

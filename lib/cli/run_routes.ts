@@ -3,6 +3,7 @@ import { buildCommand, buildRouteMap } from "@stricli/core";
 import {
   AGENT,
   AGENT_FLAGS,
+  BadValue,
   FILE_FLAGS,
   FORMAT_FLAGS,
   option,
@@ -14,7 +15,7 @@ import {
 
 function names(text: string): string[] {
   const list = text.split(/[,，\s]+/).filter(Boolean);
-  if (!list.length) throw new Error("expected agents such as claude,cursor, or auto");
+  if (!list.length) throw new BadValue("agents");
   return list;
 }
 

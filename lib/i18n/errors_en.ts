@@ -1,17 +1,16 @@
 import { agentErrorsEn } from "./agent_errors_en.ts";
 import { jobErrors } from "./jobs_en.ts";
 import { runErrors } from "./run_en.ts";
+import { usageErrors } from "./usage_en.ts";
 
 /** Every error names its cause, then what to do about it, in one line. */
 export const errors = {
   ...agentErrorsEn,
   ...jobErrors,
   ...runErrors,
+  ...usageErrors,
   unexpected: (message: string) => message,
   interrupted: () => "Interrupted.",
-  badUsage: (problem: string, command: string) => `${problem}. See "${command} --help".`,
-  noSuchCommand: (name: string, nearest: string) =>
-    `Unknown command "${name}".${nearest && ` Did you mean "${nearest}"?`} See "codemonkey --help".`,
   badCall: (problem: string) => `Invalid call: ${problem}.`,
 
   homeUnusable: (dir: string, reason: string) =>

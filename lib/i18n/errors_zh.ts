@@ -2,16 +2,15 @@ import { agentErrorsZh } from "./agent_errors_zh.ts";
 import type { Catalogue } from "./en.ts";
 import { jobErrors } from "./jobs_zh.ts";
 import { runErrors } from "./run_zh.ts";
+import { usageErrors } from "./usage_zh.ts";
 
 export const errors: Catalogue["errors"] = {
   ...agentErrorsZh,
   ...jobErrors,
   ...runErrors,
+  ...usageErrors,
   unexpected: (message) => message,
   interrupted: () => "已中断。",
-  badUsage: (problem, command) => `用法有误：${problem}。请查看“${command} --help”。`,
-  noSuchCommand: (name, nearest) =>
-    `未知命令“${name}”。${nearest && `是不是想用“${nearest}”？`}请查看“codemonkey --help”。`,
   badCall: (problem) => `调用无效：${problem}。`,
 
   homeUnusable: (dir, reason) => `无法使用 ${dir}：${reason}。请把 CODEMONKEY_HOME 设为可写的目录。`,

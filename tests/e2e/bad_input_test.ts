@@ -76,6 +76,17 @@ Deno.test("bad usage gets one line and exit code 2", async () => {
   await cm.fails(2, /seconds, not "soon"/, "wait", "x", "--timeout", "soon");
   await cm.fails(2, /whole number/, "logs", "x", "--tail", "1.5");
   await cm.fails(2, /event type/, "logs", "x", "--type", "tools");
+  const mistakes = [
+    [/未知选项 --folow。是不是想用 --follow？/, "logs", "x", "--folow"],
+    [/未知选项 -z。/, "list", "-z"],
+    [/--tail 需要一个值。/, "logs", "x", "--tail"],
+    [/--tail 只能给出一次。/, "logs", "x", "--tail", "1", "--tail", "2"],
+    [/--idle-timeout 的值应为 0 到/, "start", "shell", "--idle-timeout", "soon"],
+    [/--for 的值应为 idle, /, "wait", "x", "--for", "ever"],
+    [/缺少 <id>。/, "status"],
+    [/多了一个参数“there”。/, "say", "x", "hi", "there"],
+  ];
+  for (const mistake of mistakes) await cm.fails(2, ...mistake, { env: { LANG: "zh_CN.UTF-8" } });
   await cm.fails(2, /longer than 1 MiB/, "say", "x", "-", { stdin: new Uint8Array(3_000_000) });
   await cm.fails(2, /not a folder that belongs to you/, "list", { env: { CODEMONKEY_HOME: cm.write("file", "") } });
 });

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { splitArgs } from "../../lib/cli/argv.ts";
-import { count, duration, positive, seconds } from "../../lib/cli/parameters.ts";
+import { BadValue, count, duration, positive, seconds } from "../../lib/cli/parameters.ts";
 import { readAnswer } from "../../lib/core/answer.ts";
 import { detachKeyFinder } from "../../lib/core/detach_key.ts";
 import { byIdOrPrefix } from "../../lib/core/ids.ts";
@@ -41,7 +41,7 @@ property("after its session and --, every word of keys is a key", fc.array(argum
 });
 
 property(
-  "a number is read as it is written, or refused in words that quote it",
+  "a number is read as it is written, or refused",
   fc.array(numeric, { size: "medium" }),
   (inputs) => {
     for (
@@ -53,7 +53,7 @@ property(
       try {
         value = parse(input);
       } catch (error) {
-        assert.ok(error.message.endsWith(`not "${input}"`));
+        assert.ok(error instanceof BadValue);
         continue;
       }
       assert.match(input, /^[\d.]+[smhdw]?$/);
