@@ -2,7 +2,7 @@ import { messageOf } from "../../lib/core/async.ts";
 import { clip } from "../../lib/core/escape.ts";
 import type { TurnError } from "../../lib/core/events.ts";
 import { parseIfWhole } from "../../lib/store/files.ts";
-import { fieldsOf } from "./messages.ts";
+import { fieldsOf } from "../fields.ts";
 
 const AUTH_REQUIRED = -32000;
 const MAX_LENGTH = 2000;

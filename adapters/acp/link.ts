@@ -2,9 +2,9 @@
 import { type AnyMessage, type ClientApp, type ClientConnection, RequestError } from "@agentclientprotocol/sdk";
 import { clip } from "../../lib/core/escape.ts";
 import type { ProgramContext } from "../contract.ts";
+import { fieldsOf } from "../fields.ts";
 import { jsonLines, jsonLineWriter } from "../json_lines.ts";
 import type { Running, Spawned } from "../program.ts";
-import { fieldsOf } from "./messages.ts";
 
 export interface Link {
   program: Running;

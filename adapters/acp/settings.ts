@@ -2,8 +2,9 @@
 import type { ClientContext, SessionUpdate } from "@agentclientprotocol/sdk";
 import { settlesWithin } from "../../lib/core/async.ts";
 import { failure } from "../../lib/i18n/failure.ts";
+import { fieldsOf } from "../fields.ts";
 import { reasonOf } from "./errors.ts";
-import { fieldsOf, type Offer, Options, read } from "./messages.ts";
+import { type Offer, Options, read } from "./messages.ts";
 import { type Choice, type Setting, stopsAsking } from "./stops_asking.ts";
 
 const CHANGE_MS = 20_000;

@@ -7,8 +7,8 @@ import type { Exit } from "../../lib/core/session.ts";
 import { signalProcess } from "../../lib/os/processes.ts";
 import { which } from "../../lib/os/which.ts";
 import type { ProgramContext } from "../contract.ts";
+import { NOTHING } from "../nothing.ts";
 import { LAST_OUTPUT_MS } from "../program.ts";
-import { NOTHING } from "./actions.ts";
 import { type Gate, requireAbsolute } from "./files.ts";
 import { OutputTail } from "./output_tail.ts";
 

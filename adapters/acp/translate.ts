@@ -3,9 +3,9 @@ import type { ContentBlock, ContentChunk, Cost, SessionUpdate } from "@agentclie
 import type { ToolKind, TurnOutcome } from "../../lib/core/events.ts";
 import { MAX_MESSAGE_BYTES } from "../../lib/core/limits.ts";
 import type { Report } from "../contract.ts";
+import { fieldsOf } from "../fields.ts";
 import { isoTime } from "../iso_time.ts";
 import { soundsLikeLimit } from "./errors.ts";
-import { fieldsOf } from "./messages.ts";
 import { type Call, commandOf, merged, nameOf, pathsOf, textOf } from "./tool_call.ts";
 import { NO_USAGE, usageOf } from "./usage.ts";
 

@@ -2,7 +2,9 @@
 import { isAbsolute, resolve } from "node:path";
 import type { ToolKind } from "../../lib/core/events.ts";
 import type { Action } from "../../lib/core/session.ts";
+import { firstString } from "../fields.ts";
 import { currentText, fileDiff } from "../file_diff.ts";
+import { NOTHING } from "../nothing.ts";
 
 export type Input = Record<string, unknown>;
 
@@ -36,21 +38,17 @@ const HARMLESS = new Set([
   ...["ReportFindings", "SendUserMessage", "StructuredOutput", "SubagentHandback"],
 ]);
 
-function textOf(...values: unknown[]): string | undefined {
-  return values.find((value) => typeof value === "string");
-}
-
 export function kindOf(tool: string): ToolKind {
   return KINDS.get(tool) ?? "other";
 }
 
 export function titleOf({ tool, input }: Call): string {
   const { command, file_path, notebook_path, pattern, url, query, skill, description } = input;
-  return textOf(command, file_path, notebook_path, pattern, url, query, skill, description) ?? tool;
+  return firstString(command, file_path, notebook_path, pattern, url, query, skill, description) ?? tool;
 }
 
 export function fileOf({ input }: Call): string | undefined {
-  return textOf(input.file_path, input.notebook_path);
+  return firstString(input.file_path, input.notebook_path);
 }
 
 /** A subagent with `isolation` makes a git worktree, or runs on another machine. */
@@ -75,11 +73,11 @@ export function absolute(given: string | undefined, cwd: string | null, home: st
 function diffOf({ tool, input }: Call, path: string): string {
   if (tool === "NotebookEdit") {
     const cell = `${path} (${input.edit_mode ?? "replace"} cell ${input.cell_id ?? "at the start"})`;
-    return fileDiff(cell, "", textOf(input.new_source) ?? "");
+    return fileDiff(cell, "", firstString(input.new_source) ?? "");
   }
   const before = currentText(path);
-  if (tool === "Write") return fileDiff(path, before, textOf(input.content) ?? "");
-  const [from, to] = [textOf(input.old_string) ?? "", textOf(input.new_string) ?? ""];
+  if (tool === "Write") return fileDiff(path, before, firstString(input.content) ?? "");
+  const [from, to] = [firstString(input.old_string) ?? "", firstString(input.new_string) ?? ""];
   if (!from) return fileDiff(path, before, to);
   // It also matches across line endings and curly quotes. Then the two passages are all that we can show.
   if (!before?.includes(from)) return fileDiff(path, `${from}\n`, `${to}\n`);
@@ -88,19 +86,19 @@ function diffOf({ tool, input }: Call, path: string): string {
 
 /** Grep takes several globs in one, apart by spaces, or by commas outside braces. */
 function globsOf({ tool, input }: Call): string[] {
-  if (tool === "Glob") return [textOf(input.pattern) ?? "."];
-  const words = textOf(input.glob)?.split(/\s+/) ?? [];
+  if (tool === "Glob") return [firstString(input.pattern) ?? "."];
+  const words = firstString(input.glob)?.split(/\s+/) ?? [];
   return words.flatMap((word) => word.includes("{") ? [word] : word.split(",")).filter(Boolean);
 }
 
 /** `cwd` is the shell's, which an earlier `cd` has moved. */
 export function actionOf(call: Call, cwd: string | null, home: string | undefined): Action {
   const { tool, input } = call;
-  const base = { tool, command: null, cwd: null, paths: [], diff: null };
+  const base = { tool, ...NOTHING };
   const kind = kindOf(tool);
   const file = absolute(fileOf(call), cwd, home);
-  const root = absolute(textOf(input.path) ?? ".", cwd, home);
-  const target = textOf(input.url, input.query);
+  const root = absolute(firstString(input.path) ?? ".", cwd, home);
+  const target = firstString(input.url, input.query);
 
   if ((tool === "Bash" || tool === "Monitor") && typeof input.command === "string") {
     return { ...base, kind: "command", command: input.command, cwd };
@@ -109,7 +107,7 @@ export function actionOf(call: Call, cwd: string | null, home: string | undefine
   if (kind === "read" && file) return { ...base, kind, paths: [file] };
   if (kind === "search" && root) {
     const paths = [root, ...globsOf(call).map((glob) => absolute(glob, root, home) ?? glob)];
-    return { ...base, kind: "read", command: textOf(input.pattern) ?? null, paths };
+    return { ...base, kind: "read", command: firstString(input.pattern) ?? null, paths };
   }
   if (kind === "fetch" && target) return { ...base, kind, command: target };
   // A command or a path that the policy cannot read must not pass as a mere tool.

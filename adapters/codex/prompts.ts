@@ -1,6 +1,7 @@
 // codex's requests as actions and questions, each with the way to answer it.
-import * as v from "valibot";
 import type { Action, Question } from "../../lib/core/session.ts";
+import { fieldsOf } from "../fields.ts";
+import { NOTHING } from "../nothing.ts";
 import { diffOf, pathsOf } from "./changes.ts";
 import type { Change, Field, Request, RequestParams } from "./messages.ts";
 import { shellLine } from "./shell_line.ts";
@@ -28,10 +29,6 @@ export interface Surroundings {
   changesOf(threadId: string, itemId: string): Change[];
   currentText(path: string): string | null;
 }
-
-const NOTHING = { command: null, cwd: null, paths: [], diff: null };
-const Table = v.fallback(v.record(v.string(), v.unknown()), {});
-const tableOf = (value: unknown): Record<string, unknown> => v.parse(Table, value);
 
 export function promptOf({ method, params }: Request, around: Surroundings): Prompt {
   switch (method) {
@@ -75,11 +72,11 @@ function decided(action: Action, forSession: string[]): Approval {
     allow: { decision: "accept" },
     refusal: { decision: "decline" },
     read(result) {
-      const { decision } = tableOf(result);
+      const { decision } = fieldsOf(result);
       if (decision === "acceptForSession") return { allowed: true, grants: forSession };
-      const { acceptWithExecpolicyAmendment: rule, applyNetworkPolicyAmendment: network } = tableOf(decision);
-      if (rule) return { allowed: true, grants: [`rule ${JSON.stringify(tableOf(rule).execpolicy_amendment)}`] };
-      const { action, host } = tableOf(tableOf(network).network_policy_amendment);
+      const { acceptWithExecpolicyAmendment: rule, applyNetworkPolicyAmendment: network } = fieldsOf(decision);
+      if (rule) return { allowed: true, grants: [`rule ${JSON.stringify(fieldsOf(rule).execpolicy_amendment)}`] };
+      const { action, host } = fieldsOf(fieldsOf(network).network_policy_amendment);
       return action === "allow" ? { allowed: true, grants: [`fetch ${host}`] } : { allowed: decision === "accept" };
     },
   };
@@ -94,8 +91,8 @@ function widerSandbox({ cwd = null, permissions }: RequestParams<"item/permissio
     allow: { permissions: wanted, scope: "turn" },
     refusal: { permissions: {}, scope: "turn" },
     read(result) {
-      const { permissions, scope } = tableOf(result);
-      const allowed = Object.values(tableOf(permissions)).some(Boolean);
+      const { permissions, scope } = fieldsOf(result);
+      const allowed = Object.values(fieldsOf(permissions)).some(Boolean);
       return allowed && scope === "session"
         ? { allowed, grants: [`sandbox ${JSON.stringify(permissions)}`] }
         : { allowed };
@@ -110,7 +107,7 @@ function userInput({ questions }: RequestParams<"item/tool/requestUserInput">): 
       answers: Object.fromEntries(questions.map(({ id }, index) => [id, { answers: answers[index] }])),
     }),
     refusal: { answers: {} },
-    read: (result) => questions.map(({ id }) => wordsOf(tableOf(tableOf(tableOf(result).answers)[id]).answers)),
+    read: (result) => questions.map(({ id }) => wordsOf(fieldsOf(fieldsOf(fieldsOf(result).answers)[id]).answers)),
   };
 }
 
@@ -128,9 +125,9 @@ function consent({ serverName, message, url, _meta }: Elicitation): Approval {
     allow: { action: "accept", content: url ? null : {} },
     refusal: DECLINED,
     read(result) {
-      const { action, _meta } = tableOf(result);
+      const { action, _meta } = fieldsOf(result);
       const allowed = action === "accept";
-      return allowed && tableOf(_meta).persist ? { allowed, grants: [`tool ${tool}`] } : { allowed };
+      return allowed && fieldsOf(_meta).persist ? { allowed, grants: [`tool ${tool}`] } : { allowed };
     },
   };
 }
@@ -151,7 +148,7 @@ function form({ serverName, message }: Elicitation, fields: [string, Field][]): 
       content: Object.fromEntries(fields.map(([name, field], index) => [name, valueOf(field, answers[index]!)])),
     }),
     refusal: DECLINED,
-    read: (result) => fields.map(([name]) => wordsOf(tableOf(tableOf(result).content)[name])),
+    read: (result) => fields.map(([name]) => wordsOf(fieldsOf(fieldsOf(result).content)[name])),
   };
 }
 

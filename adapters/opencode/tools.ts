@@ -2,6 +2,8 @@
 import { resolve } from "node:path";
 import type { ToolKind } from "../../lib/core/events.ts";
 import type { Action } from "../../lib/core/session.ts";
+import { firstString } from "../fields.ts";
+import { NOTHING } from "../nothing.ts";
 import type { Permission } from "./messages.ts";
 
 export interface Call {
@@ -25,16 +27,12 @@ const KINDS = new Map<string, ToolKind>(Object.entries(
   } as const,
 ));
 
-function textOf(...values: unknown[]): string | undefined {
-  return values.find((value) => typeof value === "string");
-}
-
 export function kindOf(tool: string): ToolKind {
   return KINDS.get(tool) ?? "other";
 }
 
 export function titleOf({ tool, input }: Call): string {
-  return textOf(input.command, input.filePath, input.pattern, input.url, input.query, input.description) ?? tool;
+  return firstString(input.command, input.filePath, input.pattern, input.url, input.query, input.description) ?? tool;
 }
 
 function editedPaths({ files, filepath }: Permission["metadata"]): unknown[] {
@@ -46,18 +44,23 @@ export function actionOf({ permission, patterns, metadata }: Permission, call: C
   const input = call?.input ?? {};
   const absolute = (...paths: unknown[]): string[] =>
     paths.filter((path) => typeof path === "string").map((path) => resolve(dir, path));
-  const base = { tool: permission, command: null, cwd: null, paths: [], diff: null };
+  const base = { tool: permission, ...NOTHING };
 
   if (permission === "bash" && typeof metadata.command === "string") {
-    const cwd = call?.tool === "bash" ? resolve(dir, textOf(input.workdir) ?? ".") : null;
+    const cwd = call?.tool === "bash" ? resolve(dir, firstString(input.workdir) ?? ".") : null;
     return { ...base, kind: "command", command: metadata.command, cwd };
   }
   if (permission === "edit") {
-    return { ...base, kind: "edit", paths: absolute(...editedPaths(metadata)), diff: textOf(metadata.diff) ?? null };
+    return {
+      ...base,
+      kind: "edit",
+      paths: absolute(...editedPaths(metadata)),
+      diff: firstString(metadata.diff) ?? null,
+    };
   }
   if (permission === "read" && call?.tool === "read") return { ...base, kind: "read", paths: absolute(input.filePath) };
   if (permission === "glob" || permission === "grep") {
-    const root = resolve(dir, textOf(metadata.path) ?? ".");
+    const root = resolve(dir, firstString(metadata.path) ?? ".");
     const paths = typeof metadata.include === "string" ? [resolve(root, metadata.include)] : [root];
     return { ...base, kind: "read", command: patterns.join(" "), paths };
   }
