@@ -86,7 +86,7 @@ export function classifier(profile: Profile): (shot: Snapshot) => View {
   const busy = optional(profile.busy);
   const interrupted = optional(profile.interrupted);
   const placeholder = optional(profile.placeholder && `\\A(?:${profile.placeholder})\\z`);
-  const withoutNoise = profile.noise ? remover(profile.noise) : (text: string) => text;
+  const withoutNoise = remover(profile.noise);
   const dialogs = Object.entries(profile.dialogs ?? {}).map(([name, rule]) => (
     { name, rule, fewest: atBottom(rule.pattern), most: atBottom(rule.pattern, "most") }
   ));

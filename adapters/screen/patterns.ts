@@ -35,7 +35,8 @@ export function lastMatch(pattern: string): Finder {
   return finder(`\\A(?s:.*)^.*?(${pattern})`);
 }
 
-export function remover(pattern: string): (text: string) => string {
+export function remover(pattern: string | undefined): (text: string) => string {
+  if (!pattern) return (text) => text;
   const compiled = compileMatcher(pattern);
   return (text) => compiled.test(text) ? compiled.matcher(text).replaceAll("") : text;
 }

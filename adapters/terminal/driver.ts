@@ -6,8 +6,10 @@ import type { View } from "../screen/classify.ts";
 import { clearDraft, interrupt, typeMessage } from "../screen/type_message.ts";
 import { plainKeys } from "./by_hand.ts";
 import { Dialogs, type Surroundings } from "./dialogs.ts";
+import type { Beyond } from "./reply.ts";
 import { keysToAnswer } from "./requests.ts";
 import { ScreenTurns } from "./screen_turns.ts";
+import { scrollbackOf } from "./scrollback.ts";
 
 /** A shell escape or a slash command would act without a request, and `say` is open to agents where `keys` is not. */
 const COMMAND = /^\s*(!\S*|\/[\w:-]+(?=\s|$))/;
@@ -38,7 +40,9 @@ export class Driver {
     this.#screen = screen;
     this.#around = around;
     this.#dialogs = new Dialogs(screen, around);
-    this.#turns = new ScreenTurns(screen.profile, around.report);
+    const scrollback = scrollbackOf(screen.terminal);
+    const beyond = (): Beyond => ({ scrollback: scrollback(), rows: screen.terminal.size.rows });
+    this.#turns = new ScreenTurns(screen.profile, beyond, around.report);
   }
 
   /** Resolves once the agent is ready, or shows something that a person has to answer. */

@@ -4,7 +4,7 @@ import type { View } from "../screen/classify.ts";
 import { gist } from "../screen/patterns.ts";
 import type { Profile } from "../screen/profile.ts";
 import { isDraftOf } from "../screen/type_message.ts";
-import { TranscriptReader } from "./reply.ts";
+import { type Beyond, TranscriptReader } from "./reply.ts";
 
 /** A quick turn shows no sign of work. It is over once its reply has stood still, or no reply has come for longer. */
 const REPLY_STILL_MS = 1200;
@@ -24,13 +24,15 @@ export class ScreenTurns {
   current: Turn | null = null;
   #report: (report: Report) => void;
   #reader: TranscriptReader;
+  #beyond: () => Beyond;
   #transcript = "";
   /** The box as a person last pressed Enter in it. */
   #entered: Ready | null = null;
   /** The last message, if an interruption may have left it in the box. */
   #returned: string | null = null;
 
-  constructor(profile: Profile, report: (report: Report) => void) {
+  constructor(profile: Profile, beyond: () => Beyond, report: (report: Report) => void) {
+    this.#beyond = beyond;
     this.#report = report;
     this.#reader = new TranscriptReader(profile);
   }
@@ -76,14 +78,14 @@ export class ScreenTurns {
   /** How much longer this view has to last to be the turn's end. */
   patience({ transcript }: Ready): number {
     const turn = this.current!;
-    return turn.worked ? 0 : this.#reader.reply(turn, transcript) ? REPLY_STILL_MS : NO_REPLY_MS;
+    return turn.worked ? 0 : this.#reader.reply(turn, transcript, this.#beyond()) ? REPLY_STILL_MS : NO_REPLY_MS;
   }
 
   finish({ transcript, draft, interrupted }: Ready, { refused }: { refused: boolean }): void {
     const turn = this.current!;
     this.current = null;
     this.#returned = turn.text;
-    const reply = this.#reader.reply(turn, transcript);
+    const reply = this.#reader.reply(turn, transcript, this.#beyond());
     const error = reply ? this.#reader.error(transcript) : undefined;
     const aborted = !refused && (reply ? interrupted : this.isReturned(draft));
     if (!aborted && !this.isReturned(draft)) this.#returned = null;

@@ -1,6 +1,7 @@
 import { randomHex } from "../../lib/core/ids.ts";
 import { signalProcess } from "../../lib/os/processes.ts";
 import type { Agent, LaunchContext, SettleOptions, Terminal } from "../contract.ts";
+import { CUT, scrollbackOf } from "./scrollback.ts";
 
 /** A shell is ready at its first prompt, which start-up files can delay. */
 const FIRST_PROMPT: SettleOptions = { firstMs: 5000, quietMs: 50, limitMs: 5000 };
@@ -39,6 +40,7 @@ async function turnEnd(terminal: Terminal, idleGroups: number[], isOver: () => b
 export async function launchShell({ command, env, report, openTerminal }: LaunchContext): Promise<Agent> {
   const terminal = await openTerminal(command, env);
   const interactive = isInteractiveShell(command);
+  const scrollback = scrollbackOf(terminal);
   let exited = false;
   let turn: Promise<void> | null = null;
   const exit = terminal.exited.finally(() => exited = true);
@@ -59,7 +61,10 @@ export async function launchShell({ command, env, report, openTerminal }: Launch
       turn = entered.then(() => turnEnd(terminal, idleGroups, () => exited)).then(() => {
         turn = null;
         const reply = exited || terminal.alternate ? printed().trimEnd() : withoutPrompt(printed(), prompt);
-        if (reply) report({ type: "message.assistant.done", messageId: `out_${randomHex(8)}`, text: reply });
+        // While the reply's start is kept, the line that was typed stands before it.
+        const oldest = scrollback()?.trimEnd();
+        const text = oldest && reply.startsWith(oldest) ? `${CUT}\n${reply}` : reply;
+        if (text) report({ type: "message.assistant.done", messageId: `out_${randomHex(8)}`, text });
         report({ type: "turn.finished", status: "completed" });
       });
       await entered;

@@ -2,7 +2,7 @@
 //
 // Flags: --log FILE, --slow-start MS, --deaf MS (Enter is ignored for so long after a paste), --first trust|login|odd,
 // --late SCREEN (it opens at the first paste, which stays in the box unless there is --forgetful), --no-paste,
-// --stuck (dialogs ignore keys). Messages: say TEXT, run COMMAND, twice COMMAND, ask, slow, odd.
+// --stuck (dialogs ignore keys). Messages: say TEXT, rows N, run COMMAND, twice COMMAND, ask, slow, odd.
 // SIGUSR2 swaps the open dialog for another.
 const flag = (name) => Deno.args.includes(name) ? Deno.args[Deno.args.indexOf(name) + 1] ?? "" : undefined;
 const log = (entry) => Deno.writeTextFileSync(flag("--log"), `${JSON.stringify(entry)}\n`, { append: true });
@@ -59,6 +59,7 @@ const SCREENS = {
 };
 const VERBS = {
   say: (text) => reply(text.replaceAll("\\n", "\n")),
+  rows: (count) => reply(Array.from({ length: Number(count) }, (_, row) => `row ${row + 1}`).join("\n")),
   run: (command) => askToRun(command),
   twice: (command) => askToRun(command, (text) => transcript.push(["●", text]) && askToRun(command)),
   ask: () => show("Question", "Which colour?", ["Red", "Blue"], (choice) => reply(`chose ${choice}`)),

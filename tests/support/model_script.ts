@@ -3,7 +3,7 @@
 // The "@@" lines of the newest user message are the script. Several tool lines make parallel calls.
 //   @@say TEXT · @@run COMMAND · @@write ABSOLUTE_PATH · @@ask · @@tool NAME JSON · @@slow SECONDS · @@http STATUS · @@limit
 //   @@mcp TOOL JSON calls a tool of CodeMonkey's server, by whichever name the agent has for it.
-//   @@recall TEXT says whether an earlier message holds TEXT, and @@see names the attachments.
+//   @@recall TEXT says whether an earlier message holds TEXT, @@see names the attachments, and @@rows N says N lines.
 // A tool's result is answered with "DONE: " and that result, and anything else with "pong".
 
 /** A request in any protocol, reduced to what the script needs. */
@@ -46,6 +46,7 @@ function call({ tools }: Prompt, names: RegExp, candidates): Reply {
 
 const VERBS: Record<string, (argument: string, prompt: Prompt) => Reply> = {
   say: (text) => ({ text }),
+  rows: (count) => ({ text: Array.from({ length: Number(count) }, (_, row) => `row ${row + 1}.`).join("\n") }),
   run: (command, prompt) =>
     call(prompt, /^(bash|run_shell_command|exec_command)$/i, {
       command,

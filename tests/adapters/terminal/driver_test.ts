@@ -38,6 +38,8 @@ async function painted(first, profile = PROFILE) {
     until: (condition, signal) => changes.until(condition, signal),
     settled: () => Promise.resolve(true),
     onKeys() {},
+    alternate: true,
+    mark: () => () => rig.shown,
     press: (key) => Promise.resolve(rig.pressed.push(key) && rig.paint(rig.afterKey(key))),
     paste: (text) => terminal.press(text),
   };
