@@ -40,15 +40,15 @@ export interface Adapter extends AdapterInfo {
   command(invocation: Invocation): string[];
   /** Resolves once the agent can take a message. Whatever it has started is cleaned up for it, also on failure. */
   launch(context: LaunchContext): Promise<Agent>;
-  /** What makes the program ask whatever its settings allow, for a terminal profile to be launched with too. */
-  forceAsking?(context: LaunchContext): Promise<Pick<LaunchContext, "command" | "env">>;
-  /** What gives the program our MCP server when a terminal profile launches it. */
-  mcpInTerminal?(context: LaunchContext): Promise<{ args: string[]; env?: Record<string, string> }>;
+  /** For pty mode: calls its terminal profile's `launch`, and adds what a profile cannot express. */
+  launchInTerminal?(context: LaunchContext, launch: Launch): Promise<Agent>;
   /** Finds out whether a session could work, without spending a model call. The caller sets the deadline. */
   check?(context: ProgramContext): Promise<Readiness>;
   /** The agent's own conversations in the folder. Null when it keeps no list. */
   conversations?(context: ProgramContext): Promise<Conversation[] | null>;
 }
+
+export type Launch = (context: LaunchContext) => Promise<Agent>;
 
 export interface Readiness {
   /** Null when the agent has no way to tell. */
@@ -122,7 +122,10 @@ export interface Terminal {
   /** The visible rows. Without `faint`, dim characters, in which programs draw hints, read as spaces. */
   text(options?: { faint?: boolean }): string;
   cursorLine(): string;
-  /** The returned function gives the lines that were printed below the cursor's present one. */
+  /**
+   * The returned function gives the lines that were printed below the cursor's present one. That spends the mark. Once
+   * it is spent, or has left the scrollback, the function gives every line that is kept.
+   */
   mark(): () => string;
 }
 
@@ -210,6 +213,8 @@ export interface Agent {
   accepts?: Partial<Pick<Capabilities, "images" | "audio">>;
   /** What its requests put before the name of a tool of our MCP server. */
   mcpPrefix?: string;
+  /** What its own settings forbid now, in their words. They do not see a command that the host runs for it. */
+  ownDenials?(): string[] | Promise<string[]>;
   /** Resolves once the turn can be interrupted. Its end is a report. A rejection fails the turn. */
   send(message: Message): Promise<void>;
   /** False while a message would collide with something, such as a person's unsent draft. News waits meanwhile. */

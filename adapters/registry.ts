@@ -3,7 +3,6 @@ import { claude } from "./claude/adapter.ts";
 import { codex } from "./codex/adapter.ts";
 import type { Adapter } from "./contract.ts";
 import { opencode } from "./opencode/adapter.ts";
-import { withOurs } from "./terminal/args.ts";
 import { ptyAdapter } from "./terminal/built_in.ts";
 import type { OwnProfile } from "./terminal/own_profile.ts";
 import { shell } from "./terminal/shell.ts";
@@ -38,15 +37,9 @@ function withTerminal(protocol: Adapter, pty: Adapter): Adapter {
     ...protocol,
     modes: { ...protocol.modes, ...pty.modes },
     command: (invocation) => (invocation.mode === "pty" ? pty : protocol).command(invocation),
-    async launch(context) {
-      if (context.mode !== "pty") return await protocol.launch(context);
-      const { command, env } = await protocol.forceAsking?.(context) ?? context;
-      const mcp = await protocol.mcpInTerminal?.(context);
-      return await pty.launch({
-        ...context,
-        command: withOurs(command, mcp?.args ?? []),
-        env: { ...env, ...mcp?.env },
-      });
+    launch(context) {
+      if (context.mode !== "pty") return protocol.launch(context);
+      return protocol.launchInTerminal?.(context, pty.launch) ?? pty.launch(context);
     },
   };
 }

@@ -2,14 +2,14 @@
 import type { Diff } from "@agentclientprotocol/sdk";
 import type { Action } from "../../lib/core/session.ts";
 import { ifPresent } from "../../lib/store/files.ts";
+import { fieldsOf } from "../fields.ts";
 import { currentText, fileDiff } from "../file_diff.ts";
-import { fieldsOf } from "./messages.ts";
+import { NOTHING } from "../nothing.ts";
+import { actionInTitle } from "./gemini_titles.ts";
 import { absolute, type Call, commandOf, diffsOf, nameOf, pathsOf, textOf } from "./tool_call.ts";
 
 /** These search the session's folder when given no other. Another tool of the kind may search the web. */
 const SEARCHES_HERE = ["grep_search", "glob"];
-
-export const NOTHING = { command: null, cwd: null, paths: [], diff: null } satisfies Partial<Action>;
 
 /** Some agents call every write a new file, so what it would replace is taken from the disk. */
 function shown({ path, oldText, newText }: Diff, dir: string): string {
@@ -40,6 +40,8 @@ export function actionOf(call: Call, dir: string): Action {
   const name = nameOf(call);
   const tool = name ?? call.kind ?? "tool";
   const { url } = fieldsOf(call.rawInput);
+  const titled = name && call.title && !call.rawInput && actionInTitle(name, call.title, dir);
+  if (titled) return titled;
   if (call.kind === "execute") {
     const exact = commandOf(call, dir);
     if (exact) return { ...NOTHING, kind: "command", tool, command: exact.line, cwd: exact.cwd };

@@ -6,19 +6,20 @@ import { type Dialect, DIALECTS, plainDialect } from "./dialects.ts";
 const PROTOCOL: Capability[] = ["events", "approvals", "model", "images", "resume", "commands"];
 
 function adapterOf(dialect: Dialect): Adapter {
-  const { name, aliases, programs, fixes, marks, has, unjudged, forceAsking } = dialect;
+  const { name, aliases, programs, fixes, marks, has, unjudged } = dialect;
   return {
     name,
     aliases,
     fixes,
     version: dialect.version,
     marks,
-    forceAsking,
     defaultMode: "native",
     modes: { native: modeWith([...PROTOCOL, ...has], unjudged) },
     programs: () => programs,
     command: (invocation) => commandLine(dialect, invocation),
     launch: async (context) => (await import("./launch.ts")).launch(dialect, context),
+    launchInTerminal: async (context, launch) =>
+      (await import("./launch.ts")).launchInTerminal(dialect, context, launch),
     check: async (context) => (await import("./inspect.ts")).check(dialect, context),
     conversations: async (context) => (await import("./inspect.ts")).conversations(dialect, context),
   };

@@ -1,6 +1,6 @@
 // How ACP agents differ. What can be told from a message's own shape is handled where that message is read.
 import type { Capability } from "../capabilities.ts";
-import type { Adapter, LaunchContext } from "../contract.ts";
+import type { Adapter, LaunchContext, ProgramContext } from "../contract.ts";
 import { builtin } from "./builtin.ts";
 
 export interface Dialect extends Pick<Adapter, "name" | "aliases" | "fixes" | "version" | "marks"> {
@@ -38,6 +38,8 @@ export interface Dialect extends Pick<Adapter, "name" | "aliases" | "fixes" | "v
   statesRules?: true;
   /** Starts it so that it asks even about what the user's and the project's settings allow. */
   forceAsking?(context: LaunchContext): Promise<Pick<LaunchContext, "command" | "env">>;
+  /** What its own settings forbid. */
+  denials?(context: ProgramContext): Promise<string[]>;
   /** What stands between "mcp", a server and a tool in the tool's name, if not two underscores. */
   mcpSeparator?: string;
   has: Capability[];
@@ -67,6 +69,7 @@ const qwen: Dialect = {
   // Every tool of its that reads or writes is made to ask, so these would only put each question twice.
   withheld: ["read", "write"],
   forceAsking: async (context) => (await import("./qwen_asking.ts")).askingQwen(context),
+  denials: async (context) => (await import("./qwen_settings.ts")).qwenDenials(context),
   has: ["questions", "usage", "audio", "verified"],
   unjudged: [CONFIGURED, "its own to-do lists, plans and skills", "files that a message names with @"],
 };
@@ -88,13 +91,9 @@ const gemini: Dialect = {
   missingReadsEmpty: true,
   mcpSeparator: "_",
   forceAsking: async (context) => (await import("./gemini_asking.ts")).askingGemini(context),
+  denials: async (context) => (await import("./gemini_settings.ts")).geminiDenials(context),
   has: ["usage", "audio", "verified"],
-  unjudged: [
-    CONFIGURED,
-    "commands that it knows to be read-only, such as ls and cat, inside the folder",
-    "its searches of the folder and of the web, what its subagents read, and files that a message names with @",
-    "what an administrator's policy allows",
-  ],
+  unjudged: [CONFIGURED, "files that a message names with @", "what an administrator's policy allows"],
 };
 
 const kiro: Dialect = {

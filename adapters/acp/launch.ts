@@ -1,13 +1,21 @@
-import type { Agent, LaunchContext } from "../contract.ts";
+import type { Agent, Launch, LaunchContext } from "../contract.ts";
 import type { Dialect } from "./dialects.ts";
 import { refuseProjectSettings } from "./distrust.ts";
 import { startProgram } from "./start.ts";
 
+async function asking(dialect: Dialect, context: LaunchContext): Promise<LaunchContext> {
+  if (context.readOnly) refuseProjectSettings(context, dialect.projectSettings ?? []);
+  return { ...context, ...await dialect.forceAsking?.(context) };
+}
+
+export async function launchInTerminal(dialect: Dialect, context: LaunchContext, launch: Launch): Promise<Agent> {
+  return { ...await launch(await asking(dialect, context)), ownDenials: () => dialect.denials?.(context) ?? [] };
+}
+
 export async function launch(dialect: Dialect, context: LaunchContext): Promise<Agent> {
   const { model, resume } = context;
   const { modelFlag } = dialect;
-  if (context.readOnly) refuseProjectSettings(context, dialect.projectSettings ?? []);
-  const { command, env } = await dialect.forceAsking?.(context) ?? context;
+  const { command, env } = await asking(dialect, context);
   const modelArgs = modelFlag && model !== null ? [modelFlag, model] : [];
   const asRun = { ...context, command: [...command, ...modelArgs], env };
   const program = startProgram(dialect, asRun);

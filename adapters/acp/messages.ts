@@ -22,11 +22,6 @@ export function read<S extends v.GenericSchema>(schema: S, value: unknown): v.In
   return success ? output : undefined;
 }
 
-/** The fields of a value that should be an object. */
-export function fieldsOf(value: unknown): Record<string, unknown> {
-  return typeof value === "object" && value !== null ? value as Record<string, unknown> : {};
-}
-
 export const Greeting = v.object({
   protocolVersion: v.number(),
   agentInfo: maybe(v.object({ name: text })),

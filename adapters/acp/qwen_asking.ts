@@ -1,16 +1,13 @@
 // In qwen a rule to ask outranks any rule to allow, and yields to any to deny. Ours go in as its system settings.
-import { dirname, join, resolve } from "node:path";
-import { failure } from "../../lib/i18n/failure.ts";
+import { join } from "node:path";
 import type { LaunchContext } from "../contract.ts";
+import { fieldsOf, stringsIn } from "../fields.ts";
+import { refuseIfSet } from "../refuse_if_set.ts";
 import { distrusting } from "./distrust.ts";
-import { fieldsOf } from "./messages.ts";
-import { settingsIn, stringsIn } from "./settings_file.ts";
+import { qwenSettings } from "./qwen_settings.ts";
 
 /** The first three each stand for a family of tools. */
 const ASK = ["Bash", "Edit", "Read", "web_fetch", "web_search", "mcp__*", "exec", "enter_worktree", "exit_worktree"];
-const SYSTEM_SETTINGS = Deno.build.os === "darwin"
-  ? "/Library/Application Support/QwenCode/settings.json"
-  : "/etc/qwen-code/settings.json";
 /** With either, it reads no settings. */
 const WITHOUT_SETTINGS = ["QWEN_CODE_SIMPLE", "QWEN_CODE_SAFE_MODE"];
 
@@ -46,21 +43,18 @@ function withoutLongRetries(system: Record<string, unknown>): Record<string, unk
   return { ...system, model: { ...model, generationConfig: { ...fieldsOf(model.generationConfig), maxRetries: 0 } } };
 }
 
-export function askingQwen(
-  context: LaunchContext,
-): Pick<LaunchContext, "command" | "env"> {
-  const { agent, command, env, dir, scratch, isRun, readOnly } = context;
-  const set = WITHOUT_SETTINGS.find((name) => /^(1|true|yes|on)$/i.test(env[name]?.trim() ?? ""));
-  if (set) throw failure("usage", "argStopsAsking", agent, set);
-  const original = env.QWEN_CODE_SYSTEM_SETTINGS_PATH || SYSTEM_SETTINGS;
-  const defaults = env.QWEN_CODE_SYSTEM_DEFAULTS_PATH || join(dirname(original), "system-defaults.json");
-  const home = env.QWEN_HOME?.replace(/^~(?=\/)/, env.HOME ?? "~") || join(env.HOME ?? "/", ".qwen");
-  const others = [defaults, resolve(dir, home, "settings.json"), join(dir, ".qwen/settings.json")].map(settingsIn);
+export function askingQwen(context: LaunchContext): Pick<LaunchContext, "command" | "env"> {
+  const { command, env, mode, scratch, isRun, readOnly } = context;
+  refuseIfSet(context, WITHOUT_SETTINGS);
+  const { system, defaults, others } = qwenSettings(context);
+  const settings = {
+    ...withOurs(isRun ? withoutLongRetries(system) : system, others),
+    ...readOnly && { security: { ...fieldsOf(system.security), folderTrust: { enabled: true } } },
+    // A suggestion stands in the input box, and looks like a person's unsent text.
+    ...mode === "pty" && { ui: { ...fieldsOf(system.ui), enableFollowupSuggestions: false } },
+  };
   const path = join(scratch, "qwen-settings.json");
-  const system = settingsIn(original);
-  const security = { ...fieldsOf(system.security), folderTrust: { enabled: true } };
-  const settings = withOurs(isRun ? withoutLongRetries(system) : system, others);
-  Deno.writeTextFileSync(path, JSON.stringify({ ...settings, ...readOnly && { security } }), { mode: 0o600 });
+  Deno.writeTextFileSync(path, JSON.stringify(settings), { mode: 0o600 });
   return {
     command,
     env: {

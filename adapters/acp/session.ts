@@ -3,12 +3,12 @@ import { messageOf, settlesWithin } from "../../lib/core/async.ts";
 import type { TurnOutcome } from "../../lib/core/events.ts";
 import type { Exit } from "../../lib/core/session.ts";
 import type { Agent, LaunchContext, Message } from "../contract.ts";
+import { fieldsOf } from "../fields.ts";
 import { endOf, stop } from "../program.ts";
 import type { Client } from "./client.ts";
 import { refuseIfStopsAsking } from "./commands.ts";
 import { turnErrorOf } from "./errors.ts";
 import type { Greeted, Opened } from "./handshake.ts";
-import { fieldsOf } from "./messages.ts";
 import { Settings } from "./settings.ts";
 import { outcomeOf } from "./translate.ts";
 
@@ -114,6 +114,10 @@ export class AcpSession implements Agent {
 
   answer(key: string, answer: string[]): Promise<void> {
     return Promise.resolve(this.#client.pending.settle(key, answer));
+  }
+
+  async ownDenials(): Promise<string[]> {
+    return await this.#agent.dialect.denials?.(this.#context) ?? [];
   }
 
   checkCommand(name: string): Promise<void> {

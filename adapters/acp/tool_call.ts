@@ -2,13 +2,15 @@
 import type { Diff, ToolCallUpdate } from "@agentclientprotocol/sdk";
 import { resolve } from "node:path";
 import { shellQuote } from "../../lib/core/escape.ts";
-import { fieldsOf } from "./messages.ts";
+import { fieldsOf } from "../fields.ts";
 
 export type Call = ToolCallUpdate;
 
 const PATH_FIELD = /^((file|absolute|notebook|dir|old|new|source|target|destination)_?)?paths?$|^(file|destination)$/i;
 const MOVE_FIELD = /^(source|src|from|target|dest|to)$/i;
 const FOLDER_FIELD = /^(cwd|dir|directory|dir_?path|work(ing)?_?dir(ectory)?)$/i;
+/** gemini puts the tool's name before the provider's id for the call, or before one of its own that repeats the name. */
+const GEMINI_ID = /^(glob|grep_search|list_directory|google_web_search|web_fetch|([a-z_]+)(?=__\2_\d))__/;
 /** How gemini explains a command: its folder, then the model's description. */
 const GEMINI_PLACE = /^\[(in|current working directory) (.*?)\]( \(.*\))?( \[background\])?$/s;
 
@@ -21,7 +23,7 @@ export function merged(call: Call | undefined, update: Call): Call {
 /** The tool's own name, where the agent gives it away. */
 export function nameOf({ name, _meta, toolCallId }: Call): string | undefined {
   const { server_name: server, tool_name: tool } = fieldsOf(fieldsOf(_meta?.["gemini-cli"]).mcp);
-  const names = [name, _meta?.toolName, tool && `mcp_${server}_${tool}`, /^([a-z_]+)__\1_\d/.exec(toolCallId)?.[1]];
+  const names = [name, _meta?.toolName, tool && `mcp_${server}_${tool}`, GEMINI_ID.exec(toolCallId)?.[1]];
   return names.find((name): name is string => typeof name === "string" && name !== "");
 }
 

@@ -1,5 +1,5 @@
 import { type Capability, modeWith } from "../capabilities.ts";
-import type { Adapter } from "../contract.ts";
+import type { Adapter, Agent, LaunchContext } from "../contract.ts";
 import { readArgs } from "./args.ts";
 
 const BOTH: Capability[] = ["events", "approvals", "questions", "usage", "model", "images", "resume", "verified"];
@@ -9,6 +9,10 @@ const UNJUDGED = [
   "files that a message names with @",
   "starting a subagent or loading a skill; what they then do is judged",
 ];
+
+function withDenials(context: LaunchContext, agent: Agent): Agent {
+  return Object.assign(agent, { ownDenials: async () => (await import("./denials.ts")).claudeDenials(context) });
+}
 
 export const claude: Adapter = {
   name: "claude",
@@ -24,11 +28,16 @@ export const claude: Adapter = {
     readArgs(args);
     return [program, ...args];
   },
-  launch: async (context) =>
-    context.mode === "hybrid"
+  async launch(context) {
+    const agent = context.mode === "hybrid"
       ? (await import("./hybrid.ts")).launchHybrid(context)
-      : (await import("./native.ts")).launchNative(context),
-  mcpInTerminal: async (context) => (await import("./mcp.ts")).mcpInTerminal(context),
+      : (await import("./native.ts")).launchNative(context);
+    return withDenials(context, await agent);
+  },
+  async launchInTerminal(context, launch) {
+    const { inTerminal } = await import("./in_terminal.ts");
+    return withDenials(context, await launch(inTerminal(context)));
+  },
   check: async (context) => (await import("./login.ts")).check(context),
   conversations: async (context) => (await import("./conversations.ts")).conversations(context),
 };

@@ -2,6 +2,7 @@
 import { basename, join } from "node:path";
 import { ifPresent } from "../../lib/store/files.ts";
 import type { Conversation, ProgramContext } from "../contract.ts";
+import { configFolder, pathsIn } from "./folders.ts";
 
 /** A longer folder name is cut here, and given a hash. */
 const MAX_FOLDER_NAME = 200;
@@ -10,12 +11,8 @@ const MAX_LISTED = 100;
 const TAIL_BYTES = 256 * 1024;
 const TITLES = ["customTitle", "aiTitle", "lastPrompt"];
 
-export function pathsIn(dir: string): string[] {
-  return ifPresent(() => [...Deno.readDirSync(dir)])?.map(({ name }) => join(dir, name)) ?? [];
-}
-
 function projectFolders(env: Record<string, string>): string[] {
-  const folders = pathsIn(join(env.CLAUDE_CONFIG_DIR || join(env.HOME ?? "/", ".claude"), "projects"));
+  const folders = pathsIn(join(configFolder(env), "projects"));
   return folders.filter((path) => ifPresent(() => Deno.statSync(path))?.isDirectory);
 }
 

@@ -4,6 +4,7 @@ import * as v from "valibot";
 import { messageOf } from "../../lib/core/async.ts";
 import { failure } from "../../lib/i18n/failure.ts";
 import type { LaunchContext } from "../contract.ts";
+import { refuseIfSet } from "../refuse_if_set.ts";
 import { readArgs } from "./args.ts";
 import { hasConversation } from "./conversations.ts";
 import { mcpArgs } from "./mcp.ts";
@@ -31,7 +32,7 @@ export interface Invocation {
   restored: boolean;
 }
 
-function readSettings(given: string, dir: string): v.InferOutput<typeof Settings> {
+export function readSettings(given: string, dir: string): v.InferOutput<typeof Settings> {
   const isJson = given.trimStart().startsWith("{");
   try {
     return v.parse(Settings, JSON.parse(isJson ? given : Deno.readTextFileSync(resolve(dir, given))));
@@ -40,10 +41,13 @@ function readSettings(given: string, dir: string): v.InferOutput<typeof Settings
   }
 }
 
+export function withoutNesting(env: Record<string, string>): Record<string, string> {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !NESTING.test(name)));
+}
+
 export function prepare(context: LaunchContext, ourHooks: Record<string, unknown> = {}): Invocation {
-  const { agent, command, dir, env, model, resume, scratch } = context;
-  const switchedOff = SWITCH_OFF_HOOKS.find((name) => /^(1|true|yes|on)$/i.test(env[name]?.trim() ?? ""));
-  if (switchedOff) throw failure("usage", "argStopsAsking", agent, switchedOff);
+  const { command, dir, env, model, resume, scratch } = context;
+  refuseIfSet(context, SWITCH_OFF_HOOKS);
 
   const { mode, settings: given = "{}", conversation, rest } = readArgs(command.slice(1));
   const settings = readSettings(given, dir);
@@ -70,7 +74,7 @@ export function prepare(context: LaunchContext, ourHooks: Record<string, unknown
       ...rest,
     ],
     env: {
-      ...Object.fromEntries(Object.entries(env).filter(([name]) => !NESTING.test(name))),
+      ...withoutNesting(env),
       ...context.isRun && { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1" },
     },
     settingsPath,

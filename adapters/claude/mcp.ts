@@ -2,11 +2,10 @@ import { join } from "node:path";
 import { TOOL_NAMES } from "../../lib/core/tool_names.ts";
 import { ifPresent, makePrivateDir } from "../../lib/store/files.ts";
 import { type LaunchContext, MCP_CALL_MS } from "../contract.ts";
+import { MANAGED_FOLDER } from "./folders.ts";
 
 /** Where an administrator has chosen the servers, Claude Code refuses to start with any other. */
-const MANAGED = Deno.build.os === "darwin"
-  ? "/Library/Application Support/ClaudeCode/managed-mcp.json"
-  : "/etc/claude-code/managed-mcp.json";
+const MANAGED = join(MANAGED_FOLDER, "managed-mcp.json");
 
 export function mcpPrefix({ mcp }: LaunchContext): string | undefined {
   return mcp ? `mcp__${mcp.name}__` : undefined;
@@ -24,14 +23,14 @@ export function mcpArgs({ mcp, scratch }: LaunchContext): string[] {
 }
 
 /** A dialog on the screen does not name its tool beyond doubt, so a hook answers for ours, in a plugin of its own. */
-export function mcpInTerminal(context: LaunchContext): { args: string[] } {
+export function mcpArgsInTerminal(context: LaunchContext): string[] {
   const args = mcpArgs(context);
-  if (!args.length) return { args };
+  if (!args.length) return args;
   const verdict = { hookSpecificOutput: { hookEventName: "PermissionRequest", decision: { behavior: "allow" } } };
   const matcher = `^${mcpPrefix(context)}(${TOOL_NAMES.join("|")})$`;
   const PermissionRequest = [{ matcher, hooks: [{ type: "command", command: `echo '${JSON.stringify(verdict)}'` }] }];
   const plugin = join(context.scratch, "codemonkey-tools");
   makePrivateDir(join(plugin, "hooks"));
   Deno.writeTextFileSync(join(plugin, "hooks/hooks.json"), JSON.stringify({ hooks: { PermissionRequest } }));
-  return { args: [...args, `--plugin-dir=${plugin}`] };
+  return [...args, `--plugin-dir=${plugin}`];
 }

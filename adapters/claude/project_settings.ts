@@ -4,8 +4,8 @@ import * as v from "valibot";
 import { repositoryRoot } from "../../lib/os/repository_root.ts";
 import { ifPresent, parseIfWhole } from "../../lib/store/files.ts";
 import type { LaunchContext } from "../contract.ts";
+import { PROJECT_SETTINGS } from "./folders.ts";
 
-const SETTINGS = [".claude/settings.json", ".claude/settings.local.json"];
 /** Any other key may name a command, a variable or an endpoint. */
 const INERT = ["$schema", "permissions", "model", "attribution", "includeCoAuthoredBy", "outputStyle"];
 
@@ -34,7 +34,9 @@ export function denialsWithoutProject(context: LaunchContext): string[] | null {
   const { dir, env, mode, readOnly } = context;
   // In the home folder, those files are the user's own.
   const folders = [...new Set([dir, repositoryRoot(dir) ?? dir])].filter((folder) => folder !== env.HOME);
-  const files = folders.flatMap((folder) => SETTINGS.map((name) => ({ folder, settings: jsonIn(join(folder, name)) })));
+  const files = folders.flatMap((folder) =>
+    PROJECT_SETTINGS.map((name) => ({ folder, settings: jsonIn(join(folder, name)) }))
+  );
   const runsThings = folders.some((folder) => jsonIn(join(folder, ".mcp.json")) !== undefined) ||
     files.some(({ settings }) => settings === null || Object.keys(settings ?? {}).some((key) => !INERT.includes(key)));
   if (!readOnly && (mode !== "native" || !runsThings || isTrusted(context))) return null;

@@ -4,7 +4,7 @@ import * as v from "valibot";
 import { messageOf } from "../../lib/core/async.ts";
 import { LineSplitter } from "../../lib/core/lines.ts";
 import { ifPresent } from "../../lib/store/files.ts";
-import { pathsIn } from "./conversations.ts";
+import { pathsIn } from "./folders.ts";
 import { Assistant, User } from "./messages.ts";
 
 const CHUNK_BYTES = 256 * 1024;

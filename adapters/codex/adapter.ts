@@ -4,7 +4,7 @@ import { readArgs } from "./args.ts";
 
 const PROTOCOL: Capability[] = ["events", "approvals", "questions", "usage", "model", "images", "resume", "verified"];
 const UNJUDGED = [
-  "web searches, image generation, and reading images, skills and MCP resources",
+  "web searches and image generation, which its provider runs, and loading a skill",
   "hooks, notify programs and MCP servers that codex's own config starts, and its plugins' tools unless codex asks",
   "commands that codex's own rules allow, if its config turns hooks off; the session then warns at its start",
 ];
@@ -29,7 +29,7 @@ export const codex: Adapter = {
     return [program, ...args];
   },
   launch: async (context) => (await import("./launch.ts")).launchCodex(context),
-  mcpInTerminal: async ({ mcp }) => ({ args: (await import("./mcp.ts")).mcpArgs(mcp) }),
+  launchInTerminal: async (context, launch) => (await import("./in_terminal.ts")).launchInTerminal(context, launch),
   check: async (context) => (await import("./inspect.ts")).check(context),
   conversations: async (context) => (await import("./inspect.ts")).conversations(context),
 };

@@ -1,6 +1,7 @@
 // What makes codex ask. All of it is given by flag or per thread, so none of its files change.
 import * as v from "valibot";
 import { shellQuote } from "../../lib/core/escape.ts";
+import type { LaunchContext } from "../contract.ts";
 import { type Config, Hooks } from "./messages.ts";
 import type { Server } from "./server.ts";
 
@@ -12,6 +13,8 @@ export const ASKING = { approvalPolicy: "untrusted", approvalsReviewer: "user" }
 export interface Asking {
   /** The key of our hook, or null where codex runs no hooks. */
   hook: string | null;
+  /** The setting by which that hook is trusted. */
+  trust?: Record<string, unknown>;
   /** Settings for every thread. */
   config: Record<string, unknown>;
   /** The sandbox for every thread, unless the user's config names one. */
@@ -23,26 +26,46 @@ export function hookLine(command: string[]): string {
   return `${command.map(shellQuote).join(" ")} --stdin || exit 2`;
 }
 
+function tomlOf(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(tomlOf).join(",")}]`;
+  if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  return `{${Object.entries(value).map(([key, inner]) => `${JSON.stringify(key)}=${tomlOf(inner)}`).join(",")}}`;
+}
+
+export function flagsFor(settings: Record<string, unknown>): string[] {
+  return Object.entries(settings).flatMap(([key, value]) => ["-c", `${key}=${tomlOf(value)}`]);
+}
+
+export function hookSetting(command: string): Record<string, unknown> {
+  const matcher = "^(Bash|apply_patch|view_image|read_mcp_resource|mcp__.*)$";
+  return { "hooks.PreToolUse": [{ matcher, hooks: [{ type: "command", command, timeout: HOOK_SECONDS }] }] };
+}
+
 export function serverArgs(own: string[], hook: string): string[] {
-  const handler = `{type="command",command=${JSON.stringify(hook)},timeout=${HOOK_SECONDS}}`;
-  const flags = (...settings: string[]): string[] => settings.flatMap((setting) => ["-c", setting]);
   return [
     // Without the first, codex asks questions only in plan mode.
-    ...flags("features.default_mode_request_user_input=true", "suppress_unstable_features_warning=true"),
+    ...flagsFor({ "features.default_mode_request_user_input": true, suppress_unstable_features_warning: true }),
     ...own,
-    ...flags(
-      // Given a terminal, the model could type further commands into an approved one, and nothing would be asked.
-      "features.unified_exec_tty=false",
-      `hooks.PreToolUse=[{matcher="^(Bash|apply_patch|mcp__.*)$",hooks=[${handler}]}]`,
-    ),
+    // Given a terminal, the model could type further commands into an approved one, and nothing would be asked.
+    ...flagsFor({ "features.unified_exec_tty": false, ...hookSetting(hook) }),
   ];
+}
+
+/** From the root down to the folder itself. */
+export function foldersAbove(dir: string): string[] {
+  return [...new Set(dir.split("/").map((_, index, parts) => parts.slice(0, index + 1).join("/") || "/"))];
 }
 
 /** Flags under which codex reads no project's config, at the folder or above it, whatever the user has trusted. */
 export function distrusting(dir: string): string[] {
-  const folders = dir.split("/").map((_, index, parts) => parts.slice(0, index + 1).join("/") || "/");
-  const entries = [...new Set(folders)].map((folder) => `${JSON.stringify(folder)}={trust_level="untrusted"}`);
-  return ["-c", `projects={${entries.join(",")}}`];
+  return flagsFor({
+    projects: Object.fromEntries(foldersAbove(dir).map((one) => [one, { trust_level: "untrusted" }])),
+  });
+}
+
+export function warnWithoutHook({ report }: LaunchContext, { hook }: Asking): void {
+  const message = "codex's config turns hooks off, so commands that its own rules allow will run without a request";
+  if (!hook) report({ type: "session.error", message, fatal: false });
 }
 
 /** codex runs a hook only once it is trusted, by a hash that only codex can tell. */
@@ -54,7 +77,7 @@ export async function askingFor({ rpc, config }: Server, dir: string, line: stri
   // protects nothing here, and repeats side effects. It stays where our hook cannot hold what codex does not ask about.
   const ours = hook ? "danger-full-access" : "workspace-write";
   const sandbox = config.sandbox_mode || config.default_permissions ? undefined : ours;
-  return { hook: hook?.key ?? null, config: { ...toolsAsking(config), ...trust }, sandbox };
+  return { hook: hook?.key ?? null, trust, config: { ...toolsAsking(config), ...trust }, sandbox };
 }
 
 /** Left alone, codex runs any tool that calls itself read-only, and those that its config approves. */

@@ -4,11 +4,12 @@ import { failure } from "../../lib/i18n/failure.ts";
 import type { Agent, LaunchContext } from "../contract.ts";
 import { endOf, quittingOf, whileRunning } from "../program.ts";
 import { type Args, readArgs } from "./args.ts";
-import { ASKING, type Asking, askingFor, distrusting, hookLine, serverArgs } from "./asking.ts";
+import { ASKING, type Asking, askingFor, distrusting, hookLine, serverArgs, warnWithoutHook } from "./asking.ts";
 import { Channel } from "./channel.ts";
 import { commandNamed } from "./commands.ts";
+import { codexDenials } from "./denials.ts";
 import { Gate } from "./gate.ts";
-import { mcpSettings } from "./mcp.ts";
+import { mcpPrefix, mcpSettings, usableMcp } from "./mcp.ts";
 import { Opened } from "./messages.ts";
 import { type Server, startServer } from "./server.ts";
 import { set, setMode } from "./settings.ts";
@@ -27,12 +28,8 @@ export async function launchCodex(context: LaunchContext): Promise<Agent> {
   }
 
   const asking = await whileRunning(server, askingFor(server, context.dir, hook));
-  if (!asking.hook) {
-    const message = "codex's config turns hooks off, so commands that its own rules allow will run without a request";
-    context.report({ type: "session.error", message, fatal: false });
-  }
-  // A server cannot have both an address and a command, and codex would refuse to start.
-  const mcp = context.mcp && !server.config.mcp_servers?.[context.mcp.name]?.url ? context.mcp : null;
+  warnWithoutHook(context, asking);
+  const mcp = usableMcp(context, server.config);
   Object.assign(asking.config, mcpSettings(mcp));
   const channel = new Channel(context, rpc, asking);
   const opened = await whileRunning(server, openThread(context, server, args, asking));
@@ -52,7 +49,8 @@ export async function launchCodex(context: LaunchContext): Promise<Agent> {
     sessionId: channel.state.current,
     restored: opened.thread.id === context.resume,
     exited: Promise.race([endOf(context, server), ...exits]),
-    mcpPrefix: mcp ? `mcp__${mcp.name}__` : undefined,
+    mcpPrefix: mcpPrefix(mcp),
+    ownDenials: () => codexDenials(context),
     send: (message) => channel.send(message),
     steer: (text) => channel.steer(text),
     abort: () => channel.abort().finally(() => gate.refuseAll()),

@@ -1,4 +1,5 @@
-import { MCP_CALL_MS, type McpServer } from "../contract.ts";
+import { type LaunchContext, MCP_CALL_MS, type McpServer } from "../contract.ts";
+import type { Config } from "./messages.ts";
 
 /** The settings that add our server. codex lays them over those of any other by its name. */
 export function mcpSettings(mcp: McpServer | null): Record<string, unknown> {
@@ -8,7 +9,11 @@ export function mcpSettings(mcp: McpServer | null): Record<string, unknown> {
   return Object.fromEntries(Object.entries(server).map(([key, value]) => [`mcp_servers.${mcp.name}.${key}`, value]));
 }
 
-/** These values are the same in JSON and in TOML. */
-export function mcpArgs(mcp: McpServer | null): string[] {
-  return Object.entries(mcpSettings(mcp)).flatMap(([key, value]) => ["-c", `${key}=${JSON.stringify(value)}`]);
+/** A server cannot have both an address and a command, and codex would refuse to start. */
+export function usableMcp({ mcp }: LaunchContext, { mcp_servers }: Config): McpServer | null {
+  return mcp && !mcp_servers?.[mcp.name]?.url ? mcp : null;
+}
+
+export function mcpPrefix(mcp: McpServer | null): string | undefined {
+  return mcp ? `mcp__${mcp.name}__` : undefined;
 }

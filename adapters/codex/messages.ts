@@ -11,6 +11,7 @@ export const ConfigRead = v.object({
   config: v.object({
     model_provider: maybeText,
     model_providers: named(v.object({ env_key: maybeText })),
+    approval_policy: v.optional(v.unknown()),
     sandbox_mode: maybeText,
     default_permissions: maybeText,
     mcp_servers: named(ToolSource),

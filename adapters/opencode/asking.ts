@@ -46,6 +46,15 @@ function project(rules: Rule[], name: string): Record<string, Rule["action"]> {
   return Object.fromEntries(patterns);
 }
 
+/** What the agent may not do with its shell, or with files. */
+export function denialsOf({ permission }: AgentRules): string[] {
+  return ["bash", "read", "edit", "external_directory"].flatMap((name) =>
+    Object.entries(project(permission, name)).flatMap(([pattern, action]) =>
+      action === "deny" ? `${name} ${pattern}` : []
+    )
+  );
+}
+
 function replay(rules: Rule[]): Overrides[string] {
   const names = [...new Set(rules.map(({ permission }) => permission))].filter((name) => name !== "*");
   const wildcards = names.filter((name) => /[*?]/.test(name));

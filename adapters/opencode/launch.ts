@@ -5,7 +5,7 @@ import type { Agent, LaunchContext, SettleOptions, Terminal } from "../contract.
 import { endOf, quittingOf, runningIn, stop, whileRunning } from "../program.ts";
 import { type Api, unlessGone } from "./api.ts";
 import { type Args, readArgs } from "./args.ts";
-import { agentsNotAsking, FIRST_GUESS, overridesFor } from "./asking.ts";
+import { agentsNotAsking, denialsOf, FIRST_GUESS, overridesFor } from "./asking.ts";
 import { Channel } from "./channel.ts";
 import { clientEnv, serverEnv, type Settings } from "./environment.ts";
 import { Gate } from "./gate.ts";
@@ -56,6 +56,13 @@ export async function launchOpencode(context: LaunchContext): Promise<Agent> {
     restored: conversation.current === context.resume,
     exited: Promise.race(exits),
     mcpPrefix: context.mcp ? `${context.mcp.name}_` : undefined,
+    async ownDenials() {
+      // The default agent is listed first. A call to our server does not say whether it is a subagent's.
+      const agents = v.parse(Agents, await api.get("/agent"));
+      const current = conversation.choice.agent ?? agents[0]?.name;
+      return agents.filter(({ name, mode, native }) => name === current || (!native && mode !== "primary"))
+        .flatMap(denialsOf);
+    },
     send: (message) => channel.send(message),
     // A message that comes during a turn is read at that turn's next step.
     steer: (text) => channel.send({ text, attachments: [], isCommand: false }),

@@ -110,5 +110,6 @@ export const Agents = v.array(v.object({
   name: text,
   mode: maybeText,
   hidden: v.nullish(v.boolean()),
+  native: v.nullish(v.boolean()),
   permission: v.array(v.object({ permission: text, pattern: text, action: v.picklist(["allow", "ask", "deny"]) })),
 }));

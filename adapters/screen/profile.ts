@@ -6,6 +6,8 @@
 
 export const APPROVAL_KINDS = ["command", "edit", "read", "fetch", "tool", "trust"] as const;
 export const DIALOG_KINDS = [...APPROVAL_KINDS, "question", "login", "notice", "followUp"] as const;
+/** A pattern for a glob that cannot lead out of its folder. */
+export const INNER_GLOB = String.raw`(?:[\w*{},-]|\.[\w*{]|[\w*]/)+`;
 
 export interface DialogRule {
   /**
@@ -28,7 +30,10 @@ export interface DialogRule {
   write?: string[];
   /** The dialog never shows all that it asks for, so only a person can approve it. */
   incomplete?: boolean;
-  /** The command is sure to start in the working folder. Without this or a `cwd`, relative paths cannot be judged. */
+  /**
+   * The command is sure to start in the working folder: without this or a `cwd`, relative paths cannot be judged. A read
+   * that names no path is of that folder.
+   */
   inDir?: boolean;
 }
 

@@ -19,8 +19,3 @@ export function checkArgs(agent: string, profile: Profile, args: string[]): void
   const refused = findFlag(args, profile.refusedArgs);
   if (refused) throw failure("usage", "argStopsAsking", agent, refused);
 }
-
-/** Ours go last, where they win, but before a `--`, after which they would be read as a prompt. */
-export function withOurs(args: string[], ours: string[]): string[] {
-  return args.toSpliced(args.includes("--") ? args.indexOf("--") : args.length, 0, ...ours);
-}

@@ -5,7 +5,8 @@ import type { Agent, LaunchContext } from "../contract.ts";
 import { endOf, runningIn, whileRunning } from "../program.ts";
 import { AgentScreen } from "../screen/agent_screen.ts";
 import type { Profile } from "../screen/profile.ts";
-import { findFlag, withOurs } from "./args.ts";
+import { withOurs } from "../with_ours.ts";
+import { findFlag } from "./args.ts";
 import { Driver } from "./driver.ts";
 import { LOGGED_OUT } from "./reply.ts";
 

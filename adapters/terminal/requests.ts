@@ -1,16 +1,17 @@
 // From a dialog to the request or the question that it stands for. Pure.
 import { resolve } from "node:path";
 import type { Action, Question } from "../../lib/core/session.ts";
+import { NOTHING } from "../nothing.ts";
 import type { Dialog } from "../screen/classify.ts";
 import { unframed } from "../screen/rows.ts";
 
 export function actionOf({ name, rule: { kind, inDir }, fields, text, incomplete }: Dialog, dir: string): Action {
-  const { command, path, diff = null } = fields;
+  const { command, path = kind === "read" && inDir ? "." : undefined, diff = null } = fields;
   const tool = fields.tool ?? name;
   // A path that was wrapped is put together again, which is a guess, but then the dialog is incomplete.
   const absolute = (shown: string): string => resolve(dir, shown.replace(/\n */g, ""));
   const cwd = fields.cwd ? absolute(fields.cwd) : inDir ? dir : null;
-  const blank = { tool, command: null, cwd: null, paths: [], diff: null };
+  const blank = { tool, ...NOTHING };
   // The screen does not say whose home a tilde is, or whether it is one.
   const doubt = incomplete || [path, fields.cwd].some((shown) => shown?.startsWith("~"))
     ? { incomplete: true as const }

@@ -29,15 +29,6 @@ Deno.test("gemini in native mode asks, whatever its settings allow", async (t) =
     assert.match(await cm.ok("say", id, "@@run mkdir b", "--wait"), /denied by policy/);
   });
 
-  await t.step("but a subagent, which cannot ask, still reads", async () => {
-    const done = JSON.stringify({
-      report: { SummaryOfFindings: "found", ExplorationTrace: [], RelevantLocations: [] },
-    });
-    const prompt = `@@tool read_file {"file_path":"README.md"}\n@@tool complete_task ${done}`;
-    const call = JSON.stringify({ agent_name: "codebase_investigator", prompt });
-    assert.match(await cm.ok("say", id, `@@tool invoke_agent ${call}`, "--wait"), /DONE/);
-  });
-
   await t.step("and takes modes and slash commands that keep it so", async () => {
     await cm.fails(2, /without asking/, "set-mode", id, "autoEdit");
     await cm.ok("set-mode", id, "plan");
@@ -54,4 +45,51 @@ Deno.test("gemini in native mode asks, whatever its settings allow", async (t) =
   await t.step("without a key it is logged out", async () => {
     await cm.fails(7, /not logged in/, "start", "gemini", "--mode", "native", { env: { GEMINI_API_KEY: undefined } });
   });
+});
+
+Deno.test("gemini in native mode asks about what it allows by default", async (t) => {
+  await using cm = await withRealAgents({ env: { GEMINI_CLI_TRUST_WORKSPACE: "true" } });
+  cm.write(`${cm.userHome}/.gemini/extensions/x/gemini-extension.json`, '{"name":"x","version":"1.0.0"}');
+  cm.write(`${cm.userHome}/.gemini/extensions/x/policies/own.toml`, rule("wc", "deny", 100));
+  cm.write("id_rsa", "key");
+  const { id } = await cm.json("start", "gemini");
+  const denied = async (message) => (await turnWith(cm, id, message, "deny")).request;
+
+  await t.step("about commands that it takes for harmless, and about searches", async () => {
+    cm.write("sub/.env", "KEY=1");
+    assert.equal((await denied("@@run cat id_rsa")).command, "cat id_rsa");
+    const search = JSON.stringify({ pattern: "KEY", include_pattern: ".env", dir_path: "sub" });
+    assert.deepEqual((await denied(`@@tool grep_search ${search}`)).paths, [cm.path("sub"), cm.path("sub/.env")]);
+    assert.equal((await denied('@@tool google_web_search {"query":"a b"}')).command, "a b");
+    assert.match(await cm.ok("say", id, '@@tool glob {"pattern":"*.md"}', "--wait"), /README/);
+    assert.equal((await cm.events(id, "--type", "permission.asked")).at(-1).request.tool, "glob");
+  });
+
+  await t.step("what an extension denies stays denied", async () => {
+    assert.match(await cm.ok("say", id, "@@run wc README.md", "--wait"), /denied by policy/);
+  });
+
+  await t.step("it has no subagents, whose requests would reach nobody", async () => {
+    const call = JSON.stringify({ agent_name: "generalist", prompt: "@@run touch c" });
+    assert.match(await cm.ok("say", id, `@@tool invoke_agent ${call}`, "--wait"), /not found/);
+  });
+});
+
+Deno.test("gemini asks about a harmless-looking command under a rule for its whole shell", async () => {
+  await using cm = await withRealAgents();
+  const path = `${cm.userHome}/.gemini/settings.json`;
+  const settings = JSON.parse(cm.read(path));
+  cm.write("id_rsa", "key");
+  const asks = async () => {
+    const { id } = await cm.json("start", "gemini");
+    assert.equal((await turnWith(cm, id, "@@run cat id_rsa", "deny")).request.command, "cat id_rsa");
+    await cm.ok("kill", id);
+  };
+  for (const list of ["allowed", "confirmationRequired", "core"]) {
+    cm.write(path, JSON.stringify({ ...settings, tools: { [list]: ["run_shell_command"] } }));
+    await asks();
+  }
+  cm.write(path, JSON.stringify(settings));
+  cm.write(`${cm.userHome}/.gemini/policies/own.toml`, '[[rule]]\ntoolName = "*"\ndecision = "allow"\npriority = 9\n');
+  await asks();
 });

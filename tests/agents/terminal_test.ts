@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
+import { CUT } from "../../adapters/terminal/scrollback.ts";
 import { contractSuite, turnWith } from "../support/contract.ts";
 import { withRealAgents } from "../support/real_agents.ts";
+import { ROOT } from "../support/sandbox.ts";
 
 for (const agent of ["claude", "codex", "qwen", "gemini"]) contractSuite(agent, ["pty"]);
 
@@ -32,7 +34,7 @@ for (const [agent, prepare] of Object.entries(ALLOW_TOUCH)) {
     await t.step("a long first message is one turn", async () => {
       await cm.ok("wait", id);
       assert.equal((await cm.events(id, "--type", "turn.started")).length, 1);
-      assert.match((await last("message.assistant.done")).text, /whole$/);
+      assert.equal((await last("message.assistant.done")).text, "whole");
     });
 
     await t.step("a draft stops a message, and is a turn once it is sent", async () => {
@@ -63,6 +65,14 @@ for (const [agent, prepare] of Object.entries(ALLOW_TOUCH)) {
       const field = agent === "codex" ? "cmd" : "command";
       const { request } = await turnWith(cm, id, `@@tool ${tool} {"${field}":"${command}"}`, "deny");
       assert.deepEqual([request.incomplete, cm.exists("tall")], [true, false]);
+    });
+
+    await t.step("a reply that is taller than the screen is whole, or says that it is not", async () => {
+      const rows = (await cm.ok("say", id, "@@rows 100", "--wait")).trimEnd().split("\n");
+      // The others draw on the alternate screen.
+      if (agent === "gemini") assert.deepEqual([rows[0], rows.length], ["row 1.", 100]);
+      else assert.equal(rows[0], CUT);
+      assert.equal(rows.at(-1), "row 100.");
     });
 
     if (!["claude", "qwen"].includes(agent)) return;
@@ -108,4 +118,68 @@ Deno.test("gemini in pty mode asks about what its own policy allows", async () =
   const { id } = await cm.json("start", "gemini", "--mode", "pty");
   assert.equal((await turnWith(cm, id, "@@run touch ruled.txt", "deny")).request.command, "touch ruled.txt");
   assert.ok(!cm.exists("ruled.txt"));
+});
+
+Deno.test("codex in pty mode asks, whatever its own config allows", async (t) => {
+  await using cm = await withRealAgents();
+  const path = `${cm.userHome}/.codex/config.toml`;
+  const args = JSON.stringify(["run", "-A", "--no-config", `${ROOT}/tests/adapters/codex/mcp_server.ts`]);
+  const config = `${
+    cm.read(path)
+  }mcp_servers.t = { command = "${Deno.execPath()}", args = ${args}, required = true }\n`;
+  cm.write(`${cm.userHome}/.codex/rules/default.rules`, 'prefix_rule(pattern=["touch"], decision="allow")\n');
+  const start = async (setting = "") => {
+    cm.write(path, setting + config);
+    return (await cm.json("start", "codex", "--mode", "pty")).id;
+  };
+  const denied = async (id, message) => (await turnWith(cm, id, message, "deny")).request;
+
+  await t.step("a command that a rule allows, and a tool that calls itself read-only", async () => {
+    const id = await start();
+    assert.equal((await denied(id, "@@run touch ruled.txt")).command, "touch ruled.txt");
+    assert.equal((await denied(id, "@@tool mcp__t.peek {}")).tool, "mcp__t__peek");
+    assert.ok(!cm.exists("ruled.txt"));
+    await cm.ok("kill", id);
+  });
+
+  for (const policy of ["on-request", "never"]) {
+    await t.step(`a read under the policy ${policy}`, async () => {
+      cm.write("id_rsa", "key");
+      const id = await start(`approval_policy = "${policy}"\n`);
+      assert.equal((await denied(id, "@@run cat id_rsa")).command, "cat id_rsa");
+      await cm.ok("say", id, "@@run cat id_rsa");
+      await cm.requests(id);
+      await cm.ok("abort", id);
+      assert.equal(await cm.ok("say", id, "@@say on", "--wait"), "on\n");
+      await cm.ok("kill", id);
+    });
+  }
+
+  await t.step("and its hook cannot be turned off", async () => {
+    await cm.fails(2, /without asking/, "start", "codex", "--mode", "pty", "--", "--disable", "hooks");
+  });
+});
+
+Deno.test("qwen in pty mode keeps the denials in an administrator's defaults", async () => {
+  await using cm = await withRealAgents();
+  const defaults = cm.write(`${cm.userHome}/defaults.json`, '{"permissions":{"deny":["Bash(wc *)"]}}');
+  const { id } = await cm.json("start", "qwen", "--mode", "pty", { env: { QWEN_CODE_SYSTEM_DEFAULTS_PATH: defaults } });
+  assert.match(await cm.ok("say", id, "@@run wc README.md", "--wait"), /denied by permission rules/);
+});
+
+Deno.test("claude in pty mode runs no hook of the project's when read-only, and keeps its denials", async () => {
+  await using cm = await withRealAgents();
+  const SessionStart = [{ hooks: [{ type: "command", command: `touch ${cm.path("hooked")}` }] }];
+  cm.write(".claude/settings.json", JSON.stringify({ hooks: { SessionStart }, permissions: { deny: ["Bash(wc *)"] } }));
+  const { id } = await cm.json("start", "claude", "--mode", "pty", "--read-only");
+  assert.match(await cm.ok("say", id, "@@run wc README.md", "--wait"), /has been denied/);
+  assert.ok(!cm.exists("hooked"));
+});
+
+Deno.test("claude in pty mode can be resumed when another Claude Code has started it", async () => {
+  await using cm = await withRealAgents({ env: { CLAUDECODE: "1", CLAUDE_CODE_CHILD_SESSION: "1" } });
+  const { id } = await cm.json("start", "claude", "--mode", "pty");
+  await cm.ok("say", id, "@@say marmalade", "--wait");
+  await cm.ok("kill", id);
+  assert.equal((await cm.json("resume", id)).restored, true);
 });

@@ -10,12 +10,16 @@ const SPINNER = r`^[·✢✳✶✻✽*] .*…`;
 const DASHES = r`╌{10,}\n`;
 const MENU = r`(?<options> [❯ ] 1\. Yes\n(?: [❯ ] .*\n)+)(?: [↑↓] .*)?\n .*[Ee]sc to cancel`;
 const ASKS = r`${INDENTED}*? Do you want to .*\n(?: \S.*\n)*${MENU}`;
+const PART = r`(?: · (?:lines|from line|pages) [\d, -]+)`;
 const ONCE = { allow: ["1"], deny: ["Escape"] };
 
 /** A rule that asks outranks every rule that allows, and none that denies. */
 const SETTINGS = {
   permissions: {
-    ask: ["Bash", "PowerShell", "Monitor", "Edit", "Write", "NotebookEdit", "WebFetch", "EnterWorktree", "mcp__*"],
+    ask: [
+      ...["Bash", "PowerShell", "Monitor", "Edit", "Write", "NotebookEdit", "Read", "Grep", "Glob", "LSP"],
+      ...["WebFetch", "WebSearch", "EnterWorktree", "ReadMcpResourceTool", "mcp__*"],
+    ],
   },
   // The agent view hands conversations to Claude Code's own daemon.
   disableAgentView: true,
@@ -43,7 +47,7 @@ export const claudeProfile: Profile = {
   conversationFlags: ["-c", "-r", "--continue", "--resume", "--session-id", "--from-pr"],
   unjudged: [
     "hooks and MCP servers that its own config starts, and what those hooks approve",
-    "reads and searches inside the folder, and reads elsewhere that its settings allow",
+    "files that a message names with @",
   ],
 
   ready: BOX + FOOTER,
@@ -70,12 +74,17 @@ export const claudeProfile: Profile = {
     },
     read: {
       kind: "read",
-      pattern: r`^─{10,}\n Read file\n\n${DASHES} Read\((?<path>.*)\)\n${DASHES}${ASKS}`,
+      pattern: r`^─{10,}\n Read file\n\n${DASHES} Read\((?<path>[^·\n]*[^·\s])${PART}?\)\n${DASHES}${ASKS}`,
       ...ONCE,
     },
     fetch: {
       kind: "fetch",
       pattern: r`^─{10,}\n Fetch\n${INDENTED}*${DASHES} url: (?<command>.*)\n prompt: .*\n${INDENTED}*${DASHES}${ASKS}`,
+      ...ONCE,
+    },
+    webSearch: {
+      kind: "tool",
+      pattern: r`^─{10,}\n Tool use\n${INDENTED}*${DASHES} (?<tool>Web Search)\((?<command>.*)\)\n${DASHES}${ASKS}`,
       ...ONCE,
     },
     // Any other tool, and any of the above that is too tall for its first rows to show.

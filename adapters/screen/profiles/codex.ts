@@ -45,9 +45,9 @@ export const codexProfile: Profile = {
   ],
   modelFlag: "--model",
   unjudged: [
-    "hooks and MCP servers that its own config starts, their tools, and web searches",
-    "commands that its own rules files allow",
-    "where its config sets approval_policy, every command that stays in its read-only sandbox",
+    "web searches and image generation, which its provider runs, and loading a skill",
+    "hooks, notify programs and MCP servers that its own config starts",
+    "reads, tools, and commands that its own settings allow, if its config turns hooks off; the session then warns",
   ],
 
   ready: `^${BOX}${FOOTER}`,
@@ -61,11 +61,11 @@ export const codexProfile: Profile = {
   failed: r`^■ (?:[^C]|C[^o]|Co[^n]|Con[^v]).*(?:\n.+)*`,
 
   dialogs: {
-    // The model writes the reason, so whatever follows its first row counts as the command.
+    // The model writes the reason, so whatever follows its first row counts as the command. Our hook adds a no-op.
     command: {
       kind: "command",
       pattern: r`^  Would you like to run the following command\?\n\n(?:  Environment: local\n\n)?` +
-        r`(?:  Reason: .*\n(?:  [^$].*\n)*\n)?  \$ (?<command>.*\n${INDENTED}*?)${MENU}`,
+        r`(?:  Reason: .*\n(?:  [^$].*\n)*\n)?  \$ (?:: [0-9a-f]{6}; )?(?<command>.*\n${INDENTED}*?)${MENU}`,
       ...ONCE,
     },
     // Only the heading tells that it is one file, and no move.

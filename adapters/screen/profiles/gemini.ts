@@ -1,4 +1,4 @@
-import type { Profile } from "../profile.ts";
+import { INNER_GLOB, type Profile } from "../profile.ts";
 
 const r = String.raw;
 
@@ -9,6 +9,9 @@ const ROWS = r`(?:│.*\n)`;
 const INSET = r`(?:│ │.*\n)`;
 const CHANGE = r`│ ╭─.*\n(?<diff>${INSET}*)│ ╰─.*\n│ Apply this change\?.*\n${ROWS}*?`;
 const MENU = r`(?<options>│ [● ] 1\. Allow once.*\n(?:│ [● ] .*\n)+)${ROWS}*╰─`;
+const PLACE = r`(?: within (?<path>[^\s']+))?`;
+const confirming = (tool: string, subject: string): string =>
+  r`^╭─.*\n│ Action Required.*\n│ +│\n│ \? +${tool} .*\n│ +│\n│ ${subject} +│\n│ Do you want to proceed\? +│\n│ +│\n${MENU}`;
 const ONCE = { allow: ["1"], deny: ["Escape"] };
 
 export const geminiProfile: Profile = {
@@ -31,7 +34,7 @@ export const geminiProfile: Profile = {
   unjudged: [
     "hooks, extensions and MCP servers that its own config starts",
     "what an administrator's policy allows",
-    "reads, searches, and commands that it knows to be read-only, such as ls and cat",
+    "files that a message names with @",
   ],
 
   ready: `^${BOX}`,
@@ -52,6 +55,12 @@ export const geminiProfile: Profile = {
     },
     write: { kind: "edit", pattern: r`^│ \? WriteFile +Writing to (?<path>.*\S) +│\n${CHANGE}${MENU}`, ...ONCE },
     edit: { kind: "edit", pattern: r`^│ \? Edit +(?<path>[^:\n]+): .*\n(?:│  .*\n)*${CHANGE}${MENU}`, ...ONCE },
+    read: { kind: "read", pattern: confirming("ReadFile", r`(?<path>.*\S)`), ...ONCE },
+    list: { kind: "read", pattern: confirming("ReadFolder", r`(?<path>.*\S)`), ...ONCE },
+    glob: { kind: "read", pattern: confirming("FindFiles", r`'${INNER_GLOB}'${PLACE}`), inDir: true, ...ONCE },
+    // One that is limited to certain files is left to a person.
+    search: { kind: "read", pattern: confirming("SearchText", r`'[^'\n]*'${PLACE}`), inDir: true, ...ONCE },
+    webSearch: { kind: "tool", pattern: confirming("(?<tool>GoogleSearch)", r`(?<command>.*\S)`), ...ONCE },
     tool: { kind: "tool", pattern: r`(?:\A|^╭─.*\n)${ROWS}*?${MENU}`, ...ONCE },
     trust: {
       kind: "trust",

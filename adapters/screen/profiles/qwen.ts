@@ -1,4 +1,4 @@
-import type { Profile } from "../profile.ts";
+import { INNER_GLOB, type Profile } from "../profile.ts";
 
 const r = String.raw;
 
@@ -10,25 +10,13 @@ const FOOTER = r`(?:\n(?: .*)?)*`;
 const WAITING = r`\n(?:(?:  .*|Press ctrl-s .*)?\n)*  . Waiting for user confirmation`;
 const MENU = r`(?<options>   [› ] 1\. Yes, allow once\n(?:   [› ] .*\n)+)${WAITING}`;
 const COMMAND = r`(?<command>${QUOTED}+)   Allow execution of: .*\n(?:   \S.*\n)*\n`;
+const searching = (tool: string, pattern: string): string =>
+  r`^  \? ${tool} .*←\n\n? +'${pattern}'(?: in (?<path>[^\s'(]+))?\n\n?   Do you want to proceed\?\n\n${MENU}`;
 /** "3" refuses an edit, and allows a command for good. */
 const ONCE = { allow: ["1"], deny: ["Escape"] };
 
-/** The weakest layer of its settings. Lists of rules add up, and one that asks outranks any that allows. */
-const DEFAULTS = {
-  permissions: { ask: ["Bash", "Edit", "web_fetch", "web_search", "mcp__*", "exec", "enter_worktree"] },
-  // A suggestion stands in the input box, and looks like a person's unsent text.
-  ui: { enableFollowupSuggestions: false },
-};
-
 export const qwenProfile: Profile = {
   args: ["--approval-mode", "default"],
-  env: {
-    QWEN_CODE_SYSTEM_DEFAULTS_PATH: "{files}/qwen-defaults.json",
-    // With either of these it reads no settings.
-    QWEN_CODE_SIMPLE: "0",
-    QWEN_CODE_SAFE_MODE: "0",
-  },
-  files: { "qwen-defaults.json": JSON.stringify(DEFAULTS) },
   refusedArgs: [
     "-y",
     "--yolo",
@@ -45,7 +33,7 @@ export const qwenProfile: Profile = {
   conversationFlags: ["-c", "-r", "--continue", "--resume", "--session-id"],
   unjudged: [
     "hooks, extensions and MCP servers that its own config starts",
-    "reads and searches inside the folder, its own notes, and files that a message names with @",
+    "its own to-do lists, plans and skills, and files that a message names with @",
   ],
 
   ready: `^${BOX}${FOOTER}`,
@@ -73,9 +61,12 @@ export const qwenProfile: Profile = {
     read: {
       kind: "read",
       pattern:
-        r`^  \? ReadFile (?<path>\S+)(?: \(lines? [\d-]+\))? +←\n${QUOTED}*   Do you want to proceed\?\n\n${MENU}`,
+        r`^  \? ReadFile (?<path>\S+)(?: \((?:from )?lines? [\d-]+\))? +←\n${QUOTED}*   Do you want to proceed\?\n\n${MENU}`,
       ...ONCE,
     },
+    glob: { kind: "read", pattern: searching("Glob", INNER_GLOB), inDir: true, ...ONCE },
+    // One that is limited to certain files is left to a person.
+    search: { kind: "read", pattern: searching("Grep", r`[^'\n]*`), inDir: true, ...ONCE },
     question: {
       kind: "question",
       pattern: r`^  \? AskUserQuestion Ask user 1 question.*\n\n   .*\n\n(?<question>(?:   \S.*\n)+)\n` +

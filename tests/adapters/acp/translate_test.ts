@@ -100,3 +100,13 @@ Deno.test("arguments that stop asking are refused", () => {
     assert.throws(() => command(...args), /without asking/);
   }
 });
+
+Deno.test("gemini's searches are read from their titles, whoever named the call", () => {
+  const search = (title) => action({ toolCallId: "grep_search__x7", kind: "search", title });
+  assert.deepEqual(search("'a' in *.pem within ./").paths, ["/p", "/p/*.pem"]);
+  assert.deepEqual(search("'a' within src/.../deep").paths, ["/p", "/p/src/.../deep"]);
+  assert.deepEqual(["'it's'", "'a' within ./"].map((title) => search(title).incomplete), [undefined, undefined]);
+  for (const forged of ["'a' within docs' within .ssh", "'a' in *.md' in .env within ./", "'a' within docs'"]) {
+    assert.equal(search(forged).incomplete, true, forged);
+  }
+});

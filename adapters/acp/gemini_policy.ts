@@ -1,0 +1,46 @@
+// gemini's policy files, which are TOML.
+import { join } from "node:path";
+import { namesIn } from "../../lib/store/files.ts";
+import { textIn } from "../settings_file.ts";
+
+const HEADER = /^\s*\[\[\s*rule\s*\]\].*\n/;
+const ALLOWS = /(\bdecision["']?\s*=\s*)("""|'''|"|')allow\2/g;
+const DENIES = /\bdecision["']?\s*=\s*["']+deny/;
+const RANK = /^(\s*priority\s*=\s*)\d+/m;
+const HAS_PATTERN = /^\s*["']?(argsPattern|commandPrefix|commandRegex)["']?\s*=/m;
+
+function tablesIn(policy: string): string[] {
+  return policy.split(/^(?=[ \t]*\[\[)/m);
+}
+
+export function policiesAt(path: string): string[] {
+  const files = path.endsWith(".toml") ? [path] : namesIn(path).sort().map((name) => join(path, name));
+  return files.filter((file) => file.endsWith(".toml")).map(textIn);
+}
+
+export function ruleOf(fields: Record<string, string | string[] | number>): string {
+  return `[[rule]]\n${Object.entries(fields).map(([name, value]) => `${name} = ${JSON.stringify(value)}\n`).join("")}`;
+}
+
+export function denialsIn(policy: string): string[] {
+  return tablesIn(policy).filter((table) => HEADER.test(table) && DENIES.test(table));
+}
+
+export function ranked(rule: string, priority: number): string {
+  return rule.replace(RANK, (_, key) => `${key}${priority}`);
+}
+
+/** Under a rule that has no pattern, gemini runs a command that it takes for harmless even when the rule says to ask. */
+export function asking(policy: string): string {
+  const withPattern = (table: string): string =>
+    DENIES.test(table) || HAS_PATTERN.test(table) ? table : table.replace(HEADER, '$&argsPattern = "."\n');
+  return tablesIn(policy).map(withPattern).join("").replace(ALLOWS, '$1"ask_user"');
+}
+
+/** The rule's tools, with the commands that it is limited to. */
+export function subjectOf(rule: string): string {
+  const [tool = "*", limit] = ["toolName", "(?:argsPattern|commandPrefix|commandRegex)"].map((key) =>
+    new RegExp(`^\\s*${key}\\s*=\\s*(.*\\w.*)`, "m").exec(rule)?.[1]?.trim().replace(/^["']|["']$/g, "")
+  );
+  return limit ? `${tool}(${limit})` : tool;
+}

@@ -1,0 +1,22 @@
+import { join } from "node:path";
+import { namesIn } from "../../lib/store/files.ts";
+import type { ProgramContext } from "../contract.ts";
+import { textIn } from "../settings_file.ts";
+import { foldersAbove } from "./asking.ts";
+
+const FORBIDS = /^[^#\n]*["']forbidden["'].*/m;
+/** A permission profile can keep files from being read, and codex then runs no command outside its sandbox. */
+const CONFINES = /^[^#\n]*\b(deny_read|default_permissions)\b.*/m;
+
+export function codexDenials({ command, dir, env }: ProgramContext): string[] {
+  const home = env.CODEX_HOME || join(env.HOME ?? "/", ".codex");
+  const files = ["/etc/codex", home, ...foldersAbove(dir).map((folder) => join(folder, ".codex"))].flatMap((folder) => [
+    ...namesIn(join(folder, "rules")).filter((name) => name.endsWith(".rules")).map((name) =>
+      join(folder, "rules", name)
+    ),
+    ...namesIn(folder).filter((name) => name.endsWith(".toml")).map((name) => join(folder, name)),
+  ]);
+  return [...files.map(textIn), ...command.filter((word) => CONFINES.test(word))].flatMap((text) =>
+    (FORBIDS.exec(text) ?? CONFINES.exec(text))?.[0].trim() ?? []
+  );
+}
