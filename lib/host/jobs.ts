@@ -1,6 +1,8 @@
+import type { Agent } from "../../adapters/contract.ts";
 import { messageOf } from "../core/async.ts";
+import { clip } from "../core/escape.ts";
 import { ENDED_JOBS_KEPT, type Job, type JobSpec, MAX_RUNNING_JOBS } from "../core/job.ts";
-import type { Actor } from "../core/session.ts";
+import type { Action, Actor } from "../core/session.ts";
 import { failure } from "../i18n/failure.ts";
 import { checkSpec } from "../monitor/check_spec.ts";
 import { exitNote, matchNote } from "../monitor/envelope.ts";
@@ -17,6 +19,16 @@ interface Entry {
   wakes: boolean;
   /** Resolves once its end is on record. */
   recorded: Promise<void>;
+}
+
+/** Denials of these tools have no bearing on a command. */
+const OTHER_TOOLS = /^(mcp_|(agent|task|skill|web_?search|google_web_search|web_?fetch)\b)/i;
+const RULE_SHOWN = 200;
+
+/** Only the agent can tell whether one of its denials covers a command, and it never sees a job's. So a person does. */
+async function ownRuleOf(agent: Agent | null): Promise<Action["ownRule"]> {
+  const denial = (await agent?.ownDenials?.())?.find((rule) => !OTHER_TOOLS.test(rule));
+  return denial === undefined ? undefined : { decision: "ask", text: clip(denial, RULE_SHOWN) };
 }
 
 /** A session's running jobs. */
@@ -51,7 +63,7 @@ export class Jobs {
     if (judged) {
       const tool = watch ? "Monitor" : "Background";
       const action = { kind: "command", tool, command, cwd: session.spec.dir, diff: null } as const;
-      await session.require({ ...action, paths: [] }, judged.signal);
+      await session.require({ ...action, paths: [], ownRule: await ownRuleOf(session.agent) }, judged.signal);
       this.#assertRoom();
     }
     return this.#launch({ ...spec, triggerTurn: spec.triggerTurn && this.#wakeups.possible }, actor, matches);

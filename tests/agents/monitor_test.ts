@@ -84,6 +84,46 @@ for (const agent of ["claude", "codex", "opencode"]) {
   });
 }
 
+function extend(cm, file, settings) {
+  const path = `${cm.userHome}/${file}`;
+  cm.write(path, JSON.stringify({ ...cm.exists(path) && JSON.parse(cm.read(path)), ...settings }));
+}
+
+const FORBID_CAT = {
+  claude: (cm) => extend(cm, ".claude/settings.json", { permissions: { deny: ["WebSearch", "Bash(cat *)"] } }),
+  codex: (cm) =>
+    cm.write(`${cm.userHome}/.codex/rules/a.rules`, 'prefix_rule(pattern=["cat"], decision="forbidden")\n'),
+  opencode: (cm) => extend(cm, ".config/opencode/opencode.json", { permission: { bash: { "cat *": "deny" } } }),
+  qwen: (cm) => extend(cm, ".qwen/settings.json", { permissions: { deny: ["Bash(cat *)"] } }),
+  gemini: (cm) =>
+    cm.write(
+      `${cm.userHome}/.gemini/policies/own.toml`,
+      '[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = "cat"\ndecision = "deny"\npriority = 5\n',
+    ),
+};
+
+for (const [agent, forbid] of Object.entries(FORBID_CAT)) {
+  for (const mode of MODES[agent].filter((mode) => mode !== "hybrid")) {
+    Deno.test(`${agent}'s job in ${mode} mode takes a person once its own settings hold a denial`, async () => {
+      await using cm = await withRealAgents({ env: { GEMINI_CLI_TRUST_WORKSPACE: "true" } });
+      const askedBy = async () => {
+        const { id } = await cm.json("start", agent, "--mode", mode);
+        await using events = cm.follow("logs", id, "--follow", "--json");
+        const message = mcp("Background", { command: "cat README.md" });
+        await eventually(async () => (await cm.run("say", id, message)).code === 0, "the agent had taken the message");
+        const asked = await nextOf(events, "permission.asked");
+        await cm.ok("kill", id);
+        return asked;
+      };
+      assert.equal((await askedBy()).automatic, true);
+      forbid(cm);
+      const { automatic, request } = await askedBy();
+      assert.deepEqual([automatic, request.verdict], [undefined, "ask"]);
+      assert.match(request.reason, /cat/);
+    });
+  }
+}
+
 for (const agent of ["claude", "qwen", "gemini"]) {
   Deno.test(`${agent} attaches no file that a job's output names`, async () => {
     await using cm = await withRealAgents();
