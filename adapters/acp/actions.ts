@@ -2,7 +2,7 @@
 import type { Diff } from "@agentclientprotocol/sdk";
 import type { Action } from "../../lib/core/session.ts";
 import { ifPresent } from "../../lib/store/files.ts";
-import { fieldsOf } from "../fields.ts";
+import { fieldsOf, firstString, stringsIn } from "../fields.ts";
 import { currentText, fileDiff } from "../file_diff.ts";
 import { NOTHING } from "../nothing.ts";
 import { actionInTitle } from "./gemini_titles.ts";
@@ -10,6 +10,7 @@ import { absolute, type Call, commandOf, diffsOf, nameOf, pathsOf, textOf } from
 
 /** These search the session's folder when given no other. Another tool of the kind may search the web. */
 const SEARCHES_HERE = ["grep_search", "glob"];
+const NAMES_ONLY = /^(glob|ls|list(_directory)?)$/i;
 
 /** Some agents call every write a new file, so what it would replace is taken from the disk. */
 function shown({ path, oldText, newText }: Diff, dir: string): string {
@@ -36,6 +37,13 @@ function searched(call: Call, tool: string, dir: string): string[] {
   return typeof filter === "string" ? places.flatMap((place) => [place, `${place}/${filter}`]) : places;
 }
 
+function searchOf({ kind, rawInput }: Call, tool: string): Pick<Action, "search"> {
+  if (kind !== "search" || NAMES_ONLY.test(tool)) return {};
+  const { pattern, query, regex, glob, include, no_ignore } = fieldsOf(rawInput);
+  const globs = stringsIn(glob ?? include);
+  return { search: { pattern: firstString(pattern, query, regex) ?? null, globs, noIgnore: Boolean(no_ignore) } };
+}
+
 export function actionOf(call: Call, dir: string): Action {
   const name = nameOf(call);
   const tool = name ?? call.kind ?? "tool";
@@ -52,7 +60,7 @@ export function actionOf(call: Call, dir: string): Action {
   if (diffsOf(call).length || ["edit", "delete", "move"].includes(call.kind ?? "")) return edit(call, tool, dir);
   if (call.kind === "fetch" && typeof url === "string") return { ...NOTHING, kind: "fetch", tool, command: url };
   const paths = call.kind === "read" || call.kind === "search" ? searched(call, tool, dir) : [];
-  if (paths.length) return { ...NOTHING, kind: "read", tool, paths };
+  if (paths.length) return { ...NOTHING, kind: "read", tool, paths, ...searchOf(call, tool) };
 
   const given = Object.keys(fieldsOf(call.rawInput)).length ? JSON.stringify(call.rawInput) : "";
   const command = given || [call.title, textOf(call)].filter(Boolean).join("\n") || null;

@@ -149,8 +149,12 @@ export class Client {
       return answers ? Object.assign(once, { answers }) : CANCELLED;
     }
     const action = actionOf(call, dir);
-    if (this.statesRules) action.ownRule = read(OwnRule, request.toolCall._meta?.ownRule);
-    if (this.statesRules) action.refusal = read(OwnRefusal, request.toolCall._meta?.refusal);
+    if (this.statesRules) {
+      action.ownRule = read(OwnRule, request.toolCall._meta?.ownRule);
+      action.refusal = read(OwnRefusal, request.toolCall._meta?.refusal);
+      // Our own agent's search passes over secrets by itself.
+      delete action.search;
+    }
     const tickets = ticketsFor(call, action, dir);
     const verdict = await this.pending.judge(action, signal);
     if (!verdict || !this.pending.open) return CANCELLED;

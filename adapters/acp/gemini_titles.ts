@@ -4,7 +4,7 @@ import type { Action } from "../../lib/core/session.ts";
 import { ifPresent } from "../../lib/store/files.ts";
 import { NOTHING } from "../nothing.ts";
 
-const SEARCH = /^'.*?'(?: in (?<filter>.*?))?(?: within (?<place>.*)| across all workspace directories)?$/s;
+const SEARCH = /^'(?<pattern>.*?)'(?: in (?<filter>.*?))?(?: within (?<place>.*)| across all workspace directories)?$/s;
 const WEB_SEARCH = /^Searching the web for: "(.*)"$/s;
 
 /** A long path has lost its middle, and may then be anywhere in the folder. */
@@ -15,12 +15,14 @@ function placesOf(shown: string, dir: string): string[] {
 
 function search(tool: string, title: string, dir: string): Action {
   const parts = SEARCH.exec(title)?.groups;
-  const { filter, place = "." } = parts ?? {};
+  const { pattern = null, filter, place = "." } = parts ?? {};
   const paths = placesOf(place, dir).flatMap((one) => filter ? [one, `${one}/${filter}`] : [one]);
   // The model writes the pattern, and can make it look like what follows.
   const unclear = !parts || [/' in /g, / within /g].some((mark) => (title.match(mark)?.length ?? 0) > 1) ||
     /'$/.test(filter ?? place);
-  return { ...NOTHING, kind: "read", tool, command: title, paths, ...unclear && { incomplete: true } };
+  // The title does not show whether it was told to search what git ignores.
+  const printing = tool === "grep_search" && { search: { pattern, globs: filter ? [filter] : [], noIgnore: true } };
+  return { ...NOTHING, kind: "read", tool, command: title, paths, ...printing, ...unclear && { incomplete: true } };
 }
 
 /** Null for any other tool. */

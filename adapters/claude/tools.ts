@@ -106,8 +106,10 @@ export function actionOf(call: Call, cwd: string | null, home: string | undefine
   if (kind === "edit" && file) return { ...base, kind, paths: [file], diff: diffOf(call, file) };
   if (kind === "read" && file) return { ...base, kind, paths: [file] };
   if (kind === "search" && root) {
-    const paths = [root, ...globsOf(call).map((glob) => absolute(glob, root, home) ?? glob)];
-    return { ...base, kind: "read", command: firstString(input.pattern) ?? null, paths };
+    const [pattern = null, globs] = [firstString(input.pattern), globsOf(call)];
+    const paths = [root, ...globs.map((glob) => absolute(glob, root, home) ?? glob)];
+    const namesOnly = tool === "Glob" || input.output_mode === "files_with_matches" || input.output_mode === "count";
+    return { ...base, kind: "read", command: pattern, paths, ...!namesOnly && { search: { pattern, globs } } };
   }
   if (kind === "fetch" && target) return { ...base, kind, command: target };
   // A command or a path that the policy cannot read must not pass as a mere tool.

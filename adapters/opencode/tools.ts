@@ -2,7 +2,7 @@
 import { resolve } from "node:path";
 import type { ToolKind } from "../../lib/core/events.ts";
 import type { Action } from "../../lib/core/session.ts";
-import { firstString } from "../fields.ts";
+import { firstString, stringsIn } from "../fields.ts";
 import { NOTHING } from "../nothing.ts";
 import type { Permission } from "./messages.ts";
 
@@ -61,8 +61,10 @@ export function actionOf({ permission, patterns, metadata }: Permission, call: C
   if (permission === "read" && call?.tool === "read") return { ...base, kind: "read", paths: absolute(input.filePath) };
   if (permission === "glob" || permission === "grep") {
     const root = resolve(dir, firstString(metadata.path) ?? ".");
-    const paths = typeof metadata.include === "string" ? [resolve(root, metadata.include)] : [root];
-    return { ...base, kind: "read", command: patterns.join(" "), paths };
+    const globs = stringsIn(metadata.include);
+    const paths = [root, ...globs.map((glob) => resolve(root, glob))];
+    const search = { pattern: firstString(metadata.pattern) ?? null, globs };
+    return { ...base, kind: "read", command: patterns.join(" "), paths, ...permission === "grep" && { search } };
   }
   if (permission === "webfetch" || permission === "websearch") {
     return { ...base, kind: "fetch", command: patterns.join(" ") };

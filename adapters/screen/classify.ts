@@ -38,7 +38,7 @@ export type View =
   | { shows: "unknown" | "blank" };
 
 /** The fields that the policy judges. */
-const JUDGED = ["command", "path", "cwd"];
+const JUDGED = ["command", "path", "cwd", "search"];
 const ELIDED = /…|\.\.\.(?!$|\s)|(^|[^/])\.\.\.$|\b(hidden|truncated|more lines?)\b.*(\.\.\.|\))/m;
 /** A scrollbar, and the zero-width space by which qwen keeps the cursor's cell from being trimmed. */
 const NOT_TEXT = /(?<! ) +█$|(?<! ) +│$(?<!│.*│)|\u200b/gm;

@@ -17,7 +17,8 @@ export interface DialogRule {
   kind: (typeof DIALOG_KINDS)[number];
   /**
    * From the dialog's first row to the screen's last. Its named groups say what is asked: `command` (also a URL, or a
-   * tool's arguments), `cwd`, `path`, `diff`, `tool`, `question`, and `options`, which is the rows of the menu.
+   * tool's arguments), `cwd`, `path`, `diff`, `tool`, `question`, `search` for what a read looks for in a
+   * folder's files, and `options`, which is the rows of the menu.
    */
   pattern: string;
   /** The keys that approve it once, named as for `keys`. `select:TEXT` moves to the option that begins with TEXT. */

@@ -20,7 +20,10 @@ export function actionOf({ name, rule: { kind, inDir }, fields, text, incomplete
   if (kind === "command" && command) return { ...blank, kind, command, cwd, ...doubt };
   if (kind === "fetch" && command) return { ...blank, kind, command, ...doubt };
   if ((kind === "edit" || kind === "read") && path) {
-    return { ...blank, kind, command: command ?? null, paths: [absolute(path)], diff, ...doubt };
+    // A screen does not show a search's options.
+    const { search: pattern } = fields;
+    const searching = pattern !== undefined && { command: pattern, search: { pattern, globs: [], noIgnore: true } };
+    return { ...blank, kind, command: command ?? null, paths: [absolute(path)], diff, ...searching, ...doubt };
   }
   if (kind === "tool" && fields.tool && command) return { ...blank, kind, command, ...doubt };
   const paths = kind === "trust" ? [absolute(path ?? ".")] : [];

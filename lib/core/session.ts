@@ -50,7 +50,7 @@ export interface Action {
   paths: string[];
   diff: string | null;
   /** For a read that prints matching lines from the folders in `paths`. A null pattern is an unknown one. */
-  search?: { pattern: string | null; globs: string[] };
+  search?: { pattern: string | null; globs: string[]; noIgnore?: boolean };
   /** It was read off a screen that may not show all of it, so only a person can approve it. */
   incomplete?: true;
   /** The user's rule in the agent's own settings. `allow` counts as any rule does, and `ask` takes a person. */

@@ -24,7 +24,7 @@ export const policyEn = {
 
   readOnly: () => "It only reads inside the workspace.",
   allowed: (pattern: string) => `It matches "${pattern}" in permission.allow.`,
-  ownRule: (rule: string) => `It matches "${rule}" in builtin.rules.`,
+  ownRule: (rule: string) => `The agent's own settings have the rule "${rule}".`,
   granted: (pattern: string) => `It matches the grant "${pattern}".`,
 
   noRule: (subject: string) => `No rule or grant covers "${subject}".`,

@@ -25,7 +25,7 @@ export const policyZh: PolicyCatalogue = {
 
   readOnly: () => "它只在工作区内读取。",
   allowed: (pattern) => `它匹配 permission.allow 中的“${pattern}”。`,
-  ownRule: (rule) => `它匹配 builtin.rules 中的“${rule}”。`,
+  ownRule: (rule) => `智能体自己的设置中有规则“${rule}”。`,
   granted: (pattern) => `它匹配授权“${pattern}”。`,
 
   noRule: (subject) => `没有规则或授权涵盖“${subject}”。`,

@@ -45,9 +45,9 @@ function read(action: Action, findings: Findings): void {
     const obstacle = [path, ...meant].map((one) => findings.readObstacle(one)).find(Boolean) ?? null;
     findings.needs.push({ kind: "read", words: [findings.disk.realPath(path)], obstacle });
     if (obstacle || !action.search) continue;
-    const { pattern, globs } = action.search;
+    const { pattern, ...how } = action.search;
     const search = ripgrepSearch(
-      { globs, patterns: pattern === null ? undefined : [pattern], hidden: false },
+      { ...how, patterns: pattern === null ? undefined : [pattern], hidden: false },
       findings,
     );
     // Each is a need of its own, so that no grant for the folder covers it.

@@ -24,6 +24,15 @@ const SEARCHES = {
   ],
 };
 
+/** Each agent's own way to search the whole folder. claude's is its shell, and codex has no other. */
+const GREP = {
+  claude: (pattern) => `@@run grep -r ${pattern} .`,
+  codex: (pattern) => `@@run rg ${pattern} .`,
+  opencode: (pattern) => tool("grep", { pattern }),
+  qwen: (pattern) => tool("grep_search", { pattern }),
+  gemini: (pattern) => tool("grep_search", { pattern }),
+};
+
 for (const [agent, reads] of Object.entries(READS)) {
   for (const mode of ["native", "pty"]) {
     Deno.test(`${agent} in ${mode} mode reads no secret unseen, and other files without a person`, async () => {
@@ -34,8 +43,13 @@ for (const [agent, reads] of Object.entries(READS)) {
       const denied = async (message) => (await turnWith(cm, id, message, "deny")).request;
       assert.equal((await denied("@@run cat id_rsa")).command, "cat id_rsa");
       for (const message of reads(secret)) assert.deepEqual((await denied(message)).paths, [secret]);
+      assert.match((await denied(GREP[agent]("two"))).reason, /id_rsa, which may hold secrets|not known which folder/);
 
-      const harmless = [...reads(plain), ...SEARCHES[agent]?.(cm.path("sub")) ?? []];
+      const harmless = [
+        ...reads(plain),
+        ...agent === "claude" || agent === "codex" ? [] : [GREP[agent]("plain")],
+        ...SEARCHES[agent]?.(cm.path("sub")) ?? [],
+      ];
       for (const message of harmless) await cm.ok("say", id, message, "--wait");
       const answers = await cm.events(id, "--type", "permission.resolved");
       assert.equal(answers.filter(({ by }) => by === "read-only").length, harmless.length);

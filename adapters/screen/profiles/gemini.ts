@@ -59,7 +59,7 @@ export const geminiProfile: Profile = {
     list: { kind: "read", pattern: confirming("ReadFolder", r`(?<path>.*\S)`), ...ONCE },
     glob: { kind: "read", pattern: confirming("FindFiles", r`'${INNER_GLOB}'${PLACE}`), inDir: true, ...ONCE },
     // One that is limited to certain files is left to a person.
-    search: { kind: "read", pattern: confirming("SearchText", r`'[^'\n]*'${PLACE}`), inDir: true, ...ONCE },
+    search: { kind: "read", pattern: confirming("SearchText", r`'(?<search>[^'\n]*)'${PLACE}`), inDir: true, ...ONCE },
     webSearch: { kind: "tool", pattern: confirming("(?<tool>GoogleSearch)", r`(?<command>.*\S)`), ...ONCE },
     tool: { kind: "tool", pattern: r`(?:\A|^╭─.*\n)${ROWS}*?${MENU}`, ...ONCE },
     trust: {

@@ -66,7 +66,7 @@ export const qwenProfile: Profile = {
     },
     glob: { kind: "read", pattern: searching("Glob", INNER_GLOB), inDir: true, ...ONCE },
     // One that is limited to certain files is left to a person.
-    search: { kind: "read", pattern: searching("Grep", r`[^'\n]*`), inDir: true, ...ONCE },
+    search: { kind: "read", pattern: searching("Grep", r`(?<search>[^'\n]*)`), inDir: true, ...ONCE },
     question: {
       kind: "question",
       pattern: r`^  \? AskUserQuestion Ask user 1 question.*\n\n   .*\n\n(?<question>(?:   \S.*\n)+)\n` +
