@@ -125,7 +125,9 @@ function* filesNamedIn(line: Action, context: PolicyContext): Iterable<Action> {
 /** Whether a search or git would come upon a file that the rule is about, and print from it. */
 function printsFrom(rule: Rule, line: Action, context: PolicyContext): boolean {
   const isGuarded = liberalMatcher(rule, context);
-  return inspect(line, { ...context, isGuarded }).needs.some(({ obstacle }) => obstacle?.key === "readsSecret");
+  return inspect(line, { ...context, isGuarded }).needs.some(({ obstacle }) =>
+    obstacle?.key === "readsSecret" || obstacle?.key === "mayReadSecret"
+  );
 }
 
 /** The strictest rule for a call. A shell line is also held back by the rules for Bash, and for the files that it reads. */

@@ -30,6 +30,9 @@ export const policyEn = {
   noRule: (subject: string) => `No rule or grant covers "${subject}".`,
   readsOutside: (path: string) => `It reads ${path}, which is not known to be inside the workspace.`,
   readsSecret: (path: string) => `It reads ${path}, which may hold secrets.`,
+  mayReadSecret: (path: string) =>
+    `It is not known which files it prints, and ${path} may be one. That may hold secrets.`,
+  readsListed: () => "It reads the files that another command lists, and those may hold secrets.",
   tooManyFiles: (path: string) => `It reads too much of ${path} for that to be checked for secrets.`,
   writes: (path: string) => `It writes ${path}.`,
   namesProtected: (path: string) => `It may change ${path}, which is protected.`,

@@ -8,6 +8,7 @@ import { hasCredentials, isSecret } from "./secrets.ts";
 import type { PolicyContext, Reason } from "./types.ts";
 
 const CREDENTIALS = ["http.token", "config.json"];
+const GIT_SETTINGS = /\/\.git\/(.*\/)?config(\.worktree)?$/;
 
 /** One part of an action, which has to be allowed by itself. */
 export interface Need {
@@ -111,8 +112,11 @@ export class Findings {
     const reason: Reason = { key: "readsSecret", args: [brief(real)] };
     if (isGuarded) return content && isGuarded(real) ? reason : null;
     const ours = isWithin(real, codemonkeyHome) && isWithin(codemonkeyHome, workspace);
-    const secret = ours || isSecret(real.slice(workspace.length)) || isSecret(path.split("/").at(-1)!) ||
-      (real.endsWith("/.git/config") && hasCredentials(this.disk.text(real) ?? ""));
+    // The files in a folder called `credentials` are judged by their own names.
+    const inside = this.disk.isFolder(real) ? "/" : "";
+    const secret = ours || isSecret(real.slice(workspace.length) + inside) ||
+      isSecret(path.split("/").at(-1) + inside) ||
+      (GIT_SETTINGS.test(real) && hasCredentials(this.disk.text(real) ?? ""));
     return content && secret ? reason : null;
   }
 }

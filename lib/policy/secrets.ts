@@ -6,14 +6,16 @@ const FILES = list(`.env .env.* .env-* .env_* *.env .envrc .dev.vars .netrc _net
   *.keystore *.kdbx *.ppk *.tfstate *.tfstate.backup *.tfvars credentials credentials.json .credentials.json
   credentials.toml credentials.y*ml secrets.json secrets.toml secrets.y*ml .secrets auth.json service-account*.json
   kubeconfig .*_history`).map((pattern) => pattern.split("*"));
-const FOLDERS = set(".ssh .aws .gnupg .kube .azure .docker .secrets .password-store");
+const FOLDERS = set(".ssh .aws .gnupg .kube .azure .secrets .password-store");
+const TRANSLATIONS = set("locales locale i18n lang translations");
 const SAMPLE = /\.(example|sample|template|dist|pub)$/;
 
 /** Whether a file's name says that it holds keys or passwords. */
 export function isSecret(path: string): boolean {
   const segments = path.toLowerCase().split("/");
   const name = segments.at(-1)!;
-  if (segments.some((segment) => FOLDERS.has(segment))) return true;
+  if (segments.some((segment) => FOLDERS.has(segment)) || /(^|\/)\.docker\/config\.json$/i.test(path)) return true;
+  if (name === "auth.json" && segments.some((segment) => TRANSLATIONS.has(segment))) return false;
   return !SAMPLE.test(name) && FILES.some((pieces) => fitsPieces(pieces, name));
 }
 

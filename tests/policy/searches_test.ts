@@ -89,6 +89,42 @@ Deno.test("git asks when it would print a file of secrets, and only then", async
   await assertFates(cm, { asks, allowed: commands`git remote ¦ git config user.name ¦ rg origin .` });
 });
 
+Deno.test("secrets in a submodule, or under an earlier name, are found too", async () => {
+  await using library = await repository();
+  await using cm = new Sandbox();
+  await cm.initRepository();
+  await cm.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", library.project, "vendor/lib");
+  await cm.git("commit", "-qm", "Library");
+  await cm.git("-C", "vendor/lib", "remote", "set-url", "origin", `https://me:${SECRET}@example.invalid/a.git`);
+  cm.write("vendor/lib/.env", `API_KEY=${SECRET}\n`);
+  await assertFates(cm, {
+    asks: commands`git grep --recurse-submodules db_ ¦ git show --submodule=diff ¦ grep -r url . ¦ grep -r url .git
+      cat .git/modules/vendor/lib/config ¦ rg db_ .`,
+    allowed: commands`git grep db_ ¦ git show ¦ rg API_KEY . ¦ rg url .`,
+  });
+  await cm.git("config", "submodule.recurse", "true");
+  await cm.git("config", "diff.submodule", "diff");
+  await assertFates(cm, { asks: commands`git grep db_ ¦ git show`, allowed: commands`git show --stat` });
+
+  const rest = "unchanged\n".repeat(10);
+  cm.write(".env", `KEY=${SECRET}\n${rest}`);
+  await cm.git("add", ".env");
+  await cm.git("commit", "-qm", "Settings");
+  await cm.git("mv", ".env", ".env.example");
+  cm.write(".env.example", `KEY=\n${rest}`);
+  await cm.git("commit", "-qam", "Sample");
+  await assertFates(cm, { asks: commands`git log -L1,1:.env.example` });
+});
+
+Deno.test("what only sounds like a secret is read like anything else", async () => {
+  await using cm = await repository();
+  for (const path of ["src/credentials/a.ts", "locales/en/auth.json", ".docker/Dockerfile"]) cm.write(path, "login\n");
+  await assertFates(cm, {
+    allowed: commands`grep -r login src/credentials ¦ rg login . ¦ git log --oneline -- deploy/prod.tfvars
+      git log -p -1 --author=Test ¦ git diff HEAD~2 -- . ':!deploy/prod.tfvars' ¦ git show HEAD~1 -- ':!deploy'`,
+  });
+});
+
 Deno.test("judging a git command passes none of its own options on to git", async () => {
   await using cm = await repository();
   for (

@@ -4,6 +4,7 @@ import { type Arg, type Call, isKnown, literal, partOf, texts } from "../shell/c
 import { entering } from "../shell/scope.ts";
 import { set, table } from "../table.ts";
 import { gitContentObstacle } from "./git_content.ts";
+import { namingCommand } from "./git_naming.ts";
 import { Options } from "./options.ts";
 import type { Reading } from "./read_only.ts";
 
@@ -23,7 +24,7 @@ const REFUSED_IN = table({
   "grep": "-f",
   "status": "-v --verbose",
   "cat-file": "--batch --batch-command --batch-all-objects",
-  "diff log show diff-tree diff-index diff-files": "--submodule --stdin",
+  "diff log show diff-tree diff-index diff-files": "--stdin",
 });
 const FILTERS = "--contains --no-contains --merged --no-merged --points-at --sort --format";
 
@@ -149,8 +150,7 @@ export function readingGit(call: Call): Reading {
   );
   if (!harmless || !global.only("-C -c -P --no-pager --no-optional-locks --literal-pathspecs --version")) return "more";
   if (verb === "") return null;
-  const content = SHOWS_CONTENT.has(verb);
-  if (!content && !SHOWS_NAMES.has(verb) && !READING_FORMS.get(verb)?.(args)) return "more";
+  if (!SHOWS_CONTENT.has(verb) && !SHOWS_NAMES.has(verb) && !READING_FORMS.get(verb)?.(args)) return "more";
   const options = new Options(args, { valued: verb === "log" ? "-S -G --grep" : verb === "grep" ? "-e" : "" });
   const refused = options.has(`${REFUSED} ${REFUSED_IN.get(verb) ?? ""}`);
   if (options.loose || refused || args.some((arg) => arg.fromEnvironment)) return "more";
@@ -159,7 +159,9 @@ export function readingGit(call: Call): Reading {
   if (scope.cwds.some((cwd) => disk.exists(`${cwd}/HEAD`) && disk.exists(`${cwd}/config`))) return "more";
   const operands = options.operands.slice(verb === "grep" && !options.has("-e") ? 1 : 0);
   const lines = args.filter(({ text }) => text.startsWith("-L"));
-  const paths = [...operands, ...lines].flatMap((arg) => [arg, partOf(arg, arg.text.split(":").at(-1)!)]);
+  const paths = [...operands, ...lines].filter(({ text }) => !/^:([!^]|\(exclude\))/.test(text))
+    .flatMap((arg) => [partOf(arg, arg.text.split(":").at(-1)!), arg]);
+  const content = /^(log|diff)$/.test(verb) ? namingCommand(inner) !== null : SHOWS_CONTENT.has(verb);
   return [literal("."), ...paths].map((path) => readObstacle(path, inner, { content })).find(Boolean) ??
     gitContentObstacle(inner);
 }

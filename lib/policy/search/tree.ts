@@ -28,18 +28,23 @@ export interface Exposure {
   obstacle: Reason;
 }
 
-/** What git ignores in a folder, as paths. It is asked once, and only when that matters. */
-function ignoredIn(root: string, findings: Findings): () => Set<string> {
-  let found: Set<string> | undefined;
-  return () => {
-    if (found) return found;
-    const listed = findings.git(root, ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]);
-    // A folder is also listed, before its files, when it merely holds nothing else.
-    const paths = (listed?.split("\0") ?? []).filter((path, at, all) =>
-      !(path.endsWith("/") && all[at + 1]?.startsWith(path))
-    );
-    return found = new Set(paths.map((path) => `${root}/${path.replace(/\/$/, "")}`));
-  };
+/** What git ignores in a folder, as paths. It does not look into other repositories there. */
+function ignoredIn(root: string, findings: Findings): Set<string> {
+  const listed = findings.git(root, ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]);
+  // A folder is also listed, before its files, when it merely holds nothing else.
+  const paths = (listed?.split("\0") ?? []).filter((path, at, all) =>
+    !(path.endsWith("/") && all[at + 1]?.startsWith(path))
+  );
+  return new Set(paths.map((path) => `${root}/${path.replace(/\/$/, "")}`));
+}
+
+/** The settings of a repository and of its submodules, which is all in `.git` that can hold a password. */
+function settingsIn(gitDir: string, { disk, budget }: Pick<Findings, "disk" | "budget">): string[] {
+  budget.spend();
+  const isRepository = disk.exists(`${gitDir}/config`);
+  const below = isRepository ? `${gitDir}/modules` : gitDir;
+  const folders = disk.entries(below).filter(({ isDirectory }) => isDirectory).map(({ name }) => `${below}/${name}`);
+  return [...isRepository ? [`${gitDir}/config`] : [], ...folders.flatMap((one) => settingsIn(one, { disk, budget }))];
 }
 
 /** ripgrep's own ignore files outrank git's, and can take a file back in. */
@@ -59,12 +64,22 @@ export function* exposures(folder: string, search: Search, findings: Findings): 
   const { opens = () => true, enters = () => true, followsLinks, heedsIgnore = () => false } = search;
   const { isGuarded = isSecret } = findings.context;
   const root = findings.disk.realPath(folder);
-  const ignored = ignoredIn(root, findings);
+  const isSuspect = (path: string): boolean => isGuarded(path) || (root.includes("/.git") && path.endsWith("/config"));
+  /** For the root and each repository beneath it. Git is asked only when that matters. */
+  const ignored = new Map<string, Set<string> | undefined>([[root, undefined]]);
+  const isIgnored = (path: string): boolean => {
+    const top = [...ignored.keys()].findLast((top) => path.startsWith(`${top}/`)) ?? root;
+    return ignored.set(top, ignored.get(top) ?? ignoredIn(top, findings)).get(top)!.has(path);
+  };
   const above = root.split("/").map((_, at, segments) => segments.slice(0, at + 1).join("/"));
   let heeds = search.heedsIgnore !== undefined && !above.some((one) => readmits(one, findings));
   const isSkipped = (path: string): boolean =>
     heeds && path.length > root.length &&
-    ((heedsIgnore(baseName(path)) && ignored().has(path)) || isSkipped(path.slice(0, path.lastIndexOf("/"))));
+    ((heedsIgnore(baseName(path)) && isIgnored(path)) || isSkipped(path.slice(0, path.lastIndexOf("/"))));
+  const exposed = (path: string, isLink: boolean): Exposure[] => {
+    const obstacle = findings.readObstacle(path);
+    return obstacle && (isLink || printsFrom(path, search, findings)) && !isSkipped(path) ? [{ path, obstacle }] : [];
+  };
 
   const folders = [root];
   let seen = 0;
@@ -75,14 +90,15 @@ export function* exposures(folder: string, search: Search, findings: Findings): 
     if (seen > MAX_SCANNED) return yield { path: root, obstacle: { key: "tooManyFiles", args: [brief(root)] } };
     findings.budget.spend(1 + entries.length >> 3);
     if (heeds && entries.some(({ name }) => /^\.(rg)?ignore$/.test(name))) heeds = !readmits(folder, findings);
+    if (entries.some(({ name }) => name === ".git")) ignored.set(folder, ignored.get(folder));
     for (const { name, isDirectory, isSymlink } of entries) {
-      const isGit = name === ".git" && isDirectory && enters(name) && opens("config");
-      const path = isGit ? `${folder}/.git/config` : `${folder}/${name}`;
-      if (isDirectory && !isGit) {
-        if (name !== ".git" && !UNSEARCHED.has(name) && enters(name)) folders.push(path);
-      } else if (isGit || (isSymlink ? followsLinks : opens(name) && isGuarded(path))) {
-        const obstacle = findings.readObstacle(path);
-        if (obstacle && (isSymlink || printsFrom(path, search, findings)) && !isSkipped(path)) yield { path, obstacle };
+      const path = `${folder}/${name}`;
+      if (!isDirectory) {
+        if (isSymlink ? followsLinks : opens(name) && isSuspect(path)) yield* exposed(path, isSymlink);
+      } else if (name !== ".git") {
+        if (!UNSEARCHED.has(name) && enters(name)) folders.push(path);
+      } else if (enters(name) && opens("config")) {
+        for (const settings of settingsIn(path, findings)) yield* exposed(settings, false);
       }
     }
   }

@@ -37,6 +37,7 @@ export function readObstacle(arg: Arg, { findings, scope }: Setting, { content =
   // A substitution's commands are judged by themselves.
   if ((arg.source && arg.text === "/dev/fd/63") || (arg.listed && (!content || arg.isOrdinary?.()))) return null;
   const paths = pathsOf(arg, scope);
+  if (arg.listed) return { key: "readsListed", args: [] };
   if (!isKnown(arg)) return { key: "readsOutside", args: [brief(arg.shown)] };
   if (paths.some((path) => path.includes(UNKNOWN))) return whyUnplaced(arg);
   return paths.map((path) => findings.readObstacle(path, { content })).find(Boolean) ?? null;
@@ -44,7 +45,7 @@ export function readObstacle(arg: Arg, { findings, scope }: Setting, { content =
 
 /** What stands against a search through the folder that a word names. */
 export function treeObstacle(root: Arg, { findings, scope }: Setting, search: Search): Reason | null {
-  if (root.listed) return { key: "readsSecret", args: [brief(root.shown)] };
+  if (root.listed) return { key: "readsListed", args: [] };
   const found = pathsOf(root, scope).values().flatMap((folder) => exposures(folder, search, findings));
   return found.next().value?.obstacle ?? null;
 }

@@ -1,0 +1,86 @@
+// For a git command that prints from files, another that only names them. That one gets the first's revisions and
+// paths, but never an option that is not listed here.
+import { type Call, texts } from "../shell/call.ts";
+import { set } from "../table.ts";
+import { Options } from "./options.ts";
+
+const NAMES = "--name-only -z --no-renames --no-ext-diff --no-textconv --no-relative".split(" ");
+export const NAMES_IN_HISTORY = [...NAMES, "--format=", "-m", "--no-show-signature"];
+const COMPARES = set("diff diff-files diff-index");
+const SHOWS_COMMITS = set("show log whatchanged reflog stash diff-tree");
+
+const PATCH = `-p -u -U -c -L --patch --unified --patch-with-stat --patch-with-raw --binary --check --cc --dd
+  --diff-merges --remerge-diff`;
+const SUMMARY = "-s --stat --numstat --shortstat --name-only --name-status --raw --summary --quiet --no-patch";
+/** They change how commits look, or leave files out, and never bring in other commits. */
+const LOOKS = `${PATCH} ${SUMMARY} -w -b -M --oneline --format --pretty --date --decorate --no-decorate --color
+  --no-color --abbrev-commit --word-diff --no-ext-diff --find-renames --ignore-all-space --reverse`;
+const PICKS_COMMITS = {
+  valued: "-n --max-count --skip --author --committer --grep --since --after --until --before",
+  flags: "--all --no-merges --first-parent",
+};
+const PICKS_SIDES = { valued: "", flags: "--cached --staged --merge-base" };
+const PICKS_LINES = {
+  valued: "-e",
+  flags: "-E -F -G -P -i -w -v --cached --extended-regexp --fixed-strings --perl-regexp --ignore-case",
+};
+const GREP_LOOKS = "-n -h -H -I -o -p -W -A -B -C --line-number --color --no-color --heading --break --full-name";
+
+/** Those options, spelt out again. A flag loses its value, which by itself could be any option. */
+function passed({ given }: Options, { valued, flags }: typeof PICKS_SIDES): string[] {
+  return given.flatMap(({ name, value }) =>
+    set(valued).has(name) ? [name, value?.text ?? ""] : set(flags).has(name) ? [name] : []
+  );
+}
+
+/** The revisions, then the paths, with the `--` between them where the command has one. */
+function operandsOf({ args }: Call, { operands }: Options): string[] {
+  const dashes = args.findIndex(({ text }) => text === "--");
+  return args.flatMap((arg, at) =>
+    at === dashes || operands.includes(arg) ? arg.matches?.length ? arg.matches : [arg.text] : []
+  );
+}
+
+function forGrep(call: Call): string[] | null {
+  const options = new Options(call.args, { valued: "-e -A -B -C" });
+  const namesOnly = /^(-[lLcq]|--(name-only|files-with(out-match|-matches)|count))$/;
+  if (options.given.some(({ name }) => namesOnly.test(name))) return null;
+  if (!options.only(`${PICKS_LINES.valued} ${PICKS_LINES.flags} ${GREP_LOOKS}`)) return [];
+  return ["grep", "-l", "-z", ...passed(options, PICKS_LINES), ...operandsOf(call, options)];
+}
+
+function forCommits(call: Call, options: Options): string[] | null {
+  const { program: verb, args } = call;
+  const operands = operandsOf(call, options);
+  if (verb === "stash" && operands[0] === "show") return ["stash", "show", "-u", ...NAMES, ...operands.slice(1)];
+  const known = options.only(`${LOOKS} ${PICKS_COMMITS.valued} ${PICKS_COMMITS.flags}`);
+  const [lines, ...more] = options.values("-L");
+  if ((verb !== "show" && verb !== "log") || !known || more.length > 0) return [];
+  // Lines are followed into the files that theirs was renamed from.
+  if (lines) {
+    const following = ["--follow", "--name-only", "-z", "--format=", "--no-show-signature"];
+    return ["log", ...following, ...operands, "--", lines.text.split(":").at(-1)!];
+  }
+  const beforePaths = texts(args).slice(0, operands.includes("--") ? texts(args).indexOf("--") : undefined);
+  const counts = beforePaths.filter((word) => /^-\d+$/.test(word));
+  // `git show REV:PATH` prints the file itself, and is judged by that name.
+  const commits = operands.filter((word) => verb === "log" || !/^[^:]*:(?![/(!^])/.test(word));
+  if (commits.length === 0 && operands.length > 0) return null;
+  // Which of two counts wins depends on their order.
+  if (counts.length > 0 && options.has("-n --max-count")) return [];
+  return [verb, ...NAMES_IN_HISTORY, ...counts, ...passed(options, PICKS_COMMITS), ...commits];
+}
+
+/** Null when the command prints from no file, and empty when there is no telling from which. */
+export function namingCommand(call: Call): string[] | null {
+  const { program: verb, args } = call;
+  if (verb === "grep") return forGrep(call);
+  if (!COMPARES.has(verb) && !SHOWS_COMMITS.has(verb)) return null;
+  const options = new Options(args, { valued: `${PICKS_COMMITS.valued} -S -G -L --date` });
+  const summary = options.given.some(({ name }) => set(SUMMARY).has(name));
+  if (!options.has(PATCH) && (summary || (verb !== "diff" && verb !== "show"))) return null;
+  if (!COMPARES.has(verb)) return forCommits(call, options);
+  // With these, a new file is shown as a change to another.
+  if (options.has("-C --find-copies --find-copies-harder")) return [];
+  return [verb, ...NAMES, ...passed(options, PICKS_SIDES), ...operandsOf(call, options)];
+}
