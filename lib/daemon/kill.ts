@@ -10,8 +10,8 @@ export async function kill({ view, link }: Found, signal: AbortSignal): Promise<
   return (link?.view ?? view).session;
 }
 
-/** Returns how many sessions there were, and the error to give if some of them wait for room. */
-export async function killAll(sessions: Sessions, signal: AbortSignal): Promise<[number, Failure | null]> {
+/** Returns the error to give if some of the sessions wait for room. */
+export async function killAll(sessions: Sessions, signal: AbortSignal): Promise<Failure | null> {
   const live = await sessions.live();
   const waiting: string[] = [];
   await Promise.all(live.map(async ({ session: { id } }) => {
@@ -22,5 +22,5 @@ export async function killAll(sessions: Sessions, signal: AbortSignal): Promise<
   }));
   // A killed host's session may still be having its worktree saved.
   await Promise.all(sessions.discover().map((link) => link.current()));
-  return [live.length, waiting.length ? failure("failed", "stopWaitsForRoom", waiting.sort().join(", ")) : null];
+  return waiting.length ? failure("failed", "stopWaitsForRoom", waiting.sort().join(", ")) : null;
 }

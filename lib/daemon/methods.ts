@@ -120,9 +120,10 @@ export function daemonMethods({ sessions, residents, stop }: Daemon): Handlers<D
         stop();
         return { ended: 0 };
       }
+      const ended = (await sessions.live()).length;
       // The end of a run must not start the next.
       await (await residents.need("later")).stop({ forGood: true });
-      const [ended, unfinished] = await killAll(sessions, signal);
+      const unfinished = await killAll(sessions, signal);
       // It takes effect after this call has returned.
       stop();
       markStopped(home);

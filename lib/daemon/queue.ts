@@ -64,6 +64,7 @@ export class Queue {
   #concurrency = DEFAULTS.queue.concurrency;
   #lastAdded = 0;
   #stopped = false;
+  #stoppedForGood = false;
   #retry?: ReturnType<typeof setTimeout>;
 
   constructor(home: Home, log: Log) {
@@ -162,7 +163,10 @@ export class Queue {
     for (let run = this.#active.get(id); run; run = this.#active.get(run.after ?? "")) {
       if (this.#read(run.id)?.status === "paused") throw failure("failed", "runPaused", run.id);
     }
-    await this.#changes.until(() => !this.#active.has(id), signal);
+    // Its caller would otherwise go on with a new daemon, and so undo the stop.
+    const isLeft = (): boolean => this.#stoppedForGood && !this.#active.get(id)!.claimed;
+    await this.#changes.until(() => !this.#active.has(id) || isLeft(), signal);
+    if (this.#active.has(id)) throw failure("failed", "stoppedBeforeRun", id);
     return this.find(id);
   }
 
@@ -221,6 +225,8 @@ export class Queue {
     this.#stopped = true;
     if (!forGood) return;
     await this.recalled;
+    this.#stoppedForGood = true;
+    this.#changes.notify();
     for (const run of this.#active.values()) run.login = null;
     await this.#keeper.update();
     const running = [...this.#active.values()].filter(({ claimed }) => claimed);

@@ -46,6 +46,8 @@ export const runErrors: typeof en.runErrors = {
   runPaused: (id) =>
     `${id} 已暂停：添加它时的环境变量已丢失，而你当前的与之不同。如要用当前的运行：codemonkey queue resume ${id}`,
   runCancelled: () => "它在开始前已被取消。",
+  runStopped: () => "它在运行中被取消。",
+  stoppedBeforeRun: (id) => `守护进程在 ${id} 开始之前已被停止。它仍在队列中。`,
   cancelWaitsForRoom: (id) => `正在停止 ${id}，但磁盘已满。请腾出磁盘空间：它随后会写下记录，并自行结束。`,
   earlierRunFailed: (id) => `由于 ${id} 未完成，已跳过。`,
 

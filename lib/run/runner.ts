@@ -56,7 +56,8 @@ async function runQueued(id: string, login: Login | null, base: Base): Promise<v
     return { result: resultOf([], error), error };
   });
   const cancelled = base.signal.aborted && result.status === "interrupted";
-  await writeOnceRoom(() => files.finish({ ...run, result }, cancelled ? "cancelled" : result.status, error));
+  const why = cancelled && error?.is("interrupted") ? failure("interrupted", "runStopped") : error;
+  await writeOnceRoom(() => files.finish({ ...run, result }, cancelled ? "cancelled" : result.status, why));
 }
 
 export async function runRunner(): Promise<never> {

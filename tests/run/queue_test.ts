@@ -128,6 +128,18 @@ Deno.test("a run whose environment is gone pauses, until that comes back or it i
   assert.deepEqual(await statuses(cm), ["cancelled", "completed", "completed", "cancelled", "completed"]);
 });
 
+Deno.test("stop-daemon counts the runs that it ends, and one that is awaited does not bring the daemon back", async () => {
+  await using cm = withQueue();
+  const running = await add(cm, ...HELD);
+  await nextRequest(cm);
+  const id = await add(cm, "hi");
+  using waiter = await Connection.dial(`${cm.home}/daemon.sock`);
+  const refused = assert.rejects(waiter.call("queueWait", { run: id }), /stopped before/);
+  assert.equal((await cm.json("stop-daemon")).ended, 1);
+  await refused;
+  assert.match((await cm.run("queue", "wait", running)).stderr, /cancelled while it ran/);
+});
+
 Deno.test("queue wait passes on what the start of its run remarked", async () => {
   await using cm = withQueue();
   const { stderr } = await cm.run("queue", "wait", await add(cm, "hi", "--sandbox", "worktree"));
