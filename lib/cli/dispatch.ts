@@ -3,7 +3,7 @@ import { Failure, failure } from "../i18n/failure.ts";
 import { VERSION } from "../rpc/wire.ts";
 import { splitArgs } from "./argv.ts";
 import { Cli, type Context } from "./cli.ts";
-import { usageFailure } from "./usage_failure.ts";
+import { meantBy, usageFailure } from "./usage_failure.ts";
 
 /** Parses the command line and runs the command. What stricli would print as an error is thrown instead. */
 async function dispatch(routes: RouteMap<Context>, cli: Cli, words: string[]): Promise<void> {
@@ -16,7 +16,15 @@ async function dispatch(routes: RouteMap<Context>, cli: Cli, words: string[]): P
   const text: typeof text_en = {
     ...text_en,
     noCommandRegisteredForInput: ({ input, corrections }) =>
-      keep(failure("usage", "noSuchCommand", input, corrections[0]?.replaceAll("`", "") ?? "")),
+      keep(
+        failure(
+          "usage",
+          "noSuchCommand",
+          input === words[0] ? "codemonkey" : command,
+          input,
+          meantBy(input, corrections),
+        ),
+      ),
     exceptionWhileParsingArguments: (error) => keep(usageFailure(error, command)),
     exceptionWhileLoadingCommandFunction: keep,
     exceptionWhileLoadingCommandContext: keep,

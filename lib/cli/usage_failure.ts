@@ -13,10 +13,16 @@ import { messageOf } from "../core/async.ts";
 import { type Failure, failure } from "../i18n/failure.ts";
 import { BadValue } from "./parameters.ts";
 
+/** The parser's guess as a person would type it, if it can be a slip: "run" is none for "prune". Else empty. */
+export function meantBy(input: string, guesses: readonly string[]): string {
+  return guesses.map((guess) => guess.replaceAll("`", "").replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`))
+    .find((guess) => guess[0] === input[0] && Math.abs(guess.length - input.length) <= 1) ?? "";
+}
+
 export function usageFailure(error: unknown, command: string): Failure {
   if (error instanceof FlagNotFoundError) {
-    const [nearest] = error.corrections;
-    return failure("usage", "noSuchFlag", command, `--${error.input}`, nearest ? `--${nearest}` : "");
+    const nearest = meantBy(error.input, error.corrections);
+    return failure("usage", "noSuchFlag", command, `--${error.input}`, nearest && `--${nearest}`);
   }
   if (error instanceof AliasNotFoundError) return failure("usage", "noSuchFlag", command, `-${error.input}`, "");
   if (error instanceof UnsatisfiedFlagError) {
@@ -35,6 +41,9 @@ export function usageFailure(error: unknown, command: string): Failure {
   if (error instanceof UnsatisfiedPositionalError) {
     return failure("usage", "missingArgument", command, error.placeholder);
   }
-  if (error instanceof UnexpectedPositionalError) return failure("usage", "extraArgument", command, error.input);
+  if (error instanceof UnexpectedPositionalError) {
+    if (command.endsWith(" start")) return failure("usage", "promptWithoutFlag", command, error.input);
+    return failure("usage", "extraArgument", command, error.input, / (say|exec|queue|schedule)$/.test(command));
+  }
   return failure("usage", "badUsage", command, messageOf(error));
 }

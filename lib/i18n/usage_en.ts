@@ -24,10 +24,14 @@ export const usageErrors = {
   notAChoice: (command: string, flag: string, value: string, choices: string) =>
     `${flag} takes one of ${choices}, not "${value}". ${see(command)}`,
   missingArgument: (command: string, name: string) => `<${name}> is missing. ${see(command)}`,
-  extraArgument: (command: string, word: string) =>
-    `"${word}" is one argument too many. Put text with spaces in quotes. ${see(command)}`,
+  extraArgument: (command: string, word: string, takesText: boolean) =>
+    `"${word}" is one argument too many. ${takesText ? "Put text with spaces in quotes. " : ""}${see(command)}`,
+  promptWithoutFlag: (command: string, word: string) =>
+    `"${word}" is one argument too many. A first message goes after --prompt, and the agent's arguments after --. ${
+      see(command)
+    }`,
   badUsage: (command: string, problem: string) => `${problem}. ${see(command)}`,
   outputIsDash: () => "--output takes a file. For the answer alone on stdout, use --format quiet.",
-  noSuchCommand: (name: string, nearest: string) =>
-    `Unknown command "${name}".${nearest && ` Did you mean "${nearest}"?`} ${see("codemonkey")}`,
+  noSuchCommand: (command: string, name: string, nearest: string) =>
+    `Unknown command "${name}".${nearest && ` Did you mean "${nearest}"?`} ${see(command)}`,
 };
