@@ -11,7 +11,7 @@ export async function kill({ view, link }: Found, signal: AbortSignal): Promise<
 }
 
 /** Returns the error to give if some of the sessions wait for room. */
-export async function killAll(sessions: Sessions, signal: AbortSignal): Promise<Failure | null> {
+export async function endAll(sessions: Sessions, signal: AbortSignal): Promise<Failure | null> {
   const live = await sessions.live();
   const waiting: string[] = [];
   await Promise.all(live.map(async ({ session: { id } }) => {

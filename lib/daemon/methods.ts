@@ -12,7 +12,7 @@ import { decide } from "./decide.ts";
 import { conversationsOf, examineAgents } from "./doctor.ts";
 import { readEvents } from "./events.ts";
 import { change } from "./forward.ts";
-import { kill, killAll } from "./kill.ts";
+import { endAll, kill } from "./kill.ts";
 import { laterMethods } from "./later_methods.ts";
 import { lineup } from "./lineup.ts";
 import { overview } from "./overview.ts";
@@ -123,7 +123,7 @@ export function daemonMethods({ sessions, residents, stop }: Daemon): Handlers<D
       const ended = (await sessions.live()).length;
       // The end of a run must not start the next.
       await (await residents.need("later")).stop({ forGood: true });
-      const unfinished = await killAll(sessions, signal);
+      const unfinished = await endAll(sessions, signal);
       // It takes effect after this call has returned.
       stop();
       markStopped(home);
