@@ -4,7 +4,7 @@ import type { Action } from "../../lib/core/session.ts";
 import { ifPresent } from "../../lib/store/files.ts";
 import { fieldsOf, firstString, stringsIn } from "../fields.ts";
 import { currentText, fileDiff } from "../file_diff.ts";
-import { NOTHING } from "../nothing.ts";
+import { NOTHING } from "../../lib/core/nothing.ts";
 import { actionInTitle } from "./gemini_titles.ts";
 import { absolute, type Call, commandOf, diffsOf, nameOf, pathsOf, textOf } from "./tool_call.ts";
 

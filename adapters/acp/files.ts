@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { randomHex } from "../../lib/core/ids.ts";
 import { ifPresent, removeIfPresent, writeAll } from "../../lib/store/files.ts";
 import { fileDiff } from "../file_diff.ts";
-import { NOTHING } from "../nothing.ts";
+import { NOTHING } from "../../lib/core/nothing.ts";
 import type { Pending } from "./pending.ts";
 import { snapshot } from "./snapshot.ts";
 import type { Tickets } from "./tickets.ts";

@@ -2,7 +2,7 @@
 import { resolve } from "node:path";
 import type { Action } from "../../lib/core/session.ts";
 import { ifPresent } from "../../lib/store/files.ts";
-import { NOTHING } from "../nothing.ts";
+import { NOTHING } from "../../lib/core/nothing.ts";
 
 const SEARCH = /^'(?<pattern>.*?)'(?: in (?<filter>.*?))?(?: within (?<place>.*)| across all workspace directories)?$/s;
 const WEB_SEARCH = /^Searching the web for: "(.*)"$/s;

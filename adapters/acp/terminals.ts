@@ -7,7 +7,7 @@ import type { Exit } from "../../lib/core/session.ts";
 import { signalProcess } from "../../lib/os/processes.ts";
 import { which } from "../../lib/os/which.ts";
 import type { ProgramContext } from "../contract.ts";
-import { NOTHING } from "../nothing.ts";
+import { NOTHING } from "../../lib/core/nothing.ts";
 import { LAST_OUTPUT_MS } from "../program.ts";
 import { type Gate, requireAbsolute } from "./files.ts";
 import { OutputTail } from "./output_tail.ts";

@@ -4,7 +4,7 @@ import type { ToolKind } from "../../lib/core/events.ts";
 import type { Action } from "../../lib/core/session.ts";
 import { firstString } from "../fields.ts";
 import { currentText, fileDiff } from "../file_diff.ts";
-import { NOTHING } from "../nothing.ts";
+import { NOTHING } from "../../lib/core/nothing.ts";
 
 export type Input = Record<string, unknown>;
 

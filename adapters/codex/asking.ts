@@ -1,6 +1,7 @@
 // What makes codex ask. All of it is given by flag or per thread, so none of its files change.
 import * as v from "valibot";
 import { shellQuote } from "../../lib/core/escape.ts";
+import { foldersAbove } from "../../lib/core/folders_above.ts";
 import type { LaunchContext } from "../contract.ts";
 import { type Config, Hooks } from "./messages.ts";
 import type { Server } from "./server.ts";
@@ -49,11 +50,6 @@ export function serverArgs(own: string[], hook: string): string[] {
     // Given a terminal, the model could type further commands into an approved one, and nothing would be asked.
     ...flagsFor({ "features.unified_exec_tty": false, ...hookSetting(hook) }),
   ];
-}
-
-/** From the root down to the folder itself. */
-export function foldersAbove(dir: string): string[] {
-  return [...new Set(dir.split("/").map((_, index, parts) => parts.slice(0, index + 1).join("/") || "/"))];
 }
 
 /** Flags under which codex reads no project's config, at the folder or above it, whatever the user has trusted. */

@@ -1,8 +1,8 @@
 import { join } from "node:path";
+import { foldersAbove } from "../../lib/core/folders_above.ts";
 import { namesIn } from "../../lib/store/files.ts";
 import type { ProgramContext } from "../contract.ts";
 import { textIn } from "../settings_file.ts";
-import { foldersAbove } from "./asking.ts";
 
 const FORBIDS = /^[^#\n]*["']forbidden["'].*/m;
 /** A permission profile can keep files from being read, and codex then runs no command outside its sandbox. */

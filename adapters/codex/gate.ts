@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import * as v from "valibot";
 import type { HookResult, Report } from "../contract.ts";
 import { HeldCalls, PASS } from "../held_calls.ts";
-import { NOTHING } from "../nothing.ts";
+import { NOTHING } from "../../lib/core/nothing.ts";
 import { HookInput } from "./messages.ts";
 import { NO_OP } from "./shell_line.ts";
 

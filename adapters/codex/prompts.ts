@@ -1,7 +1,7 @@
 // codex's requests as actions and questions, each with the way to answer it.
 import type { Action, Question } from "../../lib/core/session.ts";
 import { fieldsOf } from "../fields.ts";
-import { NOTHING } from "../nothing.ts";
+import { NOTHING } from "../../lib/core/nothing.ts";
 import { diffOf, pathsOf } from "./changes.ts";
 import type { Change, Field, Request, RequestParams } from "./messages.ts";
 import { shellLine } from "./shell_line.ts";

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import type { ToolKind } from "../../lib/core/events.ts";
 import type { Action } from "../../lib/core/session.ts";
 import { firstString, stringsIn } from "../fields.ts";
-import { NOTHING } from "../nothing.ts";
+import { NOTHING } from "../../lib/core/nothing.ts";
 import type { Permission } from "./messages.ts";
 
 export interface Call {

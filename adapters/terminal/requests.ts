@@ -1,7 +1,7 @@
 // From a dialog to the request or the question that it stands for. Pure.
 import { resolve } from "node:path";
 import type { Action, Question } from "../../lib/core/session.ts";
-import { NOTHING } from "../nothing.ts";
+import { NOTHING } from "../../lib/core/nothing.ts";
 import type { Dialog } from "../screen/classify.ts";
 import { unframed } from "../screen/rows.ts";
 

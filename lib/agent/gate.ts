@@ -1,5 +1,6 @@
 // Whether a tool call may run.
 import type { Config } from "../config/schema.ts";
+import { NOTHING } from "../core/nothing.ts";
 import type { Action } from "../core/session.ts";
 import { policyEn, wordReason } from "../i18n/policy_en.ts";
 import { isWithin } from "../policy/disk.ts";
@@ -43,7 +44,6 @@ export interface GateOptions {
   mode(): Mode;
 }
 
-const NOTHING = { command: null, cwd: null, paths: [], diff: null };
 const PLANNING: Refusal = {
   by: "plan",
   reason: "Plan mode only allows reading. Present a plan with ExitPlanMode first.",

@@ -22,8 +22,8 @@ export class Secrets {
   #configured: string[] = [];
   /** They stay after a session's end, as its screen and its changes do. */
   #ofSessions = new Recent<true>();
-  #askedHosts = new Recent<true>();
-  #learnt = new Recent<true>();
+  /** By session, the host that has told its secrets. A resumed session has another, and can have other secrets. */
+  #askedHosts = new Recent<Session["hostPid"]>();
   #withSecrets: SessionsWithSecrets;
 
   constructor(readonly home: Home, readonly log: (message: string) => void) {
@@ -40,14 +40,12 @@ export class Secrets {
   /** A session has its caller's environment, which only its host holds. */
   async learn(session: Session): Promise<void> {
     const { id, hostPid } = session;
-    const host = `${id} ${hostPid}`;
-    if (hasEnded(session) || this.#askedHosts.has(host)) return;
+    if (hasEnded(session) || this.#askedHosts.get(id) === hostPid) return;
     try {
       const secrets = await callHost({ home: this.home, id }, "secrets", {}, AbortSignal.timeout(HOST_MS));
       for (const secret of secrets) this.#ofSessions.set(secret, true);
       if (secrets.some((secret) => !this.#configured.includes(secret))) this.#withSecrets.add(id);
-      this.#learnt.set(id, true);
-      this.#askedHosts.set(host, true);
+      this.#askedHosts.set(id, hostPid);
     } catch (error) {
       this.log(`cannot learn the secrets in the environment of ${id}: ${messageOf(error)}`);
     }
@@ -55,7 +53,7 @@ export class Secrets {
 
   /** Whether a session had secrets that only an earlier daemon knew. */
   areLost(session: string): boolean {
-    return !this.#learnt.has(session) && this.#withSecrets.has(session);
+    return !this.#askedHosts.has(session) && this.#withSecrets.has(session);
   }
 
   /** Masks the known secrets and the evident ones. On a `screen`, a row can end in the middle of one. */

@@ -4,11 +4,10 @@ import { DANGER_RULES, type DangerRule } from "./danger_rules.ts";
 import { Disk, isWithin } from "./disk.ts";
 import { Budget, MAX_DEPTH, MAX_GIT_MS } from "./limits.ts";
 import { ProtectedPaths } from "./protected_paths.ts";
-import { hasCredentials, isSecret } from "./secrets.ts";
+import { hasCredentials, isGitSettings, isSecret } from "./secrets.ts";
 import type { PolicyContext, Reason } from "./types.ts";
 
 const CREDENTIALS = ["http.token", "config.json"];
-const GIT_SETTINGS = /\/\.git\/(.*\/)?config(\.worktree)?$/;
 
 /** One part of an action, which has to be allowed by itself. */
 export interface Need {
@@ -89,7 +88,7 @@ export class Findings {
     this.needs.length = count;
   }
 
-  /** What git prints, or null when it fails.  */
+  /** What git prints, or null when it fails. */
   git(dir: string, args: string[], input = ""): string | null {
     if (this.unchecked) return null;
     const { env } = this.context;
@@ -109,14 +108,15 @@ export class Findings {
     // With the token or a bot's secret, an agent could answer for the person.
     if (content && CREDENTIALS.some((name) => real === `${codemonkeyHome}/${name}`)) this.flag("codemonkey-files");
     if (!isWithin(real, workspace)) return { key: "readsOutside", args: [brief(real)] };
+    if (!content) return null;
     const reason: Reason = { key: "readsSecret", args: [brief(real)] };
-    if (isGuarded) return content && isGuarded(real) ? reason : null;
+    if (isGuarded) return isGuarded(real) ? reason : null;
     const ours = isWithin(real, codemonkeyHome) && isWithin(codemonkeyHome, workspace);
     // The files in a folder called `credentials` are judged by their own names.
     const inside = this.disk.isFolder(real) ? "/" : "";
     const secret = ours || isSecret(real.slice(workspace.length) + inside) ||
       isSecret(path.split("/").at(-1) + inside) ||
-      (GIT_SETTINGS.test(real) && hasCredentials(this.disk.text(real) ?? ""));
-    return content && secret ? reason : null;
+      (isGitSettings(real) && hasCredentials(this.disk.text(real) ?? ""));
+    return secret ? reason : null;
   }
 }

@@ -19,6 +19,11 @@ export function isSecret(path: string): boolean {
   return !SAMPLE.test(name) && FILES.some((pieces) => fitsPieces(pieces, name));
 }
 
+/** A repository's own, or a submodule's. */
+export function isGitSettings(path: string): boolean {
+  return /\/\.git\/(.*\/)?config(\.worktree)?$/.test(path);
+}
+
 /** Whether git's settings, or a list of its remotes, hold a password or a token. */
 export function hasCredentials(text: string): boolean {
   return /:\/\/([^/\s@:]{0,19}:[^/\s@]{1,1000}|[^/\s@]{20,1000})@|extraheader/i.test(text);

@@ -161,7 +161,8 @@ export function readingGit(call: Call): Reading {
   const lines = args.filter(({ text }) => text.startsWith("-L"));
   const paths = [...operands, ...lines].filter(({ text }) => !/^:([!^]|\(exclude\))/.test(text))
     .flatMap((arg) => [partOf(arg, arg.text.split(":").at(-1)!), arg]);
-  const content = /^(log|diff)$/.test(verb) ? namingCommand(inner) !== null : SHOWS_CONTENT.has(verb);
+  const naming = namingCommand(inner);
+  const content = /^(log|diff)$/.test(verb) ? naming !== null : SHOWS_CONTENT.has(verb);
   return [literal("."), ...paths].map((path) => readObstacle(path, inner, { content })).find(Boolean) ??
-    gitContentObstacle(inner);
+    gitContentObstacle(inner, naming);
 }

@@ -5,7 +5,7 @@ import { brief, type Findings } from "../findings.ts";
 import { hasCredentials, isSecret } from "../secrets.ts";
 import { type Call, isKnown, texts } from "../shell/call.ts";
 import type { Reason } from "../types.ts";
-import { NAMES_IN_HISTORY, namingCommand } from "./git_naming.ts";
+import { NAMES_IN_HISTORY } from "./git_naming.ts";
 
 /** Git lists paths from `folder`, and `git grep` puts a revision before them. */
 function secretIn(listing: string | null, folder: string, { context: { isGuarded } }: Findings): string | undefined {
@@ -48,14 +48,13 @@ function namelessFile(cwd: string, { args, findings }: Call): Reason | null {
   return word === undefined ? null : { key: "readsSecret", args: [brief(word)] };
 }
 
-function obstacleIn(cwd: string, call: Call): Reason | null {
+function obstacleIn(cwd: string, call: Call, command: string[] | null): Reason | null {
   const { program: verb, args, findings } = call;
   if (verb === "remote" || verb === "config") {
     const addresses = verb === "remote" ? args.length > 0 : texts(args).some((word) => /url$/i.test(word));
     const leaks = addresses && hasCredentials(findings.git(cwd, ["remote", "-v"]) ?? "");
     return leaks ? { key: "readsSecret", args: [".git/config"] } : null;
   }
-  const command = namingCommand(call);
   const nameless = command || verb === "cat-file" ? namelessFile(cwd, call) : null;
   if (nameless || !command) return nameless;
 
@@ -70,7 +69,7 @@ function obstacleIn(cwd: string, call: Call): Reason | null {
   return possible ? { key: "mayReadSecret", args: [brief(possible)] } : null;
 }
 
-/** What stands against printing what the command would. `call.program` is git's subcommand. */
-export function gitContentObstacle(call: Call): Reason | null {
-  return call.scope.cwds.map((cwd) => obstacleIn(cwd!, call)).find(Boolean) ?? call.findings.unchecked;
+/** What stands against printing what the command would. `call.program` is git's subcommand, and `naming` its `namingCommand`. */
+export function gitContentObstacle(call: Call, naming: string[] | null): Reason | null {
+  return call.scope.cwds.map((cwd) => obstacleIn(cwd!, call, naming)).find(Boolean) ?? call.findings.unchecked;
 }

@@ -45,7 +45,6 @@ const HARMLESS_TEXT = table<(words: string[]) => boolean>({
 
 /** How the program goes through folders, or null when it stays out of them. */
 function searchOf({ program, findings }: Call, reader: Reader, options: Options, scripts: Arg[]): Search | null {
-  const patterns = patternsOf(scripts, options);
   const named = (names: string, name: string) => texts(options.values(names)).some((glob) => matchesGlob(glob, name));
   if (program === "diff") return { followsLinks: true, enters: () => options.has("-r --recursive") };
   if (reader === GREP && options.has("-r -R -d --recursive --dereference-recursive --directories")) {
@@ -57,14 +56,14 @@ function searchOf({ program, findings }: Call, reader: Reader, options: Options,
         filters.findLast(({ value }) => value && matchesGlob(value.text, name))?.name === "--include" ||
         (filters[0]?.name !== "--include" && !named("--exclude", name)),
       enters: (name) => !options.given.some((one) => one.name === "--exclude-dir" && one.value?.text === name),
-      patterns,
+      patterns: patternsOf(scripts, options),
     };
   }
   if (reader !== RIPGREP) return null;
   const globs = options.values("-g --glob --iglob");
   return ripgrepSearch({
     globs: globs.every(isKnown) ? texts(globs) : ["*"],
-    patterns,
+    patterns: patternsOf(scripts, options),
     noIgnore: options.has("-u --no-ignore --no-ignore-vcs --ignore-file"),
     hidden: options.has("-u -. --hidden"),
   }, findings);

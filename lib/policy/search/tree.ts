@@ -1,8 +1,9 @@
 // Which secrets a search through a folder would print from.
+import { foldersAbove } from "../../core/folders_above.ts";
 import { baseName } from "../disk.ts";
 import { brief, type Findings } from "../findings.ts";
 import { MAX_PATTERNS_LENGTH, MAX_SCANNED } from "../limits.ts";
-import { isSecret } from "../secrets.ts";
+import { isGitSettings, isSecret } from "../secrets.ts";
 import { set } from "../table.ts";
 import type { Reason } from "../types.ts";
 import { mayMatch } from "./may_match.ts";
@@ -64,15 +65,13 @@ export function* exposures(folder: string, search: Search, findings: Findings): 
   const { opens = () => true, enters = () => true, followsLinks, heedsIgnore = () => false } = search;
   const { isGuarded = isSecret } = findings.context;
   const root = findings.disk.realPath(folder);
-  const isSuspect = (path: string): boolean => isGuarded(path) || (root.includes("/.git") && path.endsWith("/config"));
   /** For the root and each repository beneath it. Git is asked only when that matters. */
   const ignored = new Map<string, Set<string> | undefined>([[root, undefined]]);
   const isIgnored = (path: string): boolean => {
     const top = [...ignored.keys()].findLast((top) => path.startsWith(`${top}/`)) ?? root;
     return ignored.set(top, ignored.get(top) ?? ignoredIn(top, findings)).get(top)!.has(path);
   };
-  const above = root.split("/").map((_, at, segments) => segments.slice(0, at + 1).join("/"));
-  let heeds = search.heedsIgnore !== undefined && !above.some((one) => readmits(one, findings));
+  let heeds = search.heedsIgnore !== undefined && !foldersAbove(root).some((one) => readmits(one, findings));
   const isSkipped = (path: string): boolean =>
     heeds && path.length > root.length &&
     ((heedsIgnore(baseName(path)) && isIgnored(path)) || isSkipped(path.slice(0, path.lastIndexOf("/"))));
@@ -94,7 +93,9 @@ export function* exposures(folder: string, search: Search, findings: Findings): 
     for (const { name, isDirectory, isSymlink } of entries) {
       const path = `${folder}/${name}`;
       if (!isDirectory) {
-        if (isSymlink ? followsLinks : opens(name) && isSuspect(path)) yield* exposed(path, isSymlink);
+        if (isSymlink ? followsLinks : opens(name) && (isGuarded(path) || isGitSettings(path))) {
+          yield* exposed(path, isSymlink);
+        }
       } else if (name !== ".git") {
         if (!UNSEARCHED.has(name) && enters(name)) folders.push(path);
       } else if (enters(name) && opens("config")) {
