@@ -3,6 +3,7 @@
 import { build, type BuildOptions, type Plugin, stop } from "esbuild";
 import { join } from "node:path";
 import { BUNDLE_FOLDER as FOLDER } from "../lib/os/unpacked.ts";
+import { lazyAcpSchemas } from "./startup/lazy_schemas.ts";
 import { QUICK } from "./startup/quick_entry.ts";
 
 /**
@@ -18,6 +19,7 @@ export const BUNDLED_PACKAGES = [
   "fastest-levenshtein",
   "get-east-asian-width",
   "jsonc-parser",
+  "re2js",
   "unbash",
   "valibot",
   "yaml",
@@ -59,7 +61,7 @@ export async function bundle(root: string, stage: string): Promise<void> {
     entryPoints: { main: "main.ts", config: "lib/config/resolve.ts" },
     splitting: true,
     outdir: join(stage, FOLDER),
-    plugins: [externalPackages],
+    plugins: [externalPackages, lazyAcpSchemas],
   });
   await build({
     ...options,

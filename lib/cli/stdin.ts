@@ -1,5 +1,5 @@
 // Reads a prompt or a message that is piped to a command.
-import { settlesWithin } from "../core/async.ts";
+import { abortable } from "../core/async.ts";
 import { MAX_MESSAGE_BYTES } from "../core/limits.ts";
 import { readUpTo } from "../core/read_up_to.ts";
 import { failure } from "../i18n/failure.ts";
@@ -22,14 +22,14 @@ function decode(bytes: Uint8Array | null): string {
   }
 }
 
-async function readText(onData = (): void => {}): Promise<string> {
-  const watched = new TransformStream<Uint8Array<ArrayBuffer>, Uint8Array<ArrayBuffer>>({
-    transform(chunk, controller): void {
-      onData();
-      controller.enqueue(chunk);
-    },
-  });
-  return decode(await readUpTo(Deno.stdin.readable.pipeThrough(watched), MAX_MESSAGE_BYTES));
+async function readText(onData?: () => void): Promise<string> {
+  return decode(await readUpTo(Deno.stdin.readable, MAX_MESSAGE_BYTES, onData));
+}
+
+/** Unlike `settlesWithin`, this does not load Node's timers, which would delay every run. */
+function endsWithin(reading: Promise<string>, seconds: number): Promise<boolean> {
+  const late = AbortSignal.timeout(Math.ceil(seconds * 1000));
+  return abortable(reading, late).then(() => true, (error) => error === late.reason ? false : Promise.reject(error));
 }
 
 /** Returns the message as it was given, or the text on stdin if the message is `-`. */
@@ -42,11 +42,11 @@ export async function promptWithStdin(cli: Cli, prompt: string, limit: number): 
   if (prompt !== "-" && Deno.stdin.isTerminal()) return prompt;
   let hasData = false;
   const reading = readText(() => hasData = true);
-  if (prompt !== "-" && !await settlesWithin(reading, WARN_AFTER_SECONDS * 1000)) {
+  if (prompt !== "-" && !await endsWithin(reading, WARN_AFTER_SECONDS)) {
     cli.warn(hasData ? cli.t.stdinGoesOn : cli.t.stdinSilent(WARN_AFTER_SECONDS));
     if (!hasData) return prompt;
   }
-  if (limit && !await settlesWithin(reading, limit * 1000)) throw failure("timeout", "stdinStalled", limit);
+  if (limit && !await endsWithin(reading, limit)) throw failure("timeout", "stdinStalled", limit);
   const piped = await reading;
   return prompt === "-" ? piped : piped.trim() ? `${prompt}\n\n${piped}` : prompt;
 }

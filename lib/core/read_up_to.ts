@@ -2,10 +2,12 @@
 export async function readUpTo(
   stream: ReadableStream<Uint8Array<ArrayBuffer>> | null,
   maxBytes: number,
+  onData?: () => void,
 ): Promise<Uint8Array<ArrayBuffer> | null> {
   const chunks: Uint8Array<ArrayBuffer>[] = [];
   let size = 0;
   for await (const chunk of stream ?? []) {
+    onData?.();
     if ((size += chunk.length) > maxBytes) return null;
     chunks.push(chunk);
   }

@@ -22,7 +22,7 @@ import { hostMethods } from "./methods.ts";
 /** Hosts one session from start to end. If the host exits with any status but 0, the guardian cleans up. */
 export async function runHost(): Promise<never> {
   const guardian = Deno.ppid;
-  const input = await new Response(Deno.stdin.readable).text();
+  const input = await Deno.readTextFile("/dev/stdin");
   // This host was started early, for a session that was never requested.
   if (!input) Deno.exit(0);
   const spec: HostSpec = JSON.parse(input);

@@ -107,17 +107,25 @@ export function tryGitSync(
   return { code: status, stdout, cut: status === null };
 }
 
+/** Whether the command only reads refs, the index and the names of files, and so never starts a filter. */
+function startsNoFilter([command, ...args]: string[]): boolean {
+  if (command === "diff-index") return args.includes("--cached");
+  return command === "rev-parse" || command === "ls-files";
+}
+
 /** Runs git without hooks, prompts or signing. The caller has to check the exit code. */
 export async function tryGit(dir: string, args: string[], options: RunOptions): Promise<GitResult> {
   const { env, input, maxBytes = Infinity, timeoutMs = TIMEOUT_MS } = options;
   const failedResult = (stderr: string): GitResult => ({ code: null, stdout: Buffer.alloc(0), stderr, cut: false });
   const program = findGit(env);
   if (!program) return failedResult("git is not on the PATH");
+  // Without a terminal no filter can prompt, and in a separate process group the filters can be ended along with git.
+  // But Deno forks to start a detached process, which takes five times as long.
+  const detached = !startsNoFilter(args);
   const child = new Deno.Command(program, {
     ...invocation(dir, args, options),
     clearEnv: true,
-    // Without a terminal no filter can prompt, and in a separate process group the filters can be ended along with git.
-    detached: true,
+    detached,
     stdin: input ? "piped" : "null",
     stdout: "piped",
     stderr: "piped",
@@ -130,7 +138,7 @@ export async function tryGit(dir: string, args: string[], options: RunOptions): 
   ]);
   if (!await settlesWithin(finished, timeoutMs)) {
     // On SIGTERM git removes its lock files.
-    signalProcess(-child.pid, "SIGTERM");
+    signalProcess(detached ? -child.pid : child.pid, "SIGTERM");
     await child.status;
     return failedResult(`no answer within ${timeoutMs} ms`);
   }

@@ -7,7 +7,7 @@ import { LineSplitter } from "../core/text/lines.ts";
 import type { WireError } from "../i18n/failure.ts";
 import { every } from "../startup/mod.ts";
 import { writeAll } from "./files.ts";
-import { ensureUnpacked, PACKED_VARIABLE, PROGRAM_DIR, restoreScript } from "./unpacked.ts";
+import { ensureUnpacked, isUnpacked, PACKED_VARIABLE, PROGRAM_DIR, restoreScript } from "./unpacked.ts";
 
 export type Role =
   | "daemon"
@@ -75,8 +75,20 @@ export function selfCommand(role?: Role): string[] {
 
 /** Shell code that starts this program again with the shell's arguments, even if the cache has been cleared by then. */
 export function selfScript(): string {
-  if (!Deno.env.has(PACKED_VARIABLE)) return `exec ${selfCommand().map(shellQuote).join(" ")} "$@"`;
+  if (!Deno.env.has(PACKED_VARIABLE)) return immediateSelfScript();
   return `${restoreScript()}; exec "$dir/deno" ${DENO_RUN_ARGS.join(" ")} "$dir/deno.json" "$dir/main.ts" "$@"`;
+}
+
+/** The same as `selfScript`, for shell code that is run at once. It restores the cache only if that is needed now. */
+export function immediateSelfScript(): string {
+  return isUnpacked() ? `exec ${selfCommand().map(shellQuote).join(" ")} "$@"` : selfScript();
+}
+
+/** Returns the command line of a guardian: a shell that runs a session's host, and cleans up if the host dies. */
+export function guardianCommand(sessionId: string): string[] {
+  // The session's id is passed as the script's $0, so that `ps` shows it.
+  const script = `/bin/sh -c "$1" sh __host "$0" || exec /bin/sh -c "$2" sh __sweep "$0"`;
+  return ["/bin/sh", "-c", script, sessionId, immediateSelfScript(), selfScript()];
 }
 
 /** Returns the caller's environment as it was before the launcher changed it. */
@@ -135,23 +147,25 @@ export interface ServiceOptions {
   home: string;
   /** The file to which the service's stderr is appended. */
   log: string;
-  args?: string[];
-  input?: string;
 }
 
 /** Sends a service its input. Resolves with its first line of output, or null if it ends without writing one. */
 export type SpawnedService = (input: string) => Promise<string | null>;
 
 /** Starts this program in a role, as a background process that outlives this one. */
-export async function startService(role: Role, { input = "", ...options }: ServiceOptions): Promise<string | null> {
-  return await spawnService(role, options)(input);
+export async function startService(
+  role: Role,
+  { args = [], input = "", ...options }: ServiceOptions & { args?: string[]; input?: string },
+): Promise<string | null> {
+  return await spawnService(immediateSelfScript(), [`__${role}`, ...args], options)(input);
 }
 
-export function spawnService(role: Role, { home, log, args = [] }: Omit<ServiceOptions, "input">): SpawnedService {
+/** Runs shell code with the given arguments, as a background process that outlives this one. */
+export function spawnService(code: string, args: string[], { home, log }: ServiceOptions): SpawnedService {
   // Descriptors that the caller left open, such as a lock held by cron's flock, must not stay open in the background.
-  const script = `(umask 077; : >>"$0"); exec 2>>"$0" 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&-; ${selfScript()}`;
+  const script = `(umask 077; : >>"$0"); exec 2>>"$0" 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&-; ${code}`;
   const child = new Deno.Command("/bin/sh", {
-    args: ["-c", script, log, `__${role}`, ...args],
+    args: ["-c", script, log, ...args],
     cwd: "/",
     clearEnv: true,
     env: serviceEnv(home),
@@ -160,7 +174,8 @@ export function spawnService(role: Role, { home, log, args = [] }: Omit<ServiceO
     stderr: "null",
     detached: true,
   }).spawn();
-  return (input) => firstLineOf(child, input);
+  const stdin = child.stdin.getWriter();
+  return (input) => firstLineOf(child, Promise.all([stdin.write(new TextEncoder().encode(input)), stdin.close()]));
 }
 
 function continueGroup(leader: number): void {
@@ -172,12 +187,12 @@ function continueGroup(leader: number): void {
   }
 }
 
-async function firstLineOf(child: Deno.ChildProcess, input: string): Promise<string | null> {
+async function firstLineOf(child: Deno.ChildProcess, inputSent: Promise<unknown>): Promise<string | null> {
   // Continue the service if it gets stopped, since no other process can notice that before it has a socket. Its process
   // group exists for as long as its stdout is open.
   using _watch = every(STOPPED_CHECK_MS, () => continueGroup(child.pid));
   try {
-    await (input ? new Blob([input]).stream().pipeTo(child.stdin) : child.stdin.close());
+    await inputSent;
     const splitter = new LineSplitter();
     for await (const chunk of child.stdout) {
       const [line] = splitter.push(chunk);

@@ -87,6 +87,11 @@ function hasAllFiles(packages: string[]): boolean {
   );
 }
 
+/** Whether the program can be started again from its folder as it is, without restoring anything. */
+export function isUnpacked(): boolean {
+  return !packedFile || hasAllFiles([]);
+}
+
 /** Makes sure that the program's own files and those of the given packages exist, and restores them if they do not. */
 export function ensureUnpacked(packages: string[] = []): void {
   if (!packedFile || hasAllFiles(packages)) return;

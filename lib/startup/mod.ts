@@ -3,3 +3,4 @@
 // than 5%.
 export { EarlyStart } from "./early_start.ts";
 export { every } from "./every.ts";
+export { asSubreaper } from "./subreaper.ts";

@@ -93,8 +93,10 @@ Deno.test("per-tool rules reach the host, and approve nothing dangerous", async 
 
 Deno.test("a project file counts once it is trusted, also in a worktree and under another home", async () => {
   await using cm = await withModel();
-  Deno.removeSync(`${cm.userHome}/.cache/deno`);
   cm.env.CODEMONKEY_HOME = `${cm.root}/elsewhere`;
+  Deno.mkdirSync(`${cm.root}/cache`);
+  Deno.symlinkSync(`${cm.env.XDG_CACHE_HOME}/codemonkey`, `${cm.root}/cache/codemonkey`);
+  cm.env.XDG_CACHE_HOME = `${cm.root}/cache`;
   const builtin = {
     model: "theirs",
     hooks: { on_session_end: [`touch ${cm.root}/hooked`] },
@@ -111,7 +113,7 @@ Deno.test("a project file counts once it is trusted, also in a worktree and unde
   assert.deepEqual(await seen(), [false, false, false]);
   await cm.ok("trust");
   assert.deepEqual(await seen(), [true, true, false]);
-  assert.ok(!cm.exists(`${cm.userHome}/.codemonkey/transcripts`) && !cm.exists(`${cm.userHome}/.cache/deno`));
+  assert.ok(!cm.exists(`${cm.userHome}/.codemonkey/transcripts`) && !cm.exists(`${cm.env.XDG_CACHE_HOME}/deno`));
 });
 
 Deno.test("a hosted session", async (t) => {

@@ -47,7 +47,7 @@ Deno.test("a newer program replaces an older daemon, and a turn carries on", asy
   const reply = cm.ok("say", id, "write a.txt", "--wait");
   const [request] = await cm.requests(id);
   const before = cm.daemonPid;
-  const unpacked = `${cm.userHome}/.cache/codemonkey`;
+  const unpacked = `${cm.env.XDG_CACHE_HOME}/codemonkey`;
   const { name } = [...Deno.readDirSync(unpacked)].find(({ name }) => /^\w+$/.test(name));
   const newer = `${cm.root}/newer`;
   Deno.mkdirSync(newer);

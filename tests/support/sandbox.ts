@@ -1,41 +1,15 @@
 // A user's machine in miniature: a fresh home and project, in which the packed file runs with a bare environment.
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { dial } from "../../lib/rpc/wire.ts";
+import { PACKED, ROOT, sharedCache } from "./shared_cache.ts";
 
-export const ROOT = dirname(dirname(import.meta.dirname!));
-const PACKED = join(ROOT, "dist/codemonkey");
+export { ROOT };
 export const BINARY = Deno.env.get("CODEMONKEY_TESTED") ?? PACKED;
 /** CI names a folder here that has only what a fresh machine has. */
 export const SYSTEM_PATH = Deno.env.get("CODEMONKEY_TEST_PATH") ?? "/usr/bin:/bin";
 /** Far longer than anything takes. It turns a hang into a failure that names the command. */
 const HANG_MS = 150_000;
-
-/** All sandboxes share one unpacked copy, which spares each a second. Those of earlier builds are removed. */
-function sharedCache() {
-  using file = Deno.openSync(BINARY);
-  const head = new Uint8Array(4096);
-  file.readSync(head);
-  const [hash] = /\b[0-9a-f]{16}\b/.exec(new TextDecoder().decode(head));
-  const dir = join(ROOT, "dist/unpacked");
-  Deno.mkdirSync(dir, { recursive: true });
-  using lock = Deno.openSync(dir);
-  lock.lockSync(true);
-  for (const { name } of [...Deno.readDirSync(dir)]) {
-    if (!name.startsWith(hash)) Deno.removeSync(join(dir, name), { recursive: true });
-  }
-  // Unpack it under the lock, or else every test that starts at this moment would unpack a copy.
-  if (!existsSync(join(dir, hash))) new Deno.Command(BINARY, { args: ["__unpack", join(dir, hash)] }).outputSync();
-  return dir;
-}
-
-/** The stand-in agents are TypeScript, which Deno would otherwise compile again in each home. */
-function sharedDenoCache() {
-  const dir = join(ROOT, "dist/deno-cache");
-  Deno.mkdirSync(dir, { recursive: true });
-  return dir;
-}
 
 export interface RunOptions {
   env?: Record<string, string | undefined>;
@@ -53,12 +27,11 @@ export class Sandbox {
   #cleanUps = [];
 
   constructor({ config = undefined, env = {} } = {}) {
-    Deno.mkdirSync(join(this.userHome, ".cache"), { recursive: true });
+    Deno.mkdirSync(this.userHome);
     Deno.mkdirSync(this.project);
-    if (BINARY === PACKED) Deno.symlinkSync(sharedCache(), join(this.userHome, ".cache/codemonkey"));
-    Deno.symlinkSync(sharedDenoCache(), join(this.userHome, ".cache/deno"));
     this.env = {
       HOME: this.userHome,
+      XDG_CACHE_HOME: sharedCache(),
       PATH: SYSTEM_PATH,
       SHELL: "/bin/sh",
       USER: "tester",

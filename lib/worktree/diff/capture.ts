@@ -47,18 +47,25 @@ export async function capture(checkout: Checkout, request: CaptureRequest, optio
   const scratch = withIndexFile(request.index, options);
   const remove = (paths: string[]): Promise<string> =>
     git(root, ["update-index", "-z", "--force-remove", "--stdin"], { ...scratch, input: joinRaw(paths) });
-  const withholding = await findWithheldFiles(checkout, request.worktree, scratch);
-  if (withholding.staged.length) await remove(withholding.staged);
   const compare = ["diff-files", "-z", "--name-status", "--no-renames", "--ignore-submodules=dirty"];
-  const [staged, differences] = await Promise.all([
-    git(root, ["write-tree"], scratch),
-    records(root, compare, scratch),
+  const listUntracked = (): Promise<string[]> =>
+    records(root, ["ls-files", "-z", "--others", "--exclude-standard"], scratch);
+  const examine = (): Promise<[string, string[], string[]]> =>
+    Promise.all([git(root, ["write-tree"], scratch), records(root, compare, scratch), listUntracked()]);
+  // Usually nothing has to be removed from the index, so these commands run side by side and are repeated if need be.
+  const [withholding, examined] = await Promise.all([
+    findWithheldFiles(checkout, request.worktree, scratch),
+    examine(),
   ]);
+  const [staged, differences, untrackedAtFirst] = withholding.staged.length
+    ? await remove(withholding.staged).then(examine)
+    : examined;
   const changes = parseNameStatus(differences);
   const deleted = changes.filter(({ status }) => status === "D").map(({ path }) => path);
   const removes = deleted.length > 0 && !isIncomplete(checkout);
   if (removes) await remove(deleted);
-  const untracked = await records(root, ["ls-files", "-z", "--others", "--exclude-standard"], scratch);
+  // A deleted entry hides a repository that has taken its place.
+  const untracked = removes ? await listUntracked() : untrackedAtFirst;
   const staleSubmodules: string[] = [];
   for (const { path } of changes.filter(({ path }) => request.worktree && submodules.includes(path))) {
     if (await isAtInitialCommit(join(root, decodeName(path)), options)) staleSubmodules.push(path);
