@@ -12,6 +12,7 @@ import { QUICK } from "./startup/quick_entry.ts";
  */
 export const BUNDLED_PACKAGES = [
   "@agentclientprotocol/sdk",
+  "@modelcontextprotocol/server",
   "@stricli/core",
   "croner",
   "diff",
@@ -23,6 +24,7 @@ export const BUNDLED_PACKAGES = [
   "unbash",
   "valibot",
   "yaml",
+  "zod",
 ];
 
 /** The commands that are also bundled into a single file, `QUICK_ENTRY`. */

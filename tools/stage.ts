@@ -7,6 +7,8 @@ import { bundle, BUNDLED_PACKAGES } from "./bundle.ts";
 export const ROOT = dirname(import.meta.dirname!);
 
 const NOT_SHIPPED = ["@sinonjs/fake-timers", "esbuild", "fast-check"];
+/** This package is bundled, but the packages that are not bundled import it too. */
+const BUNDLED_AND_SHIPPED = "zod";
 /** Matches source maps, type declarations and Markdown files. Licence files are kept. */
 const UNUSED_FILE = /\.(map|d\.[cm]?ts)$|^(?!licen[cs]e).*\.md$/i;
 /** Package folders that are not shipped. blessed's examples even cause a stack overflow in `deno compile`. */
@@ -49,7 +51,7 @@ function copyPackage(name: string, source: string, target: string): [name: strin
     }
     return [];
   }
-  if (BUNDLED_PACKAGES.includes(name) && target.split("/node_modules/").length === 2) {
+  if (BUNDLED_PACKAGES.includes(name) && name !== BUNDLED_AND_SHIPPED && target.split("/node_modules/").length === 2) {
     copyTree(source, target, (path) => /^licen[cs]e/i.test(basename(path)));
     return [];
   }

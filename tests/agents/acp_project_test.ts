@@ -1,4 +1,5 @@
 // What qwen and gemini take from a project, and what they attach to a message.
+// Slow: it starts qwen and gemini many times.
 import assert from "node:assert/strict";
 import { turnWith } from "../support/contract.ts";
 import { withRealAgents } from "../support/real_agents.ts";

@@ -1,3 +1,4 @@
+// Slow: it runs the contract suite in every mode.
 import assert from "node:assert/strict";
 import { codex } from "../../adapters/codex/adapter.ts";
 import { findAdapter } from "../../adapters/registry.ts";

@@ -1,3 +1,4 @@
+// Slow: opencode waits for a language server that never answers.
 import assert from "node:assert/strict";
 import { turnWith } from "../support/contract.ts";
 import { withRealAgents } from "../support/real_agents.ts";

@@ -23,8 +23,8 @@ const PACKAGES = [
 const OLDEST_CODEX = "0.157.0";
 /** qwen needs it. */
 const NODE = 22;
-/** The real agents keep a core busy, and with more at once their terminals are too slow for the timing of keys. */
-const JOBS_PER_CORE = 1;
+/** The real agents nearly keep a core busy, and with more at once their terminals are too slow for the timing of keys. */
+const JOBS_PER_CORE = 1.5;
 const PROGRAMS = {
   unshare: "util-linux",
   ip: "iproute2",

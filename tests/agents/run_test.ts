@@ -1,3 +1,4 @@
+// Slow: qwen retries a rate limit for 90 s.
 import assert from "node:assert/strict";
 import { findAdapter } from "../../adapters/registry.ts";
 import { streamed } from "../run/fixture.ts";

@@ -1,4 +1,5 @@
 // Commands that the agents consider harmless, and would run without asking.
+// Slow: it starts every agent in every mode.
 import assert from "node:assert/strict";
 import { turnWith } from "../support/contract.ts";
 import { withRealAgents } from "../support/real_agents.ts";

@@ -237,7 +237,8 @@ for (const agent of ["claude", "codex", "opencode"]) {
     const { id } = await cm.json("start", agent, "--mode", "hybrid");
 
     await t.step("Ctrl-C interrupts a turn, and Ctrl-Z suspends nothing", async () => {
-      await cm.ok("say", id, "@@hang");
+      await cm.ok("say", id, "@@slow 100");
+      await cm.ok("wait", id, "--text", "tick|slow 100");
       await cm.ok("keys", id, "CtrlC", "CtrlZ");
       assert.equal((await eventOf(cm, id, "turn.finished")).status, "aborted");
       assert.equal(await cm.ok("say", id, "@@say awake", "--wait"), "awake\n");
@@ -256,8 +257,8 @@ Deno.test("an attached person's Ctrl-C interrupts a hybrid turn, and attach surv
   await using cm = await withRealAgents();
   const { id } = await cm.json("start", "opencode");
   await using person = new UserTerminal(cm, ["attach", id]);
-  await cm.ok("say", id, "@@hang");
-  await person.shows(/@@hang/);
+  await cm.ok("say", id, "@@slow 100");
+  await person.shows(/tick/);
   await person.press("CtrlC");
   assert.equal((await eventOf(cm, id, "turn.finished")).status, "aborted");
   await cm.ok("keys", id, "/exit");

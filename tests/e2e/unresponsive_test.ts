@@ -1,3 +1,4 @@
+// Slow: it waits for the timeouts that detect a stopped process.
 import assert from "node:assert/strict";
 import { parseActivity } from "../../lib/os/process/processes.ts";
 import { withFake } from "../adapters/acp/fixture.ts";

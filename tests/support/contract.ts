@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { findAdapter } from "../../adapters/registry.ts";
 import { descendantsOf, isAlive, killHard } from "./processes.ts";
-import { withRealAgents } from "./real_agents.ts";
+import { WITH_RELAUNCH, withRealAgents } from "./real_agents.ts";
 
 /** One red pixel. */
 const PNG = Uint8Array.fromBase64(
@@ -51,7 +51,7 @@ async function getReady(cm, id) {
   assert.equal((await cm.json("wait", id, "--timeout", 100)).state, "idle");
 }
 
-export async function runContract(t, agent, mode, can, open = withRealAgents) {
+export async function runContract(t, agent, mode, can, open = () => withRealAgents({ env: WITH_RELAUNCH })) {
   await using cm = await open();
   const session = await cm.json("start", agent, "--mode", mode);
   const { id } = session;

@@ -2,6 +2,17 @@ import assert from "node:assert/strict";
 import { startModel } from "./model_server.ts";
 import { ROOT, Sandbox } from "./sandbox.ts";
 
+/** Most of the suite's time goes on starting agents. These variables shorten that, and change nothing else. */
+const QUICKER_STARTS = {
+  NODE_COMPILE_CACHE: `${ROOT}/dist/node-cache`,
+  // The last tier of Bun's compiler never pays off in a process that lives for seconds.
+  BUN_JSC_useFTLJIT: "0",
+  GEMINI_CLI_NO_RELAUNCH: "true",
+  QWEN_CODE_NO_RELAUNCH: "true",
+};
+/** By default qwen and gemini start themselves a second time, as a child. The contract suite covers that. */
+export const WITH_RELAUNCH = { GEMINI_CLI_NO_RELAUNCH: undefined, QWEN_CODE_NO_RELAUNCH: undefined };
+
 /** The agents keep their default permissions: making them ask is the product's job. */
 function setUpOpencode(cm: Sandbox, modelUrl: string) {
   const dir = `${cm.userHome}/.config/opencode`;
@@ -93,8 +104,7 @@ export async function withRealAgents(options = {}) {
   const reachable = Deno.networkInterfaces().filter(({ name }) => name !== "lo");
   assert.deepEqual(reachable, [], 'real agents run only on a loopback-only network: use "deno task test:agents"');
   const cm = new Sandbox({ ...options, env: { PATH: Deno.env.get("PATH"), SHELL: "/bin/bash", ...options.env } });
-  // qwen and gemini start much sooner when Node can reuse their compiled code.
-  cm.env.NODE_COMPILE_CACHE = `${ROOT}/dist/node-cache`;
+  cm.env = { ...QUICKER_STARTS, ...cm.env };
   const model = startModel();
   cm.defer(model.stop);
   for (const setUp of [setUpOpencode, setUpCodex, setUpClaude, setUpQwen, setUpGemini]) setUp(cm, model.url);

@@ -6,6 +6,12 @@ function filesIn(path: string) {
   return Deno.statSync(path).isFile ? [path] : globSync(`${path}/**/*_test.ts`);
 }
 
+/** A file's size roughly tells how long it runs. One that is small but slow says so with a `// Slow:` comment. */
+function weightOf(file: string) {
+  const text = Deno.readTextFileSync(file);
+  return text.length + (/^\/\/ Slow:/m.test(text) ? 1e6 : 0);
+}
+
 /**
  * Takes `deno test`'s arguments: files and folders, `--ignore=PATH`, and other flags in the form `--flag=value`.
  * `commandFor` wraps the command line for one file. Prints the output of the files that fail, and returns whether all
@@ -19,8 +25,8 @@ export async function runTestFiles(
   const ignored = args.flatMap((arg) => /^--ignore=(.*)/.exec(arg)?.[1] ?? []).flatMap(filesIn);
   const flags = args.filter((arg) => /^-(?!-ignore=)/.test(arg));
   const files = args.filter((arg) => !arg.startsWith("-")).flatMap(filesIn).filter((file) => !ignored.includes(file));
-  // The larger files start first, so that none is left to run alone at the end.
-  const waiting = files.toSorted((a, b) => Deno.statSync(b).size - Deno.statSync(a).size);
+  // The longer files start first, so that none is left to run alone at the end.
+  const waiting = files.toSorted((a, b) => weightOf(b) - weightOf(a));
   const [began, failures, totals] = [performance.now(), [], { passed: 0, failed: 0, ignored: 0 }];
   const secondsSince = (time) => `${Math.round((performance.now() - time) / 1000)} s`;
 
@@ -38,7 +44,7 @@ export async function runTestFiles(
       console.log(`\n== ${file}\n${output}`);
     }
   }
-  const jobs = Number(Deno.env.get("DENO_JOBS") ?? navigator.hardwareConcurrency * jobsPerCore);
+  const jobs = Math.ceil(Deno.env.get("DENO_JOBS") ?? navigator.hardwareConcurrency * jobsPerCore);
   await Promise.all(Array.from({ length: jobs }, work));
 
   for (const file of failures) console.log(`FAILED ${file}`);

@@ -1,4 +1,5 @@
 // Scenarios that have broken other products that drive a terminal agent.
+// Slow: each scenario waits for a screen to settle.
 import assert from "node:assert/strict";
 import { eventOf, withStandIn } from "./stand_in.ts";
 
