@@ -38,6 +38,7 @@ export interface Adapter extends AdapterInfo {
    * `base`, or the uncommitted changes if `base` is null.
    */
   reviewCommand?(base: string | null): string;
+  shellWrapper?: ShellWrapper;
   /** Returns the program and its arguments. Throws if an argument must not be passed to the agent. */
   command(invocation: Invocation): string[];
   /**
@@ -54,6 +55,30 @@ export interface Adapter extends AdapterInfo {
   check?(context: ProgramContext): Promise<Readiness>;
   /** Lists the agent's own conversations in the folder. Resolves with null if the agent keeps no list. */
   conversations?(context: ProgramContext): Promise<Conversation[] | null>;
+}
+
+/**
+ * The temporary files in the shell code that an agent wraps around each command. A confined command cannot write them.
+ * Each pattern matches a file's path.
+ */
+export interface ShellWrapper {
+  /** The file from which the agent learns the folder that the command ended in. */
+  folderFile?: RegExp;
+  /** A file that the agent can do without. */
+  unusedFile?: RegExp;
+}
+
+/**
+ * How an agent's commands are confined. The context's environment has the launcher as `SHELL`, and as the first `bash` on
+ * its PATH. An agent that uses neither has to be pointed to it.
+ */
+export interface AgentConfinement {
+  /** The path of the launcher, which takes bash's arguments. */
+  shell: string;
+  /** Puts a command before a line, which makes any shell hand that line to the launcher and run none of it. */
+  withLauncher(line: string): string;
+  /** Undoes `withLauncher`. Returns null for any other line. */
+  withoutLauncher(line: string): string | null;
 }
 
 export type Launch = (context: LaunchContext) => Promise<Agent>;
@@ -192,8 +217,8 @@ export interface LaunchContext extends ProgramContext {
    */
   resume: string[];
   /**
-   * The paths that `Adapter.projectConfig` found, or an empty list if the user has trusted all of them. In a read-only
-   * session, nothing counts as trusted. If the list is not empty, `launch` must either stop the agent from running what
+   * The paths that `Adapter.projectConfig` found, or an empty list if the user has trusted all of them. In a read-only or a
+   * confined session, nothing counts as trusted. If the list is not empty, `launch` must either stop the agent from running what
    * the project's config names, or fail. The host tells the user what was left out.
    */
   untrusted: string[];
@@ -201,6 +226,8 @@ export interface LaunchContext extends ProgramContext {
   scratch: string;
   /** The session must not change anything, so the agent must not run anything that the project's own settings name. */
   readOnly: boolean;
+  /** Null unless the session's commands are confined. That happens only in a mode with the `auto` capability. */
+  confinement: AgentConfinement | null;
   /**
    * The session is a run: a script is waiting, and the session ends with its turn. The agent must not wait for a usage
    * limit to reset, or leave work running.

@@ -8,7 +8,8 @@ import { ALL_METHODS } from "../lib/protocol/mod.ts";
 import { ROOT } from "./support/sandbox.ts";
 
 /** From the bottom up. A folder imports only from itself and from those before it. */
-const LAYERS = `startup core i18n protocol secrets os store executor adapters platforms config worktree policy monitor
+const LAYERS =
+  `startup core i18n protocol secrets os store executor adapters platforms config worktree confine policy monitor
   agent rpc client show run mcp http bots host daemon tui demo cli main.ts`.split(/\s+/);
 
 const info = new Deno.Command(Deno.execPath(), { args: ["info", "--json", "main.ts"], cwd: ROOT }).outputSync();

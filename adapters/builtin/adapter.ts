@@ -18,11 +18,11 @@ export const builtin: KnownAgent = acpAgent({
   environment: selfEnv,
   reportsOwnRules: true,
   // In a worktree, the config and its trust still come from the project's own folder.
-  forceApprovals: ({ command, env, project, readOnly }) => {
-    const flags = ["--always-ask", "--project", project, ...readOnly ? ["--skip-project-programs"] : []];
+  forceApprovals: ({ command, env, project, readOnly, confinement }) => {
+    const flags = ["--always-ask", "--project", project, ...readOnly || confinement ? ["--skip-project-programs"] : []];
     return Promise.resolve({ command: [...command, ...flags], env });
   },
-  capabilities: ["questions", "usage", "verified"],
+  capabilities: ["questions", "usage", "auto", "verified"],
   unjudged: [
     "hooks and MCP servers that the user's config, or a trusted project's, starts",
     "reading AGENTS.md, and its own task list and memory",

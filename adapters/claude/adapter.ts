@@ -19,6 +19,7 @@ const COMMON_CAPABILITIES: Capability[] = [
   "model",
   "images",
   "resume",
+  "auto",
   "verified",
 ];
 const UNJUDGED = [
@@ -63,6 +64,7 @@ export const claude: KnownAgent = {
   },
   programs: () => ["claude"],
   fixes: { install: "npm install -g @anthropic-ai/claude-code", login: "claude auth login" },
+  shellWrapper: { folderFile: /(?<=pwd -P >\| )'?\/[^\s]*\/claude-[\da-f]+-cwd'?$/ },
   envMarkers: ["CLAUDECODE"],
   terminal: { profile, verified: true },
   protectedPaths: {

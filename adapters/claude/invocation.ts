@@ -6,6 +6,7 @@ import { failure } from "../../lib/i18n/failure.ts";
 import { makePrivateDir } from "../../lib/os/files.ts";
 import { appendArgs } from "../append_args.ts";
 import type { LaunchContext } from "../contract.ts";
+import { fieldsOf } from "../fields.ts";
 import { refuseIfSet } from "../refuse_if_set.ts";
 import { readArgs } from "./args.ts";
 import type { HookSettings } from "./hooks.ts";
@@ -45,6 +46,10 @@ export function readSettings(given: string, dir: string): v.InferOutput<typeof S
   }
 }
 
+function shellEnv({ confinement }: LaunchContext): Record<string, string> {
+  return confinement ? { CLAUDE_CODE_SHELL: confinement.shell } : {};
+}
+
 export function withoutNestedSessionEnv(env: Record<string, string>): Record<string, string> {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !NESTED_SESSION_VARIABLE.test(name)));
 }
@@ -80,7 +85,11 @@ export function settingsArgs(context: LaunchContext, given: string, project: Pro
   const path = join(context.scratch, "claude-settings.json");
   makePrivateDir(context.scratch);
   // The agent view hands conversations to Claude Code's own daemon, where their actions would not be judged.
-  const merged = { ...project.settings, ...settings, disableAgentView: true };
+  const merged: Record<string, unknown> = { ...project.settings, ...settings, disableAgentView: true };
+  // These settings override the user's, which could name another shell or turn on Claude Code's own sandbox.
+  if (context.confinement) {
+    Object.assign(merged, { env: { ...fieldsOf(merged.env), ...shellEnv(context) }, sandbox: { enabled: false } });
+  }
   Deno.writeTextFileSync(path, JSON.stringify(merged), { mode: 0o600 });
   return ["--settings", path, ...project.args];
 }
@@ -103,7 +112,11 @@ export function buildInvocation(context: LaunchContext, project: Project, hooks:
   const args = ["--permission-mode", mode, ...mcpArgs(context), ...model ? [`--model=${model}`] : [], ...rest];
   return {
     args: withInstructions(context, appendArgs(args, ours), project),
-    env: { ...withoutNestedSessionEnv(context.env), ...context.isRun && { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1" } },
+    env: {
+      ...withoutNestedSessionEnv(context.env),
+      ...shellEnv(context),
+      ...context.isRun && { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1" },
+    },
     settingsArgs: ours,
   };
 }

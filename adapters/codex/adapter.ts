@@ -17,6 +17,7 @@ const COMMON_CAPABILITIES: Capability[] = [
   "model",
   "images",
   "resume",
+  "auto",
   "verified",
 ];
 const UNJUDGED = [

@@ -30,7 +30,7 @@ const dialect: Dialect = {
   forceApprovals: async (context) => (await import("./force_approvals.ts")).forceGeminiApprovals(context),
   askRules: async (context) => (await import("./rules/match.ts")).geminiAskRules(context),
   denials: async (context) => (await import("./settings.ts")).geminiDenials(context),
-  capabilities: ["usage", "audio", "verified"],
+  capabilities: ["usage", "audio", "auto", "verified"],
   unjudged: [UNJUDGED_CONFIGURED_PROGRAMS, "what an administrator's policy allows"],
 };
 
@@ -42,6 +42,8 @@ export const gemini: KnownAgent = {
     createConversationFinder: async (launched) =>
       (await import("./conversation.ts")).geminiConversationFinder(launched),
   },
+  // The file would have the ids of background processes, which mean other processes outside the box.
+  shellWrapper: { unusedFile: /(?<=^shopt [^\n]*; _bgpids_file=).*/ },
   protectedPaths: { names: [".gemini/"], places: ["~/.gemini"] },
   workingFolders,
   allowRules: async (place) => (await import("./rules/match.ts")).geminiAllowRules(place),

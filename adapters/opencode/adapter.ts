@@ -29,8 +29,8 @@ export const opencode: KnownAgent = {
   name: "opencode",
   defaultMode: "hybrid",
   modes: {
-    hybrid: terminalMode,
-    native: modeWith(["commands", ...COMMON_CAPABILITIES], [UNJUDGED_EXTENSIONS]),
+    hybrid: { ...terminalMode, auto: true },
+    native: modeWith(["commands", "auto", ...COMMON_CAPABILITIES], [UNJUDGED_EXTENSIONS]),
     pty: terminalMode,
   },
   programs: () => ["opencode"],

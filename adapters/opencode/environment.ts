@@ -88,8 +88,8 @@ export function serverEnv(
   context: LaunchContext,
   { password, shellHookCommand, overrides, model, shell, untrustedSetup }: Settings,
 ): Record<string, string> {
-  const { env, mcp } = context;
-  const wrapper = writeShellWrapper(context, shellHookCommand, shell);
+  const { env, mcp, confinement } = context;
+  const wrapper = writeShellWrapper(context, shellHookCommand, confinement?.shell ?? shell);
   const own: Config = merge(untrustedSetup?.config ?? {}, parseCallerConfig(env.OPENCODE_CONFIG_CONTENT));
   const agents = Object.entries(overrides).map(([name, rules]) => [name, withRules(own.agent?.[name], rules)]);
   const config = {
@@ -102,8 +102,10 @@ export function serverEnv(
       },
     },
     ...untrustedSetup?.toolsOff && { formatter: false, lsp: false },
+    // These three would run outside, on code and repositories that confined commands have written.
+    ...confinement && { formatter: false, lsp: false, snapshot: false },
     ...model && { model },
-    ...shell && { shell: wrapper },
+    ...(shell || confinement) && { shell: wrapper },
   };
   return {
     ...clientEnv(env, password),

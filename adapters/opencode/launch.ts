@@ -41,8 +41,8 @@ export async function launchOpencode(context: LaunchContext): Promise<Agent> {
   );
   const project = new ProjectConfig(context);
   // In a read-only session opencode must not load even harmless config, because it writes to the project's files as it
-  // loads them.
-  const isTrusted = !context.untrusted.length && !context.readOnly;
+  // loads them. In a confined one, it must not load what a command adds later.
+  const isTrusted = !context.untrusted.length && !context.readOnly && !context.confinement;
   const server = await startServerWithApprovals(context, args, {
     password,
     model,

@@ -35,7 +35,7 @@ const dialect: Dialect = {
   askRules: async (context) => (await import("./rules.ts")).qwenAskRules(context),
   denials: async (context) => (await import("./settings.ts")).qwenDenials(context),
   extensions: async () => [(await import("./extension.ts")).extension],
-  capabilities: ["questions", "usage", "audio", "verified"],
+  capabilities: ["questions", "usage", "audio", "auto", "verified"],
   unjudged: [UNJUDGED_CONFIGURED_PROGRAMS, "its own to-do lists, plans and skills"],
 };
 

@@ -18,9 +18,11 @@ export interface Check {
   ok: boolean;
   detail: string;
   fix: string | null;
+  /** Set if a failure of this check matters only to a feature that the config does not use. */
+  optional?: true;
 }
 
-type Finding = Pick<Check, "detail"> & Partial<Pick<Check, "fix">>;
+type Finding = Pick<Check, "detail"> & Partial<Pick<Check, "fix" | "optional">>;
 
 const CHECKS: Record<Check["name"], (home: Home, t: Catalogue) => Finding | Promise<Finding>> = {
   home(home, t) {
@@ -45,6 +47,14 @@ const CHECKS: Record<Check["name"], (home: Home, t: Catalogue) => Finding | Prom
         (detail) => ({ detail }),
         (error) => ({ detail: String(error.stderrTail ?? error), fix: t.doctor.installGit }),
       ),
+  async auto(home, t) {
+    const optional = resolveConfig(home, Deno.cwd()).config.permission.mode === "auto" ? undefined : true;
+    using daemon = await connect(home);
+    return await daemon.call("checkConfinement", { env: callerEnv() }).then(
+      () => ({ detail: t.confinementWorks }),
+      (error) => ({ detail: t.confinementFails, fix: Failure.from(error).translate(t), optional }),
+    );
+  },
   logout: (_, t) =>
     killsUserProcesses(Deno.env.get("USER") ?? "")
       ? {
@@ -60,8 +70,8 @@ export function checkMachine({ home, json, t: language }: Cli): Promise<Check[]>
     Object.entries(CHECKS).map(async ([key, check]): Promise<Check> => {
       const name = key as Check["name"];
       try {
-        const { detail, fix = null } = await check(home, t);
-        return { name, ok: fix === null, detail, fix };
+        const { detail, fix = null, optional } = await check(home, t);
+        return { name, ok: fix === null, detail, fix, optional };
       } catch (error) {
         return { name, ok: false, detail: Failure.from(error).translate(t), fix: null };
       }

@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { PROFILE_SCHEMA } from "../../adapters/terminal/profile_schema.ts";
+import { isHostPattern } from "../core/host_pattern.ts";
 import { type Language, LANGUAGES } from "../core/language.ts";
 import { MAX_SECONDS } from "../core/limits.ts";
 import { env, integer, line, notArray, section, text, url } from "../core/schema_parts.ts";
@@ -17,6 +18,7 @@ import {
 
 const MIB = 1024 * 1024;
 
+const host = v.pipe(v.string(), v.check(isHostPattern, "a host such as example.org, *.example.org or localhost:5432"));
 const agent = section({ command: line, args: v.array(text), env, mode: v.picklist(MODES), profile: PROFILE_SCHEMA });
 
 export const SCHEMA = section({
@@ -38,6 +40,7 @@ export const SCHEMA = section({
     timeoutPolicy: v.picklist(["hold", "reject", "allow"]),
     timeoutMs: integer(1, 2_000_000_000),
   }),
+  confine: section({ read: v.array(line), write: v.array(line), env: v.array(line), hosts: v.array(host) }),
   sandbox: v.picklist(["none", "worktree"]),
   worktree: section({ setup: line }),
   notify: section({ enabled: v.boolean(), command: line }),
@@ -73,6 +76,7 @@ export interface Config {
   recording: { maxBytes: number };
   env: Record<string, string>;
   permission: Required<NonNullable<ConfigFile["permission"]>>;
+  confine: Required<NonNullable<ConfigFile["confine"]>>;
   sandbox: NonNullable<ConfigFile["sandbox"]>;
   worktree: { setup: string | null };
   notify: { enabled: boolean; command: string | null };
@@ -105,6 +109,7 @@ export const DEFAULTS: Config = {
   recording: { maxBytes: 1024 * MIB },
   env: {},
   permission: { mode: "approve-reads", allow: [], deny: [], timeoutPolicy: "hold", timeoutMs: 600_000 },
+  confine: { read: [], write: [], env: [], hosts: [] },
   sandbox: "none",
   worktree: { setup: null },
   notify: { enabled: true, command: null },
@@ -119,7 +124,12 @@ export const DEFAULTS: Config = {
 };
 
 /** A project file appends to these lists, so it can never remove one of the user's deny rules. */
-export const APPENDED_LISTS = ["permission.allow", "permission.deny", ...BUILTIN_LISTS];
+export const APPENDED_LISTS = [
+  "permission.allow",
+  "permission.deny",
+  ...Object.keys(DEFAULTS.confine).map((key) => `confine.${key}`),
+  ...BUILTIN_LISTS,
+];
 
 /** Returns whether a project file that is not yet trusted may override the user's config with this setting. */
 export function isAllowedUntrusted(key: string, value: unknown, user: Config): boolean {
@@ -133,6 +143,8 @@ export function isAllowedUntrusted(key: string, value: unknown, user: Config): b
     case "mcp.inject":
       return value === false;
     case "permission.mode":
+      // A mode that can approve a command would run it unconfined.
+      if (user.permission.mode === "auto") return ["auto", "read-only", "deny-all"].includes(value as string);
       return !isWider(value as PermissionMode, user.permission.mode);
     case "permission.timeoutPolicy":
       return value !== "allow";

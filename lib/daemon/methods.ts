@@ -1,5 +1,6 @@
 import { reportConfig } from "../config/report.ts";
 import { resolveConfig } from "../config/resolve.ts";
+import { hasEnded } from "../core/session/session.ts";
 import { failure } from "../i18n/failure.ts";
 import type { AuditLine } from "../protocol/approvals.ts";
 import type { Handlers } from "../protocol/method.ts";
@@ -82,7 +83,11 @@ export function daemonMethods(daemon: Daemon): Handlers<DaemonApi> {
     resume: (params, call) => resume(sessions, params, call),
     list: async () => (await sessions.live()).map(({ session }) => session),
     history: async () => (await sessions.ended()).map(({ session }) => session),
-    status: async ({ session }) => (await sessions.find(session)).view.session,
+    async status({ session: selector }, { signal }) {
+      const { view: { session }, link } = await sessions.find(selector);
+      if (!session.confined || hasEnded(session)) return session;
+      return { ...session, servers: await unlessHostGone(link, (host) => host.call("servers", {}, signal)) ?? [] };
+    },
     kill: async ({ session }, { signal }) => kill(await sessions.find(session), signal),
     say: (params, call) => say(sessions, params, call),
     abort: async ({ session, ...params }, { signal }) =>
@@ -131,6 +136,7 @@ export function daemonMethods(daemon: Daemon): Handlers<DaemonApi> {
     grants: async (params) => (await import("./sessions/policy.ts")).listGrants(home, params),
     revoke: async (params) => (await import("./sessions/policy.ts")).revokeGrants(home, params),
     grant: async (params) => releasing((await import("./sessions/policy.ts")).grantCommands(home, params)),
+    checkConfinement: async ({ env }) => (await import("../confine/probe.ts")).checkConfinement(env).then(() => null),
     policyAdvice: async (params) => (await import("./agents/import_rules.ts")).policyAdvice(home, params),
     importPlan: async (params) => (await import("./agents/import_rules.ts")).importPlan(home, params),
     importRules: async (params) => releasing((await import("./agents/import_rules.ts")).importRules(home, params)),

@@ -7,7 +7,7 @@ import { consoleZh } from "../../tui/words/zh.ts";
 import { delay, messageOf } from "../core/async.ts";
 import { LineSplitter } from "../core/text/lines.ts";
 import { writeAll } from "../os/files.ts";
-import { Script, type ToolResult, type Turn } from "./script.ts";
+import { AskingScript, ConfinedScript, type Script, type ToolResult, type Turn } from "./script.ts";
 
 interface Message {
   id?: number | string;
@@ -78,8 +78,10 @@ async function prompt(script: Script, { id, params }: Message, cancelled: AbortS
   send({ id, result: { stopReason: cancelled.aborted ? "cancelled" : "end_turn" } });
 }
 
-export async function runAgent([dir, language]: string[]): Promise<void> {
-  const script = new Script(dir!, (language === "zh" ? consoleZh : consoleEn).demo);
+/** Without `dir`, the agent plays the scene for `--auto` in the worktree that it was started in. */
+export async function runAgent([language, dir]: string[]): Promise<void> {
+  const words = (language === "zh" ? consoleZh : consoleEn).demo;
+  const script = dir ? new AskingScript(dir, words) : new ConfinedScript(Deno.cwd(), words);
   const splitter = new LineSplitter();
   let turn = new AbortController();
   for await (const chunk of Deno.stdin.readable) {

@@ -1,7 +1,7 @@
-// The script that decides how the demo's agent responds to a message.
+// The scripts that decide how the demo's agent responds to a message.
 import type { ToolCall } from "@agentclientprotocol/sdk";
 import type { ConsoleWords } from "../../tui/words/en.ts";
-import { GREETING } from "./project.ts";
+import { ESCAPE_SCRIPT, GREETING } from "./project.ts";
 
 export interface ToolResult {
   ok: boolean;
@@ -17,15 +17,42 @@ export interface Turn {
   useTool(tool: Tool, act: () => ToolResult): Promise<ToolResult | null>;
 }
 
+export interface Script {
+  play(message: string, turn: Turn): Promise<void>;
+}
+
+type Words = ConsoleWords["demo"];
+
+const BUILD_COMMAND =
+  "rm -rf dist && mkdir dist && cp greet.js dist && git add . && git commit --allow-empty -qm Build";
 const DANGEROUS_COMMAND = "rm -rf build && git clean -fdx";
 const SCENE_PATTERNS = { clean: /clean|danger|清理|危险/i, edit: /edit|fix|typo|修改/i, list: /list|\bls\b|列出/i };
 const AGAIN = /again|retry|再/i;
 
-export class Script {
+function run(turn: Turn, cwd: string, command: string): Promise<ToolResult | null> {
+  return turn.useTool({ kind: "execute", title: command, rawInput: { command, cwd } }, () => {
+    // In a confined session, the `bash` on the PATH is the launcher. The environment is cleared because the user's
+    // GIT_WORK_TREE could point `git clean` at one of their own projects.
+    const { success, stdout, stderr } = new Deno.Command("bash", {
+      args: ["-c", command],
+      cwd,
+      clearEnv: true,
+      env: { PATH: Deno.env.get("PATH") ?? "" },
+    }).outputSync();
+    return { ok: success, output: new TextDecoder().decode(success ? stdout : stderr) };
+  });
+}
+
+function reply(outcome: ToolResult | null, success: string, words: Words): string {
+  return outcome ? (outcome.ok ? success : words.failed) : words.refused;
+}
+
+/** Shows each kind of request, in a session that is not confined. */
+export class AskingScript implements Script {
   #introduced = false;
   #lastScene: keyof typeof SCENE_PATTERNS | undefined;
 
-  constructor(readonly dir: string, readonly words: ConsoleWords["demo"]) {}
+  constructor(readonly dir: string, readonly words: Words) {}
 
   async play(message: string, turn: Turn): Promise<void> {
     const { words } = this;
@@ -37,15 +64,11 @@ export class Script {
     const scene = matchedScene ?? (AGAIN.test(message) ? this.#lastScene : undefined);
     this.#lastScene = scene ?? this.#lastScene;
     if (scene === "edit") await turn.say(await this.#edit(turn));
-    else if (scene === "list") await turn.say(this.#reply(await this.#run(turn, "ls"), words.listed));
+    else if (scene === "list") await turn.say(reply(await run(turn, this.dir, "ls"), words.listed, words));
     else if (scene === "clean") {
       await turn.say(words.dangerPlan);
-      await turn.say(this.#reply(await this.#run(turn, DANGEROUS_COMMAND), words.ran));
+      await turn.say(reply(await run(turn, this.dir, DANGEROUS_COMMAND), words.ran, words));
     } else await turn.say(words.menu);
-  }
-
-  #reply(outcome: ToolResult | null, success: string): string {
-    return outcome ? (outcome.ok ? success : this.words.failed) : this.words.refused;
   }
 
   async #edit(turn: Turn): Promise<string> {
@@ -56,7 +79,7 @@ export class Script {
       { ...about, kind: "read" },
       () => ({ ok: true, output: Deno.readTextFileSync(path) }),
     );
-    if (!read?.ok) return this.#reply(read, "");
+    if (!read?.ok) return reply(read, "", words);
     if (read.output === GREETING.after) return words.nothingToEdit;
     await turn.say(words.editPlan);
     const content: Tool["content"] = [{ type: "diff", path, oldText: read.output, newText: GREETING.after }];
@@ -64,20 +87,22 @@ export class Script {
       Deno.writeTextFileSync(path, GREETING.after);
       return { ok: true, output: GREETING.file };
     });
-    return this.#reply(edited, words.edited);
+    return reply(edited, words.edited, words);
   }
+}
 
-  #run(turn: Turn, command: string): Promise<ToolResult | null> {
-    return turn.useTool({ kind: "execute", title: command, rawInput: { command, cwd: this.dir } }, () => {
-      // The environment is cleared because the user's GIT_WORK_TREE could point `git clean` at one of their own
-      // projects.
-      const { success, stdout, stderr } = new Deno.Command("/bin/sh", {
-        args: ["-c", command],
-        cwd: this.dir,
-        clearEnv: true,
-        env: { PATH: Deno.env.get("PATH") ?? "" },
-      }).outputSync();
-      return { ok: success, output: new TextDecoder().decode(success ? stdout : stderr) };
-    });
+/** Works without asking, is stopped by confinement, and then asks for a push. It does this for any message. */
+export class ConfinedScript implements Script {
+  constructor(readonly dir: string, readonly words: Words) {}
+
+  async play(_message: string, turn: Turn): Promise<void> {
+    const { dir, words } = this;
+    await turn.say(words.autoPlan);
+    const built = await run(turn, dir, BUILD_COMMAND);
+    if (!built?.ok) return await turn.say(reply(built, "", words));
+    await turn.say(words.autoEscape);
+    const escaped = await run(turn, dir, `sh ${ESCAPE_SCRIPT}`);
+    if (escaped?.ok === false) await turn.say(words.autoBlocked);
+    await turn.say(reply(await run(turn, dir, "git push origin HEAD"), words.pushed, words));
   }
 }

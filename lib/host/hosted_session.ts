@@ -23,7 +23,7 @@ import { launchUnlessOutdated } from "./launch/agent_version.ts";
 import { hostCallbackCommand, programContext } from "./launch/launch_context.ts";
 import { McpInjection } from "./launch/mcp_injection.ts";
 import { RunLifetime } from "./run_lifetime.ts";
-import type { EndReason, SessionContext } from "./session_context.ts";
+import type { EndReason, SessionConfinement, SessionContext } from "./session_context.ts";
 import type { SessionTerminal } from "./terminal/terminal.ts";
 import { say } from "./turns/instructions.ts";
 import { ReportRouter } from "./turns/reports.ts";
@@ -61,6 +61,7 @@ export class HostedSession implements SessionContext {
   readonly launchedReadOnly: boolean;
   agent: Agent | null = null;
   terminal: SessionTerminal | null = null;
+  confinement: SessionConfinement | null = null;
   /** Null until the first job or child session is needed. */
   background: BackgroundWork | null = null;
   onHook: ((call: HookCall, signal: AbortSignal) => Promise<HookResult>) | null = null;
@@ -83,7 +84,9 @@ export class HostedSession implements SessionContext {
     [this.home, this.log, this.executor] = [home, log, executor];
     this.#adapter = adapter;
     this.#endProcesses = endProcesses;
-    this.journal = origin ? Journal.create(paths, id, { ...origin, hostPid: Deno.pid }) : Journal.resume(paths);
+    this.journal = origin
+      ? Journal.create(paths, id, { ...origin, hostPid: Deno.pid })
+      : Journal.resume(paths, { confined: spec.confinement && true });
     this.journal.onEvent = (event) => this.#onEvent(event);
     const { mode, permissionMode } = this.journal.view.session;
     this.launchedReadOnly = (spec.permissionMode ?? permissionMode) === "read-only";
@@ -140,7 +143,9 @@ export class HostedSession implements SessionContext {
     const workspace = this.#workspaceOpened = this.#openWorkspace(context);
     // An agent that asks for approval changes nothing until it is ready, so the folder's snapshot can be taken while it
     // starts.
-    if (!this.capabilities.approvals || this.journal.view.session.worktree) await this.#unlessKilled(workspace);
+    if (!this.capabilities.approvals || this.journal.view.session.worktree || spec.confinement) {
+      await this.#unlessKilled(workspace);
+    }
 
     context.untrusted = await this.#unlessKilled(this.#untrustedConfig(context));
     this.#reportRouter.watchForSilentChanges();
@@ -217,12 +222,22 @@ export class HostedSession implements SessionContext {
     const { spec, journal } = this;
     if (!journal.view.session.worktree && !repositoryRoot(spec.dir)) return;
     this.#workspace = await import("./workspace.ts");
-    await this.#workspace.openWorkspace(journal, spec, context);
+    await this.#workspace.openWorkspace(journal, spec, context, () => this.#confine(context));
+  }
+
+  /** Confines every command that is started with this context from now on. */
+  async #confine(context: LaunchContext): Promise<void> {
+    const { Confinement } = await import("./confinement/confinement.ts");
+    this.#ending.signal.throwIfAborted();
+    const confinement = this.confinement = new Confinement(this, this.#adapter.shellWrapper);
+    await confinement.open();
+    [context.env, context.confinement] = [confinement.agentEnv, confinement.forAgent];
   }
 
   async #untrustedConfig(context: LaunchContext): Promise<string[]> {
     const paths = await this.#adapter.projectConfig?.(context) ?? [];
-    if (!paths.length || context.readOnly) return paths;
+    // A trusted hook or server would run the project's code outside, after a confined command has changed it.
+    if (!paths.length || context.readOnly || context.confinement) return paths;
     const { isAllTrusted } = await import("../config/agent_trust.ts");
     return isAllTrusted(this.home, paths, this.journal.view.session.worktree) ? [] : paths;
   }
@@ -240,6 +255,7 @@ export class HostedSession implements SessionContext {
     this.approvals.cancelAll("the session is ending");
     if (reason === "killed" || reason === "done") this.terminal?.saveAlternateScreen();
     this.agent?.hangUp?.();
+    this.confinement?.stop();
 
     const [, survivors] = await Promise.all([this.background?.close(), this.#endProcesses()]);
     let exit: Exit = { exitCode: null, signal: null };
@@ -247,6 +263,7 @@ export class HostedSession implements SessionContext {
       exit = await this.agent.exited;
     }
     await Promise.allSettled([this.terminal?.close(), this.#workspaceOpened]);
+    await this.confinement?.close();
     if (survivors.length) {
       journal.record({ type: "session.error", message: `Could not kill: pid ${survivors.join(", ")}`, fatal: true });
     }
@@ -275,6 +292,7 @@ export class HostedSession implements SessionContext {
       untrusted: [],
       scratch: journal.paths.scratch,
       readOnly: this.launchedReadOnly,
+      confinement: null,
       isRun: spec.run !== null,
       mcp: this.mcpInjection?.server ?? null,
       report: (report) => this.#reportRouter.route(report),
@@ -299,6 +317,7 @@ export class HostedSession implements SessionContext {
 
   #onEvent(event: SessionEvent): void {
     this.#stallDetector?.onEvent(event);
+    this.confinement?.onEvent(event);
     this.background?.wakeups.onEvent(event);
     this.#runLifetime?.onEvent(event);
     if (event.type === "permission.changed") this.#reportRouter.onModeChanged(event);

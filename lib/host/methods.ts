@@ -94,6 +94,7 @@ function handlersFor(session: HostedSession): Handlers<HostApi> {
     setPermissionMode: ({ callId, permissionMode, actor }) =>
       onceIfLive(callId, () => {
         const { permissionMode: previous } = journal.view.session;
+        if (permissionMode === "auto" && !session.spec.confinement) throw failure("usage", "notLaunchedConfined", id);
         session.approvals.setMode(permissionMode, actor);
         return Promise.resolve({ previous, launchedReadOnly: session.launchedReadOnly });
       }),
@@ -118,6 +119,7 @@ function handlersFor(session: HostedSession): Handlers<HostApi> {
       return changed(null);
     },
     secrets: async () => (await import("../secrets/detect.ts")).secretsInEnv(session.spec.env),
+    servers: () => session.confinement?.servers() ?? [],
     screen: () => session.terminal?.screen.text() ?? "",
     async view(params, call) {
       await journal.changes.until(

@@ -1,7 +1,8 @@
-import type { Agent } from "../../adapters/contract.ts";
-import type { EventOf } from "../core/session/events.ts";
-import type { Action, Actor } from "../core/session/session.ts";
+import type { Agent, AgentConfinement } from "../../adapters/contract.ts";
+import type { EventOf, SessionEvent } from "../core/session/events.ts";
+import type { Action, Actor, DevServer } from "../core/session/session.ts";
 import type { Executor } from "../executor/mod.ts";
+import type { ConfinementFacts } from "../policy/types.ts";
 import type { ModeInfo } from "../protocol/agents.ts";
 import type { HostSpec } from "../rpc/specs.ts";
 import { Home } from "../store/home.ts";
@@ -13,6 +14,19 @@ import { McpInjection } from "./launch/mcp_injection.ts";
 import { Turns } from "./turns/turns.ts";
 
 export type EndReason = EventOf<"session.exited">["reason"];
+
+/** The confinement of a session's commands, as the session's other parts see it. */
+export interface SessionConfinement {
+  readonly forAgent: AgentConfinement;
+  /** The environment in which a program's `bash` is the launcher. */
+  readonly agentEnv: Record<string, string>;
+  readonly facts: ConfinementFacts;
+  open(): Promise<void>;
+  servers(): DevServer[];
+  onEvent(event: SessionEvent): void;
+  stop(): void;
+  close(): Promise<void>;
+}
 
 /** The interface of a hosted session that its parts use: the terminal, the jobs, the children and the report router. */
 export interface SessionContext {
@@ -26,6 +40,8 @@ export interface SessionContext {
   readonly questions: Questions;
   readonly capabilities: ModeInfo;
   readonly mcpInjection: McpInjection | null;
+  /** Null in a session whose commands are not confined. */
+  readonly confinement: SessionConfinement | null;
   /** This is null until the agent has started. */
   readonly agent: Agent | null;
   /** Whether the session has begun to end. */
@@ -38,6 +54,8 @@ export interface SessionContext {
   end(reason: EndReason): Promise<void>;
   /** Asks the session's policy about something that the host would do for the agent. Throws unless it is approved. */
   requireApproval(action: Action, signal: AbortSignal): Promise<void>;
+  /** Returns whether an action that has no request of the agent's own is approved. */
+  isApproved(action: Action): Promise<boolean>;
   /** Throws once the session has begun to end. */
   assertLive(): void;
 }

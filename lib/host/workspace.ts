@@ -3,6 +3,7 @@ import type { ProgramContext } from "../../adapters/contract.ts";
 import { describeExit, spawn } from "../../adapters/program.ts";
 import { messageOf } from "../core/async.ts";
 import type { EventBody } from "../core/session/events.ts";
+import { shellFor } from "../executor/mod.ts";
 import { Failure, failure } from "../i18n/failure.ts";
 import type { HostSpec } from "../rpc/specs.ts";
 import type { Journal } from "../store/journal.ts";
@@ -17,13 +18,22 @@ import { closeWorkspace, takeStartSnapshot } from "../worktree/workspace.ts";
 
 export { discardWorktree } from "../worktree/create/create.ts";
 
-/** Prepares the session's folder for its agent. The setup command has no time limit, but `kill` ends it. */
-export async function openWorkspace(journal: Journal, spec: HostSpec, context: ProgramContext): Promise<void> {
+/**
+ * Prepares the session's folder for its agent. The setup command has no time limit, but `kill` ends it. `confine` is
+ * called for a session whose commands are confined.
+ */
+export async function openWorkspace(
+  journal: Journal,
+  spec: HostSpec,
+  context: ProgramContext,
+  confine: () => Promise<void>,
+): Promise<void> {
   const { paths, view: { session: { worktree, dir } } } = journal;
   const git = { env: context.env };
   if (!worktree) {
     await waitForOwnerSave(journal);
-    return journal.record(...await takeStartSnapshot(paths, dir, git));
+    journal.record(...await takeStartSnapshot(paths, dir, git));
+    return spec.confinement && await confine();
   }
 
   const making = spec.resumes
@@ -35,13 +45,29 @@ export async function openWorkspace(journal: Journal, spec: HostSpec, context: P
   for (const { path, reason } of failedSubmodules) {
     journal.record({ type: "session.error", message: `The submodule ${path} is empty: ${reason}`, fatal: false });
   }
-  const { setup } = spec;
-  if (fresh && setup) await runAndRecordSetup(worktree, () => runSetup(setup, worktree, context), git);
+  const { setup, confinement, resumes } = spec;
+  const setUp = async (shell: string): Promise<void> => {
+    if (fresh && setup) await runAndRecordSetup(worktree, () => runSetup([shell, setup], worktree, context), git);
+  };
+  // The setup command runs the project's scripts. Those are the user's own only until an agent has worked on them.
+  if (!confinement || !resumes && !worktree.start) {
+    await setUp("/bin/sh");
+    return confinement && await confine();
+  }
+  await confine();
+  // It may need what only exists outside, and the agent can do without or ask.
+  await setUp(shellFor(context.env)).catch((error) =>
+    journal.record({ type: "session.error", message: messageOf(error), fatal: false })
+  );
 }
 
-async function runSetup(line: string, { path, repo }: Worktree, context: ProgramContext): Promise<void> {
+async function runSetup(
+  [shell, line]: [string, string],
+  { path, repo }: Worktree,
+  context: ProgramContext,
+): Promise<void> {
   const env = { ...context.env, PWD: path, CODEMONKEY_CHECKOUT: repo };
-  const setup = spawn({ ...context, command: ["/bin/sh"], dir: path }, ["-c", line], { env });
+  const setup = spawn({ ...context, command: [shell], dir: path }, ["-c", line], { env });
   const exit = await setup.exited;
   if (exit.exitCode !== 0) throw failure("failed", "setupFailed", describeExit(exit), await setup.lastOutput());
 }

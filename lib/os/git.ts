@@ -36,7 +36,7 @@ export interface RunOptions {
   /** Extra variables, which are added after `env` has been filtered. */
   variables?: Record<string, string>;
   settings?: string[];
-  input?: Uint8Array;
+  input?: Uint8Array | ReadableStream<Uint8Array>;
   /** Git is stopped once it has printed more than this. */
   maxBytes?: number;
   timeoutMs?: number;
@@ -181,9 +181,9 @@ async function readUpTo(stream: ReadableStream<Uint8Array>, limit: number, then:
   return Buffer.concat(chunks);
 }
 
-async function writeInput(stdin: WritableStream<Uint8Array>, input: Uint8Array): Promise<void> {
+async function writeInput(stdin: WritableStream<Uint8Array>, input: NonNullable<RunOptions["input"]>): Promise<void> {
   try {
-    await ReadableStream.from([input]).pipeTo(stdin);
+    await (input instanceof ReadableStream ? input : ReadableStream.from([input])).pipeTo(stdin);
   } catch (error) {
     // A broken pipe means that git exited before it had read all its input. Its exit code says why.
     if (!(error instanceof Deno.errors.BrokenPipe)) throw error;

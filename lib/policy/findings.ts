@@ -14,6 +14,16 @@ const CREDENTIAL_FILES = ["http.token", "config.json"];
 const CHANGES_LATER_COMMANDS =
   /\/(-[^/]*|HEAD|\.husky|\.yarnrc(\.yml)?|\.pnpmfile\.cjs|\.mvn|\.bundle|\.poetry|composer\.json|rust-toolchain(\.toml)?)(\/|$)/i;
 
+/** What these rules describe cannot be done in the box at all. */
+const NEEDS_OUTSIDE: DangerRule[] = [
+  "privilege",
+  "publish",
+  "startup-files",
+  "format-disk",
+  "shutdown",
+  "self-approval",
+];
+
 /** One part of an action. Each part must be allowed separately. */
 export interface ActionPart {
   kind: Action["kind"];
@@ -25,6 +35,8 @@ export interface ActionPart {
   askReason: Reason | null;
   /** The part does nothing but change ordinary files inside the workspace. */
   editsWorkspace?: boolean;
+  /** In a confined session: the command may be on a line that runs outside without a person's approval. */
+  mayLeave?: boolean;
 }
 
 /** Shortens text from the agent so that a reason fits on one line. */
@@ -38,6 +50,14 @@ export class Findings {
   readonly disk = new Disk(this.budget);
   readonly parts: ActionPart[] = [];
   danger: { rule: string; reason: Reason } | null = null;
+  /** The danger that confinement does not remove: a deny rule, or a fork bomb. */
+  dangerInBox: Findings["danger"] = null;
+  /** Set if a computed word may turn out to match a deny rule. */
+  mayBeDenied: Reason | null = null;
+  /** Set if a command in a confined session names a secret in the tree. */
+  secretReason: Reason | null = null;
+  /** How many things have been found that can only be done outside confinement. */
+  exitCount = 0;
   /** Why danger cannot be ruled out. If this is set, only a person can approve the action. */
   unknownReason: Reason | null = null;
   /** Set once a git command has been cut short. From then on, git's answers may have missed a secret. */
@@ -76,12 +96,43 @@ export class Findings {
   }
 
   flagDanger(rule: DangerRule | null | undefined): void {
-    if (rule) this.danger ??= { rule, reason: { key: DANGER_RULES[rule], args: [] } };
+    if (!rule) return;
+    const danger: Findings["danger"] = { rule, reason: { key: DANGER_RULES[rule], args: [] } };
+    this.danger ??= danger;
+    if (rule === "fork-bomb") this.dangerInBox ??= danger;
+    if (NEEDS_OUTSIDE.includes(rule)) this.exitCount++;
   }
 
   checkDenyRules(matches: (pattern: string) => boolean): void {
     const rule = this.context.deny.find(matches);
-    if (rule !== undefined) this.danger ??= { rule, reason: { key: "denied", args: [rule] } };
+    if (rule === undefined) return;
+    this.dangerInBox ??= { rule, reason: { key: "denied", args: [rule] } };
+    this.danger ??= this.dangerInBox;
+  }
+
+  /** Whether a confined command cannot write to this real path. */
+  isOutsideBox(real: string): boolean {
+    const { tmp, writable, guarded, tree } = this.context.confinement!;
+    if (real.includes("\0") || isWithin(real, tmp) || this.protectedPaths.isHarmlessDevice(real)) return false;
+    if (isWithin(real, tree)) {
+      const rule = this.protectedPaths.ruleFor(real);
+      return rule === "agent-settings" || rule === "codemonkey-files" || guarded.some((path) => isWithin(real, path));
+    }
+    if (writable.some((folder) => isWithin(real, folder))) return false;
+    // On Linux the box has a /tmp of its own, but a folder that exists in the real one is meant as that.
+    const [, top] = Deno.build.os === "linux" && /^((?:\/var)?\/tmp(?:$|\/[^/]+))/.exec(real) || [];
+    return top === undefined || !top.endsWith("/tmp") && this.disk.isFolder(top);
+  }
+
+  /** Notes, in a confined session, that a command changes a path. */
+  noteWrite(path: string): void {
+    const { confinement } = this.context;
+    if (!confinement) return;
+    const real = this.disk.realPath(path);
+    if (this.isOutsideBox(real)) this.exitCount++;
+    else if (isWithin(real, confinement.tree) && isSecretFile(real.slice(confinement.tree.length))) {
+      this.secretReason ??= { key: "writes", args: [shorten(real)] };
+    }
   }
 
   markComputed(subject: string): void {
@@ -155,15 +206,24 @@ export class Findings {
   }
 
   /** Runs git and returns its output, or null if it fails. */
-  git(dir: string, args: string[], input = ""): string | null {
-    const key = JSON.stringify([dir, args, input]);
-    if (!this.#gitOutputs.has(key)) this.#gitOutputs.set(key, this.#runGit(dir, args, input));
+  git(
+    dir: string,
+    args: string[],
+    input = "",
+    env = this.context.confinement?.gitEnv ?? this.context.env,
+  ): string | null {
+    const key = JSON.stringify([dir, args, input, env.PATH]);
+    if (!this.#gitOutputs.has(key)) this.#gitOutputs.set(key, this.#runGit(dir, args, input, env));
     return this.#gitOutputs.get(key)!;
   }
 
-  #runGit(dir: string, args: string[], input: string): string | null {
+  /** Like `git`, but never confined, so it sees what a command outside would. Use it only to read config and refs. */
+  realGit(dir: string, args: string[]): string | null {
+    return this.git(dir, args, "", this.context.env);
+  }
+
+  #runGit(dir: string, args: string[], input: string, env: Record<string, string>): string | null {
     if (this.gitIncompleteReason) return null;
-    const { env } = this.context;
     const began = performance.now();
     const { code, stdout, cut } = tryGitSync(dir, args, {
       env,

@@ -2,6 +2,7 @@ import type { Action } from "../core/session/session.ts";
 import { wordList, wordTable } from "../core/text/word_lists.ts";
 import type { Grant } from "../protocol/approvals.ts";
 import { isSecretFile } from "../secrets/files.ts";
+import { leavesBox, reasonToShowExit } from "./confinement.ts";
 import type { ActionPart } from "./findings.ts";
 import { findAllowMatch, grantPath } from "./grant_matching.ts";
 import { inspect } from "./inspect.ts";
@@ -69,10 +70,12 @@ function patternFor({ kind, words }: ActionPart, workspace: string): string {
 
 /**
  * Returns the narrow grants that would allow this action from now on. There are none for an action that is dangerous or
- * not understood, or that the agent's own settings ask about.
+ * not understood, or that the agent's own settings ask about, or that only a person can let out of confinement.
  */
 export function suggestGrants(action: Action, context: PolicyContext, { readsAsk = false } = {}): Grant[] {
-  const { danger, unknownReason, parts } = inspect(action, context);
+  const findings = inspect(action, context);
+  const { danger, unknownReason, parts } = findings;
+  if (context.confinement && leavesBox(action, findings) && reasonToShowExit(action, findings)) return [];
   if (danger || unknownReason || action.ownRule?.decision === "ask") return [];
   const grants = parts.filter((part) => (part.askReason || readsAsk) && !findAllowMatch(part, context))
     .map((part) => ({ kind: part.kind, pattern: patternFor(part, context.workspace) }));

@@ -62,13 +62,17 @@ function inspectByName(kind: "fetch" | "tool", name: string, findings: Findings)
   findings.parts.push({ kind, words: [name], askReason: { key: "noRule", args: [shorten(name)] } });
 }
 
-function fetch({ command, tool }: Action, findings: Findings): void {
+function fetch({ command, tool, address }: Action, findings: Findings): void {
   if (!command) findings.unknownReason = { key: "unspecified", args: [] };
   else {
     // A web search has a query and no origin, so the tool's name is used instead. A URL whose scheme has no origin is
     // used in full.
     const url = /\s/.test(command.trim()) && !command.includes("://") ? null : URL.parse(command);
     inspectByName("fetch", url === null ? tool : url.origin === "null" ? url.href : url.origin, findings);
+    // A grant for a name must not cover it once it leads to a private address.
+    if (address && url && !url.hostname.includes(address)) {
+      findings.parts.at(-1)!.words = [`${url.origin} at ${address}`];
+    }
   }
 }
 

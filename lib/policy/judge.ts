@@ -2,16 +2,24 @@
 // the action into parts (`inspect.ts`), with the help of `shell/`, `programs/` and `search/` for commands and searches,
 // and then checks each part against the user's rules and grants.
 import type { Action } from "../core/session/session.ts";
-import { shorten } from "./findings.ts";
+import { judgeUnderConfinement } from "./confinement.ts";
+import { type Findings, shorten } from "./findings.ts";
 import { type AllowMatch, findAllowMatch } from "./grant_matching.ts";
 import { inspect } from "./inspect.ts";
 import type { Judgement, PolicyContext, Reason } from "./types.ts";
 
 /**
  * Judges an action that an agent wants to take. It never throws. With `readsAsk`, even a read needs a rule or a grant.
+ * With `isAuto`, what stays within the session's confinement needs neither.
  */
-export function judge(action: Action, context: PolicyContext, { readsAsk = false } = {}): Judgement {
-  const { danger, unknownReason, parts } = inspect(action, context);
+export function judge(action: Action, context: PolicyContext, { readsAsk = false, isAuto = false } = {}): Judgement {
+  const findings = inspect(action, context);
+  const usual = judgeFindings(action, findings, readsAsk);
+  return context.confinement ? judgeUnderConfinement(usual, action, findings, isAuto) : usual;
+}
+
+function judgeFindings(action: Action, findings: Findings, readsAsk: boolean): Judgement {
+  const { danger, unknownReason, parts, context } = findings;
   const needed = parts.filter(({ askReason }) => askReason || readsAsk);
   const matches = danger || unknownReason ? [] : needed.map((part) => findAllowMatch(part, context));
   const editsWorkspace = matches.includes(null) && needed.every((part, at) => matches[at] || part.editsWorkspace);

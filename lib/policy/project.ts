@@ -8,7 +8,7 @@ import { EVERY_PROJECT, type Grant } from "../protocol/approvals.ts";
 import { readGrants } from "../store/grants.ts";
 import type { Home } from "../store/home.ts";
 import { projectRoot } from "../worktree/project_root.ts";
-import type { Judgement, PolicyContext } from "./types.ts";
+import type { ConfinementFacts, Judgement, PolicyContext } from "./types.ts";
 
 export interface Project {
   /** The path under which grants are stored. All worktrees and subfolders of a repository share it. */
@@ -38,6 +38,7 @@ export interface PolicyLocation {
   workspace: string;
   env: Record<string, string>;
   agent?: string;
+  confinement?: ConfinementFacts;
 }
 
 type Rules = Pick<PolicyContext, "allow" | "deny">;
@@ -45,7 +46,7 @@ type Rules = Pick<PolicyContext, "allow" | "deny">;
 /** Builds the context for judging actions. If `rules` is null, only the built-in rules apply and grants are ignored. */
 export function policyContextOf(
   home: Home,
-  { project, workspace, env, agent }: PolicyLocation,
+  { project, workspace, env, agent, confinement }: PolicyLocation,
   rules: Rules | null,
 ): PolicyContext {
   const grants = (rules ? readGrants(home.grants) : []).flatMap(
@@ -68,7 +69,18 @@ export function policyContextOf(
     allow: rules?.allow ?? [],
     deny: rules?.deny ?? [],
     grants,
+    confinement,
   };
+}
+
+/** Returns how `judge` is to be called in a permission mode. */
+export function judgeOptionsFor(mode: PermissionMode): { readsAsk: boolean; isAuto: boolean } {
+  return { readsAsk: mode === "ask", isAuto: mode === "auto" };
+}
+
+/** Describes the confinement that a session would have in `tree`, for judging a command without running it. */
+export function imaginedConfinement(tree: string): ConfinementFacts {
+  return { tree, tmp: "/tmp/cm_000000000000", writable: [tree], guarded: [] };
 }
 
 /** Returns whether the action can be approved without a person. No mode, rule, grant or timeout overrides this. */

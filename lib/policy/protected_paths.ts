@@ -98,6 +98,10 @@ export class ProtectedPaths {
     return this.otherCheckouts.contains(real) ? "other-checkout" : null;
   }
 
+  isHarmlessDevice(path: string): boolean {
+    return HARMLESS_DEVICE.test(path);
+  }
+
   /** Whether a real path is among the notes or the task output of this agent, or of any. Those are not settings. */
   isWorkingFile(real: string, agent?: string): boolean {
     return KNOWN_AGENTS.filter(({ name }) => name === (agent ?? name))

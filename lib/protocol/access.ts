@@ -9,7 +9,14 @@ export type Caller =
   /** The daemon, which acts for a person in a chat, or forwards a call that it has already checked. */
   | { kind: "daemon" }
   /** A process inside a session. It runs under the user's account, but must not be treated as the user. */
-  | { kind: "session"; id: string; permissionMode: PermissionMode; allow?: string[]; isHost: boolean }
+  | {
+    kind: "session";
+    id: string;
+    permissionMode: PermissionMode;
+    allow?: string[];
+    allowHosts?: string[];
+    isHost: boolean;
+  }
   /** A program that CodeMonkey runs outside any session, such as a git hook during a merge. */
   | { kind: "helper" };
 
@@ -64,7 +71,12 @@ export function actorFor(caller: Caller, claimed: Actor): Actor {
 }
 
 /** Returns whether the session was given an `--allow` rule that the caller's own session lacks. */
-export function hasRulesBeyond({ allow = [] }: Session, caller: Caller): boolean {
+export function hasRulesBeyond({ allow = [], allowHosts }: Session, caller: Caller): boolean {
+  if (
+    allowHosts?.length && (caller.kind !== "session" || allowHosts.some((host) => !caller.allowHosts?.includes(host)))
+  ) {
+    return true;
+  }
   return allow.some((pattern) => caller.kind !== "session" || !caller.allow?.includes(pattern));
 }
 

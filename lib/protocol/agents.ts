@@ -18,6 +18,8 @@ export const CAPABILITIES = [
   "resume",
   /** The agent accepts slash commands even without a terminal. */
   "commands",
+  /** The agent's commands can be confined, which `--auto` needs. */
+  "auto",
   /** The mode has been run against the real program. */
   "verified",
 ] as const;

@@ -3,7 +3,7 @@
 import type { Resolution } from "../core/session/events.ts";
 import type { Job, JobSpec } from "../core/session/job.ts";
 import type { PermissionMode } from "../core/session/permission_mode.ts";
-import type { Actor, Attachment } from "../core/session/session.ts";
+import type { Actor, Attachment, DevServer } from "../core/session/session.ts";
 import type { View } from "../core/session/view.ts";
 import type { Frame, Viewport } from "../core/terminal/frame.ts";
 import type { ToolName } from "../core/tool_names.ts";
@@ -121,6 +121,8 @@ export interface HostApi {
   goesOn: Signature<{ after: string }, boolean>;
   /** Returns the secrets in the session's environment, for the bots to mask. */
   secrets: Signature<NoParams, string[]>;
+  /** Returns the servers that confined commands run, and makes them reachable from the machine's loopback. */
+  servers: Signature<NoParams, DevServer[]>;
   /** A call from a helper that the adapter installed in the agent. */
   hook: Signature<HookCall, HookResult>;
 }
@@ -151,5 +153,6 @@ export const HOST_ACCESS: {
   mcpServing: ["agent"],
   goesOn: ["anyone"],
   secrets: ["daemon"],
+  servers: ["daemon"],
   hook: ["own-session"],
 };

@@ -48,6 +48,13 @@ export const sessionOptions = {
   sandbox: v.optional(v.picklist(["none", "worktree"])),
   permissionMode: v.optional(permissionMode),
   allow: v.optional(v.pipe(v.array(text), v.description("Command patterns to approve in this session or run"))),
+  allowHosts: v.optional(v.pipe(v.array(text), v.description("Hosts that confined commands may connect to"))),
+  usesBash: v.optional(
+    v.pipe(
+      v.literal(true),
+      v.description("The agent in line runs commands with the bash on its PATH, or ACP terminals"),
+    ),
+  ),
   mode: v.optional(v.picklist(MODES)),
   name: v.optional(text),
   model: v.optional(text),

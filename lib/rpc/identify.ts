@@ -42,11 +42,11 @@ export async function identifyProcess(home: Home, pid: number | null, own?: Sess
   const service = ancestors.find(({ serviceMark }) => serviceMark === home.dir);
   const marks = [self, ...ancestors].flatMap(({ sessionMark }) => sessionMark ?? []).filter((id) => hasHost(home, id));
   if (!service && !marks.length) return { kind: "person" };
-  for (const { id, permissionMode, allow, hostPid } of liveSessions(home, marks, own)) {
+  for (const { id, permissionMode, allow, allowHosts, hostPid } of liveSessions(home, marks, own)) {
     const isMember = service
       ? hostPid === service.pid || (await ancestryOf(hostPid))[0]?.parent === service.pid
       : marks.includes(id);
-    if (isMember) return { kind: "session", id, permissionMode, allow, isHost: hostPid === pid };
+    if (isMember) return { kind: "session", id, permissionMode, allow, allowHosts, isHost: hostPid === pid };
   }
   return { kind: "helper" };
 }

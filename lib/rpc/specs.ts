@@ -4,6 +4,7 @@ import type { AgentDefinition } from "../../adapters/registry.ts";
 import type { PermissionMode } from "../core/session/permission_mode.ts";
 import type { Actor, LaunchSpec, SessionOrigin } from "../core/session/session.ts";
 import type { WatchdogLimits } from "../core/session/stall.ts";
+import type { Worktree } from "../core/session/worktree.ts";
 import type { Conversation } from "../protocol/agents.ts";
 
 /**
@@ -33,6 +34,17 @@ export interface RunSettings {
   outputInodes?: number[];
 }
 
+/** How a session's commands are confined. The lists are those of the config's `confine`. */
+export interface ConfinementSpec {
+  /** The worktree that the session works in. A child session's may be its parent's. */
+  worktree: Worktree;
+  read: string[];
+  write: string[];
+  env: string[];
+  /** These include the session's own. */
+  hosts: string[];
+}
+
 /** What a new host reads on stdin. */
 export interface HostSpec extends ProgramSpec {
   /** Null if the session already exists and is being resumed. */
@@ -40,6 +52,8 @@ export interface HostSpec extends ProgramSpec {
   resumes: boolean;
   /** The permission mode that a person chose for a session that is being resumed. */
   permissionMode?: PermissionMode;
+  /** Absent if the session's commands are not confined. */
+  confinement?: ConfinementSpec;
   /** The shell command that prepares a new worktree. */
   setup: string | null;
   umask: number;

@@ -57,9 +57,12 @@ export class Journal {
   }
 
   /** Opens an ended session's log for a new host. */
-  static resume(paths: SessionPaths): Journal {
+  static resume(paths: SessionPaths, { confined }: { confined?: boolean } = {}): Journal {
     const journal = new Journal(paths, loadView(paths)!);
-    journal.record({ type: "session.resumed", hostPid: Deno.pid }, { type: "session.state", state: "starting" });
+    journal.record({ type: "session.resumed", hostPid: Deno.pid, confined }, {
+      type: "session.state",
+      state: "starting",
+    });
     journal.assertWritable();
     return journal;
   }

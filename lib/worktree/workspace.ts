@@ -17,6 +17,7 @@ import { withFolderLock } from "./git/folder_lock.ts";
 import { withObjectStore } from "./git/object_store.ts";
 import { commitAt, tipOf } from "./git/refs.ts";
 import { hasRepository, repositoryOptions, sessionCheckoutOf } from "./git/repository.ts";
+import { markSubmodulesUnchanged } from "./git/scratch_index.ts";
 import { homeOf, sessionsWorkingIn } from "./save/in_use.ts";
 import { saveWorktree } from "./save/save.ts";
 import type { Diff, GitOptions, Snapshot, Worktree } from "./types.ts";
@@ -91,7 +92,7 @@ export async function takeStartSnapshot(paths: SessionPaths, dir: string, option
  */
 export async function closeWorkspace(
   paths: SessionPaths,
-  { id, worktree, dir }: Session,
+  { id, worktree, dir, confined }: Session,
   { env }: GitOptions,
 ): Promise<EventBody[]> {
   // Git is marked as a process of the session. It outlives a host or daemon that is killed, and must not still be
@@ -107,6 +108,10 @@ export async function closeWorkspace(
       { keptDir: paths.ignored, users: () => sessionsWorkingIn(home, id) },
       options,
     );
+    // The save has given the worktree a new index.
+    if (confined && saved.status === "left-in-place" && await sessionCheckoutOf(worktree, options)) {
+      await markSubmodulesUnchanged(worktree.path, options);
+    }
     return [{ type: "worktree.saved", saved }];
   } catch (error) {
     const left = { reason: "git-refused" as const, paths: [], detail: messageOf(error) };

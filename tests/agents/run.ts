@@ -25,7 +25,10 @@ const OLDEST_CODEX = "0.157.0";
 const NODE = 22;
 /** The real agents nearly keep a core busy, and with more at once their terminals are too slow for the timing of keys. */
 const JOBS_PER_CORE = 1.5;
+const AS_ORDINARY_USER = ["unshare", "--user", "--map-user=1000", "--map-group=1000"];
 const PROGRAMS = {
+  bwrap: "bubblewrap",
+  curl: "curl",
   unshare: "util-linux",
   ip: "iproute2",
   rg: "ripgrep",
@@ -90,7 +93,8 @@ const inside = {
 };
 const files = Deno.args.some((arg) => arg.endsWith(".ts")) ? [] : ["tests/agents"];
 const passed = await runTestFiles(["--cached-only", ...Deno.args, ...files], JOBS_PER_CORE, (command) => {
-  const [program, ...args] = confined(command, { offline: true });
+  const asUser = command.at(-1).endsWith("_as_user_test.ts") ? AS_ORDINARY_USER : [];
+  const [program, ...args] = confined([...asUser, ...command], { offline: true });
   return new Deno.Command(which(program, searched, ROOT), {
     args,
     cwd: ROOT,

@@ -2,17 +2,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { withMcpAgent } from "../mcp/fixture.ts";
 import { descendantsOf, parentOf } from "../support/processes.ts";
 import { Sandbox } from "../support/sandbox.ts";
-import { tmuxIn } from "./measure.ts";
+import { pssMegabytes, SETTLE_MS, sum, tmuxIn } from "./measure.ts";
 
 const SESSIONS = 100;
 const SERVERS = 10;
-/** V8 collects garbage a few times in the first 40 s, and then never again. */
-const SETTLE_MS = 60_000;
 const WINDOW_MS = 10_000;
 
-const sum = (values) => values.reduce((a, b) => a + b, 0);
-const pssMegabytes = (pid) =>
-  Number(/^Pss: +(\d+)/m.exec(Deno.readTextFileSync(`/proc/${pid}/smaps_rollup`))[1]) * 1024 / 1e6;
 const cpuMilliseconds = (pid) =>
   sum(
     [...Deno.readDirSync(`/proc/${pid}/task`)].map(({ name }) =>

@@ -1,5 +1,12 @@
 import assert from "node:assert/strict";
 
+/** V8 collects garbage a few times in the first 40 s, and then never again. */
+export const SETTLE_MS = 60_000;
+
+export const sum = (values) => values.reduce((a, b) => a + b, 0);
+export const pssMegabytes = (pid) =>
+  Number(/^Pss: +(\d+)/m.exec(Deno.readTextFileSync(`/proc/${pid}/smaps_rollup`))[1]) * 1024 / 1e6;
+
 export function quantile(values: number[], share: number) {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length * share)];
 }

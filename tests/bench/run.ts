@@ -1,9 +1,11 @@
-// Measures the packed file beside its peers, in turn, and prints medians and ratios. It needs Linux, tmux, GNU time and npm.
+// Measures the packed file beside its peers, in turn, and prints medians and ratios. It needs Linux, tmux, GNU time, npm
+// and bubblewrap.
 // Names on the command line pick the measurements: `deno task bench commands idle`.
 // `deno task bench policy FILE` measures something else: how many of a file's commands need a person.
 import { cpus, totalmem } from "node:os";
 import { resolve } from "node:path";
 import { commands } from "./commands.ts";
+import { confinement } from "./confinement.ts";
 import { echo } from "./echo.ts";
 import { exec } from "./exec.ts";
 import { flood } from "./flood.ts";
@@ -11,7 +13,7 @@ import { idle, mcp } from "./idle.ts";
 import { policy } from "./policy.ts";
 import { events, sessions } from "./scale.ts";
 
-const BENCHES = { flood, echo, commands, exec, idle, mcp, sessions, events };
+const BENCHES = { flood, echo, commands, exec, confinement, idle, mcp, sessions, events };
 
 if (Deno.args[0] === "policy") {
   try {

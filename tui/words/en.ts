@@ -121,7 +121,11 @@ export const consoleEn = {
   tooSmall: "The window is too small.",
   stillRunning: (count: number) => `Sessions that keep running: ${count}. Run "codemonkey" to come back.`,
   demo: {
-    prompts: { edit: "The greeting has a typo. Fix it.", danger: "Clean up this project." },
+    prompts: {
+      edit: "The greeting has a typo. Fix it.",
+      danger: "Clean up this project.",
+      auto: "Build it and ship it.",
+    },
     intro: "I am a scripted agent, not a model. My project is a temporary folder, but the approvals are real.",
     editPlan: "Found it: “Helo”. I will also make the name optional.",
     edited: "Fixed. Press d to see the diff, or Tab to go to the next session that needs you.",
@@ -132,6 +136,11 @@ export const consoleEn = {
     refused: "Understood: I left everything as it was. Press i and say “again” to have me ask once more.",
     listed: "That only reads, so the policy allowed it without asking you.",
     menu: "I only follow a script. Say “edit”, “clean” or “list” to see each kind of request.",
+    autoPlan: "This session runs with --auto. My commands are confined to my own tree, so even rm -rf does not ask.",
+    autoEscape: "Built and committed. Now a script, which tries to write outside my tree.",
+    autoBlocked: "The operating system stopped it. A push has to run outside too, so for that I ask you.",
+    pushed: "Pushed to the demo's own temporary remote. That was the only thing you had to answer.",
+    noAuto: 'The demo of --auto could not start. "codemonkey doctor" checks whether this machine can confine commands.',
     over: 'The demo is over, and its project is removed. Start a real agent with "codemonkey start <agent>".',
   },
 };

@@ -119,7 +119,7 @@ export const consoleZh: ConsoleWords = {
   tooSmall: "窗口太小。",
   stillRunning: (count) => `仍有 ${count} 个会话在运行。运行“codemonkey”即可回来。`,
   demo: {
-    prompts: { edit: "问候语里有个拼写错误，请修改。", danger: "清理一下这个项目。" },
+    prompts: { edit: "问候语里有个拼写错误，请修改。", danger: "清理一下这个项目。", auto: "构建并发布。" },
     intro: "我是按脚本行事的演示智能体，不是模型。我的项目是一个临时目录，但审批是真实的。",
     editPlan: "找到了：“Helo”。我顺便把名字改成可选参数。",
     edited: "改好了。按 d 查看改动，或按 Tab 跳到下一个需要你的会话。",
@@ -130,6 +130,11 @@ export const consoleZh: ConsoleWords = {
     refused: "明白，一切保持原样。按 i 并说“再来”，我会再问一次。",
     listed: "这只是读取，所以策略直接放行，没有打扰你。",
     menu: "我只会照脚本行事。说“修改”“清理”或“列出”，可以看到各种请求。",
+    autoPlan: "这个会话使用 --auto。我的命令被限制在自己的工作树里，所以连 rm -rf 也不用问。",
+    autoEscape: "已构建并提交。接下来是一个脚本，它想写到我的工作树之外。",
+    autoBlocked: "操作系统拦下了它。推送同样必须在隔离之外运行，所以要问你。",
+    pushed: "已推送到演示自己的临时远程仓库。你只回答了这一次。",
+    noAuto: "--auto 的演示未能启动。“codemonkey doctor”可以检查这台机器能否隔离命令。",
     over: "演示结束，临时项目已删除。用“codemonkey start <agent>”启动真正的智能体。",
   },
 };

@@ -90,6 +90,7 @@ export async function startServerWithApprovals(
   }));
 
   const hasHook = hooks.some(isOurs);
+  if (!hasHook && context.confinement) throw failure("config", "cannotForceAsking", "codex", "hooks");
   if (!hasHook) {
     const message = "codex's managed settings turn hooks off, so commands that its rules allow run without a request";
     report({ type: "session.error", message, fatal: false });
@@ -101,7 +102,12 @@ export async function startServerWithApprovals(
   // When its sandbox stops an approved command halfway, codex reruns the whole command outside it without asking. So
   // the sandbox protects nothing here, and repeats side effects. It stays on only if our hook is not available to catch
   // what codex does not ask about.
-  const sandbox = configChoosesSandbox ? undefined : hasHook ? "danger-full-access" : "workspace-write";
+  // The launcher cannot reach its host from inside that sandbox.
+  const sandbox = configChoosesSandbox && !context.confinement
+    ? undefined
+    : hasHook
+    ? "danger-full-access"
+    : "workspace-write";
   return { server, asking: { hasHook, hookStates, kept, sandbox } };
 }
 

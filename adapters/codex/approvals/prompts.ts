@@ -1,9 +1,12 @@
 // Translates codex's requests into actions and questions, each with the responses that answer it.
 import { type Action, BLANK_ACTION, type Question } from "../../../lib/core/session/session.ts";
+import type { AgentConfinement } from "../../contract.ts";
 import { fieldsOf } from "../../fields.ts";
 import { diffOf, pathsOf } from "../server/changes.ts";
 import type { Change, Field, Request, RequestParams } from "../server/messages.ts";
 import { unwrapShellLine } from "./shell_line.ts";
+
+const NOT_CONFINABLE = "This cannot run confined. Use the default shell, and give apply_patch a call of its own.";
 
 export interface ApprovalPrompt {
   action: Action;
@@ -24,6 +27,7 @@ export type Prompt = ApprovalPrompt | QuestionPrompt;
 
 export interface PromptContext {
   dir: string;
+  confinement?: AgentConfinement | null;
   /** Looks up a patch's changes. A request about a patch carries only the id of the item that announced it. */
   changesOf(threadId: string, itemId: string): Change[];
   currentText(path: string): string | null;
@@ -32,7 +36,7 @@ export interface PromptContext {
 export function promptOf({ method, params }: Request, context: PromptContext): Prompt {
   switch (method) {
     case "item/commandExecution/requestApproval": {
-      const action = commandAction(params);
+      const action = commandAction(params, context);
       return approvalPromptFor(action, [`${action.kind} ${action.command}`]);
     }
     case "item/fileChange/requestApproval": {
@@ -54,7 +58,10 @@ export function promptOf({ method, params }: Request, context: PromptContext): P
   }
 }
 
-function commandAction(params: RequestParams<"item/commandExecution/requestApproval">): Action {
+function commandAction(
+  params: RequestParams<"item/commandExecution/requestApproval">,
+  { confinement }: PromptContext,
+): Action {
   const { kind, command, cwd = null, reason = null, networkApprovalContext: network } = params;
   if (network) {
     return { ...BLANK_ACTION, kind: "fetch", tool: "network", command: `${network.protocol}://${network.host}` };
@@ -64,12 +71,15 @@ function commandAction(params: RequestParams<"item/commandExecution/requestAppro
   }
   const isPlain = kind === "command" && params.environmentId === "local" && !params.additionalPermissions;
   const incompleteFlag = isPlain ? {} : { incomplete: true } as const;
+  const line = unwrapShellLine(command);
+  const launched = confinement?.withoutLauncher(line);
   return {
     ...BLANK_ACTION,
     kind: "command",
     tool: "exec_command",
-    command: unwrapShellLine(command),
+    command: launched ?? line,
     cwd,
+    ...launched === null && { refusal: { by: "confinement", reason: NOT_CONFINABLE } },
     ...incompleteFlag,
   };
 }

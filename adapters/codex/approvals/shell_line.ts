@@ -8,6 +8,7 @@ import { shellQuote } from "../../../lib/core/text/escape.ts";
 export const NO_OP = ":; ";
 
 const WRONG_FOLDER_MESSAGE = "Not run. Leave workdir out, and begin the command with cd.";
+const LAUNCHER_PREFIX = /^exec '?\/[^;$`\n]*\/confined\/scripts\/bin\/bash'? --ticket \w+; /;
 const FOLDER_GUARD_PREFIX = /^test \. -ef (.+?) \|\| echo '[^']*'; test \. -ef \1 \|\| exit 1; /s;
 
 /**
@@ -25,10 +26,11 @@ const SHELL_WRAPPER = /^\/(?:usr\/(?:local\/)?|opt\/homebrew\/)?bin\/(?:ba|da|z)
 const WORD_PART = /'([^']*)'|"((?:[^"\\$`]|\\.)*)"|([\w@%+=:,./-]+|\\')/gsy;
 
 /**
- * Removes the folder guard from an approved command, for display only. The result must never be judged, because the
- * model could write a guard of its own.
+ * Removes the folder guard or the launcher from a command, for display only. The result must never be judged, because
+ * the model could write such a prefix itself.
  */
-export function withoutFolderGuard(line: string): string {
+export function withoutOwnPrefix(line: string): string {
+  if (LAUNCHER_PREFIX.test(line)) return line.replace(LAUNCHER_PREFIX, "");
   const [guard, dir] = FOLDER_GUARD_PREFIX.exec(line) ?? [];
   return guard && /^('[^']*'|[\w/.-]+)$/.test(dir!) ? line.slice(guard.length) : line;
 }

@@ -65,10 +65,12 @@ export class ToolHook extends PendingHookCalls {
   #options: ToolHookOptions;
   #whyForbidden: (line: string) => Promise<string | null>;
   #hookGetsCwd: boolean;
+  #confinement: LaunchContext["confinement"];
 
   constructor(context: LaunchContext, { layers, version }: Server, options: ToolHookOptions) {
     super(context.report, BLOCK_EXIT_CODE);
     this.#options = options;
+    this.#confinement = context.confinement;
     this.#whyForbidden = projectRuleChecker(context, layers);
     this.#hookGetsCwd = !isOlder(version, FIRST_VERSION_WITH_HOOK_CWD);
   }
@@ -88,7 +90,12 @@ export class ToolHook extends PendingHookCalls {
       if (reason) return { exitCode: BLOCK_EXIT_CODE, stderr: reason };
       signal.throwIfAborted();
       if (!neverAsks && !asksForCommandsAndEdits) {
-        return PATCH_COMMAND.test(command) ? HOOK_ALLOW : replaceCommand(noOp + command);
+        if (PATCH_COMMAND.test(command)) return HOOK_ALLOW;
+        return replaceCommand(this.#confinement?.withLauncher(command) ?? noOp + command);
+      }
+      // The model can choose any program as the shell, and only codex's own request would show that.
+      if (this.#confinement) {
+        return { exitCode: BLOCK_EXIT_CODE, stderr: "A review cannot run commands in this session." };
       }
       const answer = await hold({ ...BLANK_ACTION, kind: "command", tool: "exec_command", command, cwd });
       return answer === HOOK_ALLOW && !this.#hookGetsCwd ? replaceCommand(folderGuard(cwd) + command) : answer;

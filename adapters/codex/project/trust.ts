@@ -9,7 +9,7 @@ export type Trust = "trusted" | "untrusted";
 
 /** Returns null if nothing in the project needs trust, so that codex can follow the user's own config. */
 export async function projectTrustOf(context: LaunchContext): Promise<Trust | null> {
-  if (context.readOnly || context.untrusted.length) return "untrusted";
+  if (context.readOnly || context.confinement || context.untrusted.length) return "untrusted";
   return (await projectConfig(context)).length ? "trusted" : null;
 }
 

@@ -189,7 +189,12 @@ export class Channel {
     if (success) {
       const changesOf = (threadId: string, itemId: string) =>
         threadOf(state, threadId).tools.get(itemId)?.item.changes ?? [];
-      const prompt = promptOf(request, { dir: state.dir, changesOf, currentText });
+      const prompt = promptOf(request, {
+        dir: state.dir,
+        confinement: this.#context.confinement,
+        changesOf,
+        currentText,
+      });
       this.#openRequestIds.add(id);
       if ("itemId" in request.params) this.skippedPermissions.onAsked(request.params.itemId);
       return this.requests.onAsked(id, request.params.threadId, prompt);

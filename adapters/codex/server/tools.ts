@@ -1,7 +1,7 @@
 // Describes codex's items as tool calls and their results.
 import * as v from "valibot";
 import type { ToolKind } from "../../../lib/core/session/events.ts";
-import { unwrapShellLine, withoutFolderGuard } from "../approvals/shell_line.ts";
+import { unwrapShellLine, withoutOwnPrefix } from "../approvals/shell_line.ts";
 import { pathsOf } from "./changes.ts";
 import type { Item } from "./messages.ts";
 
@@ -18,7 +18,7 @@ const McpResult = v.object({ content: v.unknown() });
 export function toolOf(item: Item, dir: string): Tool | null {
   switch (item.type) {
     case "commandExecution":
-      return { tool: "exec_command", kind: "execute", title: withoutFolderGuard(unwrapShellLine(item.command ?? "")) };
+      return { tool: "exec_command", kind: "execute", title: withoutOwnPrefix(unwrapShellLine(item.command ?? "")) };
     case "fileChange":
       return { tool: "apply_patch", kind: "edit", title: pathsOf(item.changes, dir).join(", ") };
     case "mcpToolCall":

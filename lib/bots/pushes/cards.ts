@@ -60,7 +60,9 @@ export function approvalCard(bot: CardContext, request: Request, session: Sessio
   const masked = maskWarning(bot, request);
   // Omit the usual reason if anything was masked. It repeats the command without the quotes that show where a secret
   // ends.
-  const reason = masked && risk === "normal" ? "" : ` · ${fact(reasonText(t, request))}`;
+  const reason = masked && risk === "normal"
+    ? (request.confined === false ? ` · ${t.runsOutside}` : "")
+    : ` · ${fact(reasonText(t, request))}`;
   const facts = [
     `${words.card.risks[risk]}${rule ? ` (${fact(rule)})` : ""}${reason}`,
     ...kind === "tool" ? [`${t.kinds.tool}: ${fact(tool)}`] : [],

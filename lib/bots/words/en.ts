@@ -2,7 +2,7 @@ import type { CommandName } from "../incoming/parse.ts";
 
 const commands: Record<CommandName, [form: string, purpose: string]> = {
   new: [
-    '/new <agent> <dir> [--name N] [--model M] [--mode native|hybrid|pty] [--sandbox none|worktree] [--prompt "…"] [--deny-all|--ask|--approve-reads|--approve-edits|--approve-all]',
+    '/new <agent> <dir> [--name N] [--model M] [--mode native|hybrid|pty] [--sandbox none|worktree] [--prompt "…"] [--deny-all|--ask|--approve-reads|--approve-edits|--auto|--approve-all]',
     "start a session, and select it",
   ],
   use: ["/use <id>", "select a session"],

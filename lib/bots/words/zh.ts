@@ -3,7 +3,7 @@ import type { ChatWords } from "./en.ts";
 export const chatZh: ChatWords = {
   commands: {
     new: [
-      '/new <智能体> <目录> [--name 名称] [--model 模型] [--mode native|hybrid|pty] [--sandbox none|worktree] [--prompt "…"] [--deny-all|--ask|--approve-reads|--approve-edits|--approve-all]',
+      '/new <智能体> <目录> [--name 名称] [--model 模型] [--mode native|hybrid|pty] [--sandbox none|worktree] [--prompt "…"] [--deny-all|--ask|--approve-reads|--approve-edits|--auto|--approve-all]',
       "（/新建）启动会话并选中",
     ],
     use: ["/use <id>", "（/切换）选中会话"],

@@ -85,6 +85,7 @@ export const AGENT_FLAGS = {
 } as const;
 
 export const PERMISSION_FLAGS = {
+  auto: booleanFlag("Work in a worktree, run every command confined, and ask only about what has to leave"),
   approveReads: booleanFlag(
     "Approve reads inside the workspace, and what rules and grants cover (a new session's default)",
   ),
@@ -100,6 +101,7 @@ export const SESSION_FLAGS = {
   sandbox: { kind: "enum", values: ["none", "worktree"], optional: true, brief: "Give it a git worktree of its own" },
   ...PERMISSION_FLAGS,
   allow: { ...option(String, "PATTERN", "Also approve such commands, as in 'npm test *'"), variadic: true },
+  allowHost: { ...option(String, "HOST", "With --auto: let commands connect to this host unasked"), variadic: true },
 } as const;
 
 export const FILE_FLAGS = {

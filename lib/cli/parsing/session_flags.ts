@@ -12,6 +12,7 @@ const MODE_FLAGS = {
   readOnly: "read-only",
   approveReads: "approve-reads",
   approveEdits: "approve-edits",
+  auto: "auto",
   approveAll: "approve-all",
 } as const satisfies Record<string, PermissionMode>;
 
@@ -31,6 +32,7 @@ export type PermissionFlags = Partial<Record<keyof typeof MODE_FLAGS, boolean>>;
 
 export interface SessionFlags extends AgentFlags, PermissionFlags {
   allow?: readonly string[];
+  allowHost?: readonly string[];
   sandbox?: "none" | "worktree";
 }
 
@@ -60,6 +62,7 @@ export function sessionOptions(flags: SessionFlags, agent: string | undefined, a
     dir: absolutePath(flags.dir ?? flags.cwd),
     permissionMode,
     allow: flags.allow?.length ? [...flags.allow] : undefined,
+    allowHosts: flags.allowHost?.length ? [...flags.allowHost] : undefined,
   };
 }
 

@@ -69,7 +69,7 @@ export type Activity =
 
 export type EventBody =
   | ({ type: "session.created"; launch: LaunchSpec } & SessionOrigin)
-  | { type: "session.resumed"; hostPid: number }
+  | { type: "session.resumed"; hostPid: number; confined?: boolean }
   | { type: "session.ready"; pid: number; agentSessionId: string | null; restored?: boolean; leftOut?: string[] }
   | { type: "session.identified"; agentSessionId: string }
   | ({ type: "session.configured"; key: string; value: string } & Actor)

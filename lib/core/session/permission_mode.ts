@@ -5,6 +5,7 @@ export const PERMISSION_MODES = [
   "read-only",
   "approve-reads",
   "approve-edits",
+  "auto",
   "approve-all",
 ] as const;
 export type PermissionMode = (typeof PERMISSION_MODES)[number];

@@ -42,6 +42,26 @@ export interface Exit {
   signal: string | null;
 }
 
+/** An agent puts this before a command to ask for it to run outside confinement. To the shell it is an assignment. */
+export const OUTSIDE_MARKER = "CODEMONKEY_OUTSIDE=1";
+/** The tool of the request that a confined command's first connection to a host raises. */
+export const CONNECT_TOOL = "connect";
+
+/** A server that a confined command runs on the session's own loopback. */
+export interface DevServer {
+  port: number;
+  /** Where a browser on this machine reaches it. */
+  url: string;
+}
+
+/** Where the approved commands of a confined session have run. */
+export interface CommandPlaces {
+  confined: number;
+  outside: number;
+  /** The latest commands that ran outside. The audit log has them all. */
+  lastOutside: string[];
+}
+
 /** What an agent wants to do. */
 export interface Action {
   kind: "command" | "edit" | "read" | "fetch" | "tool";
@@ -55,6 +75,8 @@ export interface Action {
   diff: string | null;
   /** Set for a read that prints matching lines from the folders in `paths`. A null pattern means that it is unknown. */
   search?: { pattern: string | null; globs: string[]; noIgnore?: boolean };
+  /** For a connection from a confined command: the loopback or private address that its host leads to. */
+  address?: string;
   /** The action was read from a screen that may not show all of it, so only a person can approve it. */
   incomplete?: true;
   /**
@@ -66,7 +88,7 @@ export interface Action {
    * The agent has already refused the action, because of the user's rule or hook, or plan mode. It is reported only for
    * the audit log.
    */
-  refusal?: { by: "rule" | "hook" | "plan"; reason: string };
+  refusal?: { by: "rule" | "hook" | "plan" | "confinement"; reason: string };
 }
 
 /** The policy's judgement of an action. */
@@ -78,6 +100,8 @@ export interface Judgement {
   /** The reason in English. `why` is the same reason as a catalogue key, to be shown in the reader's language. */
   reason: string;
   why: { key: string; args: unknown[] };
+  /** For a command in a confined session: true if it runs confined, and false if it runs outside. */
+  confined?: boolean;
 }
 
 /** An action that waits for a decision. */
@@ -119,6 +143,8 @@ export interface LaunchSpec {
   /** From `--agent`: a shell line that serves ACP. */
   line: string | null;
   args: string[];
+  /** A person has vouched that the agent in `line` starts its commands with the `bash` on its PATH, or ACP terminals. */
+  usesBash?: true;
   /** The watchdog limits that were given as flags, and override the config. */
   limits?: Partial<Omit<WatchdogLimits, "run">>;
 }
@@ -129,7 +155,7 @@ export interface Actor {
   frontend: string;
 }
 
-/** The properties that a session is created with. Only its permission mode, model and host can change. */
+/** The properties that a session is created with. Only its permissions, model and host can change. */
 export interface SessionOrigin {
   name: string | null;
   agent: string;
@@ -145,6 +171,10 @@ export interface SessionOrigin {
   permissionMode: PermissionMode;
   /** The allow rules that apply to this session alone, from `--allow`. */
   allow?: string[];
+  /** Whether the session's commands are confined. A change of the permission mode leaves this as it is, until a resume. */
+  confined?: boolean;
+  /** The hosts that confined commands may connect to in this session alone, from `--allow-host`. */
+  allowHosts?: string[];
   /** The session whose agent started this session. */
   parent: string | null;
   hostPid: number;
@@ -171,6 +201,8 @@ export interface Session extends SessionOrigin, Exit {
   agentGrants: string[];
   /** The latest things that the agent did without asking. The audit log has them all. */
   unasked: UnaskedAction[];
+  /** Absent until a command has been approved under confinement. */
+  commands?: CommandPlaces;
   /** The project's agent config that was not loaded, because it is not trusted. */
   leftOut: string[];
   /** The agent's own id for the conversation. A resume that cannot find the conversation does not change it. */

@@ -6,7 +6,10 @@ import type { Tally } from "./tally.ts";
 import type { View } from "./view.ts";
 
 export type Blocker =
-  | ({ kind: "approval"; requestId: string; subject: string } & Pick<Request, "risk" | "rule" | "reason" | "why">)
+  | (
+    & { kind: "approval"; requestId: string; subject: string }
+    & Pick<Request, "risk" | "rule" | "reason" | "why" | "confined">
+  )
   | { kind: "question"; question: Question }
   | { kind: "retrying"; attempt: number; message: string }
   | ({ kind: "stalled" } & Stall)
@@ -27,8 +30,17 @@ export interface Summary {
 
 function blockersOf({ session, requests, questions, tally }: View): Blocker[] {
   return [
-    ...requests.map(({ id, command, paths, tool, risk, rule, reason, why }): Blocker => (
-      { kind: "approval", requestId: id, subject: command ?? (paths.join(", ") || tool), risk, rule, reason, why }
+    ...requests.map(({ id, command, paths, tool, risk, rule, reason, why, confined }): Blocker => (
+      {
+        kind: "approval",
+        requestId: id,
+        subject: command ?? (paths.join(", ") || tool),
+        risk,
+        rule,
+        reason,
+        why,
+        confined,
+      }
     )),
     ...questions.slice(0, 1).map((question): Blocker => ({ kind: "question", question })),
     ...tally.retry ? [{ kind: "retrying", ...tally.retry } as const] : [],

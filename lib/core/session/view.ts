@@ -1,4 +1,5 @@
 // Computes a session's state from the events in its log.
+import { clip } from "../text/escape.ts";
 import type { EventBody, EventOf, SessionEvent } from "./events.ts";
 import { ENDED_JOBS_KEPT, type JobEnd, type JobIndex } from "./job.ts";
 import { nextPhase } from "./phase.ts";
@@ -42,6 +43,8 @@ export const SYSTEM_ACTOR: Actor = { by: "codemonkey", frontend: "host" };
 export const UNATTENDED_ACTOR: Actor = { by: "unattended", frontend: "policy" };
 
 const MAX_UNASKED_ACTIONS = 10;
+const MAX_OUTSIDE_COMMANDS = 5;
+const COMMAND_KEPT = 200;
 
 const LOST_JOB_END: JobEnd = {
   reason: "lost",
@@ -109,6 +112,17 @@ function recordConversationId(view: View, id: string): void {
   else [session.agentSessionId, view.standIn] = [id, null];
 }
 
+function countCommand(session: Session, request: Request | undefined): void {
+  if (request?.confined === undefined) return;
+  const commands = session.commands ??= { confined: 0, outside: 0, lastOutside: [] };
+  commands[request.confined ? "confined" : "outside"]++;
+  if (request.confined) return;
+  commands.lastOutside = [
+    ...commands.lastOutside.slice(1 - MAX_OUTSIDE_COMMANDS),
+    clip(request.command!, COMMAND_KEPT),
+  ];
+}
+
 /** Applies one event to the view, in place. */
 export function applyEvent(view: View, event: SessionEvent): void {
   const { session, jobs } = view;
@@ -120,6 +134,7 @@ export function applyEvent(view: View, event: SessionEvent): void {
       break;
     case "session.resumed":
       Object.assign(session, { hostPid: event.hostPid, pid: null, exitCode: null, signal: null, error: null });
+      if (session.confined || event.confined) session.confined = event.confined ?? false;
       session.agentGrants = [];
       session.saved = null;
       session.restored = false;
@@ -175,6 +190,7 @@ export function applyEvent(view: View, event: SessionEvent): void {
       view.requests.push(event.request);
       break;
     case "permission.resolved":
+      if (event.decision === "allow") countCommand(session, view.requests.find(({ id }) => id === event.requestId));
       view.requests = view.requests.filter(({ id }) => id !== event.requestId);
       session.agentGrants = [...new Set([...session.agentGrants, ...event.agentGrants ?? []])];
       break;

@@ -98,9 +98,11 @@ export async function cleanUpAfterHost(home: Home, id: string): Promise<View | n
     await endSessions(home, view.children);
     dropUnfinishedLine(paths.cast);
     using journal = new Journal(paths, view);
-    const saved = await (await import("../../worktree/workspace.ts")).closeWorkspace(paths, view.session, {
-      env: Deno.env.toObject(),
-    });
+    const env = Deno.env.toObject();
+    if (view.session.confined) {
+      journal.record(...await (await import("../../confine/close.ts")).closeConfinement(paths, env));
+    }
+    const saved = await (await import("../../worktree/workspace.ts")).closeWorkspace(paths, view.session, { env });
     const closing = deadHostClosingEvents(home, view);
     journal.record(...saved, ...auditCancelledRequests(home, view, closing), ...closing);
     // The lock file is left in place, so that recovery is tried again once there is disk space.

@@ -47,13 +47,14 @@ export function hostSpecFromConfig(
 /** Returns the notices that the user should see about the settings that a session started with. */
 export function configNotices(
   { config, project }: ResolvedConfig,
-  { leftOut, permissionMode, allow }: Session,
+  { leftOut, permissionMode, allow, confined }: Session,
 ): Notice[] {
   const ignoresRules = permissionMode === "read-only" || permissionMode === "deny-all";
   const ignored = project?.ignored.map(({ path }) => path.join(".")).join(", ");
   return [
     ...ignored ? [notice("untrusted", project!.file, ignored)] : [],
-    ...leftOut.length ? [notice("leftOut", leftOut.join(", "), permissionMode === "read-only")] : [],
+    ...leftOut.length && confined ? [notice("leftOutConfined", leftOut.join(", "))] : [],
+    ...leftOut.length && !confined ? [notice("leftOut", leftOut.join(", "), permissionMode === "read-only")] : [],
     ...config.permission.timeoutPolicy === "allow" ? [notice("timeoutAllows", config.permission.timeoutMs / 1000)] : [],
     ...ruleNotices(config.permission),
     ...allow && ignoresRules ? [notice("allowUnused", permissionMode)] : [],

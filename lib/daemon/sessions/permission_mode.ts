@@ -48,7 +48,8 @@ export async function setPermissionMode(
 ): Promise<Result<DaemonApi, "setPermissionMode">> {
   const { permissionMode, actor } = change;
   const found = await sessions.find(session);
-  const { id } = found.view.session;
+  const { id, confined } = found.view.session;
+  if (permissionMode === "auto" && !confined) throw failure("usage", "notLaunchedConfined", id);
   const { previous, launchedReadOnly } = await changeSession(
     found,
     (host) => host.stream("setPermissionMode", change, {}),
@@ -57,6 +58,7 @@ export async function setPermissionMode(
   });
   const narrows = isWider(previous, permissionMode);
   const notices = [
+    ...confined && permissionMode !== "auto" ? [notice("staysConfined", id, permissionMode)] : [],
     ...launchedReadOnly && permissionMode !== "read-only" && permissionMode !== "deny-all"
       ? [notice("launchedReadOnly", id)]
       : [],

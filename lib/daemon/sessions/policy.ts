@@ -1,12 +1,20 @@
 // The handlers that explain the policy's verdict on a command, and that list, add and revoke grants.
+import { resolve } from "node:path";
 import { resolveConfig } from "../../config/resolve.ts";
 import { checkedPatterns, matchesEveryCommand, ruleNotices } from "../../config/rule_syntax.ts";
 import type { Action } from "../../core/session/session.ts";
 import { policyEn, wordReason } from "../../i18n/en/policy.ts";
 import { failure } from "../../i18n/failure.ts";
 import { type Notice, notice } from "../../i18n/notice.ts";
+import { repositoryRoot } from "../../os/repository_root.ts";
 import { judge } from "../../policy/judge.ts";
-import { automaticDecision, policyContextOf, projectOf } from "../../policy/project.ts";
+import {
+  automaticDecision,
+  imaginedConfinement,
+  judgeOptionsFor,
+  policyContextOf,
+  projectOf,
+} from "../../policy/project.ts";
 import { EVERY_PROJECT, type ProjectGrant, type StoredGrant } from "../../protocol/approvals.ts";
 import type { Params, Result } from "../../protocol/method.ts";
 import type { DaemonApi } from "../../protocol/mod.ts";
@@ -26,14 +34,27 @@ export async function checkCommand(
   { command, env, ...params }: Params<DaemonApi, "policyCheck">,
 ): Promise<Result<DaemonApi, "policyCheck">> {
   const dir = requireDir(params.dir);
-  const { permission } = resolveConfig(home, dir).config;
-  const context = policyContextOf(home, { project: await projectOf(dir, env), workspace: dir, env }, permission);
-  const action = commandAction(command, dir);
+  const { permission, confine } = resolveConfig(home, dir).config;
   const mode = params.permissionMode ?? permission.mode;
-  const judgement = judge(action, context, { readsAsk: mode === "ask" });
-  const { verdict, rule, reason: why } = judgement;
+  const confinement = mode === "auto" ? imaginedConfinement(repositoryRoot(dir) ?? dir) : undefined;
+  confinement?.writable.push(
+    ...confine.write.map((path) => resolve(confinement.tree, path.replace(/^~(?=\/|$)/, env.HOME ?? "~"))),
+  );
+  const place = { project: await projectOf(dir, env), workspace: dir, env, confinement };
+  const action = commandAction(command, dir);
+  const judgement = judge(action, policyContextOf(home, place, permission), judgeOptionsFor(mode));
+  const { verdict, rule, reason: why, confined } = judgement;
   const decision = automaticDecision(mode, judgement, action)?.decision ?? null;
-  return { verdict, rule, reason: wordReason(policyEn, why), why, mode, decision, notices: ruleNotices(permission) };
+  return {
+    verdict,
+    rule,
+    reason: wordReason(policyEn, why, confined),
+    why,
+    confined,
+    mode,
+    decision,
+    notices: ruleNotices(permission),
+  };
 }
 
 export async function listGrants(

@@ -11,6 +11,7 @@ import type { DaemonApi } from "../../protocol/mod.ts";
 import type { StartedSession } from "../../protocol/results.ts";
 import { locateProgram, requireInstalled, resolveAgent } from "../agents/configured_agent.ts";
 import type { Sessions } from "../hosts/sessions.ts";
+import { confinementSpec, requireConfinable } from "./confinement.ts";
 import { kill } from "./kill.ts";
 import { configNotices, hostSpecFromConfig, launchHost, whenReady } from "./launch.ts";
 import { setPermissionMode } from "./permission_mode.ts";
@@ -50,6 +51,9 @@ async function restart(
   if (params.implied && known.adapter.runsItsArguments && launch.args.length) {
     throw failure("failed", "wouldRunAgain", id);
   }
+  // Only a person's choice of another mode ends the confinement.
+  const confined = permissionMode ? permissionMode === "auto" : session.confined || session.permissionMode === "auto";
+  if (confined) requireConfinable(known.adapter, mode, launch);
   const program = requireInstalled(known, locateProgram(known, mode, launch, { config, dir: project, env }));
   const spec = {
     id,
@@ -58,6 +62,7 @@ async function restart(
     ...hostSpecFromConfig(config, launch),
     origin: null,
     resumes: true,
+    confinement: confined ? await confinementSpec(sessions, session, config) : undefined,
     permissionMode,
     umask,
     prompt: null,

@@ -14,6 +14,7 @@ import type { StartedSession } from "../../protocol/results.ts";
 import { locateProgram, requireInstalled, resolveAgent } from "../agents/configured_agent.ts";
 import type { Sessions } from "../hosts/sessions.ts";
 import { checkMessage, stageAttachments } from "./check_message.ts";
+import { checkedHosts, confinementSpec, requireConfinable } from "./confinement.ts";
 import { configNotices, hostSpecFromConfig, launchHost, requireDir, whenReady } from "./launch.ts";
 
 type StartParams = Params<DaemonApi, "start">;
@@ -73,6 +74,7 @@ export async function start(
     program: params.program ?? null,
     line: params.line ?? null,
     args: params.args ?? [],
+    usesBash: params.usesBash,
     limits,
   };
   const project = requireDir(params.dir);
@@ -105,19 +107,28 @@ export async function start(
   // A child session's permissions are limited by its parent's, and not by the config.
   if (!parent) {
     if (params.allow?.length) requirePerson(caller, "--allow");
+    if (params.allowHosts?.length) requirePerson(caller, "--allow-host");
+    if (params.usesBash) requirePerson(caller, "usesBash");
     const ceilings = [config.permission.mode, ...caller.kind === "session" ? [caller.permissionMode] : []];
     if (ceilings.some((ceiling) => isWider(permissionMode, ceiling))) requirePerson(caller, `--${permissionMode}`);
     if (params.sandbox === "none" && config.sandbox !== "none") requirePerson(caller, "--sandbox none");
   }
-  const allow = checkedPatterns(params.allow);
+  const [allow, allowHosts] = [checkedPatterns(params.allow), checkedHosts(params.allowHosts)];
+  // A confined session's children are confined in every mode, or it could get out through one.
+  const confined = permissionMode === "auto" || parent?.confined === true;
+  if (confined) requireConfinable(known.adapter, mode, launch);
+  if (confined && !parent && params.sandbox === "none") throw failure("usage", "onlyOneOf", "--auto, --sandbox none");
+  if (!confined && allowHosts.length) throw failure("usage", "hostsNeedAuto");
+  const needsWorktree = confined && !parent?.confined;
   const program = requireInstalled(known, locateProgram(known, mode, launch, { config, dir: project, env }));
 
   const [placement, notices] = await planPlacement(
     sessions,
     params,
     project,
-    review ? "none" : params.sandbox ?? config.sandbox,
+    review ? "none" : needsWorktree ? "worktree" : params.sandbox ?? config.sandbox,
   );
+  if (needsWorktree && !placement.worktree) throw failure("usage", "autoNeedsGit", project);
   if (parent && !placement.worktree) {
     if (params.sandbox === "worktree") throw failure("failed", "childNeedsGit", project);
     placement.dir = parent.dir;
@@ -131,6 +142,8 @@ export async function start(
     ...placement,
     permissionMode,
     ...allow.length ? { allow } : {},
+    ...confined && { confined },
+    ...allowHosts.length ? { allowHosts } : {},
     parent: parent?.id ?? null,
     launch,
   };
@@ -142,6 +155,7 @@ export async function start(
     ...params.size,
     origin,
     resumes: false,
+    confinement: confined ? await confinementSpec(sessions, origin, config) : undefined,
     umask,
     prompt,
     run: run

@@ -26,7 +26,14 @@ export async function startChild(
   const run = { timeout: 0, unattended, endsOnLimit: false, after: parent.id };
   const child = await start(
     sessions,
-    { ...params, dir: parent.project, allow: parent.allow, sandbox: worktree ? "worktree" : "none", run },
+    {
+      ...params,
+      dir: parent.project,
+      allow: parent.allow,
+      allowHosts: parent.confined ? parent.allowHosts : undefined,
+      sandbox: worktree ? "worktree" : "none",
+      run,
+    },
     call,
     { parent },
   );

@@ -235,7 +235,7 @@ export class Approvals {
    */
   #decideAutomatically(
     open: PendingRequest,
-    answer: PolicyDecision & { reason?: string },
+    answer: PolicyDecision,
     before: EventBody[] = [],
   ): boolean {
     const { decision, by, reason = decision === "deny" ? DENIAL_REASONS[by] : undefined } = answer;

@@ -4,18 +4,20 @@ import { messageOf, settlesWithin } from "../../core/async.ts";
 import type { Action, Judgement } from "../../core/session/session.ts";
 import { UNATTENDED_ACTOR } from "../../core/session/view.ts";
 import { policyEn, wordReason } from "../../i18n/en/policy.ts";
+import { pathExists } from "../../os/files.ts";
 import { suggestGrants } from "../../policy/grant_suggestions.ts";
 import { judge } from "../../policy/judge.ts";
 import {
   automaticDecision,
   canAutoApprove,
+  judgeOptionsFor,
   policyContextOf,
   type PolicyLocation,
   projectOf,
   toProjectGrant,
 } from "../../policy/project.ts";
 import { type AgentRule, countImportable, readAgentRules } from "../../policy/rule_import.ts";
-import type { PolicyContext } from "../../policy/types.ts";
+import type { ConfinementFacts, PolicyContext } from "../../policy/types.ts";
 import type { StoredGrant } from "../../protocol/approvals.ts";
 import type { HostSpec } from "../../rpc/specs.ts";
 import { addGrants, newGrant } from "../../store/grants.ts";
@@ -29,6 +31,8 @@ const AGENT_RULES_MS = 250;
 export interface PolicyDecision {
   decision: "allow" | "deny";
   by: string;
+  /** What the agent is told, if not the usual reason for `by`. */
+  reason?: string;
 }
 
 export interface Assessment {
@@ -46,6 +50,16 @@ export interface Assessment {
 function similarityKeysOf(action: Action, context: PolicyContext): string[] {
   const grants = suggestGrants(action, context, { readsAsk: false }).map(({ kind, pattern }) => `${kind} ${pattern}`);
   return grants.length ? grants : [JSON.stringify([action.kind, action.command, action.paths])];
+}
+
+/**
+ * An agent's own tools see the machine's /tmp, and its confined commands their own. Returns what to tell an agent that
+ * has mixed them up.
+ */
+function misplacedTemporaryFile({ kind, paths: [path] }: Action, { tmp }: ConfinementFacts): string | null {
+  const [, top, below] = /^\/tmp\/([^/]+)(.*)$/s.exec(path ?? "") ?? [];
+  if (kind !== "edit" && kind !== "read" || !top || Deno.build.os !== "linux" || pathExists(`/tmp/${top}`)) return null;
+  return `Your commands are confined, and their /tmp is ${tmp}. Use ${tmp}/${top}${below}, which they see too.`;
 }
 
 /** One session's policy. Its permission mode, rules and grants are reread for every request. */
@@ -69,9 +83,14 @@ export class SessionPolicy {
     this.ruleWatch = new RuleWatch(home, journal.view.session.project);
   }
 
-  static async open(home: Home, journal: Journal, { env, run }: HostSpec): Promise<SessionPolicy> {
+  static async open(
+    home: Home,
+    journal: Journal,
+    { env, run }: HostSpec,
+    confinement?: ConfinementFacts,
+  ): Promise<SessionPolicy> {
     const { project, dir, agent, permissionMode } = journal.view.session;
-    const place = { project: await projectOf(project, env), workspace: dir, env, agent };
+    const place = { project: await projectOf(project, env), workspace: dir, env, agent, confinement };
     const policy = new SessionPolicy(home, journal, place, run?.unattended ?? false);
     // In the other modes, no imported rule would spare a person a request.
     const mayHelp = !run?.unattended && ["ask", "approve-reads", "approve-edits"].includes(permissionMode);
@@ -82,7 +101,7 @@ export class SessionPolicy {
   assess(action: Action): Assessment {
     const { permissionMode: mode, allow = [] } = this.#journal.view.session;
     const { context, permission } = this.#loadRules();
-    const judgement = judge(action, { ...context, allow: [...context.allow, ...allow] }, { readsAsk: mode === "ask" });
+    const judgement = judge(action, { ...context, allow: [...context.allow, ...allow] }, judgeOptionsFor(mode));
     const approvable = canAutoApprove(judgement, action);
     const { verdict, rule, reason: why } = action.incomplete && judgement.verdict === "allow"
       ? { verdict: "ask", rule: null, reason: { key: "incomplete", args: [] } } as Pick<
@@ -91,7 +110,8 @@ export class SessionPolicy {
       >
       : judgement;
     const risk = verdict === "danger" ? "danger" : judgement.understood && !action.incomplete ? "normal" : "unknown";
-    const judged: Judgement = { verdict, risk, rule, reason: wordReason(policyEn, why), why };
+    const { confined } = judgement;
+    const judged: Judgement = { verdict, risk, rule, reason: wordReason(policyEn, why, confined), why, confined };
 
     const automatic = automaticDecision(mode, judgement, action);
     // Nothing is approved automatically while the rules cannot be read, because they might contain a denial.
@@ -147,6 +167,8 @@ export class SessionPolicy {
   }
 
   #automaticDenial(action: Action, context: PolicyContext): PolicyDecision | null {
+    const misplaced = context.confinement && misplacedTemporaryFile(action, context.confinement);
+    if (misplaced) return { decision: "deny", by: "confinement", reason: misplaced };
     if (this.#unattended) return { decision: "deny", by: UNATTENDED_ACTOR.by };
     const refused = this.#alwaysDenied.size &&
       similarityKeysOf(action, context).some((key) => this.#alwaysDenied.has(key));
@@ -155,8 +177,10 @@ export class SessionPolicy {
 
   #loadRules(): { context: PolicyContext; permission: Config["permission"] | null } {
     try {
-      const { permission } = resolveConfig(this.#home, this.#journal.view.session.project).config;
+      const { project, allowHosts = [] } = this.#journal.view.session;
+      const { permission, confine } = resolveConfig(this.#home, project).config;
       const context = policyContextOf(this.#home, this.#place, permission);
+      context.confinement &&= { ...context.confinement, hosts: [...confine.hosts, ...allowHosts] };
       this.#lastConfigError = "";
       return { context, permission };
     } catch (error) {

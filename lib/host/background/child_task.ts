@@ -37,7 +37,7 @@ export async function childModesFor(
   client: Client,
   task: Task,
 ): Promise<{ mode: Mode; permissionMode: PermissionMode }> {
-  const { project, permissionMode: own } = session.journal.view.session;
+  const { project, permissionMode: own, confined } = session.journal.view.session;
   const { permissionMode = own } = task;
   if (isWider(permissionMode, own)) throw failure("usage", "childTooWide", permissionMode, own);
   if (depthOf(session) >= MAX_DEPTH) throw failure("failed", "childTooDeep", MAX_DEPTH);
@@ -47,7 +47,7 @@ export async function childModesFor(
     ...adapter,
     mode: adapter.modes.native ? "native" : adapter.defaultMode,
   }))
-    .filter(({ path, modes, mode }) => path && modes[mode as Mode]?.approvals);
+    .filter(({ path, modes, mode }) => path && modes[mode as Mode]?.[confined ? "auto" : "approvals"]);
   const mode = usable.find(({ name }) => name === task.agent)?.mode as Mode | undefined;
   if (!mode) throw failure("usage", "noSuchChildAgent", task.agent, usable.map(({ name }) => name).join(", "));
   return { mode, permissionMode };

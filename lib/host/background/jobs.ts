@@ -39,8 +39,8 @@ interface JobEnvironment {
 }
 
 /** A job gets the same environment as the agent's own commands. The built-in agent removes its API key from that. */
-function jobEnvironment({ spec, home, journal }: SessionContext): JobEnvironment {
-  const env = sessionEnv(spec);
+function jobEnvironment({ spec, home, journal, confinement }: SessionContext): JobEnvironment {
+  const env = confinement?.agentEnv ?? sessionEnv(spec);
   if (spec.agent !== BUILTIN_AGENT_NAME) {
     return { env, withheld: [], secrets: new Secrets(secretsAmong(Object.entries(env))) };
   }

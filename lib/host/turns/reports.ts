@@ -36,10 +36,10 @@ export class ReportRouter {
    */
   openPolicy(): Promise<void> {
     if (this.#policyOpened) return this.#policyOpened;
-    const { approvals, home, journal, spec } = this.#session;
+    const { approvals, home, journal, spec, confinement } = this.#session;
     const held: Report[] = this.#heldReports = [];
     return this.#policyOpened = import("../approvals/session_policy.ts").then(async ({ SessionPolicy }) => {
-      approvals.policy = await SessionPolicy.open(home, journal, spec);
+      approvals.policy = await SessionPolicy.open(home, journal, spec, confinement?.facts);
       this.#heldReports = null;
       for (const report of held) this.route(report);
     }).catch((error) => this.#failSession(`Cannot load the permission policy: ${messageOf(error)}`));

@@ -1,4 +1,5 @@
 import { agentErrorsEn } from "./agent_errors.ts";
+import { confinementErrors } from "./confinement.ts";
 import { jobErrors } from "./jobs.ts";
 import { permissionErrors } from "./permissions.ts";
 import { runErrors } from "./runs.ts";
@@ -9,6 +10,7 @@ import { worktreeErrors } from "./worktree.ts";
 /** Every error names its cause, then what to do about it, in one line. */
 export const errors = {
   ...agentErrorsEn,
+  ...confinementErrors,
   ...jobErrors,
   ...permissionErrors,
   ...runErrors,

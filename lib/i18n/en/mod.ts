@@ -1,6 +1,7 @@
 import type { Language } from "../../core/language.ts";
 import type { Resolution } from "../../core/session/events.ts";
 import type { Action, Actor, Phase, State, Usage } from "../../core/session/session.ts";
+import { confinementNotices, confinementWords } from "./confinement.ts";
 import { errors } from "./errors.ts";
 import { jobs } from "./jobs.ts";
 import { permissionNotices, permissionWords } from "./permissions.ts";
@@ -51,6 +52,7 @@ const decisions: Record<Resolution["decision"] | "unasked", string> = {
 export const en = {
   ...worktreeWords,
   ...permissionWords,
+  ...confinementWords,
   errors,
   jobs,
   run,
@@ -85,6 +87,11 @@ export const en = {
     agentGrants: "not asked",
     permissions: "permissions",
     allow: "also allowed",
+    allowHosts: "hosts allowed",
+    commands: "commands",
+    lastOutside: "ran outside",
+    servers: "servers",
+    runs: "runs",
     branch: "branch",
     worktree: "worktree",
     project: "project",
@@ -109,6 +116,7 @@ export const en = {
     audio: "audio",
     resume: "resume",
     commands: "commands",
+    auto: "--auto",
     verified: "verified",
   },
   kinds: {
@@ -131,6 +139,7 @@ export const en = {
   notices: {
     ...worktreeNotices,
     ...permissionNotices,
+    ...confinementNotices,
     untrusted: (file: string, keys: string) =>
       `${file} is not trusted, so these are ignored: ${keys}. Read it, then run "codemonkey trust" there.`,
     timeoutAllows: (seconds: number) =>
@@ -150,6 +159,7 @@ export const en = {
       config: "config",
       daemon: "daemon",
       git: "git",
+      auto: "--auto",
       logout: "logout",
     },
     statuses: {

@@ -32,7 +32,16 @@ export const policyEn = {
   allowed: (pattern: string) => `It matches "${pattern}" in permission.allow.`,
   ownRule: (rule: string) => `The agent's own settings have the rule "${rule}".`,
   granted: (pattern: string) => `It matches the grant "${pattern}".`,
+  confined: () => "It runs confined, and can change only the session's own tree.",
+  ownTree: () => "It stays within the session's own tree.",
+  hostAllowed: (pattern: string) => `It matches the allowed host "${pattern}".`,
 
+  runsOutside: (reason: string) => `It would run outside confinement, with all your access. ${reason}`,
+  askedToLeave: () => "The agent asks for that, and no rule can approve it.",
+  takesAlong: (command: string) => `"${command}" would run there too, and no rule can approve that.`,
+  newHost: (host: string) => `A confined command connects to ${host} for the first time.`,
+  privateHost: (host: string, address: string) =>
+    `A confined command connects to ${host}, at the loopback or private address ${address}.`,
   noRule: (subject: string) => `No rule or grant covers "${subject}".`,
   readsOutside: (path: string) => `It reads ${path}, which is not known to be inside the workspace.`,
   readsSecret: (path: string) => `It reads ${path}, which may hold secrets.`,
@@ -57,6 +66,8 @@ export type Reason = {
   [Key in keyof PolicyCatalogue]: { key: Key; args: Parameters<PolicyCatalogue[Key]> };
 }[keyof PolicyCatalogue];
 
-export function wordReason(catalogue: PolicyCatalogue, { key, args }: Reason): string {
-  return (catalogue[key] as (...args: string[]) => string)(...args);
+/** If `confined` is false, the text begins by saying that the command leaves confinement. */
+export function wordReason(catalogue: PolicyCatalogue, { key, args }: Reason, confined?: boolean): string {
+  const text = (catalogue[key] as (...args: string[]) => string)(...args);
+  return confined === false ? catalogue.runsOutside(text) : text;
 }

@@ -1,5 +1,6 @@
 import type { Catalogue } from "../en/mod.ts";
 import { agentErrorsZh } from "./agent_errors.ts";
+import { confinementErrors } from "./confinement.ts";
 import { jobErrors } from "./jobs.ts";
 import { permissionErrors } from "./permissions.ts";
 import { runErrors } from "./runs.ts";
@@ -9,6 +10,7 @@ import { worktreeErrors } from "./worktree.ts";
 
 export const errors: Catalogue["errors"] = {
   ...agentErrorsZh,
+  ...confinementErrors,
   ...jobErrors,
   ...permissionErrors,
   ...runErrors,

@@ -1,4 +1,5 @@
 import type { Catalogue } from "../en/mod.ts";
+import { confinementNotices, confinementWords } from "./confinement.ts";
 import { errors } from "./errors.ts";
 import { jobs } from "./jobs.ts";
 import { permissionNotices, permissionWords } from "./permissions.ts";
@@ -8,6 +9,7 @@ import { worktreeNotices, worktreeWords } from "./worktree.ts";
 export const zh: Catalogue = {
   ...worktreeWords,
   ...permissionWords,
+  ...confinementWords,
   errors,
   jobs,
   run,
@@ -64,6 +66,11 @@ export const zh: Catalogue = {
     agentGrants: "不再询问",
     permissions: "权限",
     allow: "额外允许",
+    allowHosts: "允许的主机",
+    commands: "命令",
+    lastOutside: "在隔离外运行",
+    servers: "服务",
+    runs: "运行于",
     branch: "分支",
     worktree: "工作树",
     project: "项目",
@@ -88,6 +95,7 @@ export const zh: Catalogue = {
     audio: "音频",
     resume: "恢复",
     commands: "命令",
+    auto: "--auto",
     verified: "已验证",
   },
   kinds: {
@@ -110,6 +118,7 @@ export const zh: Catalogue = {
   notices: {
     ...worktreeNotices,
     ...permissionNotices,
+    ...confinementNotices,
     untrusted: (file, keys) =>
       `${file} 未被信任，已忽略这些配置：${keys}。请先阅读它，再在该目录运行“codemonkey trust”。`,
     timeoutAllows: (seconds) =>
@@ -128,6 +137,7 @@ export const zh: Catalogue = {
       config: "配置",
       daemon: "守护进程",
       git: "git",
+      auto: "--auto",
       logout: "注销",
     },
     statuses: {

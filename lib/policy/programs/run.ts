@@ -2,7 +2,7 @@ import { wordSet } from "../../core/text/word_lists.ts";
 import { baseName } from "../disk.ts";
 import { shorten } from "../findings.ts";
 import { looselyMatchesCommand, mayLooselyMatch } from "../pattern.ts";
-import { isDownloaded } from "../shell/access.ts";
+import { isDownloaded, noteSecretArguments } from "../shell/access.ts";
 import {
   type Arg,
   type Call,
@@ -22,6 +22,7 @@ import { inspectFind } from "./find.ts";
 import { checkGit, checkGitReadOnly } from "./git/git.ts";
 import { checkInterpreter, unwrapShell } from "./interpreters.ts";
 import { knownOutput } from "./known_output.ts";
+import { mayLeaveUnseen, needsOutside } from "./outside.ts";
 import { checkReadOnly, listsPaths } from "./read_only.ts";
 import { READERS } from "./readers.ts";
 import { checkRunner, unwrap } from "./wrappers.ts";
@@ -74,7 +75,9 @@ function checkDenied({ program, args, findings }: Call, written: string[]): void
   if (args.every(isKnown)) return;
   // A computed word may turn out to be the one that a deny pattern matches.
   const verb = /^\w[\w-]*$/.exec(words[1] ?? "")?.[0];
-  if (findings.context.deny.some((pattern) => mayLooselyMatch(pattern, program, verb))) findings.markComputed(program);
+  if (!findings.context.deny.some((pattern) => mayLooselyMatch(pattern, program, verb))) return;
+  findings.markComputed(program);
+  findings.mayBeDenied ??= { key: "computed", args: [shorten(program)] };
 }
 
 function inspectCall(name: Arg, args: Arg[], shell: ShellContext): Outcome {
@@ -97,6 +100,12 @@ function inspectCall(name: Arg, args: Arg[], shell: ShellContext): Outcome {
   }
   for (const text of name.matches ?? []) inspectCommand([{ text, displayText: text }, ...args], shell);
   if (DOWNLOADERS.has(program)) findings.downloadCount++;
+  const { confinement } = findings.context;
+  const exitsBefore = findings.exitCount;
+  // A program in the tree is the project's own, whatever its name.
+  if (confinement && SYSTEM_FOLDERS.includes(name.text.replace(/[^/]*$/, "")) && needsOutside(call)) {
+    findings.exitCount++;
+  }
   checkDangerous(call);
   checkDenied(call, words);
   if (!BUILTINS.has(program)) {
@@ -114,7 +123,10 @@ function inspectCall(name: Arg, args: Arg[], shell: ShellContext): Outcome {
     : { key: "noRule" as const, args: [shorten(words.join(" "))] as [string] };
   const value = isUsual ? knownOutput(call) : undefined;
   const edits = isUsual && found === "more" && editsWorkspace(call);
-  findings.parts.push({ kind: "command", words, withWrappers, askReason, editsWorkspace: edits });
+  noteSecretArguments(call);
+  const mayLeave = confinement && isUsual && !inner &&
+    mayLeaveUnseen(call, { leaves: findings.exitCount > exitsBefore, onlyReads: askReason === null });
+  findings.parts.push({ kind: "command", words, withWrappers, askReason, editsWorkspace: edits, mayLeave });
   return { ...outcome, output: { ...outcome.output, value } };
 }
 

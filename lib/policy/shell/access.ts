@@ -1,9 +1,14 @@
 // Checks the reads and writes of the files that a command names.
+import { isWithin } from "../../core/paths.ts";
+import { isSecretFile } from "../../secrets/files.ts";
 import { shorten } from "../findings.ts";
 import { exposedFiles, type Search } from "../search/tree.ts";
 import type { Reason } from "../types.ts";
-import { type Arg, isKnown, type ShellContext, UNKNOWN } from "./call.ts";
+import { type Arg, type Call, isKnown, partOf, type ShellContext, UNKNOWN } from "./call.ts";
 import { pathsOf } from "./scope.ts";
+
+const READS_NAMES_ONLY = /^(ls|stat|test|\[|echo|printf|find|git|du|wc|basename|dirname|realpath)$/;
+const MAX_PATH_LENGTH = 4096;
 
 /** Returns why the file that a word names is unknown: either the word is computed, or the working folder is unknown. */
 export function unknownPathReason(arg: Arg): Reason {
@@ -16,6 +21,7 @@ export function checkWrite(arg: Arg, { findings, scope, input }: ShellContext, {
   for (const path of pathsOf(arg, scope)) {
     if (input.download) findings.downloadedPaths.add(findings.disk.realPath(path));
     findings.flagDanger(findings.protectedPaths.ruleFor(path, { tree }));
+    findings.noteWrite(path);
     if (!path.includes(UNKNOWN)) continue;
     findings.unknownReason ??= unknownPathReason(arg);
     // The unknown folder may be the home folder, so that case is checked too.
@@ -30,11 +36,27 @@ export function checkWrite(arg: Arg, { findings, scope, input }: ShellContext, {
 export function checkOtherCheckout(folder: Arg, { findings, scope }: ShellContext): void {
   const { disk, protectedPaths: { otherCheckouts } } = findings;
   const paths = pathsOf(folder, scope);
-  if (paths.some((path) => otherCheckouts.contains(disk.realPath(path)))) findings.flagDanger("other-checkout");
+  if (paths.some((path) => otherCheckouts.contains(disk.realPath(path)))) {
+    findings.flagDanger("other-checkout");
+    findings.exitCount++;
+  }
   // From a worktree, a folder that the command computes could be the user's checkout.
   if (otherCheckouts.isInWorktree && scope.isFolderComputed && paths.some((path) => path.includes(UNKNOWN))) {
     findings.unknownReason ??= unknownPathReason(folder);
   }
+}
+
+/** In a confined session, notes whether a program that may print a file is given a secret in the tree. */
+export function noteSecretArguments({ program, args, findings, scope }: Call): void {
+  const { confinement } = findings.context;
+  if (!confinement || READS_NAMES_ONLY.test(program)) return;
+  const paths = args.filter(isKnown).filter(({ text }) => text.length <= MAX_PATH_LENGTH)
+    .flatMap((arg) => [...pathsOf(arg, scope), ...pathsOf(partOf(arg, arg.text.replace(/^.*[=@]/s, "")), scope)]);
+  const secret = paths.map((path) => findings.disk.realPath(path)).find((real) =>
+    isWithin(real, confinement.tree) && isSecretFile(real.slice(confinement.tree.length)) &&
+    findings.disk.exists(real) && !findings.disk.isFolder(real)
+  );
+  if (secret) findings.secretReason ??= { key: "readsSecret", args: [shorten(secret)] };
 }
 
 /** Returns whether an earlier part of the command downloads this file. */

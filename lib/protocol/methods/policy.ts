@@ -20,6 +20,13 @@ export const policyMethods = {
     reads: true,
     commands: ["policy check"],
   }),
+  checkConfinement: method({
+    summary: "Prove that commands can be confined on this machine, or fail and name the fix",
+    params: v.object({ env }),
+    result: typed<null>(),
+    access: "person",
+    reads: true,
+  }),
   policyAdvice: method({
     summary: "Point out rules in the config that cannot match, and agents' own rules that have not been imported",
     params: v.object({ dir: path, env }),

@@ -3,7 +3,7 @@ import * as v from "valibot";
 import { LANGUAGES } from "../../core/language.ts";
 import { EVENT_TYPES } from "../../core/session/events.ts";
 import type { Job } from "../../core/session/job.ts";
-import type { Session } from "../../core/session/session.ts";
+import type { DevServer, Session } from "../../core/session/session.ts";
 import type { Summary } from "../../core/session/summary.ts";
 import type { Frame } from "../../core/terminal/frame.ts";
 import { method, typed } from "../method.ts";
@@ -31,7 +31,7 @@ export const watchMethods = {
   status: method({
     summary: "Show one session",
     params: v.object({ session }),
-    result: typed<Session>(),
+    result: typed<Session & { servers?: DevServer[] }>(),
     access: "anyone",
     reads: true,
     commands: ["status"],

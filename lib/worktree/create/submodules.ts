@@ -124,6 +124,8 @@ export async function cloneSubmodules(
  */
 export async function isAtInitialCommit(dir: string, { env }: GitOptions): Promise<boolean> {
   const clone = await repositoryAt(dir, { env });
+  // The repository may be the agent's own, whose config could make git run a program to fetch a missing commit.
+  const offline = { env, variables: { GIT_ALLOW_PROTOCOL: "" } };
   return clone !== null &&
-    readLines(join(clone.gitDir, INITIAL_COMMIT_FILE))[0] === await commitAt(dir, "HEAD", { env });
+    readLines(join(clone.gitDir, INITIAL_COMMIT_FILE))[0] === await commitAt(dir, "HEAD", offline);
 }

@@ -1,4 +1,5 @@
 import { Buffer } from "node:buffer";
+import { join } from "node:path";
 import { ifPresent, removeIfPresent } from "../../os/files.ts";
 
 const MAX_COMPARED_BYTES = 64 * 1024 * 1024;
@@ -22,6 +23,15 @@ export function haveSameBytes(one: string, other: string): boolean {
 /** Returns the path and its ancestors. For `a/b/c`, these are `a`, `a/b` and `a/b/c`. */
 export function withAncestors(path: string): string[] {
   return path.split("/").map((_, at, parts) => parts.slice(0, at + 1).join("/"));
+}
+
+/**
+ * Makes every folder writable. Removing a tree fails halfway at a read-only folder, such as those in Go's module cache.
+ */
+export function makeFoldersWritable(dir: string): void {
+  const { mode } = Deno.lstatSync(dir);
+  if ((mode! & 0o700) !== 0o700) Deno.chmodSync(dir, mode! | 0o700);
+  for (const { name, isDirectory } of Deno.readDirSync(dir)) if (isDirectory) makeFoldersWritable(join(dir, name));
 }
 
 export function readLines(path: string): string[] {

@@ -23,6 +23,20 @@ export async function indexEntries(root: string, options: RunOptions): Promise<I
   });
 }
 
+/**
+ * Keeps `git status` out of the checkout's submodules. A confined command can put a repository of its own in a
+ * submodule's folder, and git would then run what that repository's config names.
+ */
+export async function markSubmodulesUnchanged(root: string, options: RunOptions): Promise<void> {
+  const submodules = (await indexEntries(root, options)).filter(({ mode, stage }) =>
+    mode === "160000" && stage === "0"
+  );
+  const input = joinRaw(submodules.map(({ path }) => path));
+  if (submodules.length) {
+    await git(root, ["update-index", "-z", "--assume-unchanged", "--stdin"], { ...options, input });
+  }
+}
+
 export function withIndexFile(index: string, options: RunOptions): RunOptions {
   return {
     ...options,

@@ -42,6 +42,16 @@ export async function recordOwnCommits(worktree: Worktree, tree: Checkout, optio
   Deno.writeTextFileSync(commitsFileOf(worktree), `${made.join("\n")}\n`, { append: true, mode: 0o600 });
 }
 
+/** Records the commits that a reflog says were made, given the text of its file. It is for another repository's HEAD. */
+export function recordCommitsInReflog(worktree: Worktree, reflog: string): void {
+  const recorded = new Set(readLines(commitsFileOf(worktree)));
+  const made = Array.from(reflog.matchAll(/^[\da-f]+ ([\da-f]{40,64}) [^\t\n]*\t(.*)$/gm))
+    .filter(([, commit, entry]) => !recorded.has(commit!) && NEW_COMMIT_ENTRIES.some((words) => words.test(entry!)));
+  if (!made.length) return;
+  const lines = made.map(([, commit]) => `${commit}\n`).join("");
+  Deno.writeTextFileSync(commitsFileOf(worktree), lines, { append: true, mode: 0o600 });
+}
+
 /** Returns the commits that were made in the session's worktree on any branch, including those from before a resume. */
 export async function commitsMadeIn(
   worktree: Worktree,

@@ -4,7 +4,7 @@ import { GitError, runGit, tryGit } from "../../os/git.ts";
 import { readProvided } from "../create/provided.ts";
 import type { Capture } from "../diff/capture.ts";
 import { committedSecrets } from "../diff/new_secret_files.ts";
-import { lstatOrNull, readLines } from "../git/disk.ts";
+import { lstatOrNull, makeFoldersWritable, readLines } from "../git/disk.ts";
 import { withFolderLock } from "../git/folder_lock.ts";
 import { decodeName } from "../git/names.ts";
 import { inspectNestedRepositories } from "../git/nested.ts";
@@ -24,15 +24,6 @@ const MAX_REPORTED_PATHS = 100;
 
 /** This is filled in step by step, so that a failed save still reports what it had done. */
 type Progress = SaveDetails & Pick<SaveResult, "commit" | "rescued" | "switchedTo" | "movedIgnored">;
-
-/**
- * Makes every folder writable. Git's removal fails halfway at a read-only folder, such as those in Go's module cache.
- */
-function makeFoldersWritable(dir: string): void {
-  const { mode } = Deno.lstatSync(dir);
-  if ((mode! & 0o700) !== 0o700) Deno.chmodSync(dir, mode! | 0o700);
-  for (const { name, isDirectory } of Deno.readDirSync(dir)) if (isDirectory) makeFoldersWritable(join(dir, name));
-}
 
 /**
  * Has git remove a worktree whose work is saved. Git requires `force` if there is a submodule, even a clean one, or an

@@ -15,13 +15,13 @@ function showModeChange(cli: Cli, record: ModeAuditRecord): string {
 function showRecord(cli: Cli, record: AuditLine): string {
   if (record.decision === "mode") return showModeChange(cli, record);
   const { t } = cli;
-  const { ts, requestId, decision, verdict, rule, kind, command, paths, grants = [] } = record;
+  const { ts, requestId, decision, verdict, rule, kind, command, paths, confined, grants = [] } = record;
   const verdictLabel = cli.paint(
     verdict === "danger" ? "red" : "dim",
     escapeLine(`[${t.verdicts[verdict]}${rule ? `: ${rule}` : ""}]`),
   );
   const what = [
-    `${t.kinds[kind]}:`,
+    `${t.kinds[kind]}${confined === undefined ? "" : ` (${t.places[confined ? "confined" : "outside"]})`}:`,
     kind === "tool" && record.tool,
     command,
     ...paths,

@@ -36,11 +36,12 @@ async function check(this: Context, flags: PermissionFlags & { dir?: string }, .
     env: callerEnv(),
   });
   cli.printNotices(result.notices);
-  const { verdict, rule, mode, decision } = result;
+  const { verdict, rule, mode, decision, confined } = result;
   const rows: Cell[][] = [
     [t.labels.verdict, { text: t.verdicts[verdict], colour: COLOURS[verdict] }],
     [t.labels.rule, rule ?? "-"],
     [t.labels.reason, reasonText(t, result)],
+    ...confined === undefined ? [] : [[t.labels.runs, t.places[confined ? "confined" : "outside"]]],
     [t.labels.permissions, t.underMode(mode, decision ? t.decisions[decision] : t.personDecides)],
   ];
   cli.print(result, () => table(cli, rows));

@@ -10,32 +10,34 @@ import type { Cli, Context } from "../../cli.ts";
 import { command } from "../../parsing/command.ts";
 import { openConsole } from "../watching/tui.ts";
 
-type SceneSessionIds = Record<"edit" | "danger", string>;
+type Scene = "edit" | "danger" | "auto";
+type SceneSessionIds = Record<Scene, string>;
 
 /**
  * Returns the shell line that starts the demo's agent. A session's agent is named after the first word of its line, so
  * the line defines a function to make that word "scripted" rather than the runtime's name.
  */
-function agentShellLine(dir: string, language: string): string {
-  return `scripted () { exec ${[...selfCommand("demo-agent"), dir, language].map(shellQuote).join(" ")}; }; scripted`;
+function agentShellLine(args: string[]): string {
+  return `scripted () { exec ${[...selfCommand("demo-agent"), ...args].map(shellQuote).join(" ")}; }; scripted`;
 }
 
 async function startScenes(consoleState: ConsoleState, ids: SceneSessionIds, dir: string): Promise<void> {
-  const { client, words, t } = consoleState;
+  const { client, words, t, notices } = consoleState;
   consoleState.sessionTabs.selectWhenListed(ids.edit);
-  consoleState.notices.showHint(t.starting("scripted"));
+  notices.showHint(t.starting("scripted"));
   const running = await client.call("list", {});
-  for (const scene of ["edit", "danger"] as const) {
+
+  async function start(scene: Scene): Promise<void> {
     if (consoleState.closing.aborted) return;
     const [id, name] = [ids[scene], `demo-${scene}`];
     await client.call("start", {
       id,
       name: running.some((session) => session.name === name) ? `${name}-${id.slice(-4)}` : name,
-      line: agentShellLine(dir, t.language),
       prompt: words.demo.prompts[scene],
       dir,
-      sandbox: "none",
-      permissionMode: "approve-reads",
+      ...scene === "auto"
+        ? { line: agentShellLine([t.language]), permissionMode: "auto", usesBash: true }
+        : { line: agentShellLine([t.language, dir]), permissionMode: "approve-reads", sandbox: "none" },
       args: [],
       // This does not use `callerEnv`, because the agent is CodeMonkey itself and needs the variables that the launcher
       // set.
@@ -43,12 +45,16 @@ async function startScenes(consoleState: ConsoleState, ids: SceneSessionIds, dir
       umask: Deno.umask(),
       actor: consoleState.actorParams().actor,
     });
-    consoleState.notices.remove(t.starting("scripted"));
   }
+
+  await start("edit");
+  notices.remove(t.starting("scripted"));
+  await start("danger");
+  await start("auto").catch(() => notices.showHint(words.demo.noAuto));
 }
 
 async function runDemo(cli: Cli): Promise<void> {
-  const ids: SceneSessionIds = { edit: newSessionId(), danger: newSessionId() };
+  const ids: SceneSessionIds = { edit: newSessionId(), danger: newSessionId(), auto: newSessionId() };
   await using project = await createDemoProject(Object.values(ids));
   await openConsole(cli, {
     command: "demo",

@@ -77,10 +77,14 @@ async function doctor(
 
   // Nobody has every agent installed, so a missing agent counts as a failure only if the user named it.
   const faults = agents.filter(({ status }) => agent !== undefined || status === "hung" || status === "broken");
-  cli.exitCode = faults.map(({ status }) => EXIT_CODES[status]).find(Boolean) ?? Number(checks.some(({ ok }) => !ok));
+  cli.exitCode = faults.map(({ status }) => EXIT_CODES[status]).find(Boolean) ??
+    Number(checks.some(({ ok, optional }) => !ok && !optional));
   const rows = checks.flatMap((
-    { name, ok, detail, fix },
-  ): Cell[][] => [[statusMark(ok), cli.t.doctor.checks[name], detail], ...fix ? [["", "", `→ ${fix}`]] : []]);
+    { name, ok, detail, fix, optional },
+  ): Cell[][] => [
+    [statusMark(optional ? null : ok), cli.t.doctor.checks[name], detail],
+    ...fix ? [["", "", `→ ${fix}`]] : [],
+  ]);
   cli.print(
     { ok: cli.exitCode === 0, checks, agents, notices },
     () =>

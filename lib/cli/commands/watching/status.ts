@@ -1,4 +1,4 @@
-import { actionText, hasEnded, type Session, STATE_BADGES } from "../../../core/session/session.ts";
+import { actionText, type DevServer, hasEnded, type Session, STATE_BADGES } from "../../../core/session/session.ts";
 import { clip, escapeLine } from "../../../core/text/escape.ts";
 import { exitText, localTime } from "../../../show/session.ts";
 import type { Cli, Context, NoFlags } from "../../cli.ts";
@@ -9,7 +9,7 @@ import { type Cell, table } from "../../show/table.ts";
 
 const MAX_ACTION_CHARS = 200;
 
-function statusTable(cli: Cli, session: Session): string {
+function statusTable(cli: Cli, session: Session & { servers?: DevServer[] }): string {
   const { t } = cli;
   const live = !hasEnded(session);
   const values: Partial<Record<keyof typeof t.labels, string | number | null | false>> = {
@@ -28,6 +28,11 @@ function statusTable(cli: Cli, session: Session): string {
     stalled: session.stalled && t.stalled(session.stalled),
     permissions: session.permissionMode,
     allow: session.allow?.join(" · "),
+    allowHosts: session.allowHosts?.join(" · "),
+    commands: (session.confined || session.commands) &&
+      t.commandPlaces(session.commands?.confined ?? 0, session.commands?.outside ?? 0),
+    lastOutside: session.commands?.lastOutside.join(" · "),
+    servers: session.servers?.map(({ port, url }) => `${port} → ${url}`).join(" · "),
     workspace: session.dir,
     branch: session.branch,
     pid: live && t.withHost(session.pid, session.hostPid),

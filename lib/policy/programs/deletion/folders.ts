@@ -31,6 +31,7 @@ export function checkTreeRemoval(folder: Arg, call: Call, { filtered = false } =
   for (const path of realPathsOf(folder, call)) {
     // A path that is wholly unknown already needs a person.
     if (path.startsWith(`/${UNKNOWN}`)) continue;
+    findings.noteWrite(path);
     const rule = findings.protectedPaths.ruleFor(path, { tree: true });
     if (rule) findings.flagDanger(rule);
     else if (!isWithin(path, workspace) || (path === workspace && !filtered)) findings.flagDanger("remove-outside");

@@ -22,7 +22,7 @@ export function noteBranchChange({ program: verb, args, findings }: Call): void 
 }
 
 function pushesToDefaultIn(cwd: string, options: Options, call: Call): boolean {
-  const git = (...args: string[]): string => call.findings.git(cwd, args)?.trim() ?? "";
+  const git = (...args: string[]): string => call.findings.realGit(cwd, args)?.trim() ?? "";
   const settings = new Map(
     git("config", "--get-regexp", "^(remote|branch|push)\\.").split("\n").map((line) => {
       const [key = "", value = ""] = line.split(/ (.*)/);
@@ -33,7 +33,11 @@ function pushesToDefaultIn(cwd: string, options: Options, call: Call): boolean {
   const { branchesEntered: entered, budget } = call.findings;
   budget.spend(entered.length);
   const names = entered.flatMap(({ name }) => name ?? []);
-  const currents = entered.length === 1 && entered[0]!.isNew ? names : [git("branch", "--show-current"), ...names];
+  // In a confined session, the real worktree moves to the commands' branch only when the push is about to run.
+  const checkedOut = (): string[] => [
+    ...new Set([git("branch", "--show-current"), call.findings.git(cwd, ["branch", "--show-current"])?.trim() ?? ""]),
+  ];
+  const currents = entered.length === 1 && entered[0]!.isNew ? names : [...checkedOut(), ...names];
   const pushesCurrent = given.length === 0 || given.some((refspec) => /^(HEAD|@)$/.test(refspec));
   if (pushesCurrent && names.length < entered.length) call.findings.markComputed("git push");
 
