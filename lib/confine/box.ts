@@ -59,7 +59,3 @@ export interface System {
   /** Returns the command line that runs `command` confined, without a session's box. */
   wrapAlone(command: string[], access: Access, env: Record<string, string>): string[];
 }
-
-export async function currentSystem(): Promise<System> {
-  return Deno.build.os === "darwin" ? await import("./system/macos.ts") : await import("./system/linux.ts");
-}

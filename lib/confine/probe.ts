@@ -4,7 +4,7 @@ import { type Executor, localExecutor } from "../executor/mod.ts";
 import { failure } from "../i18n/failure.ts";
 import { pathExists, removeIfPresent } from "../os/files.ts";
 import { withTempDir } from "../worktree/git/disk.ts";
-import { currentSystem } from "./box.ts";
+import { currentSystem } from "./system/current.ts";
 import { createFolders, foldersOf, removeFolders } from "./folders.ts";
 import { layoutOfProbe } from "./view/layout.ts";
 

@@ -8,6 +8,7 @@ import { requestDuring, startConfined, withValuables } from "./auto_fixture.ts";
 
 Deno.test("--auto fails, and names the fix, where nothing would be confined", async (t) => {
   await using cm = await withValuables();
+  Deno.chmodSync(`${cm.home}/config.json`, 0o600);
   const refuses = async (bwrap, pattern) => {
     const env = { PATH: `${installProgram(cm, "bwrap", bwrap).replace(/\/bwrap$/, "")}:${cm.env.PATH}` };
     await cm.fails(1, pattern, "start", "builtin", "--auto", { env });
@@ -187,6 +188,5 @@ Deno.test("the demo has a confined session, which asks only about its push", asy
   assert.ok(!cm.exists(`${worktree.repo}/deployed.js`));
   await user.press("q");
   assert.equal((await user.exit()).exitCode, 0);
-  await cm.ok("prune", "--older-than", "0s");
-  assert.deepEqual([cm.exists(worktree.repo), cm.exists(`/tmp/${id}`), await cm.json("history")], [false, false, []]);
+  assert.deepEqual([cm.exists(worktree.repo), cm.exists(`/tmp/${id}`), await cm.json("list")], [false, false, []]);
 });

@@ -51,12 +51,15 @@ Deno.test("an attachment is checked by its content, kept with the session, and r
 Deno.test("doctor reports a missing agent with its fix, and a hang as a hang that leaves no process", async () => {
   await using cm = new Sandbox();
   const all = await cm.json("doctor");
-  assert.deepEqual(all.checks.filter(({ name }) => name !== "logout").map(({ name, ok }) => [name, ok]), [
-    ["home", true],
-    ["config", true],
-    ["daemon", true],
-    ["git", true],
-  ]);
+  assert.deepEqual(
+    all.checks.filter(({ name }) => !["logout", "auto"].includes(name)).map(({ name, ok }) => [name, ok]),
+    [
+      ["home", true],
+      ["config", true],
+      ["daemon", true],
+      ["git", true],
+    ],
+  );
   const missing = await cm.run("doctor", "opencode");
   assert.equal(missing.code, 7);
   assert.match(missing.stdout, /opencode +not installed\n +→ npm install -g opencode-ai/);

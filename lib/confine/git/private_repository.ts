@@ -10,7 +10,7 @@ import { makeFoldersWritable } from "../../worktree/git/disk.ts";
 import type { Checkout } from "../../worktree/git/repository.ts";
 import { recordCommitsInReflog } from "../../worktree/merge/own_commits.ts";
 import type { Worktree } from "../../worktree/types.ts";
-import { currentSystem } from "../box.ts";
+import { currentSystem } from "../system/current.ts";
 import type { Folders } from "../folders.ts";
 import { objectStoresOf } from "../view/layout.ts";
 import * as real from "./exported.ts";

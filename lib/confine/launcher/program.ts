@@ -79,9 +79,12 @@ sub pass_output {
     my $length = sysread $stream->{from}, my $bytes, 65536;
     if (!$length) { @streams = grep { $_ != $stream } @streams if defined $length; next }
     write_all $stream->{to}, $bytes;
-    my $lower = lc $bytes;
+    # Programs print an error in several pieces, so only whole lines are looked at.
+    my $lines = $stream->{partial} . $bytes;
+    $stream->{partial} = substr substr($lines, rindex($lines, "\n") + 1, length $lines, ""), 0, 500;
+    my $lower = lc $lines;
     while (@suspect < 20 && $lower =~ /${SUSPECT_OUTPUT}/g) {
-      push @suspect, substr($bytes, rindex($bytes, "\n", $-[0]) + 1, 500) =~ /^([^\n\0]*)/;
+      push @suspect, substr($lines, rindex($lines, "\n", $-[0]) + 1, 500) =~ /^([^\n\0]*)/;
     }
   }
   1;

@@ -24,7 +24,7 @@ import { sessionEnv } from "../launch/launch_context.ts";
 import type { SessionConfinement, SessionContext } from "../session_context.ts";
 import { adaptWrapper } from "./agent_wrapper.ts";
 import { type ApprovedCommand, Placements } from "./placements.ts";
-import { prepareBox, type Prepared } from "./prepare.ts";
+import { prepareBox, type Prepared } from "../../confine/prepare.ts";
 
 const TICKET_FLAG = "--ticket";
 const DEFAULT_PATH = "/usr/bin:/bin";
@@ -89,13 +89,16 @@ export class Confinement implements SessionConfinement {
 
   /** Builds the box, and proves that it works. */
   async open(): Promise<void> {
-    const { journal, executor, spec } = this.#session;
+    const { journal, executor, spec, home } = this.#session;
     const [folders, env] = [this.#folders, this.#outsideEnv];
     if (pathExists(folders.root) || pathExists(folders.tmp)) {
       journal.record(...await closeConfinement(journal.paths, env));
     }
     const connect = (url: URL): ReturnType<Hosts["connect"]> => this.#hosts.connect(url);
-    const { box, guard, layout } = this.#prepared = await prepareBox(this.#session, { folders, env, connect });
+    const { box, guard, layout } = this.#prepared = await prepareBox({
+      ...{ confinement: spec.confinement!, agent: spec.agent, dir: spec.dir, graceMs: spec.killGraceMs },
+      ...{ codemonkeyHome: home.dir, folders, env, executor, connect },
+    });
     if (this.#resources.disposed) return box.close();
     this.#resources.defer(() => box.close());
     this.#resources.use(serveLauncher(folders.sockets.launcher, (request) => this.#launch(request)));

@@ -1,27 +1,42 @@
 // Builds a session's box, with its repository and its scripts.
 import { join, resolve } from "node:path";
-import type { KnownAgent } from "../../../adapters/known_agent.ts";
-import { KNOWN_AGENTS } from "../../../adapters/registry.ts";
-import { PROJECT_FILE } from "../../config/resolve.ts";
-import { type Box, currentSystem } from "../../confine/box.ts";
-import { saveGuard } from "../../confine/close.ts";
-import { createFolders, type Folders } from "../../confine/folders.ts";
-import { PrivateRepository } from "../../confine/git/private_repository.ts";
-import { type Setting, settingsOf, valueOf } from "../../confine/git/seed.ts";
-import { writeScripts } from "../../confine/launcher/scripts.ts";
-import { loopbackPortsIn } from "../../confine/network/hosts.ts";
-import type { Connect } from "../../confine/network/proxy.ts";
-import { proxyEnv } from "../../confine/view/environment.ts";
-import { type GuardedFilesState, planGuard } from "../../confine/view/guarded_files.ts";
-import { type Layout, layoutFor } from "../../confine/view/layout.ts";
-import { createPrivateHome } from "../../confine/view/private_home.ts";
-import { foldersFromRoot, isWithin } from "../../core/paths.ts";
-import { shellFor } from "../../executor/mod.ts";
-import { failure } from "../../i18n/failure.ts";
-import { pathExists } from "../../os/files.ts";
-import { which } from "../../os/which.ts";
-import { sessionCheckoutOf } from "../../worktree/git/repository.ts";
-import type { SessionContext } from "../session_context.ts";
+import type { KnownAgent } from "../../adapters/known_agent.ts";
+import { KNOWN_AGENTS } from "../../adapters/registry.ts";
+import { PROJECT_FILE } from "../config/resolve.ts";
+import type { Box } from "./box.ts";
+import { currentSystem } from "./system/current.ts";
+import { saveGuard } from "./close.ts";
+import { createFolders, type Folders } from "./folders.ts";
+import { PrivateRepository } from "./git/private_repository.ts";
+import { type Setting, settingsOf, valueOf } from "./git/seed.ts";
+import { writeScripts } from "./launcher/scripts.ts";
+import { loopbackPortsIn } from "./network/hosts.ts";
+import type { Connect } from "./network/proxy.ts";
+import { proxyEnv } from "./view/environment.ts";
+import { type GuardedFilesState, planGuard } from "./view/guarded_files.ts";
+import { type Layout, layoutFor } from "./view/layout.ts";
+import { createPrivateHome } from "./view/private_home.ts";
+import { foldersFromRoot, isWithin } from "../core/paths.ts";
+import { type Executor, shellFor } from "../executor/mod.ts";
+import { failure } from "../i18n/failure.ts";
+import { pathExists } from "../os/files.ts";
+import { which } from "../os/which.ts";
+import { sessionCheckoutOf } from "../worktree/git/repository.ts";
+import type { Worktree } from "../worktree/types.ts";
+
+export interface BoxRequest {
+  confinement: { worktree: Worktree; read: string[]; write: string[]; hosts: string[] };
+  agent: string;
+  /** The folder in the tree where the agent works. */
+  dir: string;
+  codemonkeyHome: string;
+  folders: Folders;
+  /** The session's environment, with no folder of the tree on its PATH. */
+  env: Record<string, string>;
+  executor: Executor;
+  connect: Connect;
+  graceMs: number;
+}
 
 export interface Prepared {
   box: Box;
@@ -52,12 +67,8 @@ function requireProgram(name: string, env: Record<string, string>): string {
   return path;
 }
 
-/** `env` is the session's environment, with no folder of the tree on its PATH. */
-export async function prepareBox(
-  { spec, home, executor }: SessionContext,
-  { folders, env, connect }: { folders: Folders; env: Record<string, string>; connect: Connect },
-): Promise<Prepared> {
-  const { worktree, read, write, hosts } = spec.confinement!;
+export async function prepareBox(request: BoxRequest): Promise<Prepared> {
+  const { confinement: { worktree, read, write, hosts }, agent, dir, folders, env, executor, connect } = request;
   const checkout = await sessionCheckoutOf(worktree, { env });
   if (!checkout) throw failure("failed", "worktreeInTheWay", worktree.path);
   const [tree, userHome] = [checkout.root, env.HOME || "/nonexistent"];
@@ -69,14 +80,14 @@ export async function prepareBox(
   createFolders(folders);
   const privateHome = createPrivateHome(folders.home, userHome);
   const layout = layoutFor({
-    ...{ worktree, checkout, env, codemonkeyHome: home.dir, privatePaths: privateHome.paths, write },
+    ...{ worktree, checkout, env, codemonkeyHome: request.codemonkeyHome, privatePaths: privateHome.paths, write },
     read: [...read, ...hooks.filter((path) => !isWithin(path, tree) && !isWithin(path, checkout.gitDir))],
   });
-  const ownFolders = settingsNamesOf(KNOWN_AGENTS.filter(({ name }) => name === spec.agent))
+  const ownFolders = settingsNamesOf(KNOWN_AGENTS.filter(({ name }) => name === agent))
     .filter((name) => name.endsWith("/")).map((name) => name.slice(0, -1));
-  const workFolders = foldersFromRoot(spec.dir).filter((folder) => isWithin(folder, tree));
+  const workFolders = foldersFromRoot(dir).filter((folder) => isWithin(folder, tree));
   const guard = planGuard({
-    ...{ tree, origin: worktree.repo, dir: spec.dir },
+    ...{ tree, origin: worktree.repo, dir },
     names: [PROJECT_FILE, ...settingsNamesOf(KNOWN_AGENTS).map((name) => name.replace(/\/$/, ""))],
     urgent: [...workFolders.flatMap((folder) => ownFolders.map((name) => join(folder, name))), ...hooksInTree],
   });
@@ -93,7 +104,7 @@ export async function prepareBox(
     { worktree, programs: layout.readable.filter((path) => pathExists(path) && (holdsProgram(path) || beside(path))) },
   );
   const forwardedPorts = loopbackPortsIn(hosts, env, privateHome.settings);
-  const options = { layout, folders, env, executor, connect, forwardedPorts, graceMs: spec.killGraceMs };
+  const options = { layout, folders, env, executor, connect, forwardedPorts, graceMs: request.graceMs };
   const box = await (await currentSystem()).openBox(options);
 
   const commandEnv = {
