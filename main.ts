@@ -26,8 +26,8 @@ switch (role) {
   case "__mcp":
     await (await import("./lib/mcp/injected.ts")).runInjectedServer(args);
     break;
-  case "__merge":
-    await (await import("./lib/worktree/merge/merge_process.ts")).runMerger();
+  case "__land":
+    await (await import("./lib/landing/main.ts")).runLanding();
     break;
   case "__run":
     await (await import("./lib/run/runner.ts")).runRunner();

@@ -9,7 +9,7 @@ import { ROOT } from "./support/sandbox.ts";
 
 /** From the bottom up. A folder imports only from itself and from those before it. */
 const LAYERS =
-  `startup core i18n protocol secrets os store executor adapters platforms config worktree confine policy monitor
+  `startup core i18n protocol secrets os store executor adapters platforms config worktree confine policy monitor landing
   agent rpc client show run mcp http bots host daemon tui demo cli main.ts`.split(/\s+/);
 
 const info = new Deno.Command(Deno.execPath(), { args: ["info", "--json", "main.ts"], cwd: ROOT }).outputSync();
@@ -95,6 +95,8 @@ Deno.test("only the executor starts what an agent controls", () => {
   assert.deepEqual(modulesWith(starts), [
     // The MCP library starts the built-in agent's servers, below an agent that the executor has started.
     "lib/agent/mcp/connection.ts",
+    // A person's own command, on their terminal.
+    "lib/cli/commands/work/run.ts",
     // These run fixed commands of our own: `command -v`, the demo, git, the login shell, lsof, ps and this program.
     "lib/daemon/runs/check_programs.ts",
     "lib/demo/project_process.ts",

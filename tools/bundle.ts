@@ -20,6 +20,8 @@ export const BUNDLED_PACKAGES = [
   "fastest-levenshtein",
   "get-east-asian-width",
   "jsonc-parser",
+  "lowlight",
+  "marked",
   "re2js",
   "unbash",
   "valibot",

@@ -4,6 +4,7 @@ import type { Actor, Session } from "../lib/core/session/session.ts";
 import type { Size } from "../lib/core/terminal/frame.ts";
 import type { Catalogue } from "../lib/i18n/en/mod.ts";
 import { Failure } from "../lib/i18n/failure.ts";
+import type { LineComment } from "../lib/protocol/repo_changes.ts";
 import type { ConsoleContext } from "./context.ts";
 import type { Dialog } from "./dialogs/dialog.ts";
 import { Notices } from "./notices.ts";
@@ -47,6 +48,8 @@ export class ConsoleState implements ConsoleContext {
   readonly answeredIds = new Set<string>();
   /** Messages that could not be sent, by session id. */
   readonly unsentMessages = new Map<string, string>();
+  /** Comments on lines of a diff that have not been sent yet, by session id. */
+  readonly unsentComments = new Map<string, LineComment[]>();
   dialog: Dialog | null = null;
   daemonStopped = false;
   typing = false;

@@ -2,43 +2,58 @@
 import { hasEnded, type Session } from "../lib/core/session/session.ts";
 import type { ConsoleState } from "./console_state.ts";
 import { composeDialog } from "./dialogs/compose.ts";
+import { confirmDialog } from "./dialogs/confirm.ts";
 import { type Dialog, keyOf } from "./dialogs/dialog.ts";
 import { JobsPage } from "./dialogs/jobs.ts";
 import { overviewPage } from "./dialogs/overview.ts";
-import { diffPage, helpPage, summaryPage } from "./dialogs/pages.ts";
+import { pager } from "./dialogs/pager.ts";
+import { helpPage, summaryPage } from "./dialogs/pages.ts";
 import { StartForm } from "./dialogs/start_form.ts";
 import type { Input } from "./input/decode.ts";
+import * as work from "./review/actions.ts";
 import { scrollRowsForKey } from "./scroller.ts";
 import { labelOf } from "./session_tabs.ts";
-import { paragraph, span } from "./text/row.ts";
-import { box, innerWidth } from "./widgets/box.ts";
 
 type Action = (consoleState: ConsoleState) => void;
 
 function confirmStop(consoleState: ConsoleState, session: Session): Dialog {
   const { words } = consoleState;
   const label = labelOf(session);
-  const stop = async (): Promise<void> => {
+  const act = async (): Promise<void> => {
     consoleState.notices.showHint(words.stopping(label));
     await consoleState.client.call("kill", { session: session.id });
     consoleState.notices.showHint(words.stopped(label));
   };
-  return {
-    kind: "panel",
-    hints: [["y", words.keys.stop], ["n", words.keys.keep]],
-    render: ({ cols }) => ({
-      rows: box(paragraph(words.stopMeans(session.branch), innerWidth(cols)), cols, {
-        style: "red",
-        top: [[span(words.stopQuestion(label), "bold")]],
-        bottom: [[]],
-      }),
-    }),
-    handle(input) {
-      if (input.type !== "key") return;
-      consoleState.setDialog(null);
-      if (keyOf(input) === "y") consoleState.runInBackground(stop());
-    },
-  };
+  return confirmDialog(consoleState, {
+    ...{ title: words.stopQuestion(label), text: words.stopMeans(session.branch), style: "red" },
+    choices: [{ key: "y", meaning: words.keys.stop, act }, { key: "n", meaning: words.keys.keep }],
+  });
+}
+
+function quit(consoleState: ConsoleState): void {
+  const { words, unsentComments } = consoleState;
+  if (!unsentComments.size) return consoleState.quit();
+  const act = (): Promise<void> => Promise.resolve(consoleState.quit());
+  consoleState.setDialog(confirmDialog(consoleState, {
+    ...{ title: words.quitQuestion, text: words.commentsUnsent, style: "red" },
+    choices: [{ key: "y", meaning: words.keys.quit, act }, { key: "n", meaning: words.keys.cancel }],
+  }));
+}
+
+/** The page is loaded only when it is needed, because it brings the syntax of many languages. */
+async function showDiff(consoleState: ConsoleState, session: Session): Promise<void> {
+  const loading = pager(consoleState, { title: consoleState.words.changesOf(labelOf(session)), key: "d", load() {} });
+  consoleState.setDialog(loading);
+  let page: Dialog | null = null;
+  try {
+    page = await (await import("./review/diff_page.ts")).DiffPage.open(consoleState, session);
+  } finally {
+    if (consoleState.dialog === loading) consoleState.setDialog(page);
+  }
+}
+
+function inBackground(act: (consoleState: ConsoleState, session: Session) => Promise<void>): Action {
+  return withSelectedSession((consoleState, session) => consoleState.runInBackground(act(consoleState, session)));
 }
 
 function withSelectedSession(act: (consoleState: ConsoleState, session: Session) => void): Action {
@@ -85,10 +100,7 @@ const BINDINGS: [keys: string[], action: Action][] = [
   [["a"], ({ pendingInput }) => pendingInput.answer("always")],
   [["n"], ({ pendingInput }) => pendingInput.answer("deny")],
   [["i"], withSelectedSession((consoleState, session) => consoleState.setDialog(composeDialog(consoleState, session)))],
-  [
-    ["b"],
-    withSelectedSession((consoleState, session) => consoleState.runInBackground(interrupt(consoleState, session))),
-  ],
+  [["b"], inBackground(interrupt)],
   [["enter"], withSelectedSession(startTyping)],
   [["c"], (consoleState) => consoleState.setDialog(new StartForm(consoleState))],
   [
@@ -100,13 +112,20 @@ const BINDINGS: [keys: string[], action: Action][] = [
     ),
   ],
   [["s"], withSelectedSession((consoleState, session) => consoleState.setDialog(summaryPage(consoleState, session)))],
-  [["d"], withSelectedSession((consoleState, session) => consoleState.setDialog(diffPage(consoleState, session)))],
+  [["d"], inBackground(showDiff)],
+  [["K"], inBackground(work.check)],
+  [["M"], inBackground(work.merge)],
+  [["U"], withSelectedSession(work.undo)],
+  [["S"], withSelectedSession(work.sync)],
+  [["P"], withSelectedSession(work.pullRequest)],
+  [["D"], withSelectedSession(work.discard)],
+  [["="], withSelectedSession(work.compare)],
   [["m"], withSelectedSession((consoleState, session) => consoleState.setDialog(new JobsPage(consoleState, session)))],
   [["o"], (consoleState) => consoleState.setDialog(overviewPage(consoleState))],
   [["end", "escape"], ({ panes }) => panes.current?.scroll(Infinity)],
   [["r", "C-l"], repaint],
   [["?"], (consoleState) => consoleState.setDialog(helpPage(consoleState))],
-  [["q", "C-c"], (consoleState) => consoleState.quit()],
+  [["q", "C-c"], quit],
 ];
 const ACTIONS = new Map(BINDINGS.flatMap(([keys, action]) => keys.map((key) => [key, action])));
 /** The keys that work while the daemon is stopped. All other keys act on sessions. */

@@ -53,6 +53,13 @@ export class SessionTabs {
     this.#selected ??= (this.sessions.find(needsPerson) ?? this.sessions[0])?.id ?? null;
   }
 
+  /** Shows what has become of a session's work since it ended. */
+  replaceEnded(session: Session): void {
+    this.sessions = this.sessions.map((old) =>
+      old.id === session.id && hasEnded(old) && hasEnded(session) ? session : old
+    );
+  }
+
   select(index: number): void {
     this.#selected = this.sessions[index]?.id ?? this.#selected;
     this.#pendingSelection = null;

@@ -81,7 +81,8 @@ async function applyChange(consoleState: ConsoleState, { sessions, requests }: O
   }
   for (const session of ended) {
     if (session.saved?.status === "left-in-place") notices.showError(savedNotice(consoleState, session));
-    else if (session.saved) notices.showResult(savedNotice(consoleState, session));
+    // A merge or a discard that ends a session says so itself.
+    else if (session.saved && !session.merged && session.branch) notices.showResult(savedNotice(consoleState, session));
   }
   consoleState.redraw();
 }

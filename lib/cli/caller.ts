@@ -8,6 +8,11 @@ export function callerParams(cli: Cli): { env: Record<string, string>; umask: nu
   return { ...processLoginEnv(), actor: cli.actorParams().actor };
 }
 
+/** The parameters of a call that acts on a session's work, and must take effect only once. */
+export function operationParams(cli: Cli): ReturnType<typeof callerParams> & { callId: string } {
+  return { ...processLoginEnv(), ...cli.actorParams() };
+}
+
 /** Makes a program's path absolute. A name without a slash is left as it is, to be looked up on the PATH. */
 export function programPath(program?: string): string | undefined {
   return program?.includes("/") ? absolutePath(program) : program;

@@ -43,6 +43,8 @@ export const SCHEMA = section({
   confine: section({ read: v.array(line), write: v.array(line), env: v.array(line), hosts: v.array(host) }),
   sandbox: v.picklist(["none", "worktree"]),
   worktree: section({ setup: line }),
+  check: line,
+  checkTimeout: integer(0, MAX_SECONDS),
   notify: section({ enabled: v.boolean(), command: line }),
   summarizer: section({
     enabled: v.boolean(),
@@ -79,6 +81,8 @@ export interface Config {
   confine: Required<NonNullable<ConfigFile["confine"]>>;
   sandbox: NonNullable<ConfigFile["sandbox"]>;
   worktree: { setup: string | null };
+  check: string | null;
+  checkTimeout: number;
   notify: { enabled: boolean; command: string | null };
   summarizer: {
     enabled: boolean;
@@ -112,6 +116,8 @@ export const DEFAULTS: Config = {
   confine: { read: [], write: [], env: [], hosts: [] },
   sandbox: "none",
   worktree: { setup: null },
+  check: null,
+  checkTimeout: 1800,
   notify: { enabled: true, command: null },
   summarizer: { enabled: false, baseUrl: null, apiKey: null, model: null, timeoutMs: 5000 },
   mcp: { inject: true },

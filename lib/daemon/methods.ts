@@ -1,6 +1,5 @@
 import { reportConfig } from "../config/report.ts";
 import { resolveConfig } from "../config/resolve.ts";
-import { hasEnded } from "../core/session/session.ts";
 import { failure } from "../i18n/failure.ts";
 import type { AuditLine } from "../protocol/approvals.ts";
 import type { Handlers } from "../protocol/method.ts";
@@ -25,12 +24,12 @@ import { start } from "./sessions/start.ts";
 import { attachable, keys, screen, view } from "./sessions/terminal.ts";
 import { readEvents } from "./watching/events.ts";
 import { overview, streamChanges } from "./watching/overview.ts";
+import { status } from "./watching/status.ts";
 import { wait } from "./watching/wait.ts";
 
 export interface Daemon {
   sessions: Sessions;
   services: Services;
-  isStopping: boolean;
   stop(): void;
 }
 
@@ -38,8 +37,7 @@ export interface Daemon {
  * Returns a handler for each method of the daemon's API. The parameters and the caller's access have already been
  * checked by the time a handler runs.
  */
-export function daemonMethods(daemon: Daemon): Handlers<DaemonApi> {
-  const { sessions, services, stop } = daemon;
+export function daemonMethods({ sessions, services, stop }: Daemon): Handlers<DaemonApi> {
   const { home } = sessions;
   /** Waits for a change to the rules or grants, and then releases the requests that they now cover. */
   const releasing = async <T>(change: Promise<T>): Promise<T> => {
@@ -78,16 +76,12 @@ export function daemonMethods(daemon: Daemon): Handlers<DaemonApi> {
     start: (params, call) => start(sessions, params, call),
     startChild: async (params, call) => (await import("./sessions/start_child.ts")).startChild(sessions, params, call),
     hold: ({ session }, { signal, send }) =>
-      holdRun(home.session(session), { signal, onItem: send, isDaemonStopping: () => daemon.isStopping }),
+      holdRun(home.session(session), { signal, onItem: send, isDaemonStopping: () => sessions.isStopping }),
     lineup: (params) => fallbackOrder(home, params),
     resume: (params, call) => resume(sessions, params, call),
     list: async () => (await sessions.live()).map(({ session }) => session),
     history: async () => (await sessions.ended()).map(({ session }) => session),
-    async status({ session: selector }, { signal }) {
-      const { view: { session }, link } = await sessions.find(selector);
-      if (!session.confined || hasEnded(session)) return session;
-      return { ...session, servers: await unlessHostGone(link, (host) => host.call("servers", {}, signal)) ?? [] };
-    },
+    status: (params, { signal }) => status(sessions, params, signal),
     kill: async ({ session }, { signal }) => kill(await sessions.find(session), signal),
     say: (params, call) => say(sessions, params, call),
     abort: async ({ session, ...params }, { signal }) =>
@@ -140,8 +134,18 @@ export function daemonMethods(daemon: Daemon): Handlers<DaemonApi> {
     policyAdvice: async (params) => (await import("./agents/import_rules.ts")).policyAdvice(home, params),
     importPlan: async (params) => (await import("./agents/import_rules.ts")).importPlan(home, params),
     importRules: async (params) => releasing((await import("./agents/import_rules.ts")).importRules(home, params)),
-    diff: async (params) => (await import("./work/changes.ts")).diff(sessions, params),
-    merge: async (params) => (await import("./work/changes.ts")).merge(sessions, params),
+
+    diff: async (params, { signal }) => (await import("./work/changes.ts")).diff(sessions, params, signal),
+    compare: async (params, { signal }) => (await import("./work/changes.ts")).compare(sessions, params, signal),
+    check: async (params, { signal }) => (await import("./work/operations.ts")).check(sessions, params, signal),
+    undo: async (params, { signal }) => (await import("./work/operations.ts")).undo(sessions, params, signal),
+    pr: async (params, { signal }) => (await import("./work/operations.ts")).pr(sessions, params, signal),
+    merge: async (params, { signal }) => (await import("./work/merge.ts")).merge(sessions, params, signal),
+    discard: async (params, { signal }) => (await import("./work/merge.ts")).discard(sessions, params, signal),
+    comment: async (params, call) => (await import("./work/operations.ts")).comment(sessions, params, call),
+    sync: async (params, call) => (await import("./work/operations.ts")).sync(sessions, params, call),
+    path: async (params) => (await import("./work/operations.ts")).path(sessions, params),
+    useTree: async (params, call) => (await import("./work/operations.ts")).useTree(sessions, params, call),
     prune: async (params) => (await import("./work/prune.ts")).prune(sessions, params),
 
     ...schedulerMethods(() => services.ensureLoaded("scheduler")),

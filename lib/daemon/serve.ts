@@ -45,7 +45,7 @@ export async function serve(home: Home, log: Log, onReady?: () => void): Promise
     clientFor: (caller) => new Client(new InProcessTransport(handlers, caller)),
     onRunEnded: () => sessions.onRunEnded(),
   });
-  const daemon = { sessions, services, isStopping: false, stop: (): void => stop.resolve("asked to stop") };
+  const daemon = { sessions, services, stop: (): void => stop.resolve("asked to stop") };
   const handlers: AnyHandlers = guardHandlers(
     daemonMethods(daemon),
     async (selector) => (await sessions.find(selector)).view.session.id,
@@ -58,7 +58,7 @@ export async function serve(home: Home, log: Log, onReady?: () => void): Promise
   onReady?.();
 
   log(`Stopping: ${await stop.promise}`);
-  daemon.isStopping = true;
+  sessions.isStopping = true;
   await Promise.all([server.close(), services.stop()]);
   removeIfPresent(home.daemon.pid);
 }

@@ -1,6 +1,7 @@
 // A helper process that creates the demo's project, and cleans up when its stdin closes. This way the demo leaves
 // nothing behind, whether the user quits the console, closes its window or kills it.
 import { localClient } from "../client/local.ts";
+import { actorParamsFor } from "../client/own_process.ts";
 import { messageOf } from "../core/async.ts";
 import { LineSplitter } from "../core/text/lines.ts";
 import { Failure, failure } from "../i18n/failure.ts";
@@ -19,12 +20,18 @@ export interface DemoProject extends AsyncDisposable {
 
 async function cleanUp(dir: string, sessionIds: string[]): Promise<void> {
   const client = localClient(await Home.open());
+  const env = { PATH: Deno.env.get("PATH") ?? "" };
+  const end = async (session: string): Promise<void> => {
+    const { worktree } = await client.call("kill", { session });
+    // Otherwise `prune` would keep the session, for the work in a repository that is gone.
+    if (worktree) await client.call("discard", { session, env, umask: Deno.umask(), ...actorParamsFor("demo") });
+  };
   await Promise.all(sessionIds.map((session) =>
-    client.call("kill", { session }).catch((error) => {
+    end(session).catch((error) => {
       if (!Failure.from(error).is("noSuchSession")) throw error;
     })
   ));
-  await client.call("revoke", { dir, env: { PATH: Deno.env.get("PATH") ?? "" } });
+  await client.call("revoke", { dir, env });
 }
 
 export async function runProjectProcess(sessionIds: string[]): Promise<never> {

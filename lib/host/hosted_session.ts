@@ -29,6 +29,8 @@ import { say } from "./turns/instructions.ts";
 import { ReportRouter } from "./turns/reports.ts";
 import { StallDetector } from "./turns/stalls.ts";
 import { Turns } from "./turns/turns.ts";
+import type { Checkpoints } from "./work/checkpoints.ts";
+import type { Checks } from "./work/checks.ts";
 
 /** Agents take seconds to start, and many times longer on a busy machine. */
 const START_TIMEOUT_MS = 120_000;
@@ -62,6 +64,9 @@ export class HostedSession implements SessionContext {
   agent: Agent | null = null;
   terminal: SessionTerminal | null = null;
   confinement: SessionConfinement | null = null;
+  checkpoints: Checkpoints | null = null;
+  /** Null until the first check is needed. */
+  checks: Checks | null = null;
   /** Null until the first job or child session is needed. */
   background: BackgroundWork | null = null;
   onHook: ((call: HookCall, signal: AbortSignal) => Promise<HookResult>) | null = null;
@@ -95,13 +100,20 @@ export class HostedSession implements SessionContext {
     // This actor is recorded for answers given on the agent's side, which come from whoever is at its terminal.
     const atAgent = { by: agent, frontend: mode === "native" ? "agent" : "terminal" };
     const shared = { agent: this.#ready.promise, atAgent, onSettled: () => this.turns.startNext() };
-    this.approvals = new Approvals(this.journal, { ...shared, auditPath: home.audit });
+    this.approvals = new Approvals(this.journal, {
+      ...shared,
+      auditPath: home.audit,
+      // A turn that began in the agent's own terminal may not have its checkpoint yet.
+      agent: () => this.checkpoints?.turnReady.then(() => shared.agent) ?? shared.agent,
+    });
     this.questions = new Questions(this.journal, shared);
     this.turns = new Turns(this.journal, {
       approvals: this.approvals,
       questions: this.questions,
       atAgent,
       checkMentions: (text) => escapeUnapprovedMentions(this.agent!, text, (read) => this.isApproved(read)),
+      checkpointed: () => this.checkpoints?.turnReady,
+      takesNotes: !adapter.runsItsArguments,
       onFree: () => this.background?.wakeups.deliver(),
     });
     // A plain program gets no watchdog. It only runs a shell command, which may be silent for any length of time.
@@ -136,6 +148,7 @@ export class HostedSession implements SessionContext {
     const { spec } = this;
     const { prompt, actor } = spec;
     if (spec.permissionMode) this.approvals.setMode(spec.permissionMode, actor);
+    if (spec.brief) this.journal.record({ type: "session.briefed", ...spec.brief });
     if (prompt && !prompt.attachments.length) this.turns.say(prompt, actor);
     // The agent creates files with its caller's umask. CodeMonkey's own files are all created with an explicit mode.
     Deno.umask(spec.umask);
@@ -147,6 +160,7 @@ export class HostedSession implements SessionContext {
       await this.#unlessKilled(workspace);
     }
 
+    if (this.journal.view.session.autoCheck) await this.openChecks();
     context.untrusted = await this.#unlessKilled(this.#untrustedConfig(context));
     this.#reportRouter.watchForSilentChanges();
     const launch = this.#unlessKilled(
@@ -193,6 +207,11 @@ export class HostedSession implements SessionContext {
     return this.background ??= new BackgroundWork(this, { wakes: !this.#adapter.runsItsArguments });
   }
 
+  async openChecks(): Promise<Checks> {
+    const { Checks } = await import("./work/checks.ts");
+    return this.checks ??= new Checks(this);
+  }
+
   async requireApproval(action: Action, signal: AbortSignal): Promise<void> {
     await this.#reportRouter.openPolicy();
     this.assertLive();
@@ -222,7 +241,11 @@ export class HostedSession implements SessionContext {
     const { spec, journal } = this;
     if (!journal.view.session.worktree && !repositoryRoot(spec.dir)) return;
     this.#workspace = await import("./workspace.ts");
-    await this.#workspace.openWorkspace(journal, spec, context, () => this.#confine(context));
+    const checkpoints = new this.#workspace.Checkpoints(this);
+    await this.#workspace.openWorkspace(this, context, { checkpoints, confine: () => this.#confine(context) });
+    this.checkpoints = checkpoints;
+    // The first snapshot takes longest, so it is taken while the agent starts.
+    if (spec.prompt && journal.view.session.worktree) checkpoints.refresh();
   }
 
   /** Confines every command that is started with this context from now on. */
@@ -272,7 +295,7 @@ export class HostedSession implements SessionContext {
     const git = { env: spec.env };
     const neverRan = reason === "failed" && !spec.resumes;
     if (neverRan && session.worktree) await this.#workspace?.discardWorktree(session.worktree, git).catch(this.log);
-    const saved = neverRan ? [] : await this.#workspace?.saveWorkspace(journal, git) ?? [];
+    const saved = neverRan ? [] : await this.#workspace?.saveWorkspace(journal, git, this.checkpoints) ?? [];
     journal.record(...saved, ...closingEvents(journal.view, "exited"), { type: "session.exited", reason, ...exit });
     // The records of a session that never ran are about to be deleted.
     if (neverRan) journal.finish();
@@ -318,6 +341,8 @@ export class HostedSession implements SessionContext {
   #onEvent(event: SessionEvent): void {
     this.#stallDetector?.onEvent(event);
     this.confinement?.onEvent(event);
+    this.checkpoints?.onEvent(event);
+    this.checks?.onEvent(event);
     this.background?.wakeups.onEvent(event);
     this.#runLifetime?.onEvent(event);
     if (event.type === "permission.changed") this.#reportRouter.onModeChanged(event);

@@ -88,7 +88,25 @@ function handlersFor(session: HostedSession): Handlers<HostApi> {
       if (message.attachments.length) await started(signal);
       return onceIfLive(callId, () => say(session, { ...message, actor }));
     },
-    abort: ({ callId, actor }, { caller }) => onceIfLive(callId, () => session.turns.abort(actorFor(caller, actor))),
+    abort: ({ callId, actor }, { caller }) =>
+      onceIfLive(callId, () => {
+        session.checks?.cancel();
+        return session.turns.abort(actorFor(caller, actor));
+      }),
+    async check(spec, { signal }) {
+      await started(signal);
+      return changed(await (await session.openChecks()).run(spec, { signal }));
+    },
+    async refreshWork() {
+      await session.confinement?.settled();
+      await session.checkpoints?.refresh();
+      return changed(null);
+    },
+    record({ events }) {
+      session.assertLive();
+      journal.record(...events);
+      return changed(null);
+    },
     decide: ({ callId, ...decision }, { caller }) =>
       once(callId, () => session.approvals.decide({ ...decision, ...actorFor(caller, decision) })),
     setPermissionMode: ({ callId, permissionMode, actor }) =>

@@ -22,10 +22,21 @@ export interface SessionConfinement {
   readonly agentEnv: Record<string, string>;
   readonly facts: ConfinementFacts;
   open(): Promise<void>;
+  /** Resolves once the commits of the commands that have ended are on the session's branch. */
+  settled(): Promise<void>;
   servers(): DevServer[];
   onEvent(event: SessionEvent): void;
   stop(): void;
   close(): Promise<void>;
+}
+
+/** The checkpoints of a session's files, as the session's other parts see them. */
+export interface SessionCheckpoints {
+  /** Resolves once the agent may change files in the turn that has started. */
+  readonly turnReady: Promise<unknown>;
+  /** Looks at the files again, and resolves with their git tree, or with null if git cannot give one. */
+  refresh(): Promise<string | null>;
+  onEvent(event: SessionEvent): void;
 }
 
 /** The interface of a hosted session that its parts use: the terminal, the jobs, the children and the report router. */
@@ -42,6 +53,8 @@ export interface SessionContext {
   readonly mcpInjection: McpInjection | null;
   /** Null in a session whose commands are not confined. */
   readonly confinement: SessionConfinement | null;
+  /** Null outside a git repository. */
+  readonly checkpoints: SessionCheckpoints | null;
   /** This is null until the agent has started. */
   readonly agent: Agent | null;
   /** Whether the session has begun to end. */

@@ -5,9 +5,8 @@ import { messageOf } from "../core/async.ts";
 import type { EventBody } from "../core/session/events.ts";
 import { shellFor } from "../executor/mod.ts";
 import { Failure, failure } from "../i18n/failure.ts";
-import type { HostSpec } from "../rpc/specs.ts";
 import type { Journal } from "../store/journal.ts";
-import { createWorktree, reopenWorktree } from "../worktree/create/create.ts";
+import { createWorktree, type OpenedWorktree, reopenWorktree } from "../worktree/create/create.ts";
 import { runAndRecordSetup } from "../worktree/create/provided.ts";
 import { lstatOrNull } from "../worktree/git/disk.ts";
 import { withFolderLock } from "../worktree/git/folder_lock.ts";
@@ -15,30 +14,39 @@ import { enclosingSessionId, homeOf } from "../worktree/save/in_use.ts";
 import { combineSaves } from "../worktree/save/save.ts";
 import type { GitOptions, Worktree } from "../worktree/types.ts";
 import { closeWorkspace, takeStartSnapshot } from "../worktree/workspace.ts";
+import type { SessionContext } from "./session_context.ts";
+import { Checkpoints } from "./work/checkpoints.ts";
 
 export { discardWorktree } from "../worktree/create/create.ts";
+export { Checkpoints };
 
 /**
  * Prepares the session's folder for its agent. The setup command has no time limit, but `kill` ends it. `confine` is
  * called for a session whose commands are confined.
  */
 export async function openWorkspace(
-  journal: Journal,
-  spec: HostSpec,
+  { journal, spec }: SessionContext,
   context: ProgramContext,
-  confine: () => Promise<void>,
+  { checkpoints, confine }: { checkpoints: Checkpoints; confine(): Promise<void> },
 ): Promise<void> {
   const { paths, view: { session: { worktree, dir } } } = journal;
   const git = { env: context.env };
   if (!worktree) {
     await waitForOwnerSave(journal);
-    journal.record(...await takeStartSnapshot(paths, dir, git));
+    journal.record(...await takeStartSnapshot(paths, () => checkpoints.take()));
     return spec.confinement && await confine();
   }
 
-  const making = spec.resumes
-    ? reopenWorktree(worktree, { dir, keptDir: paths.ignored }, git)
-    : createWorktree(worktree, dir, git);
+  const reopen = async (): Promise<OpenedWorktree> => {
+    const opened = await reopenWorktree(worktree, { dir, keptDir: paths.ignored }, git);
+    if (opened.branch !== journal.view.session.branch) {
+      journal.record({ type: "worktree.branch", branch: opened.branch });
+    }
+    if (spec.confinement) spec.confinement.worktree = journal.view.session.worktree!;
+    return opened;
+  };
+  // An undo or a sync may have the worktree of the ended session open.
+  const making = spec.resumes ? withFolderLock(paths.dir, reopen) : createWorktree(worktree, dir, git);
   const { fresh, failedSubmodules } = await making.catch((error) => {
     throw error instanceof Failure ? error : failure("failed", "worktreeFailed", messageOf(error));
   });
@@ -88,9 +96,17 @@ async function waitForOwnerSave({ paths, view: { session } }: Journal): Promise<
  * Saves the session's work. This is tried even on a full disk, because the repository may be on another disk, and
  * removing the worktree frees space.
  */
-export async function saveWorkspace(journal: Journal, git: GitOptions): Promise<EventBody[]> {
+export async function saveWorkspace(
+  journal: Journal,
+  git: GitOptions,
+  checkpoints: Checkpoints | null = null,
+): Promise<EventBody[]> {
   const { paths, view: { session } } = journal;
-  const first = await closeWorkspace(paths, session, git);
+  // The save reports whatever keeps git from reading the worktree.
+  if (session.worktree) await checkpoints?.close().catch(() => null);
+  const first = await closeWorkspace(paths, session, git, {
+    take: checkpoints ? () => checkpoints.close() : undefined,
+  });
   const before = first.find((event) => event.type === "worktree.saved")?.saved;
   if (before?.status !== "left-in-place" || !await journal.waitForSpace()) return first;
   return (await saveWorkspace(journal, git)).map((event) =>

@@ -7,6 +7,7 @@ import { type Catalogue, en } from "./en/mod.ts";
 
 const KINDS = {
   failed: { exitCode: 1, code: -32001 },
+  check_failed: { exitCode: 1, code: -32008 },
   usage: { exitCode: 2, code: -32602 },
   config: { exitCode: 2, code: -32002 },
   not_found: { exitCode: 3, code: -32003 },

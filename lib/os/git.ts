@@ -54,6 +54,7 @@ export class GitError extends Error {
   override name = "GitError";
   readonly command: string[];
   readonly exitCode: number | null;
+  readonly stderr: string;
   readonly stderrTail: string;
 
   constructor(args: string[], result: GitResult) {
@@ -61,6 +62,7 @@ export class GitError extends Error {
     super(`Cannot run git ${args.join(" ")} (exit code ${result.code ?? "none"}): ${stderrTail}`);
     this.command = ["git", ...args];
     this.exitCode = result.code;
+    this.stderr = result.stderr;
     this.stderrTail = stderrTail;
   }
 }
@@ -107,10 +109,10 @@ export function tryGitSync(
   return { code: status, stdout, cut: status === null };
 }
 
-/** Whether the command only reads refs, the index and the names of files, and so never starts a filter. */
+/** Whether the command only uses refs, trees, the index and the names of files, and so never starts a filter. */
 function startsNoFilter([command, ...args]: string[]): boolean {
   if (command === "diff-index") return args.includes("--cached");
-  return command === "rev-parse" || command === "ls-files";
+  return ["rev-parse", "ls-files", "ls-tree", "mktree", "rev-list", "for-each-ref"].includes(command!);
 }
 
 /** Runs git without hooks, prompts or signing. The caller has to check the exit code. */

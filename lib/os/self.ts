@@ -17,7 +17,7 @@ export type Role =
   | "hook"
   | "mcp"
   | "probe"
-  | "merge"
+  | "land"
   | "run"
   | "keep"
   | "demo-agent"
@@ -147,6 +147,8 @@ export interface ServiceOptions {
   home: string;
   /** The file to which the service's stderr is appended. */
   log: string;
+  /** Sends the service SIGTERM. */
+  signal?: AbortSignal;
 }
 
 /** Sends a service its input. Resolves with its first line of output, or null if it ends without writing one. */
@@ -161,7 +163,7 @@ export async function startService(
 }
 
 /** Runs shell code with the given arguments, as a background process that outlives this one. */
-export function spawnService(code: string, args: string[], { home, log }: ServiceOptions): SpawnedService {
+export function spawnService(code: string, args: string[], { home, log, signal }: ServiceOptions): SpawnedService {
   // Descriptors that the caller left open, such as a lock held by cron's flock, must not stay open in the background.
   const script = `(umask 077; : >>"$0"); exec 2>>"$0" 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&-; ${code}`;
   const child = new Deno.Command("/bin/sh", {
@@ -173,6 +175,7 @@ export function spawnService(code: string, args: string[], { home, log }: Servic
     stdout: "piped",
     stderr: "null",
     detached: true,
+    signal,
   }).spawn();
   const stdin = child.stdin.getWriter();
   return (input) => firstLineOf(child, Promise.all([stdin.write(new TextEncoder().encode(input)), stdin.close()]));

@@ -71,7 +71,9 @@ export function actorFor(caller: Caller, claimed: Actor): Actor {
 }
 
 /** Returns whether the session was given an `--allow` rule that the caller's own session lacks. */
-export function hasRulesBeyond({ allow = [], allowHosts }: Session, caller: Caller): boolean {
+export function hasRulesBeyond({ allow = [], allowHosts, autoCheck, confined }: Session, caller: Caller): boolean {
+  // A check runs whatever the agent has written, without a request.
+  if (autoCheck && !confined) return true;
   if (
     allowHosts?.length && (caller.kind !== "session" || allowHosts.some((host) => !caller.allowHosts?.includes(host)))
   ) {

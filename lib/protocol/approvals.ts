@@ -1,6 +1,7 @@
 // Decisions as they are stored and returned: grants, and the records of the audit log.
 import type { ModeChange, Resolution } from "../core/session/events.ts";
-import type { Action, Request } from "../core/session/session.ts";
+import type { Action, Actor, Request } from "../core/session/session.ts";
+import type { MergeRecord } from "../core/session/work.ts";
 
 /** A lasting approval, which also covers later requests that match it. */
 export interface Grant {
@@ -78,7 +79,15 @@ export interface ModeAuditRecord extends ModeChange {
   decision: "mode";
 }
 
-export type AuditLine = AuditRecord | ModeAuditRecord;
+/** The audit log's line for a merge of a session's work. */
+export interface MergeAuditRecord extends MergeRecord, Actor {
+  ts: string;
+  agent: string;
+  sessionId: string;
+  decision: "merge";
+}
+
+export type AuditLine = AuditRecord | ModeAuditRecord | MergeAuditRecord;
 
 export interface DecideResult extends Resolution {
   /** True when another answer came first. The other fields then describe that answer. */

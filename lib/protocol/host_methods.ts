@@ -5,6 +5,7 @@ import type { Job, JobSpec } from "../core/session/job.ts";
 import type { PermissionMode } from "../core/session/permission_mode.ts";
 import type { Actor, Attachment, DevServer } from "../core/session/session.ts";
 import type { View } from "../core/session/view.ts";
+import type { CheckResult, CheckSpec, WorkEvent } from "../core/session/work.ts";
 import type { Frame, Viewport } from "../core/terminal/frame.ts";
 import type { ToolName } from "../core/tool_names.ts";
 import type { Access } from "./access.ts";
@@ -123,6 +124,12 @@ export interface HostApi {
   secrets: Signature<NoParams, string[]>;
   /** Returns the servers that confined commands run, and makes them reachable from the machine's loopback. */
   servers: Signature<NoParams, DevServer[]>;
+  /** Runs a check on the session's files. Closing the call cancels it. */
+  check: Signature<CheckSpec, ResultWithView<CheckResult>>;
+  /** Returns once the checkpoints, the session's branch and the state of its check are up to date with its files. */
+  refreshWork: Signature<NoParams, ResultWithView<null>>;
+  /** Adds the events of something that was done to the session's work from outside. */
+  record: Signature<{ events: WorkEvent[] }, ResultWithView<null>>;
   /** A call from a helper that the adapter installed in the agent. */
   hook: Signature<HookCall, HookResult>;
 }
@@ -154,5 +161,8 @@ export const HOST_ACCESS: {
   goesOn: ["anyone"],
   secrets: ["daemon"],
   servers: ["daemon"],
+  check: ["daemon"],
+  refreshWork: ["daemon"],
+  record: ["daemon"],
   hook: ["own-session"],
 };

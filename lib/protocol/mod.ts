@@ -9,11 +9,13 @@ import { runMethods } from "./methods/runs.ts";
 import { sessionMethods } from "./methods/sessions.ts";
 import { setupMethods } from "./methods/setup.ts";
 import { watchMethods } from "./methods/watching.ts";
+import { workMethods } from "./methods/work.ts";
 
 export const METHODS = {
   ...sessionMethods,
   ...watchMethods,
   ...approvalMethods,
+  ...workMethods,
   ...policyMethods,
   ...runMethods,
   ...setupMethods,

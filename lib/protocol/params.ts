@@ -46,6 +46,11 @@ export const sessionOptions = {
   program: v.optional(text),
   dir: path,
   sandbox: v.optional(v.picklist(["none", "worktree"])),
+  base: v.optional(v.pipe(text, v.description("The ref that the worktree starts from"))),
+  branch: v.optional(v.pipe(text, v.description("The name of the worktree's branch, or a branch to continue"))),
+  from: v.optional(v.pipe(text, v.description("The session whose present work and conversation to start with"))),
+  check: v.optional(v.pipe(text, v.regex(/\S/), v.description("A command to run after each turn"))),
+  attempts: v.optional(v.pipe(count, v.minValue(1), v.description("The most turns for one message, with check"))),
   permissionMode: v.optional(permissionMode),
   allow: v.optional(v.pipe(v.array(text), v.description("Command patterns to approve in this session or run"))),
   allowHosts: v.optional(v.pipe(v.array(text), v.description("Hosts that confined commands may connect to"))),
@@ -60,8 +65,11 @@ export const sessionOptions = {
   model: v.optional(text),
   prompt: v.optional(v.string()),
   attachments,
-  /** Replaces `prompt` with a read-only review, either of the commits since `base` or of the uncommitted changes. */
-  review: v.optional(v.object({ base: v.nullable(text) })),
+  /**
+   * Makes the session a read-only review: of another session's work, of the commits since `base`, or else of the
+   * uncommitted changes. `prompt` then only adds to the instructions.
+   */
+  review: v.optional(v.object({ base: v.optional(v.nullable(text), null), session: v.optional(session) })),
   args: v.optional(v.array(text)),
   idleTimeout: v.optional(seconds),
   toolTimeout: v.optional(seconds),

@@ -1,10 +1,18 @@
 // The results of calls about sessions and the config.
 import type { SessionEvent } from "../core/session/events.ts";
-import type { Request, Session } from "../core/session/session.ts";
+import type { DevServer, Request, Session } from "../core/session/session.ts";
+import type { PullRequest } from "../core/session/work.ts";
 import type { Notice } from "../i18n/notice.ts";
+import type { PullRequestStatus } from "./repo_changes.ts";
 
 export interface StartedSession extends Session {
   notices: Notice[];
+}
+
+export interface SessionStatus extends Session {
+  servers?: DevServer[];
+  /** `error` says why the forge could not be asked. */
+  pullRequest?: PullRequest & Partial<PullRequestStatus> & { error?: string };
 }
 
 export interface Receipt {

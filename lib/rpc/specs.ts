@@ -58,6 +58,10 @@ export interface HostSpec extends ProgramSpec {
   setup: string | null;
   umask: number;
   prompt: Message | null;
+  /** What the agent is told about the session whose work it carries on. */
+  brief?: { from: string; title?: string; note: string };
+  /** The time limit of a check, in seconds. */
+  checkTimeout: number;
   limits: WatchdogLimits;
   run: RunSettings | null;
   actor: Actor;

@@ -51,6 +51,8 @@ export interface AttemptOptions {
   endsOnLimit: boolean;
   /** The id of the earlier session whose work this attempt continues. */
   after?: string;
+  /** Whether that session was an earlier attempt at this same run. */
+  takesOver?: boolean;
   /** The inodes of the files that the run's own output goes to. Changes to them do not count as the agent's. */
   outputInodes?: number[];
 }

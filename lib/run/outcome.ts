@@ -4,6 +4,7 @@ import type { Denial } from "../core/session/run.ts";
 import { actionText, addUsage, emptyUsage, type UnaskedAction, type Usage } from "../core/session/session.ts";
 import type { Stall } from "../core/session/stall.ts";
 import { UNATTENDED_ACTOR } from "../core/session/view.ts";
+import { type AutoCheck, type CheckResult, lastLineOf } from "../core/session/work.ts";
 import type { SaveResult, Worktree } from "../core/session/worktree.ts";
 import { clip } from "../core/text/escape.ts";
 import { type Failure, failure } from "../i18n/failure.ts";
@@ -21,6 +22,8 @@ export class Outcome {
   worktree: Worktree | null = null;
   saved: SaveResult | null = null;
   turn: TurnOutcome | null = null;
+  /** The check that followed the last turn. */
+  check: CheckResult | null = null;
   stall: Stall | null = null;
   exit: EventOf<"session.exited">["reason"] | null = null;
   #pending = new Map<string, Omit<Denial, "by" | "frontend">>();
@@ -33,6 +36,7 @@ export class Outcome {
   /** The latest retry, if no message or tool call has followed it. */
   #retry: EventOf<"turn.retrying"> | null = null;
   #fatalMessage = "";
+  #autoCheck: AutoCheck | undefined;
 
   add(event: SessionEvent): void {
     if ("messageId" in event || event.type === "tool.started") this.#retry = null;
@@ -40,8 +44,19 @@ export class Outcome {
       case "message.assistant.delta":
       case "message.assistant.done":
         return this.#onMessage(event);
-      case "tool.started":
+      case "check.finished": {
+        const { seq: _seq, ts: _ts, sessionId: _id, type: _type, turnId, ...result } = event;
+        if (turnId) this.check = result;
+        return;
+      }
+      case "worktree.branch":
+        this.worktree &&= { ...this.worktree, branch: event.branch ?? this.worktree.branch };
+        return;
       case "turn.started":
+        this.check = null;
+        this.#nextMessageReplaces = true;
+        return;
+      case "tool.started":
         this.#nextMessageReplaces = true;
         return;
       case "usage.added":
@@ -68,6 +83,7 @@ export class Outcome {
         return;
       case "session.created":
         this.worktree = event.worktree;
+        this.#autoCheck = event.autoCheck;
         return;
       case "session.ready":
         this.leftOut = event.leftOut ?? [];
@@ -130,6 +146,15 @@ export class Outcome {
     // A run can still be waiting for a job after its turn has completed, so it can be killed at that point too.
     const cutShort = this.exit === "killed" ? failure("interrupted", "runEnded", sessionId, this.#fatalMessage) : null;
     const error = this.turnFailure(agent, sessionId) ?? cutShort;
+    if (!error && this.#autoCheck && this.check?.status !== "passed") {
+      return failure(
+        "check_failed",
+        "runCheckFailed",
+        this.#autoCheck.command,
+        lastLineOf(this.check?.output ?? ""),
+        sessionId,
+      );
+    }
     const [first] = unanswered;
     if (!first || this.turn?.error?.kind === "limit" || this.turn?.error?.kind === "auth") return error;
     if (first.kind === "question") return failure("unattended", "runUnanswered", first.command!);

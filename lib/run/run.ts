@@ -1,7 +1,7 @@
 // This folder executes runs, both for `exec` and for the queue. It starts a session, collects the outcome from its
 // events, and falls back to other agents after a usage limit. This file takes a run from its start to its result,
 // trying as many agents as needed.
-import { type Attempt, type RunResult, runStatusOf, UNATTENDED_TIMEOUT } from "../core/session/run.ts";
+import { type Attempt, type RunResult, type RunStatus, runStatusOf, UNATTENDED_TIMEOUT } from "../core/session/run.ts";
 import { addUsage, emptyUsage } from "../core/session/session.ts";
 import { branchHasWork } from "../core/session/worktree.ts";
 import { Failure, failure } from "../i18n/failure.ts";
@@ -16,6 +16,8 @@ export interface FinishedRun {
 export interface ExecuteRunContext extends RunContext {
   /** The inodes of the files that this process's stdout and stderr are redirected to. */
   outputInodes?: number[];
+  /** The session of an earlier run, whose work this run builds on if both are in worktrees. */
+  after?: string;
   onFallback?(from: AttemptResult, to: string): void;
 }
 
@@ -23,8 +25,12 @@ function exitCodeOf(error: Failure | null): number {
   return error?.wire.data.exitCode ?? 0;
 }
 
+function statusOf(error: Failure | null): RunStatus {
+  return error?.wire.data.kind === "check_failed" ? "check_failed" : runStatusOf(exitCodeOf(error));
+}
+
 function attemptSummaryOf({ agent, session, error, durationMs }: AttemptResult): Attempt {
-  const status = runStatusOf(exitCodeOf(error));
+  const status = statusOf(error);
   return { agent, sessionId: session?.id ?? null, status, error: error?.message ?? null, durationMs };
 }
 
@@ -35,14 +41,15 @@ export function resultOf(tries: AttemptResult[], error: Failure | null): RunResu
   for (const { outcome } of tries) addUsage(usage, outcome.usage);
   return {
     type: "result",
-    status: runStatusOf(exitCodeOf(error)),
+    status: statusOf(error),
     exitCode: exitCodeOf(error),
     text: last?.outcome.answer ?? "",
     agent: last?.agent ?? null,
     sessionId: last?.session?.id ?? null,
-    branch: saved && !branchHasWork(saved) ? null : last?.session?.branch ?? null,
+    branch: saved && (saved.unchanged || !branchHasWork(saved)) ? null : last?.outcome.worktree?.branch ?? null,
     worktree: last?.outcome.worktree ?? null,
     saved,
+    ...last?.outcome.check && { check: last.outcome.check },
     leftOut: last?.outcome.leftOut ?? [],
     usage,
     denied: tries.flatMap(({ outcome }) => outcome.denied),
@@ -69,7 +76,7 @@ async function tryAgentsInOrder(
   const timeout = spec.timeout ?? (context.attended ? 0 : UNATTENDED_TIMEOUT);
   const endsOnLimit = fallback.length > 0;
   const terms = { timeout, endsOnLimit, outputInodes: context.outputInodes };
-  let tried = await runAttempt({ ...spec, agent: first ?? undefined }, terms, context);
+  let tried = await runAttempt({ ...spec, agent: first ?? undefined }, { ...terms, after: context.after }, context);
   tries.push(tried);
   if (!endsOnLimit || tried.error?.wire.data.kind !== "usage_limit") return tried.error;
 
@@ -79,11 +86,17 @@ async function tryAgentsInOrder(
     context.onFallback?.(tried, agent);
     shared.permissionMode = tried.outcome.changedMode ?? shared.permissionMode;
     const { withHandover } = await import("./handover.ts");
-    const prompt = spec.prompt && await withHandover(spec.prompt, tries, context);
+    const prompt = spec.review ? spec.prompt : spec.prompt && await withHandover(spec.prompt, tries, context);
     const spent = tries.reduce((sum, { workedMs }) => sum + workedMs / 1000, 0);
     const after = tries.findLast(({ session }) => session)?.session?.id;
     const left = timeout && Math.max(Math.round(timeout - spent), 1);
-    tries.push(tried = await runAttempt({ ...shared, agent, prompt }, { ...terms, timeout: left, after }, context));
+    const next = {
+      ...terms,
+      timeout: left,
+      after: after ?? context.after,
+      takesOver: after !== undefined && !spec.review,
+    };
+    tries.push(tried = await runAttempt({ ...shared, agent, prompt }, next, context));
     const kind = tried.error?.wire.data.kind;
     // An agent that cannot take this run, for example because it cannot read images, is skipped like one that is not
     // installed.

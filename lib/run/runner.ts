@@ -35,7 +35,7 @@ async function executeQueuedRun(
 ): Promise<FinishedRun> {
   const { env, umask } = login ?? await (await import("../client/login_env.ts")).loginEnv(base.home);
   Deno.umask(umask);
-  const earlier = run.after && files.read(run.after)?.result?.text;
+  const { text: earlier, sessionId: after } = (run.after ? files.read(run.after)?.result : null) ?? {};
   const earlierAnswerNote = earlier &&
     `The run before this one answered as follows.\n\n${
       quoteForPrompt("ANSWER", clip(earlier, MAX_EARLIER_ANSWER_CHARS))
@@ -43,6 +43,7 @@ async function executeQueuedRun(
   const prompt = run.spec.prompt && [run.spec.prompt, earlierAnswerNote].filter(Boolean).join("\n\n");
   return await executeRun({ ...run.spec, prompt }, {
     ...base,
+    after: after ?? undefined,
     waitsForDiskSpace: true,
     caller: { env, umask, actor: run.actor },
     onStarted: ({ id, notices }) => files.save(Object.assign(run, { sessionIds: [...run.sessionIds, id], notices })),

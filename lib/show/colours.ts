@@ -1,5 +1,5 @@
 // The colours that the command line and the console use for session states and for the lines of a diff.
-import { type Session, type State, STATE_BADGES } from "../core/session/session.ts";
+import { type State, STATE_BADGES } from "../core/session/session.ts";
 
 export type Colour = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
 
@@ -13,7 +13,7 @@ const STATE_COLOURS: Partial<Record<State, Colour>> = {
 
 const DIFF_COLOURS: Record<string, Colour> = { "+": "green", "-": "red", "@": "cyan" };
 
-export function badge({ state }: Session): { text: string; colour?: Colour } {
+export function badge({ state }: { state: State }): { text: string; colour?: Colour } {
   return { text: STATE_BADGES[state], colour: STATE_COLOURS[state] };
 }
 

@@ -1,12 +1,11 @@
 import type { Session } from "../core/session/session.ts";
 import { branchHasWork } from "../core/session/worktree.ts";
+import { nameList } from "../core/text/name_list.ts";
 import type { Catalogue } from "../i18n/en/mod.ts";
 
 const MAX_NAMES = 20;
 
-function joinNames(names: string[]): string {
-  return names.slice(0, MAX_NAMES).join(", ") + (names.length > MAX_NAMES ? ", …" : "");
-}
+const joinNames = (names: string[]): string => nameList(names, MAX_NAMES);
 
 /** Returns lines that describe what happened to an ended session's worktree. */
 export function savedWorktreeLines(
@@ -19,8 +18,9 @@ export function savedWorktreeLines(
   const left = saved.status === "left-in-place" ? saved.left : null;
   const whole = saved.status === "absent" ? words.treeWasGone : words.onBranch;
   return [
-    branchHasWork(saved) ? whole(branch!) : words.notAllOnBranch(branch!),
-    ...saved.rescued.map(words.rescued),
+    saved.unchanged && words.unchanged,
+    branch !== null && !saved.unchanged && (branchHasWork(saved) ? whole(branch) : words.notAllOnBranch(branch)),
+    ...branch === null ? [] : saved.rescued.map(words.rescued),
     saved.elsewhere && words.elsewhere(joinNames(saved.elsewhere)),
     saved.switchedTo && words.switchedTo(saved.switchedTo),
     saved.committedSecrets && words.committedSecrets(joinNames(saved.committedSecrets)),

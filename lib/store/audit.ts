@@ -1,10 +1,9 @@
 import type { Resolution } from "../core/session/events.ts";
 import type { Request } from "../core/session/session.ts";
-import { ifPresent, tryParseJson, writeAll } from "../os/files.ts";
+import { ifPresent, tryParseJson } from "../os/files.ts";
 import type { AuditedResolution, AuditLine, AuditRecord } from "../protocol/approvals.ts";
-import { blocksBackwards, readAt } from "./line_file.ts";
+import { appendLine, blocksBackwards } from "./line_file.ts";
 
-const NEWLINE = 10;
 /** How many of the latest lines are searched for a request whose session is not known. */
 const MAX_LINES_SEARCHED = 20_000;
 
@@ -15,12 +14,7 @@ export function auditRecord(agent: string, request: Request, resolution: Audited
 
 /** Appends one decision to the audit log. Hosts lock the file, so their lines never mix. Throws if the write fails. */
 export function appendAudit(path: string, record: AuditLine): void {
-  using file = Deno.openSync(path, { create: true, read: true, append: true, mode: 0o600 });
-  file.lockSync(true);
-  // Nothing is ever removed from this file, so a partial line left by a crash is ended with a line break instead.
-  const { size } = file.statSync();
-  const endsMidLine = size > 0 && readAt(file, size - 1, 1)[0] !== NEWLINE;
-  writeAll(file, `${endsMidLine ? "\n" : ""}${JSON.stringify(record)}\n`);
+  appendLine(path, JSON.stringify(record));
 }
 
 /** Returns the last recorded decision on a request. Only the lines written since the request was made are read. */

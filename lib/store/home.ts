@@ -21,6 +21,10 @@ export interface SessionPaths {
   /** The folder to which the worktree's git-ignored files are moved when the worktree is removed. */
   ignored: string;
   snapshots: string;
+  /** The output of the last check. */
+  checkLog: string;
+  /** What the last merge, undo, sync or the like did, until and after the daemon has recorded it. */
+  receipt: string;
   /** This file exists from the host's start until the host's end has been noticed. The host holds a lock on it. */
   lock: string;
   /** The process that owns a run holds a lock on this file. */
@@ -104,6 +108,8 @@ export class Home {
       worktree: `${dir}/worktree`,
       ignored: `${dir}/ignored`,
       snapshots: `${dir}/snapshots`,
+      checkLog: `${dir}/check.log`,
+      receipt: `${dir}/receipt.json`,
       lock: `${this.run}/${id}.lock`,
       owner: `${this.run}/${id}.owner`,
       socket: `${this.#socketPrefix}${id}.sock`,

@@ -1,6 +1,6 @@
 // Reads line-based files from either end. Text after the last line break is an unfinished line, and is never returned.
 import { LineSplitter } from "../core/text/lines.ts";
-import { ifPresent, tryParseJson } from "../os/files.ts";
+import { ifPresent, tryParseJson, writeAll } from "../os/files.ts";
 import type { Batch } from "../protocol/results.ts";
 
 const CHUNK = 64 * 1024;
@@ -46,6 +46,17 @@ export function* blocksBackwards(file: Deno.FsFile): Generator<string[]> {
     yield decoder.decode(readAt(file, start, end - start - 1)).split("\n").reverse();
     end = start;
   }
+}
+
+/** Appends a line to a file that several processes write. With `once`, a line that the file has lately got is skipped. */
+export function appendLine(path: string, line: string, { once = false } = {}): void {
+  using file = Deno.openSync(path, { create: true, read: true, append: true, mode: 0o600 });
+  file.lockSync(true);
+  if (once && blocksBackwards(file).next().value?.includes(line)) return;
+  // Nothing is ever removed from such a file, so a partial line left by a crash is ended with a line break instead.
+  const { size } = file.statSync();
+  const endsMidLine = size > 0 && readAt(file, size - 1, 1)[0] !== NEWLINE;
+  writeAll(file, `${endsMidLine ? "\n" : ""}${line}\n`);
 }
 
 /** Removes the partial line that a crash or a power cut left at the end of the file. */

@@ -12,7 +12,8 @@ export type WorktreePlan =
   | { kind: "worktree"; worktree: Worktree; dir: string; dirty: boolean; emptySubmodules: string[] }
   | { kind: "fallback"; reason: "no-repository" | "no-commits" };
 
-export type Diff = ChangeSet | { status: "no-repository" | "no-branch" | "no-snapshot" };
+/** `tree` is the git tree of the files that the changes lead to. */
+export type Diff = ChangeSet & { tree: string } | { status: "no-repository" | "no-branch" | "no-snapshot" };
 
 export type DropResult = { status: "dropped" | "absent" | "checked-out" } | {
   status: "unmerged";
@@ -23,9 +24,11 @@ export type DropResult = { status: "dropped" | "absent" | "checked-out" } | {
 export interface Snapshot {
   repo: string;
   gitDir?: string;
-  /** The folder that contains the snapshot's git objects. Two snapshots can only be compared if they share it. */
+  /** The folder that contains the snapshot's git objects. */
   store: string;
   tree: string;
   /** The file in the store that lists what was not recorded, or null when everything was. */
   skippedList: string | null;
+  /** The commit that was checked out, and any that were being merged into it. */
+  tips?: string[];
 }

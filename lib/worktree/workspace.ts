@@ -1,67 +1,32 @@
-// This folder creates, diffs, saves and merges the git worktrees in which sessions work. This file manages a session's
-// working folder from start to end. A session either has its own worktree, or works in the user's checkout, of which
-// snapshots are taken for `diff`.
-import { join } from "node:path";
+// This folder manages the git worktrees in which sessions work. `create/` makes them and `save/` saves and removes them.
+// `branch/` looks after a session's branch, `checkpoints/` records and undoes turns, `diff/` shows changes, `merge/`
+// merges in both directions, and `git/` has what they share.
+// This file takes a session's working folder from start to end. A session either has its own worktree, or works in the
+// user's checkout, of which snapshots are taken for `diff`.
 import { messageOf, settlesWithin } from "../core/async.ts";
 import type { EventBody } from "../core/session/events.ts";
-import { hasEnded, type Session } from "../core/session/session.ts";
+import type { Session } from "../core/session/session.ts";
 import { ifPresent, removeIfPresent, replaceFile } from "../os/files.ts";
 import { withSessionMark } from "../os/self.ts";
 import type { SessionPaths } from "../store/home.ts";
-import { baselineOf } from "./diff/baseline.ts";
-import { capture, uncapturedPaths } from "./diff/capture.ts";
-import { compareTrees } from "./diff/compare.ts";
-import { diffSince, snapshotOf } from "./diff/snapshot.ts";
-import { withTempDir } from "./git/disk.ts";
-import { withFolderLock } from "./git/folder_lock.ts";
-import { withObjectStore } from "./git/object_store.ts";
-import { commitAt, tipOf } from "./git/refs.ts";
-import { hasRepository, repositoryOptions, sessionCheckoutOf } from "./git/repository.ts";
+import { followRename } from "./branch/session_branch.ts";
+import { readSnapshot } from "./diff/session_diff.ts";
+import { snapshotOf } from "./diff/snapshot.ts";
+import { sessionCheckoutOf } from "./git/repository.ts";
 import { markSubmodulesUnchanged } from "./git/scratch_index.ts";
 import { homeOf, sessionsWorkingIn } from "./save/in_use.ts";
 import { saveWorktree } from "./save/save.ts";
-import type { Diff, GitOptions, Snapshot, Worktree } from "./types.ts";
+import type { GitOptions, Snapshot } from "./types.ts";
 
 /** The longest that a snapshot for `diff` may delay the start or the end of a session. */
 const SNAPSHOT_TIMEOUT_MS = 5000;
 
-type Moment = "start" | "end";
-
-/**
- * Returns everything that the session changed. It reads the worktree's files while they exist, and the branch
- * afterwards.
- */
-export async function diffOf(worktree: Worktree, options: GitOptions): Promise<Diff> {
-  const { gitDir, base, branch } = worktree;
-  if (!hasRepository(worktree)) return { status: "no-repository" };
-  const tree = await sessionCheckoutOf(worktree, options);
-  const tip = tree ? await commitAt(tree.root, "HEAD", options) ?? base : await tipOf(worktree, branch, options);
-  if (!tip) return { status: "no-branch" };
-  return withTempDir(async (scratch) => {
-    const storeOptions = withObjectStore(scratch, gitDir, options);
-    const from = await baselineOf(worktree, { tree, tip }, storeOptions);
-    if (!tree) {
-      const variables = { ...storeOptions.variables, ...repositoryOptions(worktree, options).variables };
-      return compareTrees(gitDir, { from, to: tip, skipped: [] }, { ...storeOptions, variables });
-    }
-    const captured = await capture(tree, { index: join(scratch, "index"), bounded: true, worktree }, storeOptions);
-    return compareTrees(tree.root, { from, to: captured.tree, skipped: uncapturedPaths(captured) }, storeOptions);
-  });
-}
-
-function readSnapshot(paths: SessionPaths, moment: Moment): Snapshot | null {
-  return JSON.parse(ifPresent(() => Deno.readTextFileSync(`${paths.snapshots}/${moment}.json`)) ?? "null");
-}
+type TakeSnapshot = () => Promise<Snapshot | null>;
 
 /** Takes a snapshot and stores it. If that fails, it returns an event that gives the reason. */
-async function takeSnapshot(
-  paths: SessionPaths,
-  dir: string,
-  moment: Moment,
-  options: GitOptions,
-): Promise<EventBody[]> {
+async function keepSnapshot(paths: SessionPaths, moment: "start" | "end", take: TakeSnapshot): Promise<EventBody[]> {
   try {
-    const taking = snapshotOf(dir, { store: paths.snapshots }, options);
+    const taking = take();
     if (!await settlesWithin(taking, SNAPSHOT_TIMEOUT_MS)) {
       throw new Error(`git took more than ${SNAPSHOT_TIMEOUT_MS} ms`);
     }
@@ -81,9 +46,16 @@ async function takeSnapshot(
  * Takes a snapshot before an agent starts to work in the user's own checkout. A resumed session keeps its first
  * snapshot.
  */
-export async function takeStartSnapshot(paths: SessionPaths, dir: string, options: GitOptions): Promise<EventBody[]> {
+export async function takeStartSnapshot(paths: SessionPaths, take: TakeSnapshot): Promise<EventBody[]> {
   removeIfPresent(`${paths.snapshots}/end.json`);
-  return readSnapshot(paths, "start") ? [] : await takeSnapshot(paths, dir, "start", options);
+  return readSnapshot(paths, "start") ? [] : await keepSnapshot(paths, "start", take);
+}
+
+export interface ClosingOptions {
+  /** A quicker way to take the end snapshot. */
+  take?: TakeSnapshot;
+  /** Returns whether the session has been resumed meanwhile, so that its worktree has to stay. */
+  isResumed?(): boolean;
 }
 
 /**
@@ -92,39 +64,32 @@ export async function takeStartSnapshot(paths: SessionPaths, dir: string, option
  */
 export async function closeWorkspace(
   paths: SessionPaths,
-  { id, worktree, dir, confined }: Session,
+  { id, worktree: recorded, dir, confined, title }: Session,
   { env }: GitOptions,
+  { take, isResumed }: ClosingOptions = {},
 ): Promise<EventBody[]> {
   // Git is marked as a process of the session. It outlives a host or daemon that is killed, and must not still be
   // removing a worktree that has been resumed.
   const options = { env: withSessionMark(id, env) };
-  if (!worktree) {
-    return ifPresent(() => Deno.statSync(paths.snapshots)) ? await takeSnapshot(paths, dir, "end", options) : [];
+  if (!recorded) {
+    if (!ifPresent(() => Deno.statSync(paths.snapshots))) return [];
+    return await keepSnapshot(paths, "end", take ?? (() => snapshotOf(dir, { store: paths.snapshots }, options)));
   }
   try {
     const home = await homeOf(paths);
-    const saved = await saveWorktree(
-      worktree,
-      { keptDir: paths.ignored, users: () => sessionsWorkingIn(home, id) },
-      options,
-    );
+    // If git cannot be asked, the save fails too, and reports why.
+    const worktree = await followRename(recorded, options).catch(() => recorded);
+    const users = (): string[] => [...isResumed?.() ? [id] : [], ...sessionsWorkingIn(home, id)];
+    const saved = await saveWorktree(worktree, { keptDir: paths.ignored, users, title }, options);
     // The save has given the worktree a new index.
     if (confined && saved.status === "left-in-place" && await sessionCheckoutOf(worktree, options)) {
       await markSubmodulesUnchanged(worktree.path, options);
     }
-    return [{ type: "worktree.saved", saved }];
+    const renamed = worktree === recorded ? [] : [{ type: "worktree.branch", branch: worktree.branch } as const];
+    return [...renamed, { type: "worktree.saved", saved }];
   } catch (error) {
     const left = { reason: "git-refused" as const, paths: [], detail: messageOf(error) };
     const nothingDone = { commit: null, rescued: [], switchedTo: null, movedIgnored: [] };
     return [{ type: "worktree.saved", saved: { status: "left-in-place", left, ...nothingDone } }];
   }
-}
-
-export async function changesOf(paths: SessionPaths, session: Session, options: GitOptions): Promise<Diff> {
-  const { worktree } = session;
-  if (worktree) return await withFolderLock(paths.dir, () => diffOf(worktree, options));
-  const [start, end] = [readSnapshot(paths, "start"), readSnapshot(paths, "end")];
-  // An ended session needs its end snapshot. A comparison with the current checkout would attribute all later changes
-  // to it.
-  return start && (end || !hasEnded(session)) ? await diffSince(start, end, options) : { status: "no-snapshot" };
 }

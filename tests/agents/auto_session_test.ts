@@ -188,5 +188,6 @@ Deno.test("the demo has a confined session, which asks only about its push", asy
   assert.ok(!cm.exists(`${worktree.repo}/deployed.js`));
   await user.press("q");
   assert.equal((await user.exit()).exitCode, 0);
-  assert.deepEqual([cm.exists(worktree.repo), cm.exists(`/tmp/${id}`), await cm.json("list")], [false, false, []]);
+  await cm.ok("prune", "--older-than", "0s");
+  assert.deepEqual([cm.exists(worktree.repo), cm.exists(`/tmp/${id}`), await cm.json("history")], [false, false, []]);
 });

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { diffSince, snapshotOf } from "../../lib/worktree/diff/snapshot.ts";
-import { diffOf } from "../../lib/worktree/workspace.ts";
-import { test, write } from "./fixture.ts";
+import { snapshotOf } from "../../lib/worktree/diff/snapshot.ts";
+import { diffOf } from "../../lib/worktree/diff/session_diff.ts";
+import { diffSince, test, write } from "./fixture.ts";
 
 const GIT_FILES = "find .git -type f -exec cksum {} + | sort";
 

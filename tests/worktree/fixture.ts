@@ -3,7 +3,8 @@ import { dirname, join } from "node:path";
 import { createWorktree, reopenWorktree } from "../../lib/worktree/create/create.ts";
 import { planWorktree } from "../../lib/worktree/create/plan.ts";
 import { runAndRecordSetup } from "../../lib/worktree/create/provided.ts";
-import { unmergedWork } from "../../lib/worktree/merge/unmerged.ts";
+import { unmergedWork } from "../../lib/worktree/branch/unmerged.ts";
+import { compareSnapshots, snapshotOf } from "../../lib/worktree/diff/snapshot.ts";
 import { saveWorktree } from "../../lib/worktree/save/save.ts";
 import type { GitOptions, SaveResult, Worktree } from "../../lib/worktree/types.ts";
 
@@ -54,19 +55,19 @@ export class Fixture {
     return this.sh(dir, `git rev-parse HEAD; git ls-files -sv; git stash list; ${files}`);
   }
 
-  async plan(from = this.repo): Promise<Session & { dir: string; dirty: boolean }> {
+  async plan(from = this.repo, target = {}): Promise<Session & { dir: string; dirty: boolean }> {
     const sessionId = `cm_${++this.#sessions}`;
     const home = join(this.root, "sessions", sessionId);
     Deno.mkdirSync(home, { recursive: true });
-    const plan = await planWorktree(from, { sessionId, path: join(home, "worktree") }, this.options);
+    const plan = await planWorktree(from, { sessionId, path: join(home, "worktree"), ...target }, this.options);
     assert.ok(plan.kind === "worktree");
     const keptDir = join(home, "ignored");
     return { ...plan, ...plan.worktree, keptDir, save: () => saveWorktree(plan.worktree, { keptDir }, this.options) };
   }
 
   /** Starts a session, and runs the script as its agent. */
-  async start(script = ":", setup?: string): Promise<Session> {
-    const session = await this.plan();
+  async start(script = ":", setup?: string, target = {}): Promise<Session> {
+    const session = await this.plan(this.repo, target);
     await createWorktree(session.worktree, session.dir, this.options);
     if (setup) {
       await runAndRecordSetup(session.worktree, () => Promise.resolve(this.sh(session.path, setup)), this.options);
@@ -105,6 +106,11 @@ export function test(name: string, body: (fixture: Fixture) => Promise<void>): v
       Deno.removeSync(fixture.root, { recursive: true });
     }
   });
+}
+
+/** Compares a snapshot with a later one, or with the files as they are. */
+export async function diffSince(start, end, options) {
+  return await compareSnapshots(start, end ?? await snapshotOf(start.repo, { store: start.store }, options), options);
 }
 
 export async function isMerged(...args) {

@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { branchHasWork } from "../../lib/core/session/worktree.ts";
 import { GitError } from "../../lib/os/git.ts";
 import { createWorktree } from "../../lib/worktree/create/create.ts";
-import { dropBranch } from "../../lib/worktree/merge/drop_branch.ts";
+import { dropBranch } from "../../lib/worktree/branch/drop_branch.ts";
 import { mergeInto } from "../../lib/worktree/merge/merge.ts";
-import { unmergedWork } from "../../lib/worktree/merge/unmerged.ts";
+import { unmergedWork } from "../../lib/worktree/branch/unmerged.ts";
 import { isMerged, read, test } from "./fixture.ts";
 
 test("a merge preserves the user's uncommitted work, and then the branch can be dropped", async (f) => {
@@ -22,7 +22,7 @@ test("a merge preserves the user's uncommitted work, and then the branch can be 
 });
 
 const REFUSALS: [string, string, unknown][] = [
-  ["a conflict", "echo 2 > a; git commit -qam two; echo mine > b", { status: "conflict", files: ["a"] }],
+  ["a conflict", "echo 2 > a; git commit -qam two; echo mine > b", { status: "conflict", files: ["a"], into: "main" }],
   ["a modified file", "echo mine > a", { status: "checkout-dirty", files: ["a"] }],
   ["a deleted file", "rm a", { status: "checkout-dirty", files: ["a"] }],
   ["a hidden change", "git update-index --assume-unchanged a; echo mine >a", {

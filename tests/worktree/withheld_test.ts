@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { pendingChanges } from "../../lib/worktree/diff/pending.ts";
-import { diffSince, snapshotOf } from "../../lib/worktree/diff/snapshot.ts";
+import { snapshotOf } from "../../lib/worktree/diff/snapshot.ts";
 import { mergeInto } from "../../lib/worktree/merge/merge.ts";
-import { diffOf } from "../../lib/worktree/workspace.ts";
-import { assertRemoved, read, test, write } from "./fixture.ts";
+import { diffOf } from "../../lib/worktree/diff/session_diff.ts";
+import { assertRemoved, diffSince, read, test, write } from "./fixture.ts";
 
 const KEY = "-----BEGIN OPENSSH PRIVATE KEY-----";
 const SECRETS = `: > .gitignore; echo hidden > .env; echo hidden > src/id_rsa; printf '%s\\nhidden' '${KEY}' > deploy`;

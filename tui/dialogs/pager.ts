@@ -11,11 +11,12 @@ export interface PagerOptions {
   title: string;
   /** The key that opened the pager. Pressing it again closes the pager. */
   key: string;
+  startsAtEnd?: boolean;
   /** Loads the content and passes it to `show`. It may call `show` again with more complete content. */
   load(show: (content: Content) => void): void | Promise<void>;
 }
 
-export function pager(consoleState: ConsoleState, { title, key: ownKey, load }: PagerOptions): Dialog {
+export function pager(consoleState: ConsoleState, { title, key: ownKey, load, startsAtEnd }: PagerOptions): Dialog {
   const { words } = consoleState;
   let scroller = new Scroller((width) => paragraph(words.loading, width, "dim"));
   const dialog: Dialog = {
@@ -41,6 +42,7 @@ export function pager(consoleState: ConsoleState, { title, key: ownKey, load }: 
   };
   const loading = load((content) => {
     scroller = new Scroller(content);
+    if (startsAtEnd) scroller.top = Infinity;
     consoleState.redraw();
   });
   loading?.catch((error) => {

@@ -1,4 +1,4 @@
-// The read-only pages: the help, a session's summary, and a session's diff.
+// The read-only pages: the help, and a session's summary.
 import type { Session } from "../../lib/core/session/session.ts";
 import { widthOf } from "../../lib/core/text/width.ts";
 import { callerEnv } from "../../lib/os/self.ts";
@@ -6,12 +6,10 @@ import { summarySections } from "../../lib/show/summary.ts";
 import { savedWorktreeLines } from "../../lib/show/worktree.ts";
 import type { ConsoleState } from "../console_state.ts";
 import { labelOf } from "../session_tabs.ts";
-import { fitToWidth, labelledRows, paragraph, type Row, span } from "../text/row.ts";
-import { diffRows, quoteRows } from "../widgets/quote.ts";
+import { labelledRows, paragraph, type Row, span } from "../text/row.ts";
+import { quoteRows } from "../widgets/quote.ts";
 import type { Dialog } from "./dialog.ts";
 import { pager } from "./pager.ts";
-
-const COUNT_WIDTH = 7;
 
 function sections(all: [heading: string, lines: string[]][], width: number): Row[][] {
   const labelWidth = Math.min(Math.floor(width / 2), Math.max(...all.map(([heading]) => widthOf(heading))) + 2);
@@ -45,31 +43,6 @@ export function summaryPage(consoleState: ConsoleState, session: Session): Dialo
           ...written ? [[span(t.summary.written, "dim")], ...quoteRows("│", written, width)] : [],
         ]);
       }
-    },
-  });
-}
-
-export function diffPage(consoleState: ConsoleState, session: Session): Dialog {
-  const { t, client } = consoleState;
-  return pager(consoleState, {
-    title: consoleState.words.changesOf(labelOf(session)),
-    key: "d",
-    async load(show) {
-      const { files, patch, truncated, skipped } = await client.call("diff", { session: session.id, env: callerEnv() });
-      const remarks = [
-        !files.length && t.noChanges,
-        truncated && t.diffCut,
-        skipped.length > 0 && t.diffSkipped(skipped.join(", ")),
-      ];
-      show((width) => [
-        ...remarks.flatMap((remark) => remark ? paragraph(remark, width, "yellow") : []),
-        ...files.map(({ path, added, removed }) => [
-          ...fitToWidth([span(`+${added ?? "?"}`, "green")], COUNT_WIDTH),
-          ...fitToWidth([span(`-${removed ?? "?"}`, "red")], COUNT_WIDTH),
-          span(path),
-        ]),
-        ...patch ? [[], ...diffRows(patch, width)] : [],
-      ]);
     },
   });
 }

@@ -49,6 +49,22 @@ export function fitToWidth(row: Row, width: number): Row {
   return [...kept, gap(width - rowWidth(kept))];
 }
 
+/** Breaks a row into rows of at most this width, and keeps its styles. */
+export function wrapRow(row: Row, width: number): Row[] {
+  let [at, used] = [0, 0];
+  return wrap(row.map(({ text }) => text).join(""), width).map((line) => {
+    const pieces: Row = [];
+    for (let left = line.length; left > 0 && at < row.length;) {
+      const { text, styles } = row[at]!;
+      const piece = text.slice(used, used + left);
+      pieces.push({ text: piece, styles });
+      left -= piece.length;
+      [at, used] = used + piece.length < text.length ? [at, used + piece.length] : [at + 1, 0];
+    }
+    return pieces;
+  });
+}
+
 /** Splits a text into escaped lines, with tabs replaced by spaces. */
 export function escapedLines(text: string): string[] {
   return escapeText(text).replaceAll("\t", "    ").split("\n");

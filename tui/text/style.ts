@@ -9,6 +9,10 @@ const STYLES = {
   green: ["32", ""],
   yellow: ["33", ""],
   cyan: ["36", ""],
+  magenta: ["35", ""],
+  italic: ["3", "3"],
+  underline: ["4", "4"],
+  inverse: ["7", "7"],
   bar: ["48;5;236;38;5;252", ""],
   selected: ["1;48;5;25;38;5;231", "1;7"],
   alarm: ["1;48;5;160;38;5;231", "1;7"],
@@ -22,6 +26,9 @@ const STYLES = {
 const VARIANT_INDEX = Deno.env.get("NO_COLOR") ? 1 : 0;
 
 export type Style = keyof typeof STYLES;
+
+/** The styles of the kinds of token in source code. */
+export const TOKEN_STYLES = { keyword: "magenta", string: "yellow", number: "cyan", comment: "dim" } as const;
 
 export function sgr(styles: Style[]): string {
   return `\x1b[${["0", ...styles.map((style) => STYLES[style][VARIANT_INDEX])].filter(Boolean).join(";")}m`;

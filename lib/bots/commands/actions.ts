@@ -1,4 +1,4 @@
-// The chat commands that act on a session: `/say`, `/keys`, `/abort`, `/merge`, `/set` and `/set-mode`.
+// The chat commands that act on a session: `/say`, `/keys`, `/abort`, `/set` and `/set-mode`.
 import { MAX_ATTACHMENT_BYTES } from "../../core/limits.ts";
 import type { Session } from "../../core/session/session.ts";
 import { encodeKey } from "../../core/terminal/keys.ts";
@@ -66,18 +66,6 @@ export const actionCommands = {
     const { id } = await exchange.session(selector);
     const { aborted, rejected, queued } = await client.call("abort", { session: id, ...exchange.actorParams() });
     return t.aborted(aborted, rejected, queued);
-  },
-  async merge(exchange, selector) {
-    const { client, t } = exchange.bot;
-    const { id } = await exchange.session(selector);
-    const result = await client.call("merge", { session: id, ...await exchange.callerParams() });
-    const { branch, leftOut } = result;
-    return exchange.lines([
-      result.status === "merged"
-        ? t.merged(branch, result.into ?? "HEAD", result.commit.slice(0, 10))
-        : t.alreadyMerged(branch),
-      leftOut.length > 0 && t.leftOutOfMerge(leftOut.join(", ")),
-    ]);
   },
   async "set-mode"(exchange, rest) {
     const [session, mode] = await exchange.parseSessionAndText(rest);

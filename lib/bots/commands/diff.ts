@@ -26,11 +26,14 @@ function withoutSecretFiles(exchange: Exchange, patch: string): string {
   }).join("");
 }
 
-export async function diff(exchange: Exchange, selector: string): Promise<string> {
+export async function diff(exchange: Exchange, text: string): Promise<string> {
   const { client, t } = exchange.bot;
+  const [, selector = "", number] = /^(.*?)\s*(?:(?:--|[—–])turn\s+(\d{1,9}))?$/s.exec(text)!;
+  const turn = number === undefined ? undefined : Number(number);
   const { id: session } = await exchange.session(selector);
   const { env } = await exchange.callerParams();
-  const { files, patch, truncated, skipped } = await client.call("diff", { session, env });
+  const { files, patch, truncated, skipped, tree } = await client.call("diff", { session, turn, env });
+  if (turn === undefined) exchange.chatState.seenTrees.set(session, tree);
   const counts = exchange.lines([
     ...files.map(({ path, added, removed }) => `+${added ?? "?"} -${removed ?? "?"} ${path}`),
     !files.length && t.noChanges,

@@ -8,6 +8,7 @@ import { age, exitText, shortPath } from "../../show/session.ts";
 import { summarySections } from "../../show/summary.ts";
 import { timeline } from "../../show/timeline.ts";
 import { transcriptOf } from "../../show/transcript.ts";
+import { checkCell, pullRequestText } from "../../show/work.ts";
 import { savedWorktreeLines } from "../../show/worktree.ts";
 import { type Command, type Exchange, withRawOption } from "../incoming/exchange.ts";
 import { splitWords } from "../incoming/parse.ts";
@@ -45,6 +46,9 @@ async function status(exchange: Exchange, selector: string): Promise<string> {
   const { t } = bot;
   const session = await exchange.session(selector);
   const { id, state, phase, pending, queued, error, usage, question, stalled } = session;
+  const { check, pullRequest } = session.pullRequest
+    ? await bot.client.call("status", { session: id, env: (await exchange.callerParams()).env })
+    : session;
   const jobs = session.jobs ? await bot.client.call("jobs", { session: id }) : [];
   const labelledLine = (label: keyof typeof t.labels, value: string | number | null | false): string | false =>
     Boolean(value) && `${t.labels[label]}: ${value}`;
@@ -65,6 +69,8 @@ async function status(exchange: Exchange, selector: string): Promise<string> {
     labelledLine("agentGrants", session.agentGrants.join(", ")),
     labelledLine("project", shortPath(session.project)),
     labelledLine("branch", session.branch),
+    labelledLine("check", check ? checkCell(t, check).text : null),
+    labelledLine("pullRequest", pullRequest ? pullRequestText(t, pullRequest) : null),
     labelledLine("age", age(session.startedAt)),
     labelledLine("usage", usage.input + usage.output > 0 && t.usage(usage)),
     ...savedWorktreeLines(t, session),

@@ -18,12 +18,17 @@ const MAX_HISTORY_ROWS = 20;
 const STRING_OPTION = { type: "string" } as const;
 const NEW_OPTIONS = {
   ...{ name: STRING_OPTION, model: STRING_OPTION, mode: STRING_OPTION, sandbox: STRING_OPTION, prompt: STRING_OPTION },
+  ...{ base: STRING_OPTION, branch: STRING_OPTION, from: STRING_OPTION, check: STRING_OPTION },
   ...Object.fromEntries(PERMISSION_MODES.map((mode) => [mode, { type: "boolean" } as const])),
 };
 const NEW_OPTIONS_SCHEMA = v.object({
   name: v.optional(v.string()),
   model: v.optional(v.string()),
   prompt: v.optional(v.string()),
+  base: v.optional(v.string()),
+  branch: v.optional(v.string()),
+  from: v.optional(v.string()),
+  check: v.optional(v.string()),
   mode: v.optional(v.picklist(MODES)),
   sandbox: v.optional(v.picklist(["none", "worktree"])),
 });

@@ -11,6 +11,7 @@ import { helpCommands } from "../commands/help.ts";
 import { queryCommands } from "../commands/queries.ts";
 import { requestCommands } from "../commands/requests.ts";
 import { sessionCommands } from "../commands/sessions.ts";
+import { workCommands } from "../commands/work.ts";
 import type { RunningBot } from "../running_bot.ts";
 import { type ChatState, type Command, Exchange, UserFacingError } from "./exchange.ts";
 import { CHAT_COMMANDS, type CommandEntry, type CommandName, parseChatMessage, type ParsedMessage } from "./parse.ts";
@@ -27,6 +28,7 @@ const COMMANDS: Record<CommandName, Command> = {
   ...sessionCommands,
   ...queryCommands,
   ...actionCommands,
+  ...workCommands,
   ...requestCommands,
   ...helpCommands,
   jobs,

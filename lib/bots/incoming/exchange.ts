@@ -28,6 +28,8 @@ export interface ChatState {
   unconfirmed: { messages: InboundMessage[]; kind: "voice" | "held"; at: number } | null;
   /** The rest of a long answer, which `/more` shows. */
   unread: string;
+  /** The git tree of the last diff that was shown, by session id. `/merge` takes nothing else. */
+  seenTrees: Map<string, string>;
 }
 
 export class Exchange {

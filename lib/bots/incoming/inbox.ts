@@ -57,7 +57,14 @@ export class Inbox {
 
     const key = JSON.stringify([chat, user]);
     const queue = this.#queues.get(key) ??
-      { unconfirmed: null, unread: "", tail: Promise.resolve(), waiting: 0, afterFailedSelect: 0 };
+      {
+        unconfirmed: null,
+        unread: "",
+        seenTrees: new Map(),
+        tail: Promise.resolve(),
+        waiting: 0,
+        afterFailedSelect: 0,
+      };
     this.#queues.set(key, queue);
     const urgent = name && UNQUEUED_COMMANDS.includes(name);
     if (!urgent && queue.waiting >= MAX_WAITING) return bot.outbox.postText(chat, bot.words.tooMany(MAX_WAITING));

@@ -1,6 +1,8 @@
 // Decides which session events are pushed (sent to a chat without being asked for), and to which chats.
 import type { EventOf, EventType, SessionEvent } from "../../core/session/events.ts";
 import type { Session } from "../../core/session/session.ts";
+import { checkResultText } from "../../core/session/work_text.ts";
+import { escapeLine } from "../../core/text/escape.ts";
 import { failure } from "../../i18n/failure.ts";
 import { exitText } from "../../show/session.ts";
 import type { RunningBot } from "../running_bot.ts";
@@ -17,6 +19,7 @@ export const FOLLOWED_EVENT_TYPES: EventType[] = [
   "message.wake",
   "turn.started",
   "turn.finished",
+  "check.finished",
   "session.error",
   "session.stalled",
   "session.state",
@@ -127,6 +130,14 @@ export async function planPush(followed: FollowedSession, event: SessionEvent): 
       return cursor.turn?.id === event.turnId ? null : () => cursor.turn = { id: event.turnId, seq: event.seq };
     case "turn.finished":
       return await planTurnEnd(followed, event, shouldPush);
+    case "check.finished": {
+      // Whoever asks for a check gets its result as the reply.
+      if (!shouldPush || !event.turnId || event.status === "cancelled") return null;
+      const text = `${event.status === "passed" ? "✓" : "×"} ${sessionLabel(await status())}: ${
+        escapeLine(bot.redact(checkResultText(bot.t, event)))
+      }`;
+      return () => push(followed, text);
+    }
     case "session.stalled":
       // A run can time out between turns while it waits for a job. No turn's end would report that, so it is pushed
       // here.

@@ -2,7 +2,7 @@ import type { CommandName } from "../incoming/parse.ts";
 
 const commands: Record<CommandName, [form: string, purpose: string]> = {
   new: [
-    '/new <agent> <dir> [--name N] [--model M] [--mode native|hybrid|pty] [--sandbox none|worktree] [--prompt "…"] [--deny-all|--ask|--approve-reads|--approve-edits|--auto|--approve-all]',
+    '/new <agent> <dir> [--name N] [--model M] [--mode native|hybrid|pty] [--sandbox none|worktree] [--base REF] [--branch B] [--from ID] [--check "…"] [--prompt "…"] [--deny-all|--ask|--approve-reads|--approve-edits|--auto|--approve-all]',
     "start a session, and select it",
   ],
   use: ["/use <id>", "select a session"],
@@ -16,13 +16,22 @@ const commands: Record<CommandName, [form: string, purpose: string]> = {
   progress: ["/progress [id] [raw]", "its latest tool calls"],
   jobs: ["/jobs [id] [raw], /jobs stop [id] <job>", "list its jobs, or stop one"],
   screen: ["/screen [id] [raw]", "its screen"],
-  diff: ["/diff [id] [raw]", "its changes"],
+  diff: ["/diff [id] [--turn N] [raw]", "its changes"],
   reply: ["/reply [id] [raw]", "the agent's last answer"],
   more: ["/more", "the next part of a long answer"],
   say: ["/say <id> <message>", "send a message to any session"],
   keys: ["/keys [id] <command or keys…>", "type into its terminal"],
   abort: ["/abort [id]", "interrupt the turn"],
-  merge: ["/merge [id]", "merge its branch into your checkout"],
+  compare: ["/compare <id> <id>…", "files, lines, check, time and tokens of each"],
+  check: ["/check [id]", "run the project's check on its work"],
+  undo: ["/undo [id] [--to N]", "put its files back as they were before a turn"],
+  sync: ["/sync [id] [--with REF]", "bring the target branch into its worktree"],
+  merge: [
+    '/merge [id] [--squash] [--done] [-m "…"] [--now] [--skip-check]',
+    "merge what /diff showed into your checkout",
+  ],
+  pr: ['/pr [id] [--draft] [--title "…"]', "push it, and open or update its pull request"],
+  discard: ["/discard [id]", "end it, and remove its worktree and branch"],
   "set-mode": ["/set-mode [id] <mode>", "switch the agent's own mode"],
   set: ["/set [id] <key> <value>", "change one of the agent's settings"],
   perms: ["/perms [id]", "the pending requests"],

@@ -3,7 +3,7 @@ import type { ChatWords } from "./en.ts";
 export const chatZh: ChatWords = {
   commands: {
     new: [
-      '/new <智能体> <目录> [--name 名称] [--model 模型] [--mode native|hybrid|pty] [--sandbox none|worktree] [--prompt "…"] [--deny-all|--ask|--approve-reads|--approve-edits|--auto|--approve-all]',
+      '/new <智能体> <目录> [--name 名称] [--model 模型] [--mode native|hybrid|pty] [--sandbox none|worktree] [--base REF] [--branch B] [--from ID] [--check "…"] [--prompt "…"] [--deny-all|--ask|--approve-reads|--approve-edits|--auto|--approve-all]',
       "（/新建）启动会话并选中",
     ],
     use: ["/use <id>", "（/切换）选中会话"],
@@ -17,13 +17,22 @@ export const chatZh: ChatWords = {
     progress: ["/progress [id] [raw]", "（/进展）最近的工具调用"],
     jobs: ["/jobs [id] [raw], /jobs stop [id] <job>", "（/任务）列出作业，或停止其中一个"],
     screen: ["/screen [id] [raw]", "（/屏幕）当前屏幕"],
-    diff: ["/diff [id] [raw]", "（/差异）所做的改动"],
+    diff: ["/diff [id] [--turn N] [raw]", "（/差异）所做的改动"],
     reply: ["/reply [id] [raw]", "（/回复）智能体的上一条回答"],
     more: ["/more", "（/更多）长回答的下一部分"],
     say: ["/say <id> <消息>", "（/发送）给任一会话发消息"],
     keys: ["/keys [id] <命令或按键…>", "（/按键）在终端里输入"],
     abort: ["/abort [id]", "（/中断）中断当前轮次"],
-    merge: ["/merge [id]", "（/合并）把会话分支合并到你的检出"],
+    compare: ["/compare <id> <id>…", "（/比较）各会话的文件、行数、检查、用时和词元"],
+    check: ["/check [id]", "（/检查）对它的工作运行项目的检查"],
+    undo: ["/undo [id] [--to N]", "（/撤销）把它的文件恢复到某一轮之前"],
+    sync: ["/sync [id] [--with REF]", "（/同步）把目标分支并入它的工作树"],
+    merge: [
+      '/merge [id] [--squash] [--done] [-m "…"] [--now] [--skip-check]',
+      "（/合并）把 /diff 显示的内容合并到你的检出",
+    ],
+    pr: ['/pr [id] [--draft] [--title "…"]', "（/拉取请求）推送，并创建或更新拉取请求"],
+    discard: ["/discard [id]", "（/丢弃）结束它，并移除它的工作树和分支"],
     "set-mode": ["/set-mode [id] <模式>", "（/模式）切换智能体自身的模式"],
     set: ["/set [id] <键> <值>", "（/设置）修改智能体的设置"],
     perms: ["/perms [id]", "（/审批）待审批的请求"],

@@ -16,6 +16,17 @@ export function count(text: string): number {
   return Number(text);
 }
 
+function attempts(text: string): number {
+  if (!/^[1-9]\d{0,5}$/.test(text)) throw new BadValue("attempts");
+  return Number(text);
+}
+
+export function parseAgentNames(text: string): string[] {
+  const list = text.split(/[,，\s]+/).filter(Boolean);
+  if (!list.length) throw new BadValue("agents");
+  return list;
+}
+
 export function seconds(text: string): number {
   if (/^\d*\.?\d+$/.test(text) && Number(text) <= MAX_SECONDS) return Number(text);
   throw new BadValue("seconds");
@@ -62,6 +73,7 @@ export function booleanFlag(brief: string): { kind: "boolean"; brief: string; op
 
 export const ID = positionalArg("id", "A session's id, its name, or a unique prefix of the id");
 export const SESSION = { kind: "tuple", parameters: [ID] } as const;
+export const SESSIONS = { kind: "array", parameter: ID, minimum: 1 } as const;
 export const OPTIONAL_SESSION = { kind: "tuple", parameters: [{ ...ID, optional: true }] } as const;
 export const REQUEST = {
   kind: "tuple",
@@ -99,6 +111,11 @@ export const PERMISSION_FLAGS = {
 export const SESSION_FLAGS = {
   ...AGENT_FLAGS,
   sandbox: { kind: "enum", values: ["none", "worktree"], optional: true, brief: "Give it a git worktree of its own" },
+  base: option(String, "REF", "Start its worktree from this ref (default: HEAD)"),
+  branch: option(String, "NAME", "Name its worktree's branch, or continue that branch"),
+  from: option(String, "ID", "Start on that session's present work, with a brief of its conversation"),
+  check: option(String, "CMD", "Run this after each turn, and hand a failure back to the agent"),
+  attempts: option(attempts, "N", "With --check: the most turns for one message (default: 3)"),
   ...PERMISSION_FLAGS,
   allow: { ...option(String, "PATTERN", "Also approve such commands, as in 'npm test *'"), variadic: true },
   allowHost: { ...option(String, "HOST", "With --auto: let commands connect to this host unasked"), variadic: true },

@@ -7,11 +7,11 @@ import type { RunSpec } from "../../protocol/params.ts";
 import type { Cli } from "../cli.ts";
 import { promptWithStdin } from "../stdin.ts";
 import {
-  BadValue,
   booleanFlag,
   FILE_FLAGS,
   FORMAT_FLAGS,
   option,
+  parseAgentNames,
   positionalArg,
   seconds,
   SESSION_FLAGS,
@@ -51,12 +51,6 @@ export async function runSpecOf(cli: Cli, flags: RunFlags, ...words: (string | u
   }
   const limit = spec.timeout ?? (Deno.stdin.isTerminal() ? 0 : UNATTENDED_TIMEOUT);
   return { ...spec, prompt: await promptWithStdin(cli, prompt, limit), attachments: attachmentsOf(flags) };
-}
-
-function parseAgentNames(text: string): string[] {
-  const list = text.split(/[,，\s]+/).filter(Boolean);
-  if (!list.length) throw new BadValue("agents");
-  return list;
 }
 
 export const LIMIT_FLAGS = {

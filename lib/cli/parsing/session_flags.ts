@@ -34,6 +34,11 @@ export interface SessionFlags extends AgentFlags, PermissionFlags {
   allow?: readonly string[];
   allowHost?: readonly string[];
   sandbox?: "none" | "worktree";
+  base?: string;
+  branch?: string;
+  from?: string;
+  check?: string;
+  attempts?: number;
 }
 
 export interface FileFlags {
@@ -50,14 +55,19 @@ export function permissionModeOf(flags: PermissionFlags): PermissionMode | undef
 }
 
 export function sessionOptions(flags: SessionFlags, agent: string | undefined, args: string[]): RunSpec {
-  const { mode, name, model, sandbox, agent: line, idleTimeout, toolTimeout } = flags;
+  const { mode, name, model, sandbox, agent: line, idleTimeout, toolTimeout, base, branch, from, check, attempts } =
+    flags;
   const permissionMode = permissionModeOf(flags);
   if (flags.dir !== undefined && flags.cwd !== undefined) throw failure("usage", "onlyOneOf", "--dir, --cwd");
+  if (from !== undefined && (flags.dir ?? flags.cwd) !== undefined) {
+    throw failure("usage", "onlyOneOf", "--from, --dir");
+  }
   if (line !== undefined && (agent ?? flags.agentBin) !== undefined) {
     throw failure("usage", "onlyOneOf", "<agent>, --agent");
   }
   return {
     ...{ agent, line, mode, name, model, sandbox, idleTimeout, toolTimeout, args },
+    ...{ base, branch, from, check, attempts },
     program: programPath(flags.agentBin),
     dir: absolutePath(flags.dir ?? flags.cwd),
     permissionMode,

@@ -45,8 +45,7 @@ export function usageFailure(error: unknown, command: string): Failure {
     return failure("usage", "missingArgument", command, error.placeholder);
   }
   if (error instanceof UnexpectedPositionalError) {
-    if (command.endsWith(" start")) return failure("usage", "promptWithoutFlag", command, error.input);
-    return failure("usage", "extraArgument", command, error.input, / (say|exec|queue|schedule)$/.test(command));
+    return failure("usage", "extraArgument", command, error.input, / (start|say|exec|queue|schedule)$/.test(command));
   }
   return failure("usage", "badUsage", command, messageOf(error));
 }

@@ -1,5 +1,6 @@
 import type { SessionEvent } from "../../core/session/events.ts";
 import { actionText } from "../../core/session/session.ts";
+import { workEventText } from "../../core/session/work_text.ts";
 import { clip, escapeLine, escapeText } from "../../core/text/escape.ts";
 import type { Catalogue } from "../../i18n/en/mod.ts";
 import { jobEventText } from "../../show/job.ts";
@@ -9,6 +10,8 @@ import type { Cli } from "../cli.ts";
 const MAX_TOOL_OUTPUT_CHARS = 200;
 
 function eventDetails(t: Catalogue, event: SessionEvent): (string | null | undefined)[] {
+  const work = workEventText(t, event);
+  if (work !== null) return [work, "by" in event ? t.actor(event) : null];
   switch (event.type) {
     case "session.created":
       return [event.agent, event.mode, event.dir];
@@ -34,7 +37,13 @@ function eventDetails(t: Catalogue, event: SessionEvent): (string | null | undef
     case "message.assistant.done":
       return [event.text];
     case "turn.started":
-      return [event.turnId];
+      return [event.turnId, event.number ? t.landing.turnNumber(event.number) : null];
+    case "session.briefed":
+      return [event.from];
+    case "work.changed":
+      return [event.tree];
+    case "worktree.branch":
+      return [event.branch];
     case "turn.retrying":
       return [t.retrying(event.attempt, event.message)];
     case "turn.finished":

@@ -10,7 +10,7 @@ import { PipeWriter } from "./pipe_writer.ts";
 import { warnIfWorkNotOnBranch } from "./work_not_on_branch.ts";
 
 /** The event types that are shown as progress, along with the agent's text, when stderr is a terminal. */
-const PROGRESS_EVENT_TYPES = /^(tool\.|permission\.(resolved|changed)|turn\.retrying|session\.stalled)/;
+const PROGRESS_EVENT_TYPES = /^(tool\.|check\.|permission\.(resolved|changed)|turn\.retrying|session\.stalled)/;
 
 /** Matches the end of a chunk of streamed text that stops in the middle of a surrogate pair or of a CRLF. */
 const UNFINISHED_END = /[\r\ud800-\udbff]$/;

@@ -8,7 +8,7 @@ import type { RunOptions } from "../../os/git.ts";
 import { signalProcess } from "../../os/process/processes.ts";
 import { makeFoldersWritable } from "../../worktree/git/disk.ts";
 import type { Checkout } from "../../worktree/git/repository.ts";
-import { recordCommitsInReflog } from "../../worktree/merge/own_commits.ts";
+import { recordCommitsInReflog } from "../../worktree/branch/own_commits.ts";
 import type { Worktree } from "../../worktree/types.ts";
 import { currentSystem } from "../system/current.ts";
 import type { Folders } from "../folders.ts";

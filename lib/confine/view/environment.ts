@@ -1,7 +1,10 @@
 // Builds the environment of a confined command from that of the agent which starts it.
+import { resolve } from "node:path";
+import { isWithin } from "../../core/paths.ts";
 import { matchesWildcardPieces } from "../../core/text/wildcard.ts";
 import { findDefiniteSecrets, isSecretName, secretsInEnv } from "../../secrets/detect.ts";
 
+export const DEFAULT_PATH = "/usr/bin:/bin";
 /** These variables lead to a service outside the box, or to one of CodeMonkey's or an agent's own files. */
 const SERVICE_VARIABLE =
   /^(SSH_A\w+|GPG_AGENT_INFO|DOCKER_\w+|DBUS_\w+|(WAYLAND_)?DISPLAY|XAUTHORITY|TMUX\w*|CODEMONKEY_(?!HOSTED_BY)\w+|(OPENCODE|GIT)_CONFIG\w*|GIT_(DIR|WORK_TREE|INDEX_FILE|EXEC_PATH|ASKPASS)|\w*_PROXY|BASH_ENV)$/i;
@@ -23,6 +26,13 @@ export function confinedEnv(env: Record<string, string>, kept: string[]): Record
     SERVICE_VARIABLE.test(name) || CACHE_VARIABLE.test(name) || isSecret(name, value) ||
     name !== "PATH" && secrets.some((secret) => value.includes(secret));
   return Object.fromEntries(Object.entries(env).filter(([name, value]) => isKept(name) || !isRemoved(name, value)));
+}
+
+/** Removes the folders from a PATH in which a confined command could put a program. */
+export function pathOutside(path: string | undefined, tree: string): string {
+  return (path ?? DEFAULT_PATH).split(":").filter((dir) => dir.startsWith("/") && !isWithin(resolve(dir), tree)).join(
+    ":",
+  );
 }
 
 /** Returns the variables that make programs use the proxy. A command's own servers are reached directly. */

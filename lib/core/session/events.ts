@@ -17,7 +17,7 @@ import type {
   Usage,
 } from "./session.ts";
 import type { Stall } from "./stall.ts";
-import type { SaveResult } from "./worktree.ts";
+import type { WorkEvent } from "./work.ts";
 
 export type ToolKind = "read" | "search" | "edit" | "execute" | "fetch" | "task" | "other";
 
@@ -83,7 +83,8 @@ export type EventBody =
    * sent, including the wrapper around it.
    */
   | { type: "message.wake"; turnId: string; sources: string[]; steered: boolean; text: string }
-  | { type: "turn.started"; turnId: string }
+  /** `number` counts from 1. `told` means that the notes of earlier events went along with the message. */
+  | { type: "turn.started"; turnId: string; number?: number; told?: true }
   | ({ type: "turn.finished"; turnId: string } & TurnOutcome)
   | (Activity & { turnId: string | null })
   | { type: "permission.asked"; request: Request; automatic?: true }
@@ -98,7 +99,7 @@ export type EventBody =
   | { type: "child.started"; childId: string; agent: string; branch: string | null }
   | { type: "child.answered"; childId: string; status: TurnOutcome["status"] }
   | { type: "child.exited"; childId: string; error: string | null }
-  | { type: "worktree.saved"; saved: SaveResult }
+  | WorkEvent
   | { type: "screen.updated" }
   | { type: "recording.trimmed"; droppedBytes: number; droppedSeconds: number };
 
@@ -140,6 +141,16 @@ export const EVENT_TYPES = Object.keys(
     "child.started": 0,
     "child.answered": 0,
     "child.exited": 0,
+    "session.briefed": 0,
+    "check.started": 0,
+    "check.finished": 0,
+    "work.changed": 0,
+    "work.undone": 0,
+    "work.synced": 0,
+    "work.merged": 0,
+    "work.published": 0,
+    "work.discarded": 0,
+    "worktree.branch": 0,
     "worktree.saved": 0,
     "screen.updated": 0,
     "recording.trimmed": 0,

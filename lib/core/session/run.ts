@@ -1,5 +1,6 @@
 // The types of a run: a session that carries out one prompt and then ends.
 import type { Actor, Request, UnaskedAction, Usage } from "./session.ts";
+import type { CheckResult } from "./work.ts";
 import type { SaveResult, Worktree } from "./worktree.ts";
 
 export const FORMATS = ["text", "json", "json-strict", "quiet"] as const;
@@ -18,7 +19,7 @@ const RUN_STATUSES = {
   7: "unavailable",
   130: "interrupted",
 } as const;
-export type RunStatus = (typeof RUN_STATUSES)[keyof typeof RUN_STATUSES];
+export type RunStatus = (typeof RUN_STATUSES)[keyof typeof RUN_STATUSES] | "check_failed";
 
 /** A request that was refused, or a question that nobody was there to answer. */
 export interface Denial extends Actor, Pick<Request, "id" | "command" | "paths"> {
@@ -42,11 +43,13 @@ export interface RunResult {
   text: string;
   agent: string | null;
   sessionId: string | null;
-  /** The branch that holds the work, after a run in a worktree. Null if the work could not be put there. */
+  /** The branch that holds the work, after a run in a worktree. Null if there is none, or it could not be put there. */
   branch: string | null;
   worktree: Worktree | null;
   /** What happened to the worktree, including any work that was put somewhere other than the branch. */
   saved: SaveResult | null;
+  /** The last check, in a run with `--check`. */
+  check?: CheckResult;
   /** The project's agent config that was not loaded, because it is not trusted. */
   leftOut: string[];
   usage: Usage;

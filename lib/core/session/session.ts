@@ -1,5 +1,6 @@
 import type { PermissionMode } from "./permission_mode.ts";
 import type { Stall, WatchdogLimits } from "./stall.ts";
+import type { AutoCheck, WorkState } from "./work.ts";
 import type { SaveResult, Worktree } from "./worktree.ts";
 
 export const MODES = ["native", "hybrid", "pty"] as const;
@@ -155,7 +156,7 @@ export interface Actor {
   frontend: string;
 }
 
-/** The properties that a session is created with. Only its permissions, model and host can change. */
+/** The properties that a session is created with. Only its permissions, model, branch and host can change. */
 export interface SessionOrigin {
   name: string | null;
   agent: string;
@@ -166,6 +167,7 @@ export interface SessionOrigin {
   /** The folder that the session was started in, whose config applies. It equals `dir` unless there is a worktree. */
   project: string;
   sandbox: "none" | "worktree";
+  /** Null without a worktree, and while the branch is removed. */
   branch: string | null;
   worktree: Worktree | null;
   permissionMode: PermissionMode;
@@ -175,12 +177,13 @@ export interface SessionOrigin {
   confined?: boolean;
   /** The hosts that confined commands may connect to in this session alone, from `--allow-host`. */
   allowHosts?: string[];
+  autoCheck?: AutoCheck;
   /** The session whose agent started this session. */
   parent: string | null;
   hostPid: number;
 }
 
-export interface Session extends SessionOrigin, Exit {
+export interface Session extends SessionOrigin, Exit, WorkState {
   id: string;
   state: State;
   /** Null between start-up and the first turn. */

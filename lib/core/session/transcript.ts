@@ -4,6 +4,7 @@ import type { EventType, SessionEvent } from "./events.ts";
 import { type JobEnd, jobName, numberedLines } from "./job.ts";
 import { actionText } from "./session.ts";
 import type { Stall } from "./stall.ts";
+import { workEventText, type WorkWords } from "./work_text.ts";
 
 export type Tone = "user" | "agent" | "tool" | "faint" | "added" | "removed" | "attention" | "error";
 
@@ -14,7 +15,7 @@ export interface Line {
 }
 
 /** The translated text that the transcript needs from a catalogue. */
-export interface TranscriptWords {
+export interface TranscriptWords extends WorkWords {
   wants: Record<"command" | "edit" | "read" | "fetch" | "tool", string>;
   decisions: Record<"allow" | "deny" | "cancelled", string>;
   turnEnds: Record<"aborted" | "failed" | "cancelled", string>;
@@ -55,6 +56,13 @@ export const TRANSCRIPT_TYPES: EventType[] = [
   "turn.finished",
   "session.error",
   "session.stalled",
+  "check.started",
+  "check.finished",
+  "work.undone",
+  "work.synced",
+  "work.merged",
+  "work.published",
+  "work.discarded",
 ];
 
 const OUTPUT_LINES = 4;
@@ -97,8 +105,20 @@ function jobLines(heading: string, tone: Tone, output: string[], words: Transcri
 
 /** Returns the lines that one event adds to a transcript. Streamed text adds nothing until it is complete. */
 export function transcriptLinesOf(event: SessionEvent, words: TranscriptWords): Line[] {
+  const work = workEventText(words, event);
+  if (work !== null) {
+    const output = event.type === "check.finished" && event.status === "failed" ? event.output.trimEnd() : null;
+    return jobLines(
+      work,
+      output === null ? "tool" : "error",
+      output ? output.split("\n").slice(-JOB_LINES) : [],
+      words,
+    );
+  }
   switch (event.type) {
     case "message.user":
+      // A failed check is handed to the agent with its output, which is already shown.
+      if (event.frontend === "host") return [BLANK, ...linesWithMarker("faint", "↯ ", event.text.split("\n", 1)[0]!)];
       return [
         BLANK,
         ...linesWithMarker(

@@ -15,15 +15,14 @@ import {
   type State,
 } from "./session.ts";
 import { addToTally, emptyTally, type Tally } from "./tally.ts";
+import { UNFINISHED_CHECK } from "./work.ts";
+import { applyWorkEvent, type WorkView } from "./work_fold.ts";
 
 /** Everything that is known about a session after the event `seq`, computed by applying its events in order. */
-export interface View {
+export interface View extends WorkView {
   seq: number;
-  session: Session;
   requests: Request[];
   questions: Question[];
-  /** The running turn. */
-  turn: string | null;
   queue: string[];
   /** Whether the running turn has changed a file. */
   edited: boolean;
@@ -128,6 +127,7 @@ export function applyEvent(view: View, event: SessionEvent): void {
   const { session, jobs } = view;
   session.phase = nextPhase(view, event) ?? (event.type === "session.ready" ? null : session.phase);
   if (/^(tool\.|message\.assistant|turn\.(started|finished))/.test(event.type)) session.stalled = null;
+  applyWorkEvent(view, event);
   switch (event.type) {
     case "session.stalled":
       session.stalled = { limit: event.limit, seconds: event.seconds, tools: event.tools };
@@ -147,9 +147,6 @@ export function applyEvent(view: View, event: SessionEvent): void {
       break;
     case "session.configured":
       if (event.key === "model") session.model = event.value;
-      break;
-    case "worktree.saved":
-      session.saved = event.saved;
       break;
     case "session.identified":
       recordConversationId(view, event.agentSessionId);
@@ -228,19 +225,25 @@ export function applyEvent(view: View, event: SessionEvent): void {
   session.question = view.questions[0] ?? null;
 }
 
+/** Whether the session's files may be changing, because a turn or its check is running or about to. */
+export function isMidTurn({ session, turn, queue, checking }: View): boolean {
+  return !hasEnded(session) && (session.state === "starting" || Boolean(turn || queue.length || checking));
+}
+
 /** Returns the session state that follows from the view. */
-export function deriveState({ session, requests, questions, turn, queue }: View): State {
+export function deriveState({ session, requests, questions, turn, queue, checking }: View): State {
   if (hasEnded(session)) return session.state;
   if (session.pid === null) return "starting";
   if (requests.length) return "awaiting";
   if (questions.length) return "input";
-  if (turn || queue.length) return "busy";
+  if (turn || queue.length || checking) return "busy";
   return session.error === null ? "idle" : "error";
 }
 
-/** Returns the events that end a session. They close every open request, question, turn and job without an answer. */
+/** Returns the events that end a session. They close every open request, question, turn, job and check without an answer. */
 export function closingEvents(view: View, state: "exited" | "orphaned"): EventBody[] {
   const turns = view.turn ? [view.turn, ...view.queue] : view.queue;
+  const { check } = view.session;
   return [
     ...view.requests.map(({ id }): EventBody => ({
       type: "permission.resolved",
@@ -262,6 +265,9 @@ export function closingEvents(view: View, state: "exited" | "orphaned"): EventBo
       label,
       ...LOST_JOB_END,
     })),
+    ...check?.status === "running"
+      ? [{ type: "check.finished", command: check.command, ...UNFINISHED_CHECK } as const]
+      : [],
     { type: "session.state", state },
   ];
 }

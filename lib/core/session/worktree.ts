@@ -9,12 +9,20 @@ export interface Worktree {
   path: string;
   branch: string;
   base: string;
-  /** The branch that `repo` had checked out, if any. */
+  /** The branch that `base` was taken from, if any. */
   from?: string;
-  /**
-   * The commit that the branch started from, if not `base`. It has the work of the agent that this one took over from.
-   */
+  /** Set if `from` is a remote-tracking branch, such as `origin/main`. */
+  fromRemote?: true;
+  /** The commit that the branch started from, if not `base`. It has the work of another session, or of a person. */
   start?: string;
+  /** The sessions whose work `start` has, the latest first. */
+  after?: string[];
+  /** Set if the work in `start` is this session's to deliver, as it is for a run's fallback agent. */
+  takesOver?: true;
+  /** Set if the branch existed before the session, in which case it is never removed. */
+  continues?: true;
+  /** When a person chose the branch's name, in seconds since the epoch. Another branch may have had it before. */
+  namedAt?: number;
 }
 
 export interface LeftInPlace {
@@ -48,6 +56,8 @@ export interface SaveDetails {
   deleted?: string[];
   /** The sessions that still work in the worktree. It is saved again and removed when the last of them ends. */
   usedBy?: string[];
+  /** Set if the session changed nothing, so that its branch was removed. */
+  unchanged?: true;
 }
 
 export type SaveResult =

@@ -29,6 +29,10 @@ export class Sessions {
   readonly changes = new ChangeNotifier();
   version = 0;
   runsEnded = 0;
+  /** Set once the daemon has begun to stop, which closes every open call. */
+  isStopping = false;
+  /** The resumes in progress, by session id. A second caller waits for the same one. */
+  readonly resuming = new Map<string, Promise<void>>();
   /** Session names by id. A name never changes, so a lookup by name does not have to read every session again. */
   #names = new Map<string, string | null>();
   #links = new Map<string, HostLink>();

@@ -28,10 +28,13 @@ export function requireDir(dir: string): string {
 }
 
 export function hostSpecFromConfig(
-  { cols, rows, killGraceMs, recording, worktree, watchdog, mcp }: Config,
+  { cols, rows, killGraceMs, recording, worktree, watchdog, mcp, checkTimeout }: Config,
   { limits: own }: LaunchSpec,
   run = 0,
-): Pick<HostSpec, "cols" | "rows" | "killGraceMs" | "recordingMaxBytes" | "setup" | "limits" | "injectsMcp"> {
+): Pick<
+  HostSpec,
+  "cols" | "rows" | "killGraceMs" | "recordingMaxBytes" | "setup" | "limits" | "injectsMcp" | "checkTimeout"
+> {
   const limits = { idle: own?.idle ?? watchdog.idleTimeout, tool: own?.tool ?? watchdog.toolTimeout, run };
   return {
     cols,
@@ -40,6 +43,7 @@ export function hostSpecFromConfig(
     recordingMaxBytes: recording.maxBytes,
     setup: worktree.setup,
     limits,
+    checkTimeout,
     injectsMcp: mcp.inject,
   };
 }

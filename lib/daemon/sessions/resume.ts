@@ -16,16 +16,13 @@ import { kill } from "./kill.ts";
 import { configNotices, hostSpecFromConfig, launchHost, whenReady } from "./launch.ts";
 import { setPermissionMode } from "./permission_mode.ts";
 
-/** The resumes in progress, by session id. A second caller waits for the same one. */
-const resuming = new Map<string, Promise<void>>();
-
 /** Restarts an ended session under the same id, with this caller's environment. A running session is left as it is. */
 async function restart(
   sessions: Sessions,
   params: Params<DaemonApi, "resume">,
   { caller, signal }: Call,
 ): Promise<StartedSession> {
-  const { home } = sessions;
+  const { home, resuming } = sessions;
   const { env, umask, actor, permissionMode } = params;
   const found = await sessions.find(params.session);
   const { link } = found;

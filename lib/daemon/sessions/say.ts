@@ -14,6 +14,7 @@ export async function say(
   sessions: Sessions,
   params: Params<DaemonApi, "say">,
   call: Call,
+  { answersNothing }: { answersNothing?: true } = {},
 ): Promise<Result<DaemonApi, "say">> {
   const { text, callId, env, umask, actor } = params;
   checkMessage(text);
@@ -29,7 +30,10 @@ export async function say(
     : {};
   const found = await sessions.find(session.id);
   return {
-    ...await changeSession(found, (host) => host.call("say", { text, attachments, callId, actor }, call.signal)),
+    ...await changeSession(
+      found,
+      (host) => host.call("say", { text, attachments, callId, actor, answersNothing }, call.signal),
+    ),
     notices,
   };
 }

@@ -4,44 +4,23 @@ import { resolveConfig } from "../../config/resolve.ts";
 import { checkedPatterns } from "../../config/rule_syntax.ts";
 import { isValidSessionName } from "../../core/ids.ts";
 import { isWider } from "../../core/session/permission_mode.ts";
-import type { Attachment, LaunchSpec, Session, SessionOrigin } from "../../core/session/session.ts";
+import type { Attachment, LaunchSpec, Session } from "../../core/session/session.ts";
+import { DEFAULT_ATTEMPTS } from "../../core/session/work.ts";
 import { failure } from "../../i18n/failure.ts";
-import { type Notice, notice } from "../../i18n/notice.ts";
+import type { Notice } from "../../i18n/notice.ts";
 import { requirePerson } from "../../protocol/access.ts";
 import type { Call, Params } from "../../protocol/method.ts";
 import type { DaemonApi } from "../../protocol/mod.ts";
 import type { StartedSession } from "../../protocol/results.ts";
+import type { StoredSession } from "../../worktree/diff/session_diff.ts";
 import { locateProgram, requireInstalled, resolveAgent } from "../agents/configured_agent.ts";
 import type { Sessions } from "../hosts/sessions.ts";
 import { checkMessage, stageAttachments } from "./check_message.ts";
 import { checkedHosts, confinementSpec, requireConfinable } from "./confinement.ts";
 import { configNotices, hostSpecFromConfig, launchHost, requireDir, whenReady } from "./launch.ts";
+import { planPlacement, worktreeFlagOf } from "./placement.ts";
 
 type StartParams = Params<DaemonApi, "start">;
-type Placement = Pick<SessionOrigin, "dir" | "sandbox" | "branch" | "worktree">;
-
-/** Plans where the agent will work. Nothing is created here: the host does that after it has recorded the plan. */
-async function planPlacement(
-  sessions: Sessions,
-  { id, env, run }: StartParams,
-  dir: string,
-  sandbox: SessionOrigin["sandbox"],
-): Promise<[Placement, Notice[]]> {
-  const inPlace: Placement = { dir, sandbox: "none", branch: null, worktree: null };
-  if (sandbox === "none") return [inPlace, []];
-  const { planWorktree } = await import("../../worktree/create/plan.ts");
-  const after = run?.after === undefined ? null : (await sessions.find(run.after)).view.session.worktree;
-  const plan = await planWorktree(dir, { sessionId: id, path: sessions.home.session(id).worktree, after }, { env });
-  if (plan.kind === "fallback") return [inPlace, [notice("noWorktree", plan.reason, dir)]];
-  const { worktree } = plan;
-  return [
-    { dir: plan.dir, sandbox, branch: worktree.branch, worktree },
-    [
-      ...plan.dirty ? [notice("uncommitted", worktree.repo)] : [],
-      ...plan.emptySubmodules.length ? [notice("emptySubmodules", plan.emptySubmodules.join(", "))] : [],
-    ],
-  ];
-}
 
 /** Names an agent that was given as a command line with `--agent`. The name is that of the line's program. */
 function programNameOf(line: string): string {
@@ -50,14 +29,15 @@ function programNameOf(line: string): string {
 
 async function firstMessage(
   { prompt, review, env }: StartParams,
-  attachments: Attachment[],
-  dir: string,
+  { attachments, dir, source }: { attachments: Attachment[]; dir: string; source: StoredSession | null },
   reviewCommand: Adapter["reviewCommand"],
 ): Promise<Message | null> {
-  if (review) return await (await import("../work/review.ts")).reviewMessage(reviewCommand, { ...review, dir, env });
-  if (prompt === undefined) return null;
-  checkMessage(prompt);
-  return { text: prompt, attachments, isCommand: false };
+  if (prompt !== undefined) checkMessage(prompt);
+  if (review) {
+    const request = { dir, base: review.base, reviewed: source, instructions: prompt, env };
+    return await (await import("../work/review.ts")).reviewMessage(reviewCommand, request);
+  }
+  return prompt === undefined ? null : { text: prompt, attachments, isCommand: false };
 }
 
 /** Starts a session, and resolves once the agent is ready. Every possible check runs before anything is created. */
@@ -77,10 +57,21 @@ export async function start(
     usesBash: params.usesBash,
     limits,
   };
-  const project = requireDir(params.dir);
+  // If this call is a retry after the daemon died, the session's host already exists.
+  const isRetry = await sessions.get(id) !== null;
+  const selector = review?.session ?? params.from;
+  const source = selector === undefined
+    ? null
+    : await (await import("../work/changes.ts")).findStored(sessions, selector, { env, signal });
+  const project = requireDir(source?.session.project ?? params.dir);
   const resolved = resolveConfig(home, project);
   const { config } = resolved;
+  const started = async (notices: Notice[]): Promise<StartedSession> => {
+    const ready = await whenReady(sessions, id, signal);
+    return { ...ready, notices: [...configNotices(resolved, ready), ...notices] };
+  };
 
+  if (isRetry) return await started([]);
   const known = resolveAgent(
     config,
     launch.line === null ? canonicalName(params.agent ?? "") : programNameOf(launch.line),
@@ -99,8 +90,7 @@ export async function start(
   using files = stageAttachments(home, params.attachments);
   const prompt = await firstMessage(
     params,
-    files.attachments,
-    project,
+    { attachments: files.attachments, dir: project, source },
     mode === "native" ? known.adapter.reviewCommand : undefined,
   );
   const permissionMode = review ? "read-only" : params.permissionMode ?? config.permission.mode;
@@ -108,6 +98,7 @@ export async function start(
   if (!parent) {
     if (params.allow?.length) requirePerson(caller, "--allow");
     if (params.allowHosts?.length) requirePerson(caller, "--allow-host");
+    if (params.check !== undefined) requirePerson(caller, "--check");
     if (params.usesBash) requirePerson(caller, "usesBash");
     const ceilings = [config.permission.mode, ...caller.kind === "session" ? [caller.permissionMode] : []];
     if (ceilings.some((ceiling) => isWider(permissionMode, ceiling))) requirePerson(caller, `--${permissionMode}`);
@@ -119,15 +110,21 @@ export async function start(
   if (confined) requireConfinable(known.adapter, mode, launch);
   if (confined && !parent && params.sandbox === "none") throw failure("usage", "onlyOneOf", "--auto, --sandbox none");
   if (!confined && allowHosts.length) throw failure("usage", "hostsNeedAuto");
+  const autoCheck = params.check === undefined
+    ? undefined
+    : { command: params.check, attempts: params.attempts ?? DEFAULT_ATTEMPTS };
+  if (!autoCheck && params.attempts !== undefined) throw failure("usage", "attemptsNeedCheck");
+  if (autoCheck && known.adapter.runsItsArguments) throw failure("usage", "cannotAutoCheck", agent);
   const needsWorktree = confined && !parent?.confined;
   const program = requireInstalled(known, locateProgram(known, mode, launch, { config, dir: project, env }));
 
-  const [placement, notices] = await planPlacement(
-    sessions,
-    params,
-    project,
-    review ? "none" : needsWorktree ? "worktree" : params.sandbox ?? config.sandbox,
-  );
+  const worktreeFlag = worktreeFlagOf(params);
+  const ordinary = needsWorktree || worktreeFlag ? "worktree" : params.sandbox ?? config.sandbox;
+  // A session's work is reviewed in a copy of its worktree, which holds still and is there after the session has ended.
+  const sandbox = review ? source?.session.sandbox ?? "none" : ordinary;
+  const [placement, notices] = await planPlacement(sessions, params, { dir: project, sandbox, source });
+  if (worktreeFlag && !placement.worktree) throw failure("usage", "needsRepository", worktreeFlag, project);
+  if (placement.worktree?.continues) requirePerson(caller, `--branch ${params.branch}`);
   if (needsWorktree && !placement.worktree) throw failure("usage", "autoNeedsGit", project);
   if (parent && !placement.worktree) {
     if (params.sandbox === "worktree") throw failure("failed", "childNeedsGit", project);
@@ -144,6 +141,7 @@ export async function start(
     ...allow.length ? { allow } : {},
     ...confined && { confined },
     ...allowHosts.length ? { allowHosts } : {},
+    ...autoCheck && { autoCheck },
     parent: parent?.id ?? null,
     launch,
   };
@@ -153,6 +151,9 @@ export async function start(
     dir: placement.dir,
     ...hostSpecFromConfig(config, launch, run?.timeout),
     ...params.size,
+    // The setup command would run the scripts of the work that is under review.
+    ...review && { setup: null },
+    brief: source && !review ? await (await import("../work/brief.ts")).briefOf(source, env) : undefined,
     origin,
     resumes: false,
     confinement: confined ? await confinementSpec(sessions, origin, config) : undefined,
@@ -168,8 +169,6 @@ export async function start(
       : null,
     actor,
   };
-  // If this call is a retry after the daemon died, the session's host already exists.
-  if (!await sessions.get(id)) await launchHost(sessions, spec, name);
-  const ready = await whenReady(sessions, id, signal);
-  return { ...ready, notices: [...configNotices(resolved, ready), ...notices] };
+  await launchHost(sessions, spec, name);
+  return await started(notices);
 }

@@ -1,76 +1,81 @@
-// The handlers that show a session's changes as a diff, and that merge them into the user's checkout.
-import { Failure, failure } from "../../i18n/failure.ts";
-import { startService } from "../../os/self.ts";
+// The handlers that show sessions' changes.
+import type { Session } from "../../core/session/session.ts";
+import { failure } from "../../i18n/failure.ts";
+import { replaceFile } from "../../os/files.ts";
 import type { Params, Result } from "../../protocol/method.ts";
 import type { DaemonApi } from "../../protocol/mod.ts";
-import type { MergeOutcome, MergeSpec } from "../../worktree/merge/merge_process.ts";
-import { changesOf } from "../../worktree/workspace.ts";
+import type { Compared } from "../../protocol/repo_changes.ts";
+import {
+  changesBetweenSessions,
+  changesOf,
+  changesOfTurn,
+  readSnapshot,
+  type StoredSession,
+} from "../../worktree/diff/session_diff.ts";
+import { compareSnapshots } from "../../worktree/diff/snapshot.ts";
+import type { Diff } from "../../worktree/types.ts";
 import type { Sessions } from "../hosts/sessions.ts";
+import { type CallerPlace, findWork, withCurrentBranch } from "./find_work.ts";
 
-const FILES_SHOWN = 10;
+/** Returns the changes, or throws why there are none to show. */
+export function requireChanges<T extends Diff>(
+  { id, dir, project, worktree }: Session,
+  changes: T,
+): T & { status: "ok" } {
+  if (changes.status === "no-snapshot") throw failure("failed", "nothingToCompare", id, dir);
+  if (changes.status === "no-branch") throw failure("failed", "branchGone", worktree?.branch ?? "");
+  if (changes.status !== "ok") throw failure("failed", "repositoryGone", project);
+  return changes as T & { status: "ok" };
+}
 
-function formatFileList(files: string[]): string {
-  return files.slice(0, FILES_SHOWN).join(", ") + (files.length > FILES_SHOWN ? ", …" : "");
+export async function findStored(sessions: Sessions, selector: string, place: CallerPlace): Promise<StoredSession> {
+  const { session } = (await withCurrentBranch(sessions, await sessions.find(selector), place)).view;
+  return { session, paths: sessions.home.session(session.id) };
 }
 
 export async function diff(
   sessions: Sessions,
-  { env, ...params }: Params<DaemonApi, "diff">,
+  { env, turn, other, look, ...params }: Params<DaemonApi, "diff">,
+  signal: AbortSignal,
 ): Promise<Result<DaemonApi, "diff">> {
-  const { session } = (await sessions.find(params.session)).view;
-  const changes = await changesOf(sessions.home.session(session.id), session, { env });
-  if (changes.status === "no-snapshot") throw failure("failed", "nothingToCompare", session.id, session.dir);
-  if (changes.status === "no-branch") throw failure("failed", "branchGone", session.branch!);
-  if (changes.status !== "ok") throw failure("failed", "repositoryGone", session.project);
-  const { status: _, ...rest } = changes;
-  return { sessionId: session.id, branch: session.branch, ...rest };
+  if (turn !== undefined && other !== undefined) throw failure("usage", "onlyOneOf", "--turn, <other>");
+  const [place, git] = [{ env, signal }, { env }];
+  if (turn !== undefined) await findWork(sessions, params.session, place);
+  const stored = await findStored(sessions, params.session, place);
+  const { session, paths } = stored;
+  const found: Awaited<ReturnType<typeof changesOf>> =
+    await (turn !== undefined
+      ? changesOfTurn(stored, turn, git)
+      : other !== undefined
+      ? changesBetweenSessions(stored, await findStored(sessions, other, place), git)
+      : changesOf(stored, git, { keeps: look }));
+  const { status: _, snapshot, ...changes } = requireChanges(session, found);
+  const result = { sessionId: session.id, branch: session.branch, ...changes };
+  if (!snapshot) return result;
+  const seen = readSnapshot(paths, "seen");
+  const since = seen && await compareSnapshots(seen, snapshot, git);
+  replaceFile(`${paths.snapshots}/seen.json`, JSON.stringify(snapshot));
+  return since?.status === "ok" ? { ...result, sinceLastLook: since } : result;
 }
 
-export async function merge(
+export function compare(
   sessions: Sessions,
-  { env, umask, ...params }: Params<DaemonApi, "merge">,
-): Promise<Result<DaemonApi, "merge">> {
-  const { id: sessionId, worktree, dir, saved } = (await sessions.find(params.session)).view.session;
-  if (!worktree) throw failure("usage", "nothingToMerge", sessionId, dir);
-  const { branch, repo } = worktree;
-  const { home } = sessions;
-  const input = JSON.stringify({ worktree, env, umask } satisfies MergeSpec);
-  const line = await startService("merge", { home: home.dir, log: home.daemon.log, input });
-  const { result, error }: MergeOutcome = JSON.parse(line ?? "{}");
-  if (!result) throw error ? new Failure(error) : failure("failed", "mergeCutShort", repo);
-  switch (result.status) {
-    case "merged":
-    case "nothing": {
-      const unfiltered = saved?.unfiltered?.map((path) => `${sessions.home.session(sessionId).ignored}/${path}`);
-      const leftOut = new Set([...result.leftOut, ...saved?.withheld ?? [], ...unfiltered ?? []]);
-      return { sessionId, branch, ...result, leftOut: [...leftOut] };
-    }
-    case "incomplete":
-      throw result.commit
-        ? failure(
-          "failed",
-          "mergedInPart",
-          branch,
-          result.commit.slice(0, 10),
-          formatFileList(result.missing),
-          worktree.path,
-        )
-        : failure("failed", "workNotOnBranch", branch, formatFileList(result.missing), worktree.path);
-    case "secrets":
-      throw failure("failed", "secretsCommitted", formatFileList(result.files), branch);
-    case "conflict":
-      throw failure("failed", "mergeConflict", formatFileList(result.files), branch);
-    case "checkout-dirty":
-      throw failure("failed", "checkoutDirty", formatFileList(result.files));
-    case "checkout-busy":
-      throw failure("failed", "gitBusy", repo, result.operation);
-    case "session-busy":
-      throw failure("failed", "gitBusy", worktree.path, result.operation);
-    case "no-checkout":
-      throw failure("failed", "repositoryGone", repo);
-    case "no-branch":
-      throw failure("failed", "branchGone", branch);
-    case "unrelated":
-      throw failure("failed", "unrelatedHistory", branch, repo);
-  }
+  { sessions: selectors, env }: Params<DaemonApi, "compare">,
+  signal: AbortSignal,
+): Promise<Compared[]> {
+  return Promise.all(selectors.map(async (selector): Promise<Compared> => {
+    const session = await findWork(sessions, selector, { env, signal });
+    const { id, name, agent, model, state, usage, check, workedMs = 0 } = session;
+    const { files, tree, skipped } = requireChanges(
+      session,
+      await changesOf({ session, paths: sessions.home.session(id) }, { env }),
+    );
+    const total = (kind: "added" | "removed"): number => files.reduce((sum, file) => sum + (file[kind] ?? 0), 0);
+    // A person may have moved the branch of a session that has ended.
+    const hasMoved = Boolean(check?.tree) && check!.tree !== tree && !skipped.length;
+    return {
+      ...{ id, name, agent, model, state, files: files.length, added: total("added"), removed: total("removed"), tree },
+      ...{ check: check ? { ...check, stale: check.stale || hasMoved } : null, workedMs, usage },
+    };
+  }));
 }

@@ -6,8 +6,10 @@ import type { DaemonApi } from "../../protocol/mod.ts";
 import type { PruneResult } from "../../protocol/repo_changes.ts";
 import type { Home } from "../../store/home.ts";
 import { createHeldLock } from "../../store/lock.ts";
-import { dropBranch } from "../../worktree/merge/drop_branch.ts";
-import { unmergedWork } from "../../worktree/merge/unmerged.ts";
+import { dropBranch } from "../../worktree/branch/drop_branch.ts";
+import { unmergedWork } from "../../worktree/branch/unmerged.ts";
+import { makeFoldersWritable } from "../../worktree/git/disk.ts";
+import { hasRepository } from "../../worktree/git/repository.ts";
 import { sessionsWorkingIn } from "../../worktree/save/in_use.ts";
 import type { Sessions } from "../hosts/sessions.ts";
 
@@ -21,7 +23,11 @@ function sizeOf(path: string): number {
   return isDirectory ? namesIn(path).reduce((sum, name) => sum + sizeOf(`${path}/${name}`), 0) : size;
 }
 
-async function pruneOne(home: Home, { id, worktree }: Session, { env, dryRun }: PruneParams): Promise<PruneResult> {
+async function pruneOne(
+  home: Home,
+  { id, worktree, discarded }: Session,
+  { env, dryRun }: PruneParams,
+): Promise<PruneResult> {
   const paths = home.session(id);
   const kept = (because: PruneResult["kept"], detail: string | null): PruneResult => ({
     id,
@@ -29,7 +35,7 @@ async function pruneOne(home: Home, { id, worktree }: Session, { env, dryRun }: 
     detail,
     bytes: 0,
   });
-  const [work] = worktree ? await unmergedWork(worktree, { keptDir: paths.ignored }, { env }) : [];
+  const [work] = worktree && !discarded ? await unmergedWork(worktree, { keptDir: paths.ignored }, { env }) : [];
   if (work) {
     const where = { "tree-in-place": paths.worktree, "ignored-files": paths.ignored, "no-repository": worktree!.repo };
     return kept(work.kind, work.kind === "branch" ? work.branch : where[work.kind]);
@@ -43,8 +49,11 @@ async function pruneOne(home: Home, { id, worktree }: Session, { env, dryRun }: 
   using lock = createHeldLock(paths.lock);
   if (!lock) return kept("running", null);
   try {
-    const { status } = worktree ? await dropBranch(worktree, { env }) : { status: "absent" };
+    const { status } = worktree && (!discarded || hasRepository(worktree))
+      ? await dropBranch(worktree, { env })
+      : { status: "absent" };
     if (status === "unmerged" || status === "checked-out") return kept("branch", worktree!.branch);
+    makeFoldersWritable(paths.dir);
     Deno.removeSync(paths.dir, { recursive: true });
     return { id, kept: null, detail: null, bytes };
   } finally {

@@ -54,7 +54,7 @@ interface AskOptions {
 export interface ApprovalsOptions {
   auditPath: string;
   /** Resolves once the agent is ready. The agent can make requests before then. */
-  agent: Promise<Agent>;
+  agent(): Promise<Agent>;
   /** The actor that is recorded for an answer given on the agent's side, such as in its own terminal. */
   atAgent: Actor;
   onSettled(): void;
@@ -268,7 +268,7 @@ export class Approvals {
     else this.#appendBestEffort(line);
     this.#journal.record(...before, this.#markResolved(open, resolution));
     if (open.onSettled) return Promise.resolve().then(this.#options.onSettled);
-    return this.#options.agent.then((agent) => agent.decide?.(open.key, decision, reason)).catch((error) => {
+    return this.#options.agent().then((agent) => agent.decide?.(open.key, decision, reason)).catch((error) => {
       const undelivered = failure("failed", "answerNotDelivered", requestId, messageOf(error));
       this.#warn(undelivered.message);
       throw undelivered;

@@ -1,8 +1,4 @@
 import type { Agent } from "../../../adapters/contract.ts";
-import { BUILTIN_AGENT_NAME } from "../../../adapters/registry.ts";
-import { endpointOf } from "../../agent/model/endpoint.ts";
-import { secretsToHide } from "../../config/credentials.ts";
-import { resolveConfig } from "../../config/resolve.ts";
 import { messageOf } from "../../core/async.ts";
 import { ENDED_JOBS_KEPT, type Job, type JobSpec, MAX_RUNNING_JOBS } from "../../core/session/job.ts";
 import type { Action, Actor } from "../../core/session/session.ts";
@@ -14,10 +10,9 @@ import { JobLog, logPath, removeLog } from "../../monitor/job_log.ts";
 import { jobAt, jobsOf } from "../../monitor/records.ts";
 import { RunningJob } from "../../monitor/running_job.ts";
 import { makePrivateDir } from "../../os/files.ts";
-import { API_KEY, envWithoutKey, Secrets, secretsAmong } from "../../secrets/hiding.ts";
-import { sessionEnv } from "../launch/launch_context.ts";
 import type { SessionContext } from "../session_context.ts";
 import type { Wakeups } from "../turns/wakeups.ts";
+import { type JobEnvironment, jobEnvironment } from "./job_environment.ts";
 
 interface JobEntry {
   job: RunningJob;
@@ -30,28 +25,6 @@ interface JobEntry {
 /** An agent's deny rules for these tools cannot apply to a shell command. */
 const NON_SHELL_TOOLS = /^(mcp_|(agent|task|skill|web_?search|google_web_search|web_?fetch)\b)/i;
 const RULE_SHOWN = 200;
-
-interface JobEnvironment {
-  env: Record<string, string>;
-  /** The values that were removed from the environment. */
-  withheld: string[];
-  secrets: Secrets;
-}
-
-/** A job gets the same environment as the agent's own commands. The built-in agent removes its API key from that. */
-function jobEnvironment({ spec, home, journal, confinement }: SessionContext): JobEnvironment {
-  const env = confinement?.agentEnv ?? sessionEnv(spec);
-  if (spec.agent !== BUILTIN_AGENT_NAME) {
-    return { env, withheld: [], secrets: new Secrets(secretsAmong(Object.entries(env))) };
-  }
-  const { config } = resolveConfig(home, journal.view.session.project);
-  const { apiKey, keyVariable } = endpointOf(config.builtin, env, home.config);
-  return {
-    env: envWithoutKey(env, apiKey, keyVariable),
-    withheld: [apiKey],
-    secrets: new Secrets([[API_KEY, apiKey], ...secretsToHide(config, env)]),
-  };
-}
 
 /**
  * Returns an "ask" rule if the agent has a deny rule of its own that might cover a command. Only the agent can tell

@@ -9,7 +9,7 @@ import { type Scripts, scriptsIn } from "../../confine/launcher/scripts.ts";
 import { type Launch, type LaunchRequest, serveLauncher } from "../../confine/launcher/server.ts";
 import { Hosts } from "../../confine/network/hosts.ts";
 import { probe } from "../../confine/probe.ts";
-import { confinedEnv } from "../../confine/view/environment.ts";
+import { confinedEnv, DEFAULT_PATH, pathOutside } from "../../confine/view/environment.ts";
 import { acceptChange, readOnlyPaths, undoChanges } from "../../confine/view/guarded_files.ts";
 import { messageOf } from "../../core/async.ts";
 import { randomHex } from "../../core/ids.ts";
@@ -27,7 +27,6 @@ import { type ApprovedCommand, Placements } from "./placements.ts";
 import { prepareBox, type Prepared } from "../../confine/prepare.ts";
 
 const TICKET_FLAG = "--ticket";
-const DEFAULT_PATH = "/usr/bin:/bin";
 const MAX_TICKETS = 64;
 /** A tool that runs its command in the background may finish before the command has reached the launcher. */
 const LAUNCH_WAIT_MS = 2000;
@@ -56,7 +55,7 @@ export class Confinement implements SessionConfinement {
     this.#folders = foldersOf(journal.paths);
     this.#scripts = scriptsIn(this.#folders);
     const env = sessionEnv(spec);
-    this.#outsideEnv = { ...env, PATH: this.#outsidePath(env.PATH ?? DEFAULT_PATH) };
+    this.#outsideEnv = { ...env, PATH: pathOutside(env.PATH, this.#tree) };
     this.#hosts = new Hosts(env, (action) => session.isApproved(action));
     const { shell } = this.#scripts;
     const launcher = `exec ${shellQuote(shell)} ${TICKET_FLAG} `;
@@ -110,6 +109,10 @@ export class Confinement implements SessionConfinement {
     await probe((script) => [this.#scripts.shell, ...script], { inside: folders.tmp, outside }, options);
   }
 
+  async settled(): Promise<void> {
+    await this.#prepared?.repository.settled;
+  }
+
   servers(): DevServer[] {
     return this.#prepared && !this.#resources.disposed ? this.#prepared.box.servers() : [];
   }
@@ -143,11 +146,6 @@ export class Confinement implements SessionConfinement {
 
   get #tree(): string {
     return this.#session.spec.confinement!.worktree.path;
-  }
-
-  /** Removes the folders from a PATH in which a confined command could put a program. */
-  #outsidePath(path: string): string {
-    return path.split(":").filter((dir) => dir.startsWith("/") && !isWithin(resolve(dir), this.#tree)).join(":");
   }
 
   /** Stops the session if the agent runs its commands in some other way, as a new version of it might. */
@@ -282,7 +280,7 @@ export class Confinement implements SessionConfinement {
       command: [shell, "-c", line],
       env: {
         ...env,
-        PATH: this.#outsidePath(env.PATH!),
+        PATH: pathOutside(env.PATH, this.#tree),
         GIT_CONFIG_PARAMETERS: [env.GIT_CONFIG_PARAMETERS ?? [], quoted].flat().join(" "),
         // Nobody has seen this command, so it must not find a repository that a confined one has left in the tree.
         ...approvedBy === "policy" && { GIT_DIR: layout.gitDir, GIT_WORK_TREE: layout.tree },

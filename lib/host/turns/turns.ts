@@ -29,6 +29,10 @@ interface TurnsOptions {
   atAgent: Actor;
   /** Judges the files that a message mentions, and returns the text that may be sent to the agent. */
   checkMentions(text: string): Promise<string>;
+  /** Resolves once the turn that has started has its checkpoint. It is undefined in a session that takes none. */
+  checkpointed(): Promise<unknown> | undefined;
+  /** Whether notes may go along with a message. A plain program might execute them. */
+  takesNotes: boolean;
   /** Called when the agent is free and no message is waiting in the queue. */
   onFree(): void;
 }
@@ -183,9 +187,9 @@ export class Turns {
    * No message is sent while a dialog is open, even between turns, because the message's Enter could answer the dialog.
    */
   get #isAgentFree(): boolean {
-    const { turn, requests, questions } = this.#journal.view;
+    const { turn, requests, questions, checking } = this.#journal.view;
     return this.#agent !== null && turn === null && this.#interrupting === null && !requests.length &&
-      !questions.length;
+      !questions.length && !checking;
   }
 
   #onText(report: Extract<Activity, { text: string }>): void {
@@ -201,11 +205,12 @@ export class Turns {
     this.changes.notify();
   }
 
-  #begin(turnId: string, ...before: EventBody[]): void {
+  #begin(turnId: string, { before = [], told }: { before?: EventBody[]; told?: true } = {}): void {
     this.latestTurnId = turnId;
     this.reply = "";
     this.#streamed.clear();
-    this.#journal.record(...before, { type: "turn.started", turnId });
+    const number = (this.#journal.view.session.turns ?? 0) + 1;
+    this.#journal.record(...before, { type: "turn.started", turnId, number, told });
   }
 
   /**
@@ -213,10 +218,16 @@ export class Turns {
    * still waiting can report it.
    */
   #send(turnId: string, ...before: EventBody[]): Promise<void> {
-    const message = this.#messages.get(turnId)!;
+    const given = this.#messages.get(turnId)!;
     this.#messages.delete(turnId);
-    this.#begin(turnId, ...before);
-    const sent = this.#agent!.mentions ? this.#checkMentionsAndSend(message) : this.#agent!.send(message);
+    // A slash command has to be at the start of its message.
+    const notes = this.#options.takesNotes && !given.text.startsWith("/") && this.#journal.view.notes || [];
+    const message = { ...given, text: [...notes, given.text].join("\n\n") };
+    this.#begin(turnId, { before, told: notes.length ? true : undefined });
+    const checkpointed = this.#options.checkpointed();
+    const sent = checkpointed || this.#agent!.mentions
+      ? this.#prepareAndSend(message, checkpointed)
+      : this.#agent!.send(message);
     this.#sending = sent.catch((error) => {
       if (!this.#agent || this.#journal.view.turn !== turnId) return;
       const { kind } = Failure.from(error).wire.data;
@@ -225,8 +236,9 @@ export class Turns {
     return sent;
   }
 
-  async #checkMentionsAndSend(message: Message): Promise<void> {
-    const text = await this.#options.checkMentions(message.text);
+  async #prepareAndSend(message: Message, checkpointed: Promise<unknown> | undefined): Promise<void> {
+    await checkpointed;
+    const text = this.#agent?.mentions ? await this.#options.checkMentions(message.text) : message.text;
     if (this.aborting) this.#finish({ status: "aborted" });
     else await this.#agent?.send({ ...message, text });
   }

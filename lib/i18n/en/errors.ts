@@ -1,6 +1,7 @@
 import { agentErrorsEn } from "./agent_errors.ts";
 import { confinementErrors } from "./confinement.ts";
 import { jobErrors } from "./jobs.ts";
+import { landingErrors } from "./landing.ts";
 import { permissionErrors } from "./permissions.ts";
 import { runErrors } from "./runs.ts";
 import { terminalErrors } from "./terminal.ts";
@@ -12,6 +13,7 @@ export const errors = {
   ...agentErrorsEn,
   ...confinementErrors,
   ...jobErrors,
+  ...landingErrors,
   ...permissionErrors,
   ...runErrors,
   ...usageErrors,

@@ -4,6 +4,7 @@ import type { Action, Actor, Phase, State, Usage } from "../../core/session/sess
 import { confinementNotices, confinementWords } from "./confinement.ts";
 import { errors } from "./errors.ts";
 import { jobs } from "./jobs.ts";
+import { landing, landingNotices } from "./landing.ts";
 import { permissionNotices, permissionWords } from "./permissions.ts";
 import { run, stalled } from "./runs.ts";
 import { worktreeNotices, worktreeWords } from "./worktree.ts";
@@ -55,6 +56,7 @@ export const en = {
   ...confinementWords,
   errors,
   jobs,
+  landing,
   run,
   stalled,
   states,
@@ -92,6 +94,15 @@ export const en = {
     lastOutside: "ran outside",
     servers: "servers",
     runs: "runs",
+    title: "task",
+    turns: "turns",
+    check: "check",
+    merged: "merged",
+    pullRequest: "pull request",
+    files: "files",
+    lines: "lines",
+    time: "time",
+    tokens: "tokens",
     branch: "branch",
     worktree: "worktree",
     project: "project",
@@ -140,6 +151,7 @@ export const en = {
     ...worktreeNotices,
     ...permissionNotices,
     ...confinementNotices,
+    ...landingNotices,
     untrusted: (file: string, keys: string) =>
       `${file} is not trusted, so these are ignored: ${keys}. Read it, then run "codemonkey trust" there.`,
     timeoutAllows: (seconds: number) =>

@@ -96,6 +96,7 @@ export const run = {
     completed: "completed",
     failed: "failed",
     timeout: "timed out",
+    check_failed: "check failed",
     refused: "refused",
     limit: "usage limit",
     unavailable: "no agent",

@@ -2,6 +2,7 @@ import { MAX_SECONDS } from "../../core/limits.ts";
 
 const expected = {
   count: "a whole number",
+  attempts: "a whole number from 1",
   seconds: `0 to ${MAX_SECONDS} seconds`,
   positive: "a number above 0",
   duration: "a duration such as 30d, 12h or 90m",
@@ -26,10 +27,6 @@ export const usageErrors = {
   missingArgument: (command: string, name: string) => `<${name}> is missing. ${see(command)}`,
   extraArgument: (command: string, word: string, takesText: boolean) =>
     `"${word}" is one argument too many. ${takesText ? "Put text with spaces in quotes. " : ""}${see(command)}`,
-  promptWithoutFlag: (command: string, word: string) =>
-    `"${word}" is one argument too many. A first message goes after --prompt, and the agent's arguments after --. ${
-      see(command)
-    }`,
   badUsage: (command: string, problem: string) => `${problem}. ${see(command)}`,
   outputIsDash: () => "--output takes a file. For the answer alone on stdout, use --format quiet.",
   noSuchCommand: (command: string, name: string, nearest: string) =>

@@ -1,7 +1,7 @@
 // Messages about worktrees, `diff`, `merge` and `prune`.
+import { nameList } from "../../core/text/name_list.ts";
+
 export const worktreeErrors = {
-  mergeCutShort: (dir: string) =>
-    `The merge was killed before it ended. Look at "git status" in ${dir}; the session's branch is intact.`,
   worktreeFailed: (reason: string) => `Cannot prepare the worktree: ${reason}. Fix that, or use --sandbox none.`,
   worktreeInTheWay: (path: string) => `${path} is no longer a git worktree. Move that folder away.`,
   setupFailed: (exit: string, words: string) =>
@@ -12,16 +12,20 @@ export const worktreeErrors = {
   branchGone: (branch: string) =>
     `The branch ${branch} has been deleted. "git reflog" or "git fsck" may still find its commits.`,
   repositoryGone: (dir: string) => `The repository at ${dir} is gone. Move it back first.`,
-  mergeConflict: (files: string, branch: string) =>
-    `Not merged, and your checkout is as it was: conflicts in ${files}. To resolve them yourself: git merge ${branch}`,
-  mergedInPart: (branch: string, commit: string, names: string, tree: string) =>
-    `Only part of the work was merged: ${branch} was merged (${commit}), but not ${names}. Merge or delete a branch or stash yourself; files are still in ${tree}.`,
-  workNotOnBranch: (branch: string, names: string, tree: string) =>
-    `Nothing was merged, and ${branch} lacks some of the work: ${names}. Merge or delete a branch or stash yourself; files are still in ${tree}.`,
-  secretsCommitted: (files: string, branch: string) =>
-    `Not merged: the agent committed files that may hold secrets: ${files}. To take them too: git merge ${branch}. To leave them out: git merge --squash ${branch}, then git rm --cached each of them before you commit.`,
-  checkoutDirty: (files: string) =>
-    `Not merged: your own uncommitted files are in the way: ${files}. Commit or stash them first.`,
+  mergedInPart: (branch: string, commit: string, names: string[], tree: string) =>
+    `Only part of the work was merged: ${branch} was merged (${commit}), but not ${
+      nameList(names)
+    }. Merge or delete a branch or stash yourself; files are still in ${tree}.`,
+  workNotOnBranch: (branch: string, names: string[], tree: string) =>
+    `Nothing was merged, and ${branch} lacks some of the work: ${
+      nameList(names)
+    }. Merge or delete a branch or stash yourself; files are still in ${tree}.`,
+  secretsCommitted: (files: string[], branch: string) =>
+    `Not merged: the agent committed files that may hold secrets: ${
+      nameList(files)
+    }. To take them too: git merge ${branch}. To leave them out: git merge --squash ${branch}, then git rm --cached each of them before you commit.`,
+  checkoutDirty: (files: string[]) =>
+    `Not merged: your own uncommitted files are in the way: ${nameList(files)}. Commit or stash them first.`,
   gitBusy: (dir: string, operation: string) =>
     `Not merged: a git operation (${operation}) is in progress in ${dir}. Finish or abort that first.`,
   unrelatedHistory: (branch: string, dir: string) =>
@@ -43,6 +47,7 @@ export const worktreeNotices = {
 
 export const worktreeWords = {
   saved: {
+    unchanged: "It changed nothing, so it leaves no branch.",
     onBranch: (branch: string) => `Its work is on the branch ${branch}.`,
     notAllOnBranch: (branch: string) => `The branch ${branch} does not have all of its work.`,
     treeWasGone: (branch: string) => `Its worktree was already gone. The branch ${branch} has what had been committed.`,

@@ -2,6 +2,7 @@ import type { Catalogue } from "../en/mod.ts";
 import { agentErrorsZh } from "./agent_errors.ts";
 import { confinementErrors } from "./confinement.ts";
 import { jobErrors } from "./jobs.ts";
+import { landingErrors } from "./landing.ts";
 import { permissionErrors } from "./permissions.ts";
 import { runErrors } from "./runs.ts";
 import { terminalErrors } from "./terminal.ts";
@@ -12,6 +13,7 @@ export const errors: Catalogue["errors"] = {
   ...agentErrorsZh,
   ...confinementErrors,
   ...jobErrors,
+  ...landingErrors,
   ...permissionErrors,
   ...runErrors,
   ...usageErrors,

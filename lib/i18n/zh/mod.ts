@@ -2,6 +2,7 @@ import type { Catalogue } from "../en/mod.ts";
 import { confinementNotices, confinementWords } from "./confinement.ts";
 import { errors } from "./errors.ts";
 import { jobs } from "./jobs.ts";
+import { landing, landingNotices } from "./landing.ts";
 import { permissionNotices, permissionWords } from "./permissions.ts";
 import { run, stalled } from "./runs.ts";
 import { worktreeNotices, worktreeWords } from "./worktree.ts";
@@ -12,6 +13,7 @@ export const zh: Catalogue = {
   ...confinementWords,
   errors,
   jobs,
+  landing,
   run,
   stalled,
   states: {
@@ -71,6 +73,15 @@ export const zh: Catalogue = {
     lastOutside: "在隔离外运行",
     servers: "服务",
     runs: "运行于",
+    title: "任务",
+    turns: "轮数",
+    check: "检查",
+    merged: "已合并",
+    pullRequest: "拉取请求",
+    files: "文件",
+    lines: "行数",
+    time: "用时",
+    tokens: "词元",
     branch: "分支",
     worktree: "工作树",
     project: "项目",
@@ -119,6 +130,7 @@ export const zh: Catalogue = {
     ...worktreeNotices,
     ...permissionNotices,
     ...confinementNotices,
+    ...landingNotices,
     untrusted: (file, keys) =>
       `${file} 未被信任，已忽略这些配置：${keys}。请先阅读它，再在该目录运行“codemonkey trust”。`,
     timeoutAllows: (seconds) =>

@@ -83,6 +83,7 @@ export const run: typeof en.run = {
     completed: "已完成",
     failed: "失败",
     timeout: "超时",
+    check_failed: "检查未通过",
     refused: "被拒绝",
     limit: "用量上限",
     unavailable: "智能体不可用",

@@ -3,6 +3,7 @@ import type { Expected, usageErrors as english } from "../en/usage.ts";
 
 const expected: Record<Expected, string> = {
   count: "非负整数",
+  attempts: "从 1 起的整数",
   seconds: ` 0 到 ${MAX_SECONDS} 之间的秒数`,
   positive: "大于 0 的数",
   duration: "时长（如 30d、12h 或 90m）",
@@ -21,8 +22,6 @@ export const usageErrors: typeof english = {
   missingArgument: (command, name) => `缺少 <${name}>。${see(command)}`,
   extraArgument: (command, word, takesText) =>
     `多了一个参数“${word}”。${takesText ? "含空格的文字请加引号。" : ""}${see(command)}`,
-  promptWithoutFlag: (command, word) =>
-    `多了一个参数“${word}”。第一条消息请写在 --prompt 之后，智能体的参数请写在 -- 之后。${see(command)}`,
   badUsage: (command, problem) => `用法有误：${problem}。${see(command)}`,
   outputIsDash: () => "--output 需要一个文件。若只想把回答输出到 stdout，请用 --format quiet。",
   noSuchCommand: (command, name, nearest) =>

@@ -1,8 +1,8 @@
 // Worktrees, `diff`, `merge` and `prune`.
+import { nameList } from "../../core/text/name_list.ts";
 import type * as en from "../en/worktree.ts";
 
 export const worktreeErrors: typeof en.worktreeErrors = {
-  mergeCutShort: (dir) => `合并在完成之前被终止。请在 ${dir} 查看“git status”；会话的分支完好。`,
   worktreeFailed: (reason) => `无法准备工作树：${reason}。请先解决，或使用 --sandbox none。`,
   worktreeInTheWay: (path) => `${path} 已不再是 git 工作树。请把该目录移走。`,
   setupFailed: (exit, words) => `worktree.setup 命令失败（${exit}）：${words || "没有任何输出"}`,
@@ -11,14 +11,19 @@ export const worktreeErrors: typeof en.worktreeErrors = {
   nothingToMerge: (id, dir) => `${id} 没有工作树：它的改动已经在 ${dir} 里。`,
   branchGone: (branch) => `分支 ${branch} 已被删除。“git reflog”或“git fsck”也许还能找到它的提交。`,
   repositoryGone: (dir) => `${dir} 处的仓库已不存在。请先把它移回来。`,
-  mergeConflict: (files, branch) => `未合并，你的检出保持原样：${files} 有冲突。如需自己解决：git merge ${branch}`,
   mergedInPart: (branch, commit, names, tree) =>
-    `只合并了部分工作：${branch} 已合入（${commit}），但不含 ${names}。分支或 stash 请自行合并或删除；文件仍在 ${tree}。`,
+    `只合并了部分工作：${branch} 已合入（${commit}），但不含 ${
+      nameList(names)
+    }。分支或 stash 请自行合并或删除；文件仍在 ${tree}。`,
   workNotOnBranch: (branch, names, tree) =>
-    `没有合并任何内容，且 ${branch} 缺少部分工作：${names}。分支或 stash 请自行合并或删除；文件仍在 ${tree}。`,
+    `没有合并任何内容，且 ${branch} 缺少部分工作：${
+      nameList(names)
+    }。分支或 stash 请自行合并或删除；文件仍在 ${tree}。`,
   secretsCommitted: (files, branch) =>
-    `未合并：智能体提交了可能含有机密的文件：${files}。如需一并合入：git merge ${branch}。如需排除：先 git merge --squash ${branch}，再在提交前对每个文件执行 git rm --cached。`,
-  checkoutDirty: (files) => `未合并：会覆盖你未提交的文件：${files}。请先提交或暂存（stash）。`,
+    `未合并：智能体提交了可能含有机密的文件：${
+      nameList(files)
+    }。如需一并合入：git merge ${branch}。如需排除：先 git merge --squash ${branch}，再在提交前对每个文件执行 git rm --cached。`,
+  checkoutDirty: (files) => `未合并：会覆盖你未提交的文件：${nameList(files)}。请先提交或暂存（stash）。`,
   gitBusy: (dir, operation) => `未合并：${dir} 里有未完成的 git 操作（${operation}）。请先完成或中止它。`,
   unrelatedHistory: (branch, dir) => `未合并：${branch} 与 ${dir} 当前检出的分支没有共同历史。请先切换分支。`,
 };
@@ -34,6 +39,7 @@ export const worktreeNotices: typeof en.worktreeNotices = {
 
 export const worktreeWords: typeof en.worktreeWords = {
   saved: {
+    unchanged: "它没有任何改动，因此不留分支。",
     onBranch: (branch) => `它的工作在分支 ${branch} 上。`,
     notAllOnBranch: (branch) => `分支 ${branch} 上没有它的全部工作。`,
     treeWasGone: (branch) => `它的工作树此前已不存在。已提交的内容在分支 ${branch} 上。`,

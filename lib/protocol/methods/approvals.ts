@@ -1,11 +1,10 @@
-// The methods for permission requests, the audit log, and the changes that sessions leave behind.
+// The methods that answer requests, and that read the audit log.
 import * as v from "valibot";
 import type { Request } from "../../core/session/session.ts";
 import type { AuditLine, DecideResult } from "../approvals.ts";
 import { method, typed } from "../method.ts";
-import { actor, callId, count, env, offset, session, text } from "../params.ts";
+import { actor, callId, offset, session, text } from "../params.ts";
 import type { Batch } from "../results.ts";
-import type { ChangeSet, MergeResult, PruneResult } from "../repo_changes.ts";
 
 const decision = v.picklist(["allow", "deny"]);
 
@@ -49,29 +48,5 @@ export const approvalMethods = {
     access: "anyone",
     reads: true,
     commands: ["audit"],
-  }),
-  diff: method({
-    summary: "Show what a session has changed",
-    params: v.object({ session, env }),
-    result: typed<{ sessionId: string; branch: string | null } & Omit<ChangeSet, "status">>(),
-    access: "anyone",
-    reads: true,
-    commands: ["diff"],
-  }),
-  merge: method({
-    summary: "Merge a session's work into the checkout",
-    params: v.object({ session, env, umask: count }),
-    result: typed<{ sessionId: string; branch: string } & Extract<MergeResult, { status: "merged" | "nothing" }>>(),
-    access: "person",
-    reads: false,
-    commands: ["merge"],
-  }),
-  prune: method({
-    summary: "Delete old sessions' files, but never unmerged work",
-    params: v.object({ olderThanMs: count, dryRun: v.boolean(), env }),
-    result: typed<PruneResult[]>(),
-    access: ({ dryRun }) => dryRun ? "anyone" : "person",
-    reads: false,
-    commands: ["prune"],
   }),
 };

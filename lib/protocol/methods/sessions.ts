@@ -32,14 +32,15 @@ export const sessionMethods = {
         rows: v.pipe(count, v.minValue(5), v.maxValue(500)),
       })),
       /**
-       * Makes the session a run, which lasts only while a `hold` call is open. `after` is the previous attempt's
-       * session.
+       * Makes the session a run, which lasts only while a `hold` call is open. Its worktree starts with the work of
+       * the session `after`. `takesOver` means that this was an earlier attempt at the same run.
        */
       run: v.optional(v.object({
         timeout: seconds,
         unattended: v.boolean(),
         endsOnLimit: v.boolean(),
         after: v.optional(session),
+        takesOver: v.optional(v.boolean()),
         outputInodes: v.optional(v.array(v.number())),
       })),
       ...callerParams,

@@ -3,12 +3,12 @@ import * as v from "valibot";
 import { LANGUAGES } from "../../core/language.ts";
 import { EVENT_TYPES } from "../../core/session/events.ts";
 import type { Job } from "../../core/session/job.ts";
-import type { DevServer, Session } from "../../core/session/session.ts";
+import type { Session } from "../../core/session/session.ts";
 import type { Summary } from "../../core/session/summary.ts";
 import type { Frame } from "../../core/terminal/frame.ts";
 import { method, typed } from "../method.ts";
 import { count, env, offset, path, session, text } from "../params.ts";
-import type { Batch, EventBatch, Overview, OverviewUpdate } from "../results.ts";
+import type { Batch, EventBatch, Overview, OverviewUpdate, SessionStatus } from "../results.ts";
 import type { ViewEnd, ViewerInput } from "../view.ts";
 
 export const watchMethods = {
@@ -30,8 +30,9 @@ export const watchMethods = {
   }),
   status: method({
     summary: "Show one session",
-    params: v.object({ session }),
-    result: typed<Session & { servers?: DevServer[] }>(),
+    /** With `env`, the forge is asked about the session's pull request, if it has one. */
+    params: v.object({ session, env: v.optional(env) }),
+    result: typed<SessionStatus>(),
     access: "anyone",
     reads: true,
     commands: ["status"],

@@ -2,6 +2,7 @@ import { dirname, join } from "node:path";
 import { failure } from "../../i18n/failure.ts";
 import { namesIn } from "../../os/files.ts";
 import { git } from "../../os/git.ts";
+import { followRename, restoreBranch } from "../branch/session_branch.ts";
 import { haveSameBytes, lstatOrNull } from "../git/disk.ts";
 import { withFolderLock } from "../git/folder_lock.ts";
 import { checkoutsOf, tipOf } from "../git/refs.ts";
@@ -46,7 +47,9 @@ async function checkOut(worktree: Worktree, options: GitOptions): Promise<Checko
 }
 
 function branchFromBase({ gitDir, branch, base, start = base }: Worktree, options: GitOptions): Promise<string> {
-  return git(gitDir, ["update-ref", "-m", "codemonkey: start", `refs/heads/${branch}`, start, ""], options);
+  // The reflog is how a branch that is renamed is found again.
+  const args = ["update-ref", "--create-reflog", "-m", "codemonkey: start", `refs/heads/${branch}`, start, ""];
+  return git(gitDir, args, options);
 }
 
 /**
@@ -59,7 +62,7 @@ export async function createWorktree(
   options: GitOptions,
 ): Promise<OpenedWorktree & { included: string[] }> {
   if (lstatOrNull(worktree.path)) throw new Error(`Cannot create a worktree: ${worktree.path} already exists`);
-  await branchFromBase(worktree, options);
+  if (!worktree.continues) await branchFromBase(worktree, options);
   try {
     const failedSubmodules = await cloneSubmodules(await checkOut(worktree, options), worktree.repo, options);
     const included = await copyIncluded(worktree, options);
@@ -81,7 +84,7 @@ export async function discardWorktree(worktree: Worktree, options: GitOptions): 
   }
   // A branch that has moved has commits of its own, so it is kept.
   const start = worktree.start ?? worktree.base;
-  if (await tipOf(worktree, worktree.branch, options) !== start) return;
+  if (worktree.continues || await tipOf(worktree, worktree.branch, options) !== start) return;
   await git(worktree.gitDir, ["update-ref", "-d", `refs/heads/${worktree.branch}`, start], options);
 }
 
@@ -97,12 +100,13 @@ function restoreKeptFiles(from: string, to: string): void {
   if (!namesIn(from).length) Deno.removeSync(from);
 }
 
-/** Restores the worktree of an ended session to the state in which it was saved. */
+/** Restores the worktree of an ended session to the state in which it was saved. `branch` is the name that it has now. */
 export async function reopenWorktree(
-  worktree: Worktree,
+  recorded: Worktree,
   { dir, keptDir }: { dir: string; keptDir: string },
   options: GitOptions,
-): Promise<OpenedWorktree> {
+): Promise<OpenedWorktree & { branch: string }> {
+  const worktree = await restoreBranch(await followRename(recorded, options), options);
   restoreGitLink(worktree);
   const present = lstatOrNull(worktree.path) !== null;
   const tree = await sessionCheckoutOf(worktree, options);
@@ -126,5 +130,5 @@ export async function reopenWorktree(
       failedSubmodules.push({ path, reason: `${worktree.repo} does not have it checked out` });
     }
   }
-  return { fresh, failedSubmodules };
+  return { fresh, failedSubmodules, branch: worktree.branch };
 }

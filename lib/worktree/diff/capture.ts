@@ -27,6 +27,8 @@ export interface Capture {
   nested: string[];
   /** Files that git could not add, or that are beyond the limits. */
   skipped: string[];
+  /** Those of `skipped` that are beyond the limits. */
+  beyondLimits: string[];
   /** New secret files, and files that were provided to the worktree. Neither `staged` nor `tree` contains them. */
   withheld: string[];
 }
@@ -87,8 +89,23 @@ export async function capture(checkout: Checkout, request: CaptureRequest, optio
     staleSubmodules,
     nested: untracked.filter((path) => path.endsWith("/")).map((path) => path.slice(0, -1)),
     skipped: [...failed, ...beyondLimits],
+    beyondLimits,
     withheld: [...new Set([...withholding.staged, ...withheld])],
   };
+}
+
+/** Returns the id of the tree that a capture without limits would have. The further files are hashed, but not stored. */
+export async function unboundedTreeOf(
+  checkout: Checkout,
+  { tree, beyondLimits }: Capture,
+  { index, worktree }: CaptureRequest,
+  options: RunOptions,
+): Promise<string> {
+  if (!beyondLimits.length) return tree;
+  const scratch = withIndexFile(index, options);
+  const withheld = new Set(await (await findWithheldFiles(checkout, worktree, scratch)).selectFrom(beyondLimits));
+  await tryAddFiles(checkout.root, beyondLimits.filter((path) => !withheld.has(path)), scratch, ["--info-only"]);
+  return await git(checkout.root, ["write-tree", "--missing-ok"], scratch);
 }
 
 /** Returns the paths that are missing from the captured tree although git does not ignore them. */
@@ -96,7 +113,7 @@ export function uncapturedPaths({ nested, skipped, withheld }: Capture): string[
   return [...nested, ...skipped, ...withheld];
 }
 
-function withinLimits(root: string, files: string[]): string[] {
+export function withinLimits(root: string, files: string[]): string[] {
   let total = 0;
   return files.slice(0, MAX_FILES).filter((path) => {
     const size = sizeOf(join(root, decodeName(path)));
@@ -119,8 +136,13 @@ function sizeOf(path: string): number {
  * Adds as many files as possible, and returns the rest. `git add --ignore-errors` is not enough, because it aborts when
  * a filter fails.
  */
-async function tryAddFiles(root: string, files: string[], options: RunOptions): Promise<string[]> {
-  const args = ["update-index", "-z", "--add", "--remove", "--replace", "--stdin"];
+export async function tryAddFiles(
+  root: string,
+  files: string[],
+  options: RunOptions,
+  flags: string[] = [],
+): Promise<string[]> {
+  const args = ["update-index", "-z", "--add", "--remove", "--replace", ...flags, "--stdin"];
   let tries = 0;
   const add = async (batch: string[]): Promise<string[]> => {
     if (!batch.length || ++tries > MAX_TRIES) return batch;

@@ -9,13 +9,20 @@ const MAX_WAIT_MS = 60_000;
 
 /**
  * Runs an action under a lock that is shared with other CodeMonkey processes. The folder itself is locked, so no lock
- * file is written or left behind.
+ * file is written or left behind. With `waitsUntil`, the action never runs without the lock, and the signal ends the wait.
  */
-export async function withFolderLock<T>(dir: string, action: () => Promise<T>): Promise<T> {
+export async function withFolderLock<T>(
+  dir: string,
+  action: () => Promise<T>,
+  { waitsUntil }: { waitsUntil?: AbortSignal } = {},
+): Promise<T> {
   const folder = Deno.openSync(dir);
   try {
-    const deadline = performance.now() + MAX_WAIT_MS;
-    while (mustWait(folder) && performance.now() < deadline) await delay(RETRY_MS);
+    const deadline = waitsUntil ? Infinity : performance.now() + MAX_WAIT_MS;
+    while (mustWait(folder) && performance.now() < deadline) {
+      waitsUntil?.throwIfAborted();
+      await delay(RETRY_MS);
+    }
     return await action();
   } finally {
     folder.close();

@@ -1,3 +1,4 @@
+import { basename, dirname } from "node:path";
 import { git, GitError, gitOrNull, type RunOptions, textOf, tryGit } from "../../os/git.ts";
 import type { GitOptions, Worktree } from "../types.ts";
 import { lstatOrNull } from "./disk.ts";
@@ -5,6 +6,15 @@ import { withFolderLock } from "./folder_lock.ts";
 import { originalCheckoutOf, repositoryOptions } from "./repository.ts";
 
 export const BRANCH_PREFIX = "codemonkey/";
+
+export function sessionIdOf({ path }: Worktree): string {
+  return basename(dirname(path));
+}
+
+/** Returns the name of a ref that CodeMonkey keeps for a session. It is no branch, and `prune` deletes it. */
+export function hiddenRef(sessionId: string, purpose: string): string {
+  return `refs/${BRANCH_PREFIX}${sessionId}-${purpose}`;
+}
 
 const FALLBACK_IDENTITY = {
   GIT_AUTHOR_NAME: "CodeMonkey",
@@ -55,11 +65,11 @@ export async function userBranchTips(worktree: Worktree, gitOptions: GitOptions)
   const { gitDir, repo, from } = worktree;
   const options = repositoryOptions(worktree, gitOptions);
   const origin = await originalCheckoutOf(worktree, gitOptions);
-  const branches = [from, origin && await currentBranch(repo, gitOptions)].flatMap((name) =>
-    name ? [`refs/heads/${name}`] : []
-  );
+  const current = origin && await currentBranch(repo, gitOptions);
+  const branches = [from, current].flatMap((name) => name ? [`refs/heads/${name}`] : []);
   const listing = ["for-each-ref", "--format=%(upstream)", ...branches];
   const followed = branches.length ? (await git(gitDir, listing, options)).split("\n").filter(Boolean) : [];
+  if (worktree.fromRemote) followed.push(`refs/remotes/${from}`);
   const tips = await Promise.all([
     origin && commitAt(repo, "HEAD", gitOptions),
     ...[...branches, ...followed].map((ref) => commitAt(gitDir, ref, options)),
@@ -75,6 +85,23 @@ export async function checkoutsOf(worktree: Worktree, branch: string, options: G
     .filter((entry) => entry.split("\n").includes(`branch refs/heads/${branch}`))
     .map((entry) => entry.slice("worktree ".length, entry.indexOf("\nHEAD ")))
     .filter(lstatOrNull);
+}
+
+/** Applies the commands of `update-ref --stdin`, either all or none. */
+export async function updateRefs(dir: string, commands: string[], reason: string, options: RunOptions): Promise<void> {
+  const input = new TextEncoder().encode(commands.map((command) => `${command}\n`).join(""));
+  await git(dir, ["update-ref", "-m", `codemonkey: ${reason}`, "--no-deref", "--stdin"], { ...options, input });
+}
+
+/** Returns the commit of each ref that the patterns select. */
+export async function refsMatching(
+  worktree: Worktree,
+  patterns: string[],
+  options: GitOptions,
+): Promise<Map<string, string>> {
+  const args = ["for-each-ref", "--format=%(refname) %(objectname)", ...patterns];
+  const lines = (await git(worktree.gitDir, args, repositoryOptions(worktree, options))).split("\n").filter(Boolean);
+  return new Map(lines.map((line) => line.split(" ") as [string, string]));
 }
 
 /** Creates a commit without updating any ref. It uses the user's identity if git has one configured. */

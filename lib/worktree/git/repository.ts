@@ -103,6 +103,11 @@ export function repositoryOptions({ gitDir }: Worktree, { env }: GitOptions): Gi
   return { env, variables: { GIT_DIR: gitDir } };
 }
 
+/** Returns the commits that an unfinished merge is bringing in. The checkout's files already have their changes. */
+export function mergeHeadsOf({ privateGitDir }: Checkout): string[] {
+  return readLines(join(privateGitDir, "MERGE_HEAD"));
+}
+
 export function operationIn({ privateGitDir }: Checkout): GitOperation | null {
   return OPERATIONS.find(([name]) => lstatOrNull(join(privateGitDir, name)))?.[1] ?? null;
 }

@@ -1,80 +1,101 @@
+// Merges a session's work into whatever its original checkout has checked out. The merge is computed elsewhere, and the
+// checkout is only ever fast-forwarded to the result. The worktree of a running session is read but not changed.
 import { dirname, join } from "node:path";
 import { git } from "../../os/git.ts";
-import type { GitOperation, MergeResult } from "../../protocol/repo_changes.ts";
-import { capture } from "../diff/capture.ts";
+import type { Merged, MergeResult } from "../../protocol/repo_changes.ts";
+import { subjectFor } from "../branch/commit_work.ts";
+import { recordMadeCommit } from "../branch/own_commits.ts";
+import { sessionTip } from "../branch/session_branch.ts";
+import { baselineOf, foreignCommits } from "../diff/baseline.ts";
 import { committedSecrets } from "../diff/new_secret_files.ts";
-import { lstatOrNull, withTempDir } from "../git/disk.ts";
+import { lstatOrNull } from "../git/disk.ts";
+import { type Completion, finishInterruptedUpdate } from "../git/file_update.ts";
 import { withFolderLock } from "../git/folder_lock.ts";
 import { decodeName, parseNameStatus, records } from "../git/names.ts";
-import { inspectNestedRepositories } from "../git/nested.ts";
-import { commitAt, currentBranch, isAncestor, makeCommit, tipOf } from "../git/refs.ts";
-import { type Checkout, operationIn, originalCheckoutOf, sessionCheckoutOf } from "../git/repository.ts";
-import { statusOf } from "../save/ignored.ts";
+import { commitAt, currentBranch, isAncestor, makeCommit, tipOf, treeOf } from "../git/refs.ts";
+import { type Checkout, originalCheckoutOf } from "../git/repository.ts";
 import { lacksWorkOf, workOutsideBranch } from "../save/other_branches.ts";
 import { rescuedBranches } from "../save/rescue.ts";
 import type { GitOptions, Worktree } from "../types.ts";
-import { fastForwardCheckout } from "./fast_forward.ts";
-import { commitToMerge, mergedRef } from "./live_merge.ts";
-import { trialMerge } from "./trial_merge.ts";
+import { fastForwardCheckout, uncommittedAmong } from "./fast_forward.ts";
+import { commitToMerge, isInHistory, landingRefs, squashesIn } from "./landings.ts";
+import { type PresentWork, presentWorkOf, unfinishedOperationIn, withConflictMarkers } from "./present_work.ts";
+import { mergeBases, mergeInTempDir } from "./trial_merge.ts";
 
-interface MergeSource {
-  tip: string;
-  live: Checkout | null;
-  /** The git tree of the worktree's current files, if the worktree still exists. */
-  tree?: string;
-  /** The paths that are deliberately left out. */
-  withheld: string[];
-  /** The paths in the worktree that contain work which cannot be committed. */
-  unsaved: string[];
+const COMMITS_NAMED = 10;
+
+export interface MergeRequest {
+  squash?: boolean;
+  message?: string;
+  /** The session's title, from which the default messages are made. */
+  title?: string;
+  /** The git tree that the session's files must have. */
+  expect?: string;
+  /** The files in which a sync has left conflicts. */
+  conflicts?: string[];
+  /** Ends the wait for other merges into the same checkout. */
+  signal?: AbortSignal;
+  /** Throws if the session's files must not be read now. It is called while no turn can start. */
+  assertIdle?(): void;
+  /** Throws unless the merged result may land. */
+  check?(result: { commit: string; tree: string }): Promise<void>;
+  /** Returns what must be recorded along with the merge. */
+  completionFor?(merged: Merged): Completion;
 }
 
-/**
- * Merges the session's work into whatever its original checkout has checked out. The merge is computed elsewhere, and
- * the checkout is only ever fast-forwarded to the result. The worktree of a running session is read but not changed.
- */
-export function mergeInto(worktree: Worktree, options: GitOptions): Promise<MergeResult> {
-  // The lock is needed because the session may be ending, in which case its worktree is being saved and removed.
-  return withFolderLock(dirname(worktree.path), () => mergeSession(worktree, options));
+interface Sides {
+  source: PresentWork;
+  ours: string;
+  into: string | null;
 }
 
-async function mergeSession(worktree: Worktree, options: GitOptions): Promise<MergeResult> {
+/** A commit that the checkout can be fast-forwarded to. `theirs` is the session's work in it. */
+type Candidate = { status: "ready"; commit: string; tree: string; theirs: string; fastForward: boolean };
+
+export async function mergeInto(
+  worktree: Worktree,
+  options: GitOptions,
+  request: MergeRequest = {},
+): Promise<MergeResult> {
   const checkout = await originalCheckoutOf(worktree, options);
   if (!checkout) return { status: "no-checkout" };
-  const live = await sessionCheckoutOf(worktree, options);
-  const operation = live && await unfinishedOperationIn(live, options);
+  // The lock is needed because the session may be ending, in which case its worktree is being saved and removed.
+  const source = await withFolderLock(dirname(worktree.path), () => readSource(worktree, request, options));
+  if ("status" in source) return source;
+  const waitsUntil = request.signal ?? new AbortController().signal;
+  return await withFolderLock(checkout.root, async () => {
+    await finishInterruptedUpdate(checkout, options);
+    // The merge is made again if the user has committed or switched branches while it was being checked.
+    while (true) {
+      const result = await mergeOnce(worktree, { checkout, source, request }, options);
+      if (result) return result;
+    }
+  }, { waitsUntil });
+}
+
+async function readSource(
+  worktree: Worktree,
+  { assertIdle, expect, conflicts = [] }: MergeRequest,
+  options: GitOptions,
+): Promise<PresentWork | MergeResult> {
+  assertIdle?.();
+  const source = await presentWorkOf(worktree, options);
+  if (!source) return { status: "no-branch" };
+  const { live, tree } = source;
+  const operation = live && await unfinishedOperationIn(live, options, conflicts);
   if (operation) return { status: "session-busy", operation };
-  const tip = live ? await commitAt(live.root, "HEAD", options) : await tipOf(worktree, worktree.branch, options);
-  if (!tip) return { status: "no-branch" };
-  const source = live ? await captureLiveSource(worktree, { live, tip }, options) : {
-    tip,
-    live,
-    withheld: [],
-    // If the folder exists but is no longer the session's worktree, its content was never saved.
-    unsaved: lstatOrNull(worktree.path) ? [worktree.path] : [],
-  };
-  return withFolderLock(checkout.gitDir, () => mergeSource(worktree, { checkout, source }, options));
+  if (expect !== undefined && !tree.startsWith(expect)) return { status: "unexpected", tree };
+  const files = await withConflictMarkers(worktree, { tree, files: conflicts }, options);
+  return files.length ? { status: "unresolved", files } : source;
 }
 
-async function captureLiveSource(
+async function mergeOnce(
   worktree: Worktree,
-  { live, tip }: { live: Checkout; tip: string },
+  { checkout, source, request }: { checkout: Checkout; source: PresentWork; request: MergeRequest },
   options: GitOptions,
-): Promise<MergeSource> {
-  const captured = await withTempDir((scratch) => capture(live, { index: join(scratch, "index"), worktree }, options));
-  const { ignored } = await statusOf(live.root, options);
-  const submodules = captured.submodules.map(decodeName);
-  const nested = await inspectNestedRepositories(live, { submodules, ignored, origin: worktree.repo }, options);
-  const unsaved = [...nested.withOwnWork, ...captured.skipped.map(decodeName)];
-  return { tip, live, tree: captured.tree, withheld: captured.withheld.map(decodeName), unsaved };
-}
-
-async function mergeSource(
-  worktree: Worktree,
-  { checkout, source }: { checkout: Checkout; source: MergeSource },
-  options: GitOptions,
-): Promise<MergeResult> {
+): Promise<MergeResult | null> {
   const { root, gitDir, privateGitDir } = checkout;
-  const { tip, tree, withheld: leftOut } = source;
+  const { withheld: leftOut } = source;
   const into = await currentBranch(root, options);
   const locks = [join(privateGitDir, "index"), join(privateGitDir, "HEAD"), join(gitDir, "refs/heads", into ?? "HEAD")];
   const operation = locks.some((path) => lstatOrNull(`${path}.lock`))
@@ -83,35 +104,100 @@ async function mergeSource(
   if (operation) return { status: "checkout-busy", operation };
   const ours = await commitAt(root, "HEAD", options);
   if (!ours) return { status: "unrelated" };
-
-  const theirs = await commitToMerge(worktree, { ours, tip, tree }, options);
-  const unlessIncomplete = async (merge: MergeResult, commit: string | null): Promise<MergeResult> => {
-    const missing = await workMissingFrom(worktree, { source, commit: commit ?? ours }, options);
+  const unlessIncomplete = async (merge: MergeResult, commit: string | null, history: string): Promise<MergeResult> => {
+    const missing = await workMissingFrom(worktree, { source, commit: history }, options);
     return missing.length ? { status: "incomplete", commit, missing } : merge;
   };
-  const nothing = (): Promise<MergeResult> => unlessIncomplete({ status: "nothing", leftOut }, null);
-  if (theirs === worktree.base || await isAncestor(root, theirs, ours, options)) return await nothing();
-  const secrets = await committedSecrets(worktree, [theirs], options);
+
+  const candidate = await candidateFor(worktree, { source, ours, into }, request, options);
+  if (!candidate) {
+    return await unlessIncomplete(
+      { status: "nothing", leftOut },
+      null,
+      await withWork(worktree, ours, source, options),
+    );
+  }
+  if (candidate.status !== "ready") return candidate;
+  const { commit, theirs, fastForward } = candidate;
+  if (request.check) {
+    const files = await uncommittedAmong(root, ours, commit, options);
+    if (files.length) return { status: "checkout-dirty", files };
+    await request.check(candidate);
+    if (await commitAt(root, "HEAD", options) !== ours || await currentBranch(root, options) !== into) return null;
+  }
+  request.signal?.throwIfAborted();
+
+  const [squash, live] = [request.squash ?? false, source.live !== null];
+  const merged: Merged = { status: "merged", commit, into, tree: source.tree, squash, fastForward, live, leftOut };
+  const refs = await landingRefs(worktree, { theirs, squash: squash ? commit : null }, options);
+  const completion = { ...request.completionFor?.(merged), refs };
+  const files = await fastForwardCheckout(checkout, { from: ours, to: commit, branch: into, completion }, options);
+  if (files.length) return { status: "checkout-dirty", files };
+  return await unlessIncomplete(merged, commit, await withWork(worktree, commit, source, options));
+}
+
+/** Returns a commit with the files of `commit` and the session's history, which a squash leaves out. */
+function withWork({ gitDir }: Worktree, commit: string, { tips }: PresentWork, options: GitOptions): Promise<string> {
+  const link = { tree: `${commit}^{tree}`, parents: [...new Set([commit, ...tips])], message: "Join" };
+  return makeCommit(gitDir, link, { ...options, variables: { GIT_DIR: gitDir } });
+}
+
+/** Returns null if the session has nothing that the checkout lacks. */
+async function candidateFor(
+  worktree: Worktree,
+  { source, ours, into }: Sides,
+  { squash, message, title }: MergeRequest,
+  gitOptions: GitOptions,
+): Promise<Candidate | MergeResult | null> {
+  const { gitDir } = worktree;
+  const options = { ...gitOptions, variables: { GIT_DIR: gitDir } };
+  const { live, tips } = source;
+  const history = [ours, ...await squashesIn(worktree, ours, gitOptions)];
+  // If uncommitted work is all that there is, its commit is the one that the message is for.
+  const isLoose = tips.length === 1 && await isInHistory(worktree, tips[0], history, gitOptions);
+  const work = { history, tips, tree: source.tree, title, message: isLoose ? message : undefined };
+  const theirs = await commitToMerge(worktree, work, gitOptions);
+  if (theirs === worktree.base || await isInHistory(worktree, theirs, history, gitOptions)) return null;
+  const secrets = await committedSecrets(worktree, [theirs], gitOptions);
   if (secrets.length) return { status: "secrets", files: secrets };
-  const dangling = await danglingGitlinks(worktree, { source, theirs }, options);
+  const dangling = await danglingGitlinks(worktree, { source, theirs }, gitOptions);
   if (dangling.length) return { status: "incomplete", commit: null, missing: dangling };
 
-  const fastForward = await isAncestor(root, ours, theirs, options);
-  let commit = theirs;
-  if (!fastForward) {
-    const trial = await trialMerge(gitDir, { ours, theirs }, options);
-    if (trial.status === "absorbed") return await nothing();
-    if (trial.status !== "clean") return trial;
-    const message = `Merge branch '${worktree.branch}'`;
-    commit = await makeCommit(root, { tree: trial.tree, parents: [ours, theirs], message }, options);
+  let bases = await mergeBases(gitDir, theirs, history, gitOptions);
+  if (!bases) return { status: "unrelated" };
+  const foreign = await foreignCommits(worktree, { tree: live, theirs, history }, gitOptions);
+  if (foreign.length && !squash) {
+    const listing = [
+      "log",
+      "--no-walk=unsorted",
+      "--no-show-signature",
+      "--format=%h %s",
+      ...foreign.slice(0, COMMITS_NAMED),
+    ];
+    const commits = (await git(gitDir, [...listing, "--"], options)).split("\n");
+    return { status: "foreign-commits", into, commits, count: foreign.length };
   }
-  const files = await fastForwardCheckout(root, { from: ours, to: commit, branch: into }, options);
-  if (files.length) return { status: "checkout-dirty", files };
-  if (theirs !== tip) await git(root, ["update-ref", mergedRef(worktree), theirs], options);
-  return await unlessIncomplete(
-    { status: "merged", commit, into, fastForward, live: tree !== undefined, leftOut },
-    commit,
-  );
+  // A squash has no history, so it can bring exactly what the diff shows.
+  if (foreign.length) bases = [await baselineOf(worktree, { tree: live, tips: [theirs] }, gitOptions)];
+  const isAhead = !foreign.length && await isAncestor(gitDir, ours, theirs, options);
+  const trial = isAhead
+    ? { status: "clean", tree: source.tree } as const
+    : await mergeInTempDir(gitDir, { bases, ours, theirs }, gitOptions);
+  if (trial.status === "conflict") return { ...trial, into };
+  const { tree } = trial;
+  if (tree === await treeOf(gitDir, ours, options)) return null;
+  if (isAhead && !squash && (message === undefined || isLoose)) {
+    return { status: "ready", commit: theirs, tree, theirs, fastForward: true };
+  }
+  const subject = await subjectFor(gitDir, { title, from: ours, to: tree }, options);
+  const commit = await makeCommit(gitDir, {
+    tree,
+    parents: squash ? [ours] : [ours, theirs],
+    message: message ?? (squash ? subject : `Merge: ${subject}`),
+  }, options);
+  // If the session takes this commit in later, its diff is still to show the work.
+  if (squash) recordMadeCommit(worktree, commit);
+  return { status: "ready", commit, tree, theirs, fastForward: false };
 }
 
 /**
@@ -120,7 +206,7 @@ async function mergeSource(
  */
 async function danglingGitlinks(
   { gitDir, base }: Worktree,
-  { source: { unsaved }, theirs }: { source: MergeSource; theirs: string },
+  { source: { unsaved }, theirs }: { source: PresentWork; theirs: string },
   options: GitOptions,
 ): Promise<string[]> {
   if (!unsaved.length) return [];
@@ -133,19 +219,15 @@ async function danglingGitlinks(
 /** Returns the paths, branches and stashes that contain work of the session which `commit` lacks. */
 async function workMissingFrom(
   worktree: Worktree,
-  { source: { tip, live, unsaved }, commit }: { source: MergeSource; commit: string },
+  { source: { tips: [tip], live, unsaved }, commit }: { source: PresentWork; commit: string },
   options: GitOptions,
 ): Promise<string[]> {
   const missing = [...unsaved];
   for (const branch of [worktree.branch, ...await rescuedBranches(worktree, options)]) {
-    const other = await tipOf(worktree, branch, options);
+    const other = await (branch === worktree.branch ? sessionTip(worktree, options) : tipOf(worktree, branch, options));
     if (other && other !== tip && other !== worktree.base && await lacksWorkOf(worktree, commit, other, options)) {
       missing.push(branch);
     }
   }
   return [...missing, ...await workOutsideBranch(worktree, { tree: live, commit }, options)];
-}
-
-async function unfinishedOperationIn(checkout: Checkout, options: GitOptions): Promise<GitOperation | null> {
-  return operationIn(checkout) ?? (await git(checkout.root, ["ls-files", "--unmerged"], options) ? "conflict" : null);
 }

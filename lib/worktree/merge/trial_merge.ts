@@ -9,6 +9,14 @@ import type { GitOptions } from "../types.ts";
 
 type MergeAttempt = { status: "clean"; tree: string } | { status: "conflict"; files: string[] };
 
+/** The outcome of a merge that is to be continued in a worktree. */
+export interface MergedFiles {
+  /** The files, with conflict markers in those that have conflicts. */
+  tree: string;
+  /** The index entries of the conflicts, as raw records of `ls-files --unmerged`. */
+  unmerged: string[];
+}
+
 export type TrialResult =
   | MergeAttempt
   /** Their changes are already in ours although their commits are not, as after a squash merge or a cherry-pick. */
@@ -22,16 +30,14 @@ interface MergeSides {
   theirs: string;
   /** If true, their version wins where both sides changed the same lines. */
   favoursTheirs?: boolean;
+  /** The names of the two sides in conflict markers. */
+  labels?: [ours: string, theirs: string];
 }
 
 /** Merges without touching any checkout. `merge-tree --write-tree` could do this, but it needs git 2.38. */
-export function mergeInTempDir(
-  gitDir: string,
-  sides: MergeSides,
-  { env, variables }: RunOptions,
-): Promise<MergeAttempt> {
-  const { bases, ours, theirs, favoursTheirs } = sides;
-  return withTempDir(async (scratch): Promise<MergeAttempt> => {
+export function mergeFiles(gitDir: string, sides: MergeSides, { env, variables }: RunOptions): Promise<MergedFiles> {
+  const { bases, ours, theirs, favoursTheirs, labels } = sides;
+  return withTempDir(async (scratch): Promise<MergedFiles> => {
     // This sets up an empty worktree that is not registered in the repository. Git writes only the files that the merge
     // touches.
     const [privateGitDir, root] = [join(scratch, "git"), join(scratch, "files")];
@@ -39,7 +45,8 @@ export function mergeInTempDir(
     Deno.writeTextFileSync(join(privateGitDir, "commondir"), `${gitDir}\n`);
     Deno.writeTextFileSync(join(privateGitDir, "HEAD"), `${ours}\n`);
     copyGitCryptKeys([gitDir], privateGitDir);
-    const inScratch = { ...variables, GIT_DIR: privateGitDir, GIT_WORK_TREE: root };
+    const names = labels && { [`GITHEAD_${ours}`]: labels[0], [`GITHEAD_${theirs}`]: labels[1] };
+    const inScratch = { ...variables, ...names, GIT_DIR: privateGitDir, GIT_WORK_TREE: root };
     const options = withIndexFile(join(privateGitDir, "index"), { env, variables: inScratch });
 
     await git(root, ["read-tree", ours], options);
@@ -48,24 +55,48 @@ export function mergeInTempDir(
 
     const args = ["merge-recursive", ...favoursTheirs ? ["--theirs"] : [], ...bases, "--", ours, theirs];
     const result = await tryGit(root, args, options);
-    if (result.code === 1) {
-      const unmerged = await records(root, ["ls-files", "-z", "--unmerged"], options);
-      const files = new Set(unmerged.map((line) => decodeName(line.slice(line.indexOf("\t") + 1))));
-      return { status: "conflict", files: [...files] };
+    if (result.code !== 0 && result.code !== 1) throw new GitError(args, result);
+    const unmerged = result.code ? await records(root, ["ls-files", "-z", "--unmerged"], options) : [];
+    if (result.code && !unmerged.length) throw new GitError(args, result);
+    if (unmerged.length) {
+      const input = joinRaw(unmergedPaths(unmerged));
+      await git(root, ["update-index", "-z", "--add", "--remove", "--replace", "--stdin"], { ...options, input });
     }
-    if (result.code !== 0) throw new GitError(args, result);
-    return { status: "clean", tree: await git(root, ["write-tree"], options) };
+    return { tree: await git(root, ["write-tree"], options), unmerged };
   });
 }
 
-/** Returns what the result of merging two commits would be. */
+/** Returns the raw paths of `MergedFiles.unmerged`. */
+export function unmergedPaths(unmerged: string[]): string[] {
+  return [...new Set(unmerged.map((line) => line.slice(line.indexOf("\t") + 1)))];
+}
+
+export async function mergeInTempDir(gitDir: string, sides: MergeSides, options: RunOptions): Promise<MergeAttempt> {
+  const { tree, unmerged } = await mergeFiles(gitDir, sides, options);
+  return unmerged.length
+    ? { status: "conflict", files: unmergedPaths(unmerged).map(decodeName) }
+    : { status: "clean", tree };
+}
+
+/** Returns the best common ancestors of a commit and a history, or null if there is none. */
+export async function mergeBases(
+  gitDir: string,
+  commit: string,
+  history: string[],
+  { env }: GitOptions,
+): Promise<string[] | null> {
+  const args = ["merge-base", "--all", commit, ...history];
+  return (await gitOrNull(gitDir, args, { env, variables: { GIT_DIR: gitDir } }))?.split("\n") ?? null;
+}
+
+/** Returns what the result of merging two commits would be. `squashes` count as history of `ours`. */
 export async function trialMerge(
   gitDir: string,
-  { ours, theirs }: { ours: string; theirs: string },
+  { ours, theirs, squashes = [] }: { ours: string; theirs: string; squashes?: string[] },
   { env }: GitOptions,
 ): Promise<TrialResult> {
   const options = { env, variables: { GIT_DIR: gitDir } };
-  const bases = (await gitOrNull(gitDir, ["merge-base", "--all", ours, theirs], options))?.split("\n");
+  const bases = await mergeBases(gitDir, theirs, [ours, ...squashes], { env });
   if (!bases) return { status: "unrelated" };
   const result = await mergeInTempDir(gitDir, { bases, ours, theirs }, { env });
   if (result.status !== "clean") return result;

@@ -1,10 +1,11 @@
 import { join } from "node:path";
 import { removeIfPresent } from "../../os/files.ts";
 import { git } from "../../os/git.ts";
+import { commitWork } from "../branch/commit_work.ts";
+import { rescuePrefix } from "../branch/session_branch.ts";
 import { type Capture, capture } from "../diff/capture.ts";
-import { readLines } from "../git/disk.ts";
-import { checkoutsOf, commitAt, currentBranch, isAncestor, makeCommit, tipOf, treeOf } from "../git/refs.ts";
-import type { Checkout } from "../git/repository.ts";
+import { checkoutsOf, commitAt, currentBranch, isAncestor, tipOf, treeOf } from "../git/refs.ts";
+import { type Checkout, mergeHeadsOf } from "../git/repository.ts";
 import type { GitOptions, Worktree } from "../types.ts";
 import { isIncomplete, markIncomplete, removeTruncatedFiles } from "./incomplete.ts";
 import { lastHead, moveBranch, rescueCommit, rescueUnreachableCommits } from "./rescue.ts";
@@ -19,7 +20,11 @@ export interface Leftovers {
  * Commits everything that git can store to a branch, and leaves the worktree's HEAD and index consistent with its
  * files.
  */
-export async function commitLeftovers(worktree: Worktree, tree: Checkout, options: GitOptions): Promise<Leftovers> {
+export async function commitLeftovers(
+  worktree: Worktree,
+  { tree, title }: { tree: Checkout; title?: string },
+  options: GitOptions,
+): Promise<Leftovers> {
   const { root, privateGitDir } = tree;
   const index = join(privateGitDir, "codemonkey-index");
   for (const stale of [index, `${index}.lock`]) removeIfPresent(stale);
@@ -34,7 +39,7 @@ export async function commitLeftovers(worktree: Worktree, tree: Checkout, option
   const current = await currentBranch(root, options);
   const head = await commitAt(root, "HEAD", options) ??
     await commitAt(root, lastHead(privateGitDir) ?? worktree.base, options) ?? worktree.base;
-  const last = await commitOnto(head, { tree, captured, branch: worktree.branch }, options);
+  const last = await commitOnto(worktree, { head, tree, captured, title }, options);
   const holder = await putOnBranch(worktree, last, options);
   await rescueUnreachableCommits(worktree, privateGitDir, options);
 
@@ -44,27 +49,28 @@ export async function commitLeftovers(worktree: Worktree, tree: Checkout, option
   Deno.renameSync(index, join(privateGitDir, "index"));
   // The merge has been committed. If the worktree is left in place, git must not offer to commit it again.
   removeIfPresent(join(privateGitDir, "MERGE_HEAD"));
-  const switchedTo = current?.startsWith(worktree.branch) ? null : current;
+  const switchedTo = current === worktree.branch || current?.startsWith(rescuePrefix(worktree)) ? null : current;
   return { commit: last === head ? null : last, switchedTo, captured };
 }
 
-async function commitOnto(
-  head: string,
-  { tree: { root, privateGitDir }, captured, branch }: { tree: Checkout; captured: Capture; branch: string },
+/** Returns a commit on top of `head` that has the captured files, or `head` if it has them already. No ref is moved. */
+export async function commitOnto(
+  worktree: Worktree,
+  { head, tree, captured, title }: { head: string; tree: Checkout; captured: Capture; title: string | undefined },
   options: GitOptions,
 ): Promise<string> {
   let last = head;
-  let lastTree = await treeOf(root, head, options);
+  let lastTree = await treeOf(tree.root, head, options);
+  const merging = mergeHeadsOf(tree);
   // A file that was staged and then changed again has two versions. Both are committed, because the user may want
-  // either.
-  if (captured.staged !== lastTree && captured.staged !== captured.tree) {
+  // either. During a merge, it is git that has staged the files.
+  if (captured.staged !== lastTree && captured.staged !== captured.tree && !merging.length) {
     lastTree = captured.staged;
-    last = await makeCommit(root, { tree: lastTree, parents: [last], message: `Save what ${branch} staged` }, options);
+    last = await commitWork(worktree, { tree: lastTree, parents: [last], title, remark: "as staged" }, options);
   }
-  const merging = readLines(join(privateGitDir, "MERGE_HEAD"));
   if (captured.tree === lastTree && !merging.length) return last;
-  const message = `Save what ${branch} left uncommitted${merging.length ? ", in an unfinished merge" : ""}`;
-  return makeCommit(root, { tree: captured.tree, parents: [last, ...merging], message }, options);
+  const remark = merging.length ? "with a merge" : undefined;
+  return commitWork(worktree, { tree: captured.tree, parents: [last, ...merging], title, remark }, options);
 }
 
 /**

@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import { git } from "../../os/git.ts";
 import { BRANCH_PREFIX, commitAt, isAncestor, refNames } from "../git/refs.ts";
 import { type Checkout, repositoryOptions } from "../git/repository.ts";
-import { commitsMadeIn } from "../merge/own_commits.ts";
+import { commitsMadeIn } from "../branch/own_commits.ts";
 import { trialMerge } from "../merge/trial_merge.ts";
 import type { GitOptions, Worktree } from "../types.ts";
 
@@ -34,7 +34,7 @@ async function otherBranches(
   if (!strays.length) return [];
   const names = await refNames(worktree, [...strays.map((id) => `--contains=${id}`), "refs/heads"], options);
   // The branch that the session started from contains these commits only because they were merged into it.
-  return names.filter((name) => !name.startsWith(BRANCH_PREFIX) && name !== worktree.from);
+  return names.filter((name) => !name.startsWith(BRANCH_PREFIX) && name !== worktree.from && name !== worktree.branch);
 }
 
 async function stashesOf(worktree: Worktree, gitOptions: GitOptions): Promise<string[]> {

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { removeIfPresent } from "../../os/files.ts";
 import { git, tryGit } from "../../os/git.ts";
+import { rescuePrefix } from "../branch/session_branch.ts";
 import { readLines } from "../git/disk.ts";
 import { commitAt, refNames } from "../git/refs.ts";
 import { repositoryOptions } from "../git/repository.ts";
@@ -20,7 +21,7 @@ const COMMIT_POINTER_FILES = [
 const COMMIT_ID = /^[0-9a-f]{40,64}$/;
 
 export function rescuedBranches(worktree: Worktree, options: GitOptions): Promise<string[]> {
-  return refNames(worktree, [`refs/heads/${worktree.branch}-rescued-*`], options);
+  return refNames(worktree, [`refs/heads/${rescuePrefix(worktree)}*`], options);
 }
 
 /** Moves one of an ended session's own branches, provided that it is still at `from`. */
@@ -44,7 +45,7 @@ export async function moveBranch(
 export async function rescueCommit(worktree: Worktree, commit: string, options: GitOptions): Promise<string | null> {
   const selection = ["--count=1", `--contains=${commit}`, "refs/heads", "refs/tags", "refs/remotes"];
   if ((await refNames(worktree, selection, options)).length) return null;
-  const branch = `${worktree.branch}-rescued-${commit.slice(0, 12)}`;
+  const branch = rescuePrefix(worktree) + commit.slice(0, 12);
   await moveBranch(worktree, { branch, from: null, to: commit }, options);
   return branch;
 }

@@ -1,16 +1,18 @@
 import { dirname, join } from "node:path";
 import { messageOf } from "../../core/async.ts";
 import { GitError, runGit, tryGit } from "../../os/git.ts";
+import { removeIfUnchanged } from "../branch/session_branch.ts";
 import { readProvided } from "../create/provided.ts";
 import type { Capture } from "../diff/capture.ts";
 import { committedSecrets } from "../diff/new_secret_files.ts";
 import { lstatOrNull, makeFoldersWritable, readLines } from "../git/disk.ts";
+import { finishInterruptedUpdate } from "../git/file_update.ts";
 import { withFolderLock } from "../git/folder_lock.ts";
 import { decodeName } from "../git/names.ts";
 import { inspectNestedRepositories } from "../git/nested.ts";
 import { currentBranch, tipOf } from "../git/refs.ts";
 import { type Checkout, hasRepository, operationIn, registeredGitDirOf, sessionCheckoutOf } from "../git/repository.ts";
-import { recordOwnCommits } from "../merge/own_commits.ts";
+import { recordOwnCommits } from "../branch/own_commits.ts";
 import type { GitOptions, LeftInPlace, SaveDetails, SaveResult, Worktree } from "../types.ts";
 import { copyToKeptDir, moveToKeptDir, statusOf } from "./ignored.ts";
 import { completeCheckout, markIncomplete, restoreGitLink } from "./incomplete.ts";
@@ -53,7 +55,7 @@ async function removeTree(tree: Checkout, force: boolean, { env }: GitOptions): 
  */
 export async function saveWorktree(
   worktree: Worktree,
-  { keptDir, users }: { keptDir: string; users?: () => string[] },
+  { keptDir, users, title }: { keptDir: string; users?: () => string[]; title?: string },
   options: GitOptions,
 ): Promise<SaveResult> {
   const progress: Progress = { commit: null, rescued: [], switchedTo: null, movedIgnored: [] };
@@ -62,7 +64,7 @@ export async function saveWorktree(
     if (!hasRepository(worktree)) return leftInPlace("no-repository");
     try {
       setRemark(progress, "usedBy", users?.() ?? []);
-      return await saveAndRemove(worktree, { keptDir, progress }, options) ?? "removed";
+      return await saveAndRemove(worktree, { keptDir, progress, title }, options) ?? "removed";
     } catch (error) {
       if (error instanceof GitError) return leftInPlace("git-refused", [], error.stderrTail);
       return leftInPlace("unsaved-files", [], messageOf(error));
@@ -78,6 +80,10 @@ export async function saveWorktree(
       throw error;
     });
   }
+  const mayBeUnchanged = typeof outcome === "string" && hasRepository(worktree) && !progress.rescued.length &&
+    !progress.elsewhere;
+  // A branch that cannot be removed holds nothing, and `prune` tries again.
+  if (mayBeUnchanged && await removeIfUnchanged(worktree, options).catch(() => false)) progress.unchanged = true;
   if (typeof outcome === "string") return { ...progress, status: outcome };
   return { ...progress, status: "left-in-place", left: outcome };
 }
@@ -88,7 +94,7 @@ export function combineSaves(before: SaveResult, saved: SaveResult): SaveResult 
   return { ...saved, commit, switchedTo, movedIgnored: [...before.movedIgnored, ...saved.movedIgnored] };
 }
 
-function setRemark(progress: Progress, kind: keyof SaveDetails, names: string[]): void {
+function setRemark(progress: Progress, kind: Exclude<keyof SaveDetails, "unchanged">, names: string[]): void {
   if (names.length) progress[kind] = names;
   else delete progress[kind];
 }
@@ -99,14 +105,15 @@ function leftInPlace(reason: LeftInPlace["reason"], paths: string[] = [], detail
 
 async function saveAndRemove(
   worktree: Worktree,
-  { keptDir, progress }: { keptDir: string; progress: Progress },
+  { keptDir, progress, title }: { keptDir: string; progress: Progress; title?: string },
   options: GitOptions,
 ): Promise<LeftInPlace | null> {
   restoreGitLink(worktree);
   const tree = await sessionCheckoutOf(worktree, options);
   if (!tree) return leftInPlace("not-our-worktree");
+  await finishInterruptedUpdate(tree, options);
   if (progress.usedBy && await wouldDisturbOthers(worktree, tree, options)) return leftInPlace("unsaved-files");
-  const { commit, switchedTo, captured } = await commitLeftovers(worktree, tree, options);
+  const { commit, switchedTo, captured } = await commitLeftovers(worktree, { tree, title }, options);
   Object.assign(progress, { commit, switchedTo });
   const withheld = captured.withheld.map(decodeName);
   setRemark(progress, "withheld", withheld.slice(0, MAX_REPORTED_PATHS));

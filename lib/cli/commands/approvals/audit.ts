@@ -1,19 +1,23 @@
 import { isSessionId } from "../../../core/ids.ts";
 import { escapeLine, safeJson } from "../../../core/text/escape.ts";
-import type { AuditLine, ModeAuditRecord } from "../../../protocol/approvals.ts";
+import type { AuditLine, MergeAuditRecord, ModeAuditRecord } from "../../../protocol/approvals.ts";
 import { localTime } from "../../../show/session.ts";
 import type { Cli, Context } from "../../cli.ts";
 import { command } from "../../parsing/command.ts";
 import { option } from "../../parsing/parameters.ts";
 
-function showModeChange(cli: Cli, record: ModeAuditRecord): string {
-  const { ts, sessionId, previous, permissionMode } = record;
-  const change = `${cli.t.modeChanged(previous, permissionMode)} ${cli.t.actor(record)}`;
-  return `${cli.paint("dim", `${localTime(ts)} ${sessionId}`)} ${escapeLine(change)}\n`;
+function showChange(cli: Cli, record: ModeAuditRecord | MergeAuditRecord): string {
+  const { t } = cli;
+  const change = record.decision === "mode"
+    ? t.modeChanged(record.previous, record.permissionMode)
+    : t.landing.mergedTo(record.into ?? "HEAD", record.commit.slice(0, 10));
+  return `${cli.paint("dim", `${localTime(record.ts)} ${record.sessionId}`)} ${
+    escapeLine(`${change} ${t.actor(record)}`)
+  }\n`;
 }
 
 function showRecord(cli: Cli, record: AuditLine): string {
-  if (record.decision === "mode") return showModeChange(cli, record);
+  if (record.decision === "mode" || record.decision === "merge") return showChange(cli, record);
   const { t } = cli;
   const { ts, requestId, decision, verdict, rule, kind, command, paths, confined, grants = [] } = record;
   const verdictLabel = cli.paint(

@@ -30,6 +30,8 @@ interface ReviewFlags
   extends AgentFlags, Pick<Flags, "timeout" | "fallback" | "output" | "detach" | keyof FormatFlags> {
   uncommitted?: boolean;
   base?: string;
+  session?: string;
+  prompt?: string;
 }
 
 /**
@@ -113,8 +115,10 @@ async function review(
   agent?: string,
 ): Promise<void> {
   const { cli } = this;
-  if (flags.uncommitted && flags.base !== undefined) throw failure("usage", "onlyOneOf", "--uncommitted, --base");
-  await runAndPrint(cli, { ...runOptions(cli, flags, agent), review: { base: flags.base ?? null } }, flags);
+  const { base = null, session, prompt, ...others } = flags;
+  const given = (["uncommitted", "base", "session"] as const).filter((name) => flags[name] !== undefined);
+  if (given.length > 1) throw failure("usage", "onlyOneOf", given.map((name) => `--${name}`).join(", "));
+  await runAndPrint(cli, { ...runOptions(cli, others, agent), prompt, review: { base, session } }, others);
 }
 
 export const commands = {
@@ -138,6 +142,8 @@ export const commands = {
       flags: {
         uncommitted: booleanFlag("The working tree, untracked files included (default)"),
         base: option(String, "REF", "This branch's commits since it diverged from REF"),
+        session: option(String, "ID", "The work of that session"),
+        prompt: option(String, "TEXT", "Further instructions for the reviewer"),
         ...AGENT_FLAGS,
         ...LIMIT_FLAGS,
         ...FOREGROUND_FLAGS,

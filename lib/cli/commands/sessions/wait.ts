@@ -1,27 +1,37 @@
+import type { Session } from "../../../core/session/session.ts";
 import type { Context } from "../../cli.ts";
 import { deadlineSignal } from "../../deadline.ts";
 import { command } from "../../parsing/command.ts";
-import { option, seconds, SESSION } from "../../parsing/parameters.ts";
+import { booleanFlag, option, seconds, SESSIONS } from "../../parsing/parameters.ts";
 
 interface Flags {
   for?: "idle" | "approval" | "input" | "exit";
   text?: string;
   timeout?: number;
+  any?: boolean;
 }
 
-async function wait(this: Context, { timeout, ...condition }: Flags, selector: string): Promise<void> {
+async function wait(this: Context, { timeout, any, ...condition }: Flags, ...selectors: string[]): Promise<void> {
   const { cli } = this;
   cli.exitOnInterrupt();
   const timeoutSignal = deadlineSignal(timeout);
-  // Look up the id first. If the wait is repeated on a new daemon, a name could match a new session with the same name.
-  const { id } = await cli.client.call("status", { session: selector });
-  const session = await cli.client.call("wait", { session: id, ...condition }, timeoutSignal);
-  cli.print(session, () => cli.t.sessionIs(id, cli.t.states[session.state]));
+  // Look up the ids first. If a wait is repeated on a new daemon, a name could match a new session with the same name.
+  const found = await Promise.all(selectors.map((session) => cli.client.call("status", { session })));
+  const waits = found.map(({ id }) => cli.client.call("wait", { session: id, ...condition }, timeoutSignal));
+  const line = ({ id, state }: Session): string => cli.t.sessionIs(id, cli.t.states[state]);
+  if (any || waits.length === 1) {
+    const session = await Promise.any(waits).catch((all: AggregateError) => Promise.reject(all.errors[0]));
+    return cli.print(session, () => line(session));
+  }
+  // One session that ends early does not cut the wait for the others short.
+  await Promise.allSettled(waits);
+  const sessions = await Promise.all(waits);
+  cli.print(sessions, () => sessions.map(line).join("\n"));
 }
 
 export const commands = {
   wait: command({
-    docs: { brief: "Wait until a session is idle, needs a person, shows some text, or ends" },
+    docs: { brief: "Wait until sessions are idle, need a person, show some text, or end" },
     parameters: {
       flags: {
         for: {
@@ -31,9 +41,10 @@ export const commands = {
           brief: "What to wait for (default: idle, unless --text is given)",
         },
         text: option(String, "REGEX", "Wait for a match on the screen or in the reply"),
+        any: booleanFlag("With several ids: only until the first of them"),
         timeout: option(seconds, "SECONDS", "Give up with exit code 4 (default: 0, no limit)"),
       },
-      positional: SESSION,
+      positional: SESSIONS,
     },
     func: wait,
   }),

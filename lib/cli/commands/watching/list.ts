@@ -1,4 +1,5 @@
 import { age, shortPath } from "../../../show/session.ts";
+import { checkCell } from "../../../show/work.ts";
 import type { Context } from "../../cli.ts";
 import { command } from "../../parsing/command.ts";
 import { sessionCells, sessionHeader } from "../../show/session_row.ts";
@@ -9,13 +10,17 @@ async function list(this: Context): Promise<void> {
   const sessions = await cli.client.call("list", {});
   cli.print(sessions, () => {
     const { labels: l, noSessions } = cli.t;
+    const hasChecks = sessions.some(({ check }) => check);
     const rows = sessions.map((s) => [
       ...sessionCells(cli.t, s),
       `${s.pending}`,
+      ...hasChecks ? [checkCell(cli.t, s.check)] : [],
       shortPath(s.project) + (s.worktree ? ` (${cli.t.labels.worktree})` : ""),
       age(s.startedAt),
     ]);
-    return rows.length ? table(cli, rows, [...sessionHeader(cli.t), l.pending, l.workspace, l.age]) : noSessions;
+    return rows.length
+      ? table(cli, rows, [...sessionHeader(cli.t), l.pending, ...hasChecks ? [l.check] : [], l.workspace, l.age])
+      : noSessions;
   });
 }
 

@@ -1,6 +1,9 @@
-import { actionText, type DevServer, hasEnded, type Session, STATE_BADGES } from "../../../core/session/session.ts";
+import { actionText, hasEnded, STATE_BADGES } from "../../../core/session/session.ts";
 import { clip, escapeLine } from "../../../core/text/escape.ts";
+import { callerEnv } from "../../../os/self.ts";
+import type { SessionStatus } from "../../../protocol/results.ts";
 import { exitText, localTime } from "../../../show/session.ts";
+import { checkCell, pullRequestText } from "../../../show/work.ts";
 import type { Cli, Context, NoFlags } from "../../cli.ts";
 import { command } from "../../parsing/command.ts";
 import { SESSION } from "../../parsing/parameters.ts";
@@ -9,17 +12,20 @@ import { type Cell, table } from "../../show/table.ts";
 
 const MAX_ACTION_CHARS = 200;
 
-function statusTable(cli: Cli, session: Session & { servers?: DevServer[] }): string {
+function statusTable(cli: Cli, session: SessionStatus): string {
   const { t } = cli;
+  const { check, merged, pullRequest } = session;
   const live = !hasEnded(session);
   const values: Partial<Record<keyof typeof t.labels, string | number | null | false>> = {
     id: session.id,
     name: session.name,
+    title: session.title,
     agent: session.agent,
     mode: session.mode,
     model: session.model,
     state: `${STATE_BADGES[session.state]} ${t.states[session.state]}`,
     phase: session.phase && t.phases[session.phase],
+    turns: session.turns,
     pending: session.pending,
     queued: session.queued,
     jobs: session.jobs,
@@ -34,7 +40,10 @@ function statusTable(cli: Cli, session: Session & { servers?: DevServer[] }): st
     lastOutside: session.commands?.lastOutside.join(" · "),
     servers: session.servers?.map(({ port, url }) => `${port} → ${url}`).join(" · "),
     workspace: session.dir,
-    branch: session.branch,
+    branch: session.discarded ? t.landing.isDiscarded : session.branch,
+    check: check && `${checkCell(t, check).text}: ${check.command}`,
+    merged: merged && t.landing.mergedInto(merged.into ?? "HEAD", merged.commit.slice(0, 10)),
+    pullRequest: pullRequest && pullRequestText(t, pullRequest),
     pid: live && t.withHost(session.pid, session.hostPid),
     started: localTime(session.startedAt),
     ended: session.endedAt && localTime(session.endedAt),
@@ -53,7 +62,7 @@ function statusTable(cli: Cli, session: Session & { servers?: DevServer[] }): st
 
 async function status(this: Context, _: NoFlags, selector: string): Promise<void> {
   const { cli } = this;
-  const session = await cli.client.call("status", { session: selector });
+  const session = await cli.client.call("status", { session: selector, env: callerEnv() });
   const more: string[] = [];
   if (session.saved) {
     more.push(
@@ -68,7 +77,7 @@ async function status(this: Context, _: NoFlags, selector: string): Promise<void
     const hint = (session.question.needsKeys ? cli.t.keysHint : cli.t.answerHint)(session.id);
     more.push(`${showQuestion(cli, session.question)}\n${hint}`);
   }
-  cli.print(session, () => [statusTable(cli, session), ...more].join("\n\n"));
+  cli.print(session, () => [statusTable(cli, session), ...more].filter(Boolean).join("\n\n"));
 }
 
 export const commands = {

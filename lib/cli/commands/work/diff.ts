@@ -3,13 +3,18 @@ import { callerEnv } from "../../../os/self.ts";
 import { diffColour } from "../../../show/colours.ts";
 import type { Context } from "../../cli.ts";
 import { command } from "../../parsing/command.ts";
-import { booleanFlag, SESSION } from "../../parsing/parameters.ts";
+import { booleanFlag, count, ID, option } from "../../parsing/parameters.ts";
 import { showFiles } from "../../show/files.ts";
 
-async function diff(this: Context, { stat }: { stat?: boolean }, session: string): Promise<void> {
+async function diff(
+  this: Context,
+  { stat, turn }: { stat?: boolean; turn?: number },
+  session: string,
+  other?: string,
+): Promise<void> {
   const { cli } = this;
   const { t } = cli;
-  const result = await cli.client.call("diff", { session, env: callerEnv() });
+  const result = await cli.client.call("diff", { session, turn, other, env: callerEnv() });
   const { patch, files, truncated, skipped } = result;
   cli.print(
     result,
@@ -25,8 +30,17 @@ async function diff(this: Context, { stat }: { stat?: boolean }, session: string
 
 export const commands = {
   diff: command({
-    docs: { brief: "Show what a session has changed" },
-    parameters: { flags: { stat: booleanFlag("Only the files, with their line counts") }, positional: SESSION },
+    docs: { brief: "Show what a session has changed, or how two sessions' work differs" },
+    parameters: {
+      flags: {
+        stat: booleanFlag("Only the files, with their line counts"),
+        turn: option(count, "N", "Only what turn N changed, counted from 1"),
+      },
+      positional: {
+        kind: "tuple",
+        parameters: [ID, { ...ID, optional: true, brief: "Another session to compare its files with" }],
+      },
+    },
     func: diff,
     completesEndedSessions: true,
   }),

@@ -2,12 +2,13 @@ import { join } from "node:path";
 import { namesIn } from "../../os/files.ts";
 import type { UnmergedWork } from "../../protocol/repo_changes.ts";
 import { haveSameBytes, lstatOrNull } from "../git/disk.ts";
-import { BRANCH_PREFIX, commitAt, currentBranch, refNames, tipOf, treeOf } from "../git/refs.ts";
+import { BRANCH_PREFIX, currentBranch, refNames, tipOf, treeOf } from "../git/refs.ts";
 import { hasRepository, originalCheckoutOf, repositoryOptions } from "../git/repository.ts";
 import { rescuedBranches } from "../save/rescue.ts";
 import type { GitOptions, Worktree } from "../types.ts";
-import { commitToMerge, mergedRef } from "./live_merge.ts";
-import { trialMerge } from "./trial_merge.ts";
+import { commitToMerge, lastLanding, squashesIn } from "../merge/landings.ts";
+import { trialMerge } from "../merge/trial_merge.ts";
+import { removedTip } from "./session_branch.ts";
 
 /** Returns the work that would be lost if the session's folder and branches were deleted. */
 export async function unmergedWork(
@@ -23,41 +24,34 @@ export async function unmergedInGit(worktree: Worktree, options: GitOptions): Pr
   if (lstatOrNull(worktree.path)) return [{ kind: "tree-in-place" }];
   if (!hasRepository(worktree)) return [{ kind: "no-repository" }];
   const work: UnmergedWork[] = [];
-  for (const branch of [worktree.branch, ...await rescuedBranches(worktree, options)]) {
+  // A branch that existed before the session is never deleted, and the name of a removed one may be in use again.
+  const isOwn = !worktree.continues && !await removedTip(worktree, options);
+  for (const branch of [...isOwn ? [worktree.branch] : [], ...await rescuedBranches(worktree, options)]) {
     const tip = await tipOf(worktree, branch, options);
     if (tip && !await isMerged(worktree, tip, options)) work.push({ kind: "branch", branch });
   }
   return work;
 }
 
-async function isMerged(worktree: Worktree, tip: string, options: GitOptions): Promise<boolean> {
-  // Session branches do not count. Another session's branch may be pruned next, and one that was only pushed has not
-  // been merged.
-  const isUserBranch = (name: string): boolean => !`/${name}`.includes(`/${BRANCH_PREFIX}`);
-  const isOnUserBranch = async (commit: string): Promise<boolean> =>
-    (await refNames(worktree, [`--contains=${commit}`, "refs/heads", "refs/remotes"], options)).some(isUserBranch);
-  if (tip === worktree.base || await isOnUserBranch(tip)) return true;
-
-  const branch = await originalCheckoutOf(worktree, options) && await currentBranch(worktree.repo, options);
-  const ours = branch && isUserBranch(branch) && await tipOf(worktree, branch, options);
-  if (!ours) return false;
-  if (await wasMergedLive(worktree, tip, isOnUserBranch, options)) return true;
-  const theirs = await commitToMerge(worktree, { ours, tip }, options);
-  return (await trialMerge(worktree.gitDir, { ours, theirs }, options)).status === "absorbed";
-}
-
-/** Returns whether the files at the tip are exactly those that were merged while the session was running. */
-async function wasMergedLive(
-  worktree: Worktree,
-  tip: string,
-  isOnUserBranch: (commit: string) => Promise<boolean>,
-  gitOptions: GitOptions,
-): Promise<boolean> {
+async function isMerged(worktree: Worktree, tip: string, gitOptions: GitOptions): Promise<boolean> {
   const { gitDir } = worktree;
   const options = repositoryOptions(worktree, gitOptions);
-  const merged = await commitAt(gitDir, mergedRef(worktree), options);
-  if (!merged || !await isOnUserBranch(merged)) return false;
-  return await treeOf(gitDir, merged, options) === await treeOf(gitDir, tip, options);
+  // Session branches do not count. Another session's branch may be pruned next, and one that was only pushed has not
+  // been merged.
+  const isUserBranch = (name: string): boolean =>
+    !`/${name}`.includes(`/${BRANCH_PREFIX}`) && !`/${name}`.endsWith(`/${worktree.branch}`);
+  const isOnUserBranch = async (commit: string): Promise<boolean> =>
+    (await refNames(worktree, [`--contains=${commit}`, "refs/heads", "refs/remotes"], gitOptions)).some(isUserBranch);
+  if (tip === worktree.base || await isOnUserBranch(tip)) return true;
+  const landed = await lastLanding(worktree, gitOptions);
+  if (landed && landed.tree === await treeOf(gitDir, tip, options) && await isOnUserBranch(landed.commit)) return true;
+
+  const branch = await originalCheckoutOf(worktree, gitOptions) && await currentBranch(worktree.repo, gitOptions);
+  const ours = branch && isUserBranch(branch) && await tipOf(worktree, branch, gitOptions);
+  if (!ours) return false;
+  const squashes = await squashesIn(worktree, ours, gitOptions);
+  const theirs = await commitToMerge(worktree, { history: [ours, ...squashes], tips: [tip] }, gitOptions);
+  return (await trialMerge(gitDir, { ours, theirs, squashes }, gitOptions)).status === "absorbed";
 }
 
 /**

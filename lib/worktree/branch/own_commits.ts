@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { git, type RunOptions, textOf, tryGit } from "../../os/git.ts";
 import { hasDiskSpace } from "../../store/disk_full.ts";
 import { readLines } from "../git/disk.ts";
+import { BRANCH_PREFIX, sessionIdOf } from "../git/refs.ts";
 import { type Checkout, repositoryOptions } from "../git/repository.ts";
 import type { GitOptions, Worktree } from "../types.ts";
 
@@ -17,6 +18,20 @@ const NEW_COMMIT_ENTRIES = [
 
 function commitsFileOf({ path }: Worktree): string {
   return join(dirname(path), "commits.txt");
+}
+
+function madeFileOf({ path }: Worktree): string {
+  return join(dirname(path), "made-commits.txt");
+}
+
+/** Records a commit that CodeMonkey has made from the session's files. A full disk must not stop a save for this. */
+export function recordMadeCommit(worktree: Worktree, commit: string): void {
+  if (!hasDiskSpace(dirname(worktree.path))) return;
+  Deno.writeTextFileSync(madeFileOf(worktree), `${commit}\n`, { append: true, mode: 0o600 });
+}
+
+export function commitsMadeFor(worktree: Worktree): string[] {
+  return readLines(madeFileOf(worktree));
 }
 
 async function commitsMadeOn(dir: string, ref: string, options: RunOptions): Promise<string[]> {
@@ -78,9 +93,15 @@ export async function ownCommits(
   const list = async (...args: string[]): Promise<string[]> =>
     (await git(gitDir, ["rev-list", ...args, `^${base}`, "--"], options)).split("\n");
   const found = await Promise.all([
-    commitsMadeOn(gitDir, `refs/heads/${branch}`, options),
+    worktree.continues ? [] : commitsMadeOn(gitDir, `refs/heads/${branch}`, options),
     commitsMadeIn(worktree, tree, gitOptions),
-    list("--extended-regexp", `--grep=^(Save what|Take the work of) ${branch} `, ...tips),
+    commitsMadeFor(worktree),
+    // Version 0.1.0 kept no list of its commits, and named them like this.
+    list(
+      "--extended-regexp",
+      `--grep=^(Save what|Take the work of) ${BRANCH_PREFIX}${sessionIdOf(worktree)} `,
+      ...tips,
+    ),
     list(start),
   ]);
   return new Set(found.flatMap((commits) => [...commits]));

@@ -1,0 +1,108 @@
+// Pushes a session's branch, and opens or updates its pull request.
+import { failure } from "../../i18n/failure.ts";
+import { notice } from "../../i18n/notice.ts";
+import { git, gitOrNull } from "../../os/git.ts";
+import { subjectFor } from "../../worktree/branch/commit_work.ts";
+import { committedSecrets } from "../../worktree/diff/new_secret_files.ts";
+import { diffOf } from "../../worktree/diff/session_diff.ts";
+import { withFolderLock } from "../../worktree/git/folder_lock.ts";
+import { commitAt } from "../../worktree/git/refs.ts";
+import { originalCheckoutOf, sessionCheckoutOf } from "../../worktree/git/repository.ts";
+import { presentWorkOf, withConflictMarkers } from "../../worktree/merge/present_work.ts";
+import { commitToBranch, targetOf } from "../../worktree/merge/sync.ts";
+import type { GitOptions, Worktree } from "../../worktree/types.ts";
+import type { Landing } from "../context.ts";
+import type { Operations } from "../spec.ts";
+import { describe, withDescription } from "./description.ts";
+import { forgeFor } from "./forges.ts";
+import { runProgram } from "./program.ts";
+
+interface Destination {
+  /** The remote to push to, and its URL as the config has it. */
+  remote: string;
+  url: string;
+  /** The branch that the pull request is for, and the remote that has it. */
+  base: string;
+  baseRemote: string;
+}
+
+async function destinationOf(worktree: Worktree, options: GitOptions): Promise<Destination> {
+  const { repo, branch, fromRemote } = worktree;
+  const setting = (name: string): Promise<string | null> => gitOrNull(repo, ["config", name], options);
+  const remotes = (await git(repo, ["remote"], options)).split("\n").filter(Boolean);
+  const { branch: target } = await targetOf(worktree, undefined, options);
+  const named = fromRemote && remotes.find((name) => target.startsWith(`${name}/`));
+  const upstream = named || await setting(`branch.${target}.remote`);
+  const baseRemote = [upstream, "origin", remotes.length === 1 && remotes[0]].find((name) =>
+    remotes.includes(name || "")
+  );
+  if (!baseRemote) throw failure("failed", "noRemote", repo);
+  const merge = upstream === baseRemote && !named ? await setting(`branch.${target}.merge`) : null;
+  const base = named ? target.slice(named.length + 1) : merge?.replace("refs/heads/", "") ?? target;
+  if (base === branch || base === "HEAD") throw failure("failed", "noBaseBranch", branch);
+  const remote = await setting(`branch.${branch}.pushRemote`) ?? await setting("remote.pushDefault") ?? baseRemote;
+  return { remote, url: await setting(`remote.${remote}.url`) ?? "", base, baseRemote };
+}
+
+/** Returns the commit to push. Uncommitted work is committed to the session's branch first. */
+function commitToPush(landing: Landing, worktree: Worktree): Promise<string> {
+  const { paths, session: { title, conflicts = [], confined = false }, git: options } = landing;
+  const approve = async (commit: string): Promise<void> => {
+    const secrets = await committedSecrets(worktree, [commit], options);
+    if (secrets.length) throw failure("failed", "secretsNotPushed", secrets);
+  };
+  return withFolderLock(paths.dir, async () => {
+    landing.assertIdle("pr");
+    const tree = await sessionCheckoutOf(worktree, options);
+    if (tree) return await commitToBranch(worktree, { tree, title, conflicts, confined, approve }, options);
+    const work = await presentWorkOf(worktree, options);
+    if (!work) throw failure("failed", "branchGone", worktree.branch);
+    const unresolved = await withConflictMarkers(worktree, { tree: work.tree, files: conflicts }, options);
+    if (unresolved.length) throw failure("failed", "conflictsUnresolved", unresolved);
+    await approve(work.tips[0]);
+    return work.tips[0];
+  });
+}
+
+export async function publish(
+  landing: Landing,
+  { draft, title }: Operations["publish"]["params"],
+): Promise<Operations["publish"]["result"]> {
+  const { paths, session, signal, git: options, spec: { env, actor } } = landing;
+  const worktree = session.worktree!;
+  const { repo } = worktree;
+  if (!await originalCheckoutOf(worktree, options)) throw failure("failed", "repositoryGone", repo);
+  landing.assertIdle("pr");
+  const changes = await withFolderLock(paths.dir, () => diffOf(worktree, options));
+  if (changes.status !== "ok") throw failure("failed", "branchGone", worktree.branch);
+  if (!changes.files.length) throw failure("failed", "nothingToPublish", session.id);
+  const { remote, url: remoteUrl, base, baseRemote } = await destinationOf(worktree, options);
+  // The branch keeps its name on the remote, or a rename would open a second pull request.
+  const earlier = session.pullRequest?.remote === remote ? session.pullRequest : undefined;
+  const branch = earlier?.branch ?? worktree.branch;
+  const head = { branch, forkOwner: remote === baseRemote ? null : /([^/:]+)\/[^/]+\/?$/.exec(remoteUrl)?.[1] ?? null };
+  const [forge, place] = [forgeFor(remoteUrl, env), { dir: repo, env, signal }];
+  // Asking first shows a missing program or login before anything is pushed.
+  const open = await forge.find(head, place);
+
+  const commit = await commitToPush(landing, worktree);
+  // The agent may have rebased. Only what this session itself has pushed is ever replaced.
+  const isRewritten = earlier &&
+    await gitOrNull(repo, ["merge-base", "--is-ancestor", earlier.commit, commit], options) === null;
+  const lease = isRewritten ? [`--force-with-lease=refs/heads/${branch}:${earlier.commit}`] : [];
+  await runProgram(["git", "push", "--quiet", ...lease, "--", remote, `${commit}:refs/heads/${branch}`], place);
+
+  const description = await describe(landing.view, { events: paths.events, ...changes, env });
+  if (open) await forge.update(open, { title, draft, body: withDescription(open.body, description) }, place);
+  const url = open?.url ?? await forge.create({
+    ...{ ...head, base, draft, body: description },
+    title: title ?? await subjectFor(repo, { title: session.title, from: worktree.base, to: commit }, options),
+  }, place);
+  const remoteBase = await commitAt(repo, `refs/remotes/${baseRemote}/${base}`, options);
+  const unpushed = remoteBase
+    ? Number(await git(repo, ["rev-list", "--count", worktree.base, `^${remoteBase}`], options))
+    : 0;
+  const notices = unpushed ? [notice("baseNotPushed", unpushed, `${baseRemote}/${base}`)] : [];
+  const request = { url, remote, branch, commit };
+  return landing.record({ ...request, created: !open, notices }, { type: "work.published", ...request, ...actor });
+}
