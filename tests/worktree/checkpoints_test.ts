@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { addCheckpoint } from "../../lib/worktree/checkpoints/history.ts";

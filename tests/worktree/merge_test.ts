@@ -109,7 +109,8 @@ test("kept files are unmerged work unless the checkout has the same", async (f) 
 test("rescued work and a branch that is checked out are not dropped", async (f) => {
   const strayed = await f.finished("git checkout -q --detach; echo 1 > a; git commit -qam one; git checkout -q -");
   assert.equal((await dropBranch(strayed.worktree, f.options)).status, "unmerged");
-  const used = await f.finished(":");
+  const used = await f.finished("echo 1 > a");
+  await mergeInto(used.worktree, f.options);
   f.sh(f.repo, `git checkout -q ${used.branch}`);
   assert.equal((await dropBranch(used.worktree, f.options)).status, "checked-out");
 });

@@ -20,7 +20,14 @@ test("committed, staged, modified, deleted and untracked work can all be recover
 
 test("a session that changed nothing makes no commit", async (f) => {
   const saved = await (await f.start()).save();
-  assert.deepEqual(saved, { status: "removed", commit: null, rescued: [], switchedTo: null, movedIgnored: [] });
+  assert.deepEqual(saved, {
+    status: "removed",
+    commit: null,
+    rescued: [],
+    switchedTo: null,
+    movedIgnored: [],
+    unchanged: true,
+  });
 });
 
 test("hooks, signing and stale locks do not get in the way", async (f) => {
