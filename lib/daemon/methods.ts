@@ -10,6 +10,7 @@ import { markStopped } from "../store/stop_mark.ts";
 import { agentNames, DEFAULT_LAUNCH, locateProgram, resolveAgent } from "./agents/configured_agent.ts";
 import { checkAgentsHealth, conversationsOf } from "./agents/doctor.ts";
 import { fallbackOrder } from "./agents/fallback_order.ts";
+import { botHandlers } from "./bot_methods.ts";
 import { callLiveHost, changeSession, unlessHostGone } from "./hosts/forward.ts";
 import type { Sessions } from "./hosts/sessions.ts";
 import { schedulerMethods } from "./runs/methods.ts";
@@ -26,6 +27,7 @@ import { readEvents } from "./watching/events.ts";
 import { overview, streamChanges } from "./watching/overview.ts";
 import { status } from "./watching/status.ts";
 import { wait } from "./watching/wait.ts";
+import { webHandlers } from "./web_methods.ts";
 
 export interface Daemon {
   sessions: Sessions;
@@ -67,10 +69,8 @@ export function daemonMethods({ sessions, services, stop }: Daemon): Handlers<Da
       });
     },
     doctor: (params) => checkAgentsHealth(home, params),
-    async bots() {
-      await services.refresh();
-      return (await import("../bots/report.ts")).reportBots(home, services.loaded.bots);
-    },
+    ...botHandlers(home, services),
+    ...webHandlers(sessions, services),
     conversations: (params) => conversationsOf(home, params),
 
     start: (params, call) => start(sessions, params, call),

@@ -9,6 +9,8 @@ import { runMethods } from "./methods/runs.ts";
 import { sessionMethods } from "./methods/sessions.ts";
 import { setupMethods } from "./methods/setup.ts";
 import { watchMethods } from "./methods/watching.ts";
+import { webMethods } from "./methods/web.ts";
+import { machineMethods } from "./methods/machines.ts";
 import { workMethods } from "./methods/work.ts";
 
 export const METHODS = {
@@ -19,6 +21,8 @@ export const METHODS = {
   ...policyMethods,
   ...runMethods,
   ...setupMethods,
+  ...machineMethods,
+  ...webMethods,
 };
 
 /** A client imports only this type, and so does not load the validator. */

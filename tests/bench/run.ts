@@ -12,8 +12,10 @@ import { flood } from "./flood.ts";
 import { idle, mcp } from "./idle.ts";
 import { policy } from "./policy.ts";
 import { events, sessions } from "./scale.ts";
+import { web } from "./web.ts";
+import { machines } from "./machines.ts";
 
-const BENCHES = { flood, echo, commands, exec, confinement, idle, mcp, sessions, events };
+const BENCHES = { flood, echo, commands, exec, confinement, idle, mcp, sessions, events, web, machines };
 
 if (Deno.args[0] === "policy") {
   try {

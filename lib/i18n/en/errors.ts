@@ -6,6 +6,8 @@ import { permissionErrors } from "./permissions.ts";
 import { runErrors } from "./runs.ts";
 import { terminalErrors } from "./terminal.ts";
 import { usageErrors } from "./usage.ts";
+import { webErrors } from "./web.ts";
+import { machineErrors } from "./machines.ts";
 import { worktreeErrors } from "./worktree.ts";
 
 /** Every error names its cause, then what to do about it, in one line. */
@@ -18,6 +20,8 @@ export const errors = {
   ...runErrors,
   ...usageErrors,
   ...worktreeErrors,
+  ...machineErrors,
+  ...webErrors,
   ...terminalErrors,
   unexpected: (message: string) => message,
   interrupted: () => "Interrupted.",

@@ -7,6 +7,8 @@ import { jobs } from "./jobs.ts";
 import { landing, landingNotices } from "./landing.ts";
 import { permissionNotices, permissionWords } from "./permissions.ts";
 import { run, stalled } from "./runs.ts";
+import { web, webNotices } from "./web.ts";
+import { machineNotices, machines } from "./machines.ts";
 import { worktreeNotices, worktreeWords } from "./worktree.ts";
 
 const states: Record<State, string> = {
@@ -58,6 +60,8 @@ export const en = {
   jobs,
   landing,
   run,
+  web,
+  machines,
   stalled,
   states,
   phases,
@@ -149,6 +153,8 @@ export const en = {
   },
   notices: {
     ...worktreeNotices,
+    ...machineNotices,
+    ...webNotices,
     ...permissionNotices,
     ...confinementNotices,
     ...landingNotices,

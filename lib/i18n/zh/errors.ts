@@ -7,6 +7,8 @@ import { permissionErrors } from "./permissions.ts";
 import { runErrors } from "./runs.ts";
 import { terminalErrors } from "./terminal.ts";
 import { usageErrors } from "./usage.ts";
+import { webErrors } from "./web.ts";
+import { machineErrors } from "./machines.ts";
 import { worktreeErrors } from "./worktree.ts";
 
 export const errors: Catalogue["errors"] = {
@@ -18,6 +20,8 @@ export const errors: Catalogue["errors"] = {
   ...runErrors,
   ...usageErrors,
   ...worktreeErrors,
+  ...machineErrors,
+  ...webErrors,
   ...terminalErrors,
   unexpected: (message) => message,
   interrupted: () => "已中断。",

@@ -5,6 +5,8 @@ import { jobs } from "./jobs.ts";
 import { landing, landingNotices } from "./landing.ts";
 import { permissionNotices, permissionWords } from "./permissions.ts";
 import { run, stalled } from "./runs.ts";
+import { web, webNotices } from "./web.ts";
+import { machineNotices, machines } from "./machines.ts";
 import { worktreeNotices, worktreeWords } from "./worktree.ts";
 
 export const zh: Catalogue = {
@@ -12,6 +14,8 @@ export const zh: Catalogue = {
   ...permissionWords,
   ...confinementWords,
   errors,
+  web,
+  machines,
   jobs,
   landing,
   run,
@@ -128,6 +132,8 @@ export const zh: Catalogue = {
   },
   notices: {
     ...worktreeNotices,
+    ...machineNotices,
+    ...webNotices,
     ...permissionNotices,
     ...confinementNotices,
     ...landingNotices,

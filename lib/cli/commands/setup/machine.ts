@@ -1,0 +1,3 @@
+import type { Commands } from "../../parsing/command.ts";
+
+export const commands: Commands = {};

@@ -1,0 +1,5 @@
+export const machineErrors = {};
+
+export const machineNotices = {};
+
+export const machines = {};

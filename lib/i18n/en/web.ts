@@ -1,0 +1,5 @@
+export const webErrors = {};
+
+export const webNotices = {};
+
+export const web = {};
