@@ -32,6 +32,9 @@ switch (role) {
   case "__run":
     await (await import("./lib/run/runner.ts")).runRunner();
     break;
+  case "__bridge":
+    await (await import("./lib/machines/bridge/main.ts")).runBridge();
+    break;
   case "__keep":
     await (await import("./lib/daemon/runs/env_holder.ts")).runEnvHolder();
     break;

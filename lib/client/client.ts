@@ -79,9 +79,9 @@ export class Client {
    * Takes ownership of a run, and resolves when a run with this session id can be started. The session ends when the
    * signal aborts or this client dies.
    */
-  hold(session: string, signal: AbortSignal): Promise<void> {
+  hold(session: string, signal: AbortSignal, machine?: string): Promise<void> {
     return new Promise((resolve, reject) =>
-      this.stream("hold", { session }, { signal, onItem: () => resolve() }).catch(reject)
+      this.stream("hold", { session, machine }, { signal, onItem: () => resolve() }).catch(reject)
     );
   }
 

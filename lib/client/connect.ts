@@ -44,7 +44,7 @@ export async function stopDaemon(
   return result;
 }
 
-function isOlder({ protocol, version, builtAt }: Hello): boolean {
+export function isOlder({ protocol, version, builtAt }: Hello): boolean {
   if (protocol !== PROTOCOL_VERSION) return protocol < PROTOCOL_VERSION;
   return version === VERSION ? builtAt < BUILT_AT : version.localeCompare(VERSION, "en", { numeric: true }) < 0;
 }
@@ -82,13 +82,17 @@ async function startOrReplaceDaemon(
 }
 
 /** Connects to the daemon. Starts one if none is running, and replaces one that is older than this program. */
-export async function connect(home: Home, reservedSessionId: string | null = null): Promise<DaemonConnection> {
+export async function connect(
+  home: Home,
+  reservedSessionId: string | null = null,
+  { replacesOlder = true } = {},
+): Promise<DaemonConnection> {
   const deadline = performance.now() + CONNECT_TIMEOUT_MS;
   for (let tries = 0; performance.now() < deadline; tries++) {
     const daemon = await connectIfRunning(home);
     if (!daemon) {
       await (tries % TRIES_PER_START ? delay(RETRY_MS) : startOrReplaceDaemon(home, null, reservedSessionId));
-    } else if (isOlder(daemon.hello)) await startOrReplaceDaemon(home, daemon, reservedSessionId);
+    } else if (replacesOlder && isOlder(daemon.hello)) await startOrReplaceDaemon(home, daemon, reservedSessionId);
     else if (daemon.hello.protocol === PROTOCOL_VERSION) return daemon;
     else throw failure("failed", "otherProtocol", "daemon", daemon.hello.version);
   }

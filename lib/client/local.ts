@@ -1,6 +1,7 @@
 import { abortable } from "../core/async.ts";
 import { isSessionId } from "../core/ids.ts";
 import { failure } from "../i18n/failure.ts";
+import { pathExists } from "../os/files.ts";
 import { Disconnected } from "../protocol/messages.ts";
 import type { CallOptions, Transport } from "../protocol/method.ts";
 import { watchedDaemon, watchLiveness } from "../rpc/liveness.ts";
@@ -29,9 +30,9 @@ export class LocalTransport implements Transport {
 
   async request(method: string, params: unknown, options: CallOptions): Promise<unknown> {
     // `view` and `hold` bypass the daemon. That way typed keys echo sooner, and a run ends with its process even if the
-    // daemon is stopped.
-    const { session = "" } = params as { session?: string };
-    if (method === "view" && isSessionId(session)) {
+    // daemon is stopped. Only the daemon reaches other machines.
+    const { session = "", machine } = params as { session?: string; machine?: string };
+    if (method === "view" && isSessionId(session) && pathExists(this.#home.session(session).dir)) {
       return await (await import("../rpc/call_host.ts")).requestHost(
         { home: this.#home, id: session },
         method,
@@ -39,7 +40,7 @@ export class LocalTransport implements Transport {
         options,
       );
     }
-    if (method === "hold") {
+    if (method === "hold" && machine === undefined) {
       return await (await import("../store/run_hold.ts")).holdRun(this.#home.session(session), options);
     }
 

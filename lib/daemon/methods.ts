@@ -13,6 +13,7 @@ import { fallbackOrder } from "./agents/fallback_order.ts";
 import { botHandlers } from "./bot_methods.ts";
 import { callLiveHost, changeSession, unlessHostGone } from "./hosts/forward.ts";
 import type { Sessions } from "./hosts/sessions.ts";
+import type { Machines } from "./machine_methods.ts";
 import { schedulerMethods } from "./runs/methods.ts";
 import { hasStoredRuns, type Services } from "./services.ts";
 import { decide } from "./sessions/decide.ts";
@@ -32,6 +33,7 @@ import { webHandlers } from "./web_methods.ts";
 export interface Daemon {
   sessions: Sessions;
   services: Services;
+  machines: Machines;
   stop(): void;
 }
 
@@ -39,7 +41,7 @@ export interface Daemon {
  * Returns a handler for each method of the daemon's API. The parameters and the caller's access have already been
  * checked by the time a handler runs.
  */
-export function daemonMethods({ sessions, services, stop }: Daemon): Handlers<DaemonApi> {
+export function daemonMethods({ sessions, services, machines, stop }: Daemon): Handlers<DaemonApi> {
   const { home } = sessions;
   /** Waits for a change to the rules or grants, and then releases the requests that they now cover. */
   const releasing = async <T>(change: Promise<T>): Promise<T> => {
@@ -146,6 +148,12 @@ export function daemonMethods({ sessions, services, stop }: Daemon): Handlers<Da
     sync: async (params, call) => (await import("./work/operations.ts")).sync(sessions, params, call),
     path: async (params) => (await import("./work/operations.ts")).path(sessions, params),
     useTree: async (params, call) => (await import("./work/operations.ts")).useTree(sessions, params, call),
+    proposeMerge: async (params, { signal }) =>
+      (await import("./work/merge.ts")).merge(sessions, params, signal, { proposes: true }),
+    proposePr: async (params, { signal }) => (await import("./work/operations.ts")).proposePr(sessions, params, signal),
+    recordLanding: async (params, { signal }) =>
+      (await import("./work/merge.ts")).recordLanding(sessions, params, signal),
+    ...machines.handlers(),
     prune: async (params) => (await import("./work/prune.ts")).prune(sessions, params),
 
     ...schedulerMethods(() => services.ensureLoaded("scheduler")),

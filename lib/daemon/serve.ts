@@ -10,6 +10,7 @@ import type { Home } from "../store/home.ts";
 import type { Log } from "../store/log.ts";
 import { removeStaleTempFiles } from "../store/stale_temp_files.ts";
 import { Sessions } from "./hosts/sessions.ts";
+import { Machines } from "./machine_methods.ts";
 import { daemonMethods } from "./methods.ts";
 import { Services } from "./services.ts";
 
@@ -45,10 +46,11 @@ export async function serve(home: Home, log: Log, onReady?: () => void): Promise
     clientFor: (caller) => new Client(new InProcessTransport(handlers, caller)),
     onRunEnded: () => sessions.onRunEnded(),
   });
-  const daemon = { sessions, services, stop: (): void => stop.resolve("asked to stop") };
-  const handlers: AnyHandlers = guardHandlers(
+  const machines = new Machines(sessions);
+  const daemon = { sessions, services, machines, stop: (): void => stop.resolve("asked to stop") };
+  const handlers: AnyHandlers = machines.around(
     daemonMethods(daemon),
-    async (selector) => (await sessions.find(selector)).view.session.id,
+    (each) => guardHandlers(each, async (selector) => (await sessions.find(selector)).view.session.id),
   );
   const server = new Server(home.daemon.socket, { handlers, identify: (pid) => identifyProcess(home, pid), log });
   log(`codemonkey ${VERSION} (pid ${Deno.pid}) listens on ${server.path}`);
@@ -59,6 +61,6 @@ export async function serve(home: Home, log: Log, onReady?: () => void): Promise
 
   log(`Stopping: ${await stop.promise}`);
   sessions.isStopping = true;
-  await Promise.all([server.close(), services.stop()]);
+  await Promise.all([server.close(), services.stop(), machines.stop()]);
   removeIfPresent(home.daemon.pid);
 }

@@ -9,7 +9,7 @@ import { Home } from "../store/home.ts";
 import { withFolderLock } from "../worktree/git/folder_lock.ts";
 import { Landing } from "./context.ts";
 import { closeTree, openTree } from "./ended_tree.ts";
-import { merge, recover, sync, undo } from "./operations.ts";
+import { merge, record, recover, sync, undo } from "./operations.ts";
 import { readReceipt } from "./receipt.ts";
 import type { LandingOutcome, LandingSpec, OperationName, Operations } from "./spec.ts";
 
@@ -19,7 +19,8 @@ const OPERATIONS: {
     params: Operations[Name]["params"],
   ) => Promise<Operations[Name]["result"]>;
 } = {
-  ...{ merge, undo, sync, openTree, closeTree, recover },
+  ...{ merge, undo, sync, openTree, closeTree, recover, record },
+  proposePr: async (landing) => (await import("./pull_request/publish.ts")).propose(landing),
   check: async (landing, check) => (await import("./check/ended_session.ts")).checkEndedSession(landing, check),
   publish: async (landing, params) => (await import("./pull_request/publish.ts")).publish(landing, params),
 };

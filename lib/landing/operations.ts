@@ -2,9 +2,18 @@
 import type { WorkEvent } from "../core/session/work.ts";
 import type { MergeAuditRecord } from "../protocol/approvals.ts";
 import type { Merged, MergeResult, Synced, Undone } from "../protocol/repo_changes.ts";
+import { appendAudit } from "../store/audit.ts";
 import { undo as undoFiles } from "../worktree/checkpoints/undo.ts";
 import { type Completion, finishInterruptedUpdate } from "../worktree/git/file_update.ts";
-import { checkoutAt, hasRepository, originalCheckoutOf, sessionCheckoutOf } from "../worktree/git/repository.ts";
+import { updateRefs } from "../worktree/git/refs.ts";
+import {
+  checkoutAt,
+  hasRepository,
+  originalCheckoutOf,
+  repositoryOptions,
+  sessionCheckoutOf,
+} from "../worktree/git/repository.ts";
+import { landingRefs } from "../worktree/merge/landings.ts";
 import { mergeInto } from "../worktree/merge/merge.ts";
 import { syncWorktree, targetOf } from "../worktree/merge/sync.ts";
 import { syncNote, undoNote } from "./agent_notes.ts";
@@ -45,6 +54,20 @@ export async function merge(
   });
   // Only after the merge is it known whether some of the work stayed behind.
   return readReceipt(landing.paths)?.callId === callId ? landing.record(result) : result;
+}
+
+/** Records a merge or a pull request that another machine has made. */
+export async function record(landing: Landing, { merged, published }: Operations["record"]["params"]): Promise<null> {
+  const { home, git, spec: { actor }, session: { id: sessionId, agent, worktree } } = landing;
+  const events: WorkEvent[] = published ? [{ type: "work.published", ...published, ...actor }] : [];
+  if (merged) {
+    const { theirs, ...made } = merged;
+    const refs = await landingRefs(worktree!, { theirs, squash: made.squash ? made.commit : null }, git);
+    await updateRefs(worktree!.gitDir, refs, "merge", repositoryOptions(worktree!, git));
+    appendAudit(home.audit, { ts: new Date().toISOString(), agent, sessionId, decision: "merge", ...made, ...actor });
+    events.push({ type: "work.merged", ...made, ...actor });
+  }
+  return landing.record(null, ...events);
 }
 
 export function undo(landing: Landing, { to }: Operations["undo"]["params"]): Promise<Undone> {

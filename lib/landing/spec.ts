@@ -1,13 +1,20 @@
 // What the daemon and the landing process tell each other.
 import type { Actor } from "../core/session/session.ts";
-import type { CheckResult, CheckSpec, PullRequest, WorkEvent } from "../core/session/work.ts";
+import type { CheckResult, CheckSpec, MergeRecord, PullRequest, WorkEvent } from "../core/session/work.ts";
 import type { WireError } from "../i18n/failure.ts";
 import type { Notice } from "../i18n/notice.ts";
-import type { MergeResult, Synced, Undone } from "../protocol/repo_changes.ts";
+import type { MergeResult, PullRequestProposal, Synced, Undone } from "../protocol/repo_changes.ts";
 
 export interface Operations {
   merge: {
-    params: { squash: boolean; message?: string; expect?: string; now: boolean; check: CheckSpec | null };
+    params: {
+      squash: boolean;
+      message?: string;
+      expect?: string;
+      now: boolean;
+      check: CheckSpec | null;
+      proposes?: boolean;
+    };
     result: MergeResult;
   };
   undo: { params: { to?: number }; result: Undone };
@@ -19,6 +26,9 @@ export interface Operations {
     params: { draft: boolean; title?: string };
     result: PullRequest & { created: boolean; notices: Notice[] };
   };
+  /** The two ends of a landing on another machine: what it is to push, and the record of what it has done. */
+  proposePr: { params: null; result: PullRequestProposal };
+  record: { params: { merged?: MergeRecord & { theirs: string }; published?: PullRequest }; result: null };
   /** Brings back the worktree of a session that has ended, and saves it again. */
   openTree: { params: null; result: null };
   closeTree: { params: null; result: null };

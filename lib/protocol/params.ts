@@ -40,7 +40,14 @@ const attachment = v.union([
 export const attachments = v.optional(v.array(attachment));
 export type AttachmentParam = v.InferOutput<typeof attachment>;
 
+export const machine = v.optional(v.pipe(text, v.description("The other machine to do this on")));
+export const remoteDir = v.optional(
+  v.pipe(text, v.description("With machine: a folder there. Without it, the commit of dir is sent")),
+);
+
 export const sessionOptions = {
+  machine,
+  remoteDir,
   agent: v.optional(text),
   line,
   program: v.optional(text),

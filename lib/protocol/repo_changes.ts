@@ -29,6 +29,20 @@ export interface Merged extends MergeRecord {
   fastForward: boolean;
   live: boolean;
   leftOut: string[];
+  /**
+   * Set if the checkout was left as it is, for another machine to fast-forward from `ours` to the commit. `theirs` is the
+   * session's work in it, and `missing` the work that it lacks.
+   */
+  proposal?: { ours: string; theirs: string; missing: string[] };
+}
+
+export type MergeProposal = { sessionId: string; branch: string } & (Merged | { status: "nothing"; leftOut: string[] });
+
+/** The commit to push, with the default title and the description of its pull request. */
+export interface PullRequestProposal {
+  commit: string;
+  subject: string;
+  description: string;
 }
 
 export type MergeResult =

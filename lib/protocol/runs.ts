@@ -7,6 +7,8 @@ import type { RunSpec } from "./params.ts";
 
 export interface QueuedRun {
   id: string;
+  /** The other machine whose queue has the run. */
+  machine?: string;
   /** `paused` is never stored. It is reported for a waiting run whose caller's environment has been lost. */
   status: "waiting" | "paused" | "running" | "cancelled" | "skipped" | RunStatus;
   spec: RunSpec;
@@ -33,6 +35,8 @@ export interface QueuedRun {
 
 export interface Schedule {
   id: string;
+  /** The other machine that keeps the schedule. */
+  machine?: string;
   cron: string;
   timezone: string;
   spec: RunSpec;

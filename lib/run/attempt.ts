@@ -133,7 +133,7 @@ export async function runAttempt(spec: RunSpec, terms: AttemptOptions, context: 
   };
   try {
     signal.throwIfAborted();
-    await client.hold(id, hold.signal);
+    await client.hold(id, hold.signal, spec.machine);
     const run = { ...terms, unattended: !context.attended && !spec.hold };
     session = await client.call("start", { ...spec, ...caller, id, run }, overdue.signal);
     context.onStarted?.(session);

@@ -65,11 +65,13 @@ async function tryAgentsInOrder(
   context: ExecuteRunContext,
   tries: AttemptResult[],
 ): Promise<Failure | null> {
-  const { agent, line, dir, fallback = [] } = spec;
+  const { agent, line, dir, machine, remoteDir, fallback = [] } = spec;
   const { first, others } = await context.client.call("lineup", {
     agent,
     line,
     dir,
+    machine,
+    remoteDir,
     fallback,
     env: context.caller.env,
   });
@@ -106,13 +108,21 @@ async function tryAgentsInOrder(
   return failure("usage_limit", "noAgentLeft", tries.map(({ error }) => error!.message).join(" · "));
 }
 
+/** A run that starts from a session's work, or reviews it, takes place on that session's machine. */
+async function besideSource(spec: RunSpec, { client }: RunContext): Promise<RunSpec> {
+  const session = spec.from ?? spec.review?.session;
+  if (session === undefined) return spec;
+  const machine = spec.machine ?? (await client.call("status", { session })).machine;
+  return machine === undefined ? spec : { ...spec, machine, remoteDir: "." };
+}
+
 /** Executes a run. It never throws: any failure is returned as the run's error. */
 export async function executeRun(spec: RunSpec, context: ExecuteRunContext): Promise<FinishedRun> {
   const tries: AttemptResult[] = [];
   try {
     const output = spec.output === undefined ? null : await import("./output.ts");
     output?.checkOutput(spec.output!);
-    const error = await tryAgentsInOrder(spec, context, tries);
+    const error = await tryAgentsInOrder(await besideSource(spec, context), context, tries);
     const finished = error?.is("nothingToReview")
       ? { result: { ...resultOf([], null), text: error.message }, error: null }
       : { result: resultOf(tries, error), error };

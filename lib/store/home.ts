@@ -46,6 +46,9 @@ export class Home {
   readonly queue: string;
   readonly schedules: string;
   readonly httpToken: string;
+  /** What is stored about other machines, and the repositories that hold the code which other machines have sent. */
+  readonly machines: string;
+  readonly repos: string;
   readonly daemon: { pid: string; lock: string; log: string; socket: string; stopped: string };
   /** The paths of the env holder, the process that keeps the environments of waiting runs. */
   readonly envHolder: { lock: string; socket: string };
@@ -64,6 +67,8 @@ export class Home {
     this.queue = `${dir}/queue`;
     this.schedules = `${dir}/schedules`;
     this.httpToken = `${dir}/http.token`;
+    this.machines = `${dir}/machines`;
+    this.repos = `${dir}/repos`;
     this.#socketPrefix = `${this.run}/`;
     let socket = `${dir}/daemon.sock`;
     if (new TextEncoder().encode(`${this.run}/cm_000000000000.sock`).length > MAX_SOCKET_PATH) {

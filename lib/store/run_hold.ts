@@ -4,6 +4,7 @@ import { ChangeNotifier, delay } from "../core/async.ts";
 import { ifPresent, makePrivateDir, removeIfPresent, writeAll } from "../os/files.ts";
 import type { CallOptions } from "../protocol/method.ts";
 import type { SessionPaths } from "./home.ts";
+import { readAt } from "./line_file.ts";
 
 /** How long a run waits for its caller to hold it again through the next daemon. */
 const HANDOVER_MS = 30_000;
@@ -15,12 +16,14 @@ interface HoldOptions extends CallOptions<{ held: true }> {
    * daemon exits without emptying the file, the host waits for another holder.
    */
   isDaemonStopping?(): boolean;
+  /** How long the host then waits. */
+  handoverMs?: number;
 }
 
 /** Holds a run's lock, which keeps the run alive, until the signal aborts. */
 export async function holdRun(
   { owner }: SessionPaths,
-  { signal, onItem, isDaemonStopping }: HoldOptions,
+  { signal, onItem, isDaemonStopping, handoverMs = HANDOVER_MS }: HoldOptions,
 ): Promise<never> {
   signal?.throwIfAborted();
   makePrivateDir(owner.slice(0, owner.lastIndexOf("/")));
@@ -32,7 +35,7 @@ export async function holdRun(
     removeIfPresent(owner);
   };
   if (!file.tryLockSync(false)) await file.lock(false);
-  if (isDaemonStopping) writeAll(file, "daemon\n");
+  if (isDaemonStopping) writeAll(file, `${handoverMs}\n`);
   // A caller may exit right after its abort, so the release cannot wait for a later tick.
   if (signal?.aborted) release();
   else signal?.addEventListener("abort", release, { once: true });
@@ -52,7 +55,8 @@ export async function untilReleased({ owner }: SessionPaths): Promise<void> {
   // Only the next daemon would open the file again, so it can be removed unless a daemon holds the run.
   if (!isThroughDaemon()) removeIfPresent(owner);
   await file.lock(true);
-  for (let waitedMs = 0; isThroughDaemon() && waitedMs < HANDOVER_MS; waitedMs += POLL_MS) {
+  const handoverMs = parseInt(new TextDecoder().decode(readAt(file, 0, file.statSync().size))) || HANDOVER_MS;
+  for (let waitedMs = 0; isThroughDaemon() && waitedMs < handoverMs; waitedMs += POLL_MS) {
     file.unlockSync();
     await delay(POLL_MS);
     if (file.tryLockSync(true)) continue;

@@ -84,7 +84,10 @@ export const AGENT = { ...positionalArg("agent", 'An agent that "adapters" lists
 export const DIR = option(String, "D", "The project's folder (default: here)");
 export const AGENT_BIN = option(String, "PATH", "The agent's program, in place of the one on the PATH");
 
+export const ON = option(String, "MACHINE", "Do this on another machine");
+
 export const AGENT_FLAGS = {
+  on: ON,
   dir: option(String, "D", "Where the agent works (default: here)"),
   cwd: option(String, "D", "Another name for --dir"),
   mode: { kind: "enum", values: MODES, optional: true, brief: "Protocol, terminal, or both (default: the agent's)" },

@@ -17,6 +17,7 @@ const MODE_FLAGS = {
 } as const satisfies Record<string, PermissionMode>;
 
 export interface AgentFlags {
+  on?: string;
   dir?: string;
   cwd?: string;
   mode?: Mode;
@@ -68,8 +69,9 @@ export function sessionOptions(flags: SessionFlags, agent: string | undefined, a
   return {
     ...{ agent, line, mode, name, model, sandbox, idleTimeout, toolTimeout, args },
     ...{ base, branch, from, check, attempts },
-    program: programPath(flags.agentBin),
-    dir: absolutePath(flags.dir ?? flags.cwd),
+    ...flags.on === undefined
+      ? { program: programPath(flags.agentBin), dir: absolutePath(flags.dir ?? flags.cwd) }
+      : { program: flags.agentBin, dir: absolutePath(), machine: flags.on, remoteDir: flags.dir ?? flags.cwd },
     permissionMode,
     allow: flags.allow?.length ? [...flags.allow] : undefined,
     allowHosts: flags.allowHost?.length ? [...flags.allowHost] : undefined,

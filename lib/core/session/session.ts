@@ -185,6 +185,10 @@ export interface SessionOrigin {
 
 export interface Session extends SessionOrigin, Exit, WorkState {
   id: string;
+  /** The other machine that the session is on. Its paths and process ids are that machine's. */
+  machine?: string;
+  /** That machine does not answer, so this is the session as it was last seen. */
+  unreachable?: true;
   state: State;
   /** Null between start-up and the first turn. */
   phase: Phase | null;

@@ -4,6 +4,7 @@ import { hasEnded } from "../../core/session/session.ts";
 import type { View } from "../../core/session/view.ts";
 import { failure } from "../../i18n/failure.ts";
 import { ifPresent, namesIn } from "../../os/files.ts";
+import type { Overview } from "../../protocol/results.ts";
 import type { Home } from "../../store/home.ts";
 import type { Log } from "../../store/log.ts";
 import { loadView } from "../../store/meta.ts";
@@ -29,6 +30,8 @@ export class Sessions {
   readonly changes = new ChangeNotifier();
   version = 0;
   runsEnded = 0;
+  /** The running sessions and the requests of other machines. */
+  elsewhere: Overview = { sessions: [], requests: [] };
   /** Set once the daemon has begun to stop, which closes every open call. */
   isStopping = false;
   /** The resumes in progress, by session id. A second caller waits for the same one. */
@@ -82,6 +85,12 @@ export class Sessions {
   /** Reports the end of a queued run as a change. This is needed because a run that fails to start has no session. */
   onRunEnded(): void {
     this.runsEnded++;
+    this.#onChange();
+  }
+
+  onChangeElsewhere(overview: Overview, runEnded: boolean): void {
+    this.elsewhere = overview;
+    if (runEnded) this.runsEnded++;
     this.#onChange();
   }
 

@@ -10,8 +10,8 @@ import { requestsOf } from "../sessions/requests.ts";
 /** Returns the current overview with a digest of it. Unlike a counter, a digest stays valid across daemon restarts. */
 async function snapshot(sessions: Sessions): Promise<Result<DaemonApi, "overview">> {
   const views = await sessions.live();
-  const live = views.map(({ session }) => session);
-  const requests = requestsOf(sessions.home, views);
+  const live = [...views.map(({ session }) => session), ...sessions.elsewhere.sessions];
+  const requests = [...requestsOf(sessions.home, views), ...sessions.elsewhere.requests];
   return { digest: sha256(JSON.stringify([live, requests.map(({ id }) => id)])), sessions: live, requests };
 }
 

@@ -1,4 +1,3 @@
-import { messageOf } from "../../core/async.ts";
 import { hasEnded } from "../../core/session/session.ts";
 import type { Params } from "../../protocol/method.ts";
 import type { DaemonApi } from "../../protocol/mod.ts";
@@ -6,8 +5,6 @@ import type { SessionStatus } from "../../protocol/results.ts";
 import { unlessHostGone } from "../hosts/forward.ts";
 import type { Sessions } from "../hosts/sessions.ts";
 import { withCurrentBranch } from "../work/find_work.ts";
-
-const FORGE_TIMEOUT_MS = 10_000;
 
 export async function status(
   sessions: Sessions,
@@ -22,15 +19,8 @@ export async function status(
   }
   const { pullRequest, worktree } = session;
   if (pullRequest && env) {
-    const { forgeFor } = await import("../../landing/pull_request/forges.ts");
-    const asking = {
-      dir: worktree!.repo,
-      env,
-      signal: AbortSignal.any([signal, AbortSignal.timeout(FORGE_TIMEOUT_MS)]),
-    };
-    const answer = await forgeFor(pullRequest.url, env).status(pullRequest.url, asking)
-      .catch((error) => ({ error: messageOf(error) }));
-    result.pullRequest = { ...pullRequest, ...answer };
+    const { withForgeStatus } = await import("../../landing/pull_request/forges.ts");
+    result.pullRequest = await withForgeStatus(pullRequest, { dir: worktree!.repo, env, signal });
   }
   return result;
 }

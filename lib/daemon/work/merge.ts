@@ -75,6 +75,7 @@ export async function merge(
   sessions: Sessions,
   params: Params<DaemonApi, "merge">,
   signal: AbortSignal,
+  { proposes = false } = {},
 ): Promise<Result<DaemonApi, "merge">> {
   const { squash = false, message, expect, now = false, skipCheck, done = false } = params;
   const call = { ...params, signal };
@@ -82,12 +83,25 @@ export async function merge(
   const { id: sessionId, saved } = session;
   const worktree = requireWorktree(session);
   const check = skipCheck ? null : checkSpecOf(sessions.home, session);
-  const result = await operate(sessions, session, call, "merge", { squash, message, expect, now, check });
+  const result = await operate(sessions, session, call, "merge", { squash, message, expect, now, check, proposes });
   if (result.status !== "merged" && result.status !== "nothing") throw failureOf(sessionId, worktree, result);
   if (done) await finish(sessions, sessionId, call);
   const unfiltered = saved?.unfiltered?.map((path) => `${sessions.home.session(sessionId).ignored}/${path}`);
   const leftOut = new Set([...result.leftOut, ...saved?.withheld ?? [], ...unfiltered ?? []]);
   return { sessionId, branch: worktree.branch, ...result, leftOut: [...leftOut], done };
+}
+
+export async function recordLanding(
+  sessions: Sessions,
+  { merged, published, done, ...params }: Params<DaemonApi, "recordLanding">,
+  signal: AbortSignal,
+): Promise<Session> {
+  const call = { ...params, signal };
+  const session = await findWork(sessions, params.session, call);
+  requireWorktree(session);
+  if (merged || published) await operate(sessions, session, call, "record", { merged, published });
+  if (done) await finish(sessions, session.id, call);
+  return (await sessions.find(session.id)).view.session;
 }
 
 /** Throws if removing the branch would take something with it that is not the session's. */

@@ -123,3 +123,14 @@ export async function pr(
   requireWorktree(session);
   return { sessionId: session.id, ...await operate(sessions, session, call, "publish", { draft, title }) };
 }
+
+export async function proposePr(
+  sessions: Sessions,
+  params: Params<DaemonApi, "proposePr">,
+  signal: AbortSignal,
+): Promise<Result<DaemonApi, "proposePr">> {
+  const call = { ...params, signal };
+  const session = await findWork(sessions, params.session, call);
+  requireWorktree(session);
+  return await operate(sessions, session, call, "proposePr", null);
+}

@@ -1,7 +1,11 @@
 // Pull requests on GitHub, through gh, and merge requests on GitLab, through glab.
+import { messageOf } from "../../core/async.ts";
+import type { PullRequest } from "../../core/session/work.ts";
 import type { PullRequestStatus } from "../../protocol/repo_changes.ts";
 import { which } from "../../os/which.ts";
 import { type ProgramPlace, runProgram } from "./program.ts";
+
+const STATUS_TIMEOUT_MS = 10_000;
 
 export interface OpenRequest {
   url: string;
@@ -109,4 +113,15 @@ export function forgeFor(url: string, env: Record<string, string>): Forge {
   if (/github/i.test(host) || /\/pull\/\d+$/.test(url)) return github;
   const isGitLab = /gitlab/i.test(host) || host && env.GITLAB_HOST?.includes(host);
   return isGitLab || !which("gh", env, "/") && which("glab", env, "/") ? gitlab : github;
+}
+
+/** Adds what the forge says about a pull request, or why it could not be asked. */
+export async function withForgeStatus(
+  request: PullRequest,
+  place: ProgramPlace,
+): Promise<PullRequest & Partial<PullRequestStatus> & { error?: string }> {
+  const signal = AbortSignal.any([place.signal, AbortSignal.timeout(STATUS_TIMEOUT_MS)]);
+  const answer = await forgeFor(request.url, place.env).status(request.url, { ...place, signal })
+    .catch((error) => ({ error: messageOf(error) }));
+  return { ...request, ...answer };
 }

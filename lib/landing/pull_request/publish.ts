@@ -1,7 +1,9 @@
 // Pushes a session's branch, and opens or updates its pull request.
+import type { PullRequest } from "../../core/session/work.ts";
 import { failure } from "../../i18n/failure.ts";
 import { notice } from "../../i18n/notice.ts";
 import { git, gitOrNull } from "../../os/git.ts";
+import type { ChangeSet, PullRequestProposal } from "../../protocol/repo_changes.ts";
 import { subjectFor } from "../../worktree/branch/commit_work.ts";
 import { committedSecrets } from "../../worktree/diff/new_secret_files.ts";
 import { diffOf } from "../../worktree/diff/session_diff.ts";
@@ -16,6 +18,8 @@ import type { Operations } from "../spec.ts";
 import { describe, withDescription } from "./description.ts";
 import { forgeFor } from "./forges.ts";
 import { runProgram } from "./program.ts";
+
+type Changes = ChangeSet & { tree: string };
 
 interface Destination {
   /** The remote to push to, and its URL as the config has it. */
@@ -64,45 +68,76 @@ function commitToPush(landing: Landing, worktree: Worktree): Promise<string> {
   });
 }
 
-export async function publish(
-  landing: Landing,
-  { draft, title }: Operations["publish"]["params"],
-): Promise<Operations["publish"]["result"]> {
-  const { paths, session, signal, git: options, spec: { env, actor } } = landing;
+async function requireChanges(landing: Landing): Promise<Changes> {
+  const { paths, session, git: options } = landing;
   const worktree = session.worktree!;
-  const { repo } = worktree;
-  if (!await originalCheckoutOf(worktree, options)) throw failure("failed", "repositoryGone", repo);
+  if (!await originalCheckoutOf(worktree, options)) throw failure("failed", "repositoryGone", worktree.repo);
   landing.assertIdle("pr");
   const changes = await withFolderLock(paths.dir, () => diffOf(worktree, options));
   if (changes.status !== "ok") throw failure("failed", "branchGone", worktree.branch);
   if (!changes.files.length) throw failure("failed", "nothingToPublish", session.id);
+  return changes;
+}
+
+/** Commits the session's work, and describes it. */
+export async function propose(landing: Landing, known?: Changes): Promise<PullRequestProposal> {
+  const { paths, session: { title, worktree }, git: options, spec: { env } } = landing;
+  const changes = known ?? await requireChanges(landing);
+  const commit = await commitToPush(landing, worktree!);
+  const subject = await subjectFor(worktree!.repo, { title, from: worktree!.base, to: commit }, options);
+  return { commit, subject, description: await describe(landing.view, { events: paths.events, ...changes, env }) };
+}
+
+export interface PullRequestOrder {
+  worktree: Worktree;
+  /** What was last pushed for the session. */
+  earlier: PullRequest | undefined;
+  draft: boolean;
+  title: string | undefined;
+  env: Record<string, string>;
+  signal: AbortSignal;
+  /** Is called once the forge has answered. The commit has to be in the worktree's repository by then. */
+  propose(): Promise<PullRequestProposal>;
+}
+
+export async function openPullRequest(order: PullRequestOrder): Promise<Operations["publish"]["result"]> {
+  const { worktree, worktree: { repo }, draft, title, env, signal } = order;
+  const options = { env };
   const { remote, url: remoteUrl, base, baseRemote } = await destinationOf(worktree, options);
   // The branch keeps its name on the remote, or a rename would open a second pull request.
-  const earlier = session.pullRequest?.remote === remote ? session.pullRequest : undefined;
+  const earlier = order.earlier?.remote === remote ? order.earlier : undefined;
   const branch = earlier?.branch ?? worktree.branch;
   const head = { branch, forkOwner: remote === baseRemote ? null : /([^/:]+)\/[^/]+\/?$/.exec(remoteUrl)?.[1] ?? null };
   const [forge, place] = [forgeFor(remoteUrl, env), { dir: repo, env, signal }];
   // Asking first shows a missing program or login before anything is pushed.
   const open = await forge.find(head, place);
 
-  const commit = await commitToPush(landing, worktree);
+  const { commit, subject, description } = await order.propose();
   // The agent may have rebased. Only what this session itself has pushed is ever replaced.
   const isRewritten = earlier &&
     await gitOrNull(repo, ["merge-base", "--is-ancestor", earlier.commit, commit], options) === null;
   const lease = isRewritten ? [`--force-with-lease=refs/heads/${branch}:${earlier.commit}`] : [];
   await runProgram(["git", "push", "--quiet", ...lease, "--", remote, `${commit}:refs/heads/${branch}`], place);
 
-  const description = await describe(landing.view, { events: paths.events, ...changes, env });
   if (open) await forge.update(open, { title, draft, body: withDescription(open.body, description) }, place);
-  const url = open?.url ?? await forge.create({
-    ...{ ...head, base, draft, body: description },
-    title: title ?? await subjectFor(repo, { title: session.title, from: worktree.base, to: commit }, options),
-  }, place);
+  const url = open?.url ??
+    await forge.create({ ...head, base, draft, body: description, title: title ?? subject }, place);
   const remoteBase = await commitAt(repo, `refs/remotes/${baseRemote}/${base}`, options);
   const unpushed = remoteBase
     ? Number(await git(repo, ["rev-list", "--count", worktree.base, `^${remoteBase}`], options))
     : 0;
   const notices = unpushed ? [notice("baseNotPushed", unpushed, `${baseRemote}/${base}`)] : [];
-  const request = { url, remote, branch, commit };
-  return landing.record({ ...request, created: !open, notices }, { type: "work.published", ...request, ...actor });
+  return { url, remote, branch, commit, created: !open, notices };
+}
+
+export async function publish(
+  landing: Landing,
+  { draft, title }: Operations["publish"]["params"],
+): Promise<Operations["publish"]["result"]> {
+  const { session: { worktree, pullRequest: earlier }, signal, spec: { env, actor } } = landing;
+  const changes = await requireChanges(landing);
+  const order = { worktree: worktree!, earlier, draft, title, env, signal, propose: () => propose(landing, changes) };
+  const result = await openPullRequest(order);
+  const { url, remote, branch, commit } = result;
+  return landing.record(result, { type: "work.published", url, remote, branch, commit, ...actor });
 }

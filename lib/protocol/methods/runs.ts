@@ -2,14 +2,14 @@
 import * as v from "valibot";
 import { newRunId, newScheduleId } from "../../core/ids.ts";
 import { method, typed } from "../method.ts";
-import { actor, callerParams, count, env, line, path, runSpec, text } from "../params.ts";
+import { actor, callerParams, count, env, line, machine, path, remoteDir, runSpec, text } from "../params.ts";
 import type { QueuedRun, Schedule } from "../runs.ts";
 
 export const runMethods = {
   /** `first` is null for an agent that was given as a shell command in `line`. */
   lineup: method({
     summary: "List a run's first agent and its fallback agents",
-    params: v.object({ agent: v.optional(text), line, fallback: v.array(text), dir: path, env }),
+    params: v.object({ agent: v.optional(text), line, fallback: v.array(text), dir: path, env, machine, remoteDir }),
     result: typed<{ first: string | null; others: string[] }>(),
     access: "anyone",
     reads: true,
@@ -17,7 +17,7 @@ export const runMethods = {
   /** The caller opens this call first, and calls `start` once its single item has arrived. */
   hold: method({
     summary: "Keep a run's session going for as long as this call is open",
-    params: v.object({ session: v.pipe(v.string(), v.regex(/^cm_[0-9a-f]{12}$/)) }),
+    params: v.object({ session: v.pipe(v.string(), v.regex(/^cm_[0-9a-f]{12}$/)), machine }),
     result: typed<never>(),
     items: typed<{ held: true }>(),
     access: "anyone",

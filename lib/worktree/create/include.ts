@@ -7,9 +7,8 @@ import { recordProvided } from "./provided.ts";
 
 const [CR, LF] = [13, 10];
 
-/** Copies the ignored files that `.worktreeinclude` lists into the new worktree, and returns their names. */
-export async function copyIncluded(worktree: Worktree, options: GitOptions): Promise<string[]> {
-  const { repo, path } = worktree;
+/** Returns the raw names of the files in a checkout that are ignored, and that its `.worktreeinclude` lists. */
+export async function includedNames(repo: string, options: GitOptions): Promise<string[]> {
   const list = join(repo, ".worktreeinclude");
   if (!lstatOrNull(list)) return [];
   const listed = await withTempDir((scratch) => {
@@ -18,9 +17,16 @@ export async function copyIncluded(worktree: Worktree, options: GitOptions): Pro
     Deno.writeFileSync(patterns, Deno.readFileSync(list).map((byte) => byte === CR ? LF : byte));
     return records(repo, ["ls-files", "-z", "--others", "--ignored", `--exclude-from=${patterns}`], options);
   });
+  return await filterIgnored(repo, listed, options);
+}
+
+/** Copies the ignored files that `.worktreeinclude` lists into the new worktree, and returns their names. */
+export async function copyIncluded(worktree: Worktree, options: GitOptions): Promise<string[]> {
+  const { repo, path } = worktree;
+  if (!lstatOrNull(join(repo, ".worktreeinclude"))) return [];
   // A file must be ignored in the worktree too. A secret that only an uncommitted rule ignores would otherwise be
   // committed when the session ends.
-  const ignored = await filterIgnored(path, await filterIgnored(repo, listed, options), options);
+  const ignored = await filterIgnored(path, await includedNames(repo, options), options);
   const included: string[] = [];
   for (const name of ignored.map(decodeName)) {
     const [from, to] = [join(repo, name), join(path, name)];

@@ -2,7 +2,7 @@
 // checkout is only ever fast-forwarded to the result. The worktree of a running session is read but not changed.
 import { dirname, join } from "node:path";
 import { git } from "../../os/git.ts";
-import type { Merged, MergeResult } from "../../protocol/repo_changes.ts";
+import type { GitOperation, Merged, MergeResult } from "../../protocol/repo_changes.ts";
 import { subjectFor } from "../branch/commit_work.ts";
 import { recordMadeCommit } from "../branch/own_commits.ts";
 import { sessionTip } from "../branch/session_branch.ts";
@@ -39,6 +39,8 @@ export interface MergeRequest {
   assertIdle?(): void;
   /** Throws unless the merged result may land. */
   check?(result: { commit: string; tree: string }): Promise<void>;
+  /** Makes and checks the commit, but leaves the checkout as it is. */
+  proposes?: boolean;
   /** Returns what must be recorded along with the merge. */
   completionFor?(merged: Merged): Completion;
 }
@@ -89,18 +91,26 @@ async function readSource(
   return files.length ? { status: "unresolved", files } : source;
 }
 
+/** Returns what keeps a checkout, which is on the branch `into`, from taking a merge. */
+export async function operationUnderWay(
+  checkout: Checkout,
+  into: string | null,
+  options: GitOptions,
+): Promise<GitOperation | null> {
+  const { gitDir, privateGitDir } = checkout;
+  const locks = [join(privateGitDir, "index"), join(privateGitDir, "HEAD"), join(gitDir, "refs/heads", into ?? "HEAD")];
+  return locks.some((path) => lstatOrNull(`${path}.lock`)) ? "lock" : await unfinishedOperationIn(checkout, options);
+}
+
 async function mergeOnce(
   worktree: Worktree,
   { checkout, source, request }: { checkout: Checkout; source: PresentWork; request: MergeRequest },
   options: GitOptions,
 ): Promise<MergeResult | null> {
-  const { root, gitDir, privateGitDir } = checkout;
+  const { root } = checkout;
   const { withheld: leftOut } = source;
   const into = await currentBranch(root, options);
-  const locks = [join(privateGitDir, "index"), join(privateGitDir, "HEAD"), join(gitDir, "refs/heads", into ?? "HEAD")];
-  const operation = locks.some((path) => lstatOrNull(`${path}.lock`))
-    ? "lock"
-    : await unfinishedOperationIn(checkout, options);
+  const operation = await operationUnderWay(checkout, into, options);
   if (operation) return { status: "checkout-busy", operation };
   const ours = await commitAt(root, "HEAD", options);
   if (!ours) return { status: "unrelated" };
@@ -129,6 +139,11 @@ async function mergeOnce(
 
   const [squash, live] = [request.squash ?? false, source.live !== null];
   const merged: Merged = { status: "merged", commit, into, tree: source.tree, squash, fastForward, live, leftOut };
+  if (request.proposes) {
+    const history = await withWork(worktree, commit, source, options);
+    const missing = await workMissingFrom(worktree, { source, commit: history }, options);
+    return { ...merged, proposal: { ours, theirs, missing } };
+  }
   const refs = await landingRefs(worktree, { theirs, squash: squash ? commit : null }, options);
   const completion = { ...request.completionFor?.(merged), refs };
   const files = await fastForwardCheckout(checkout, { from: ours, to: commit, branch: into, completion }, options);

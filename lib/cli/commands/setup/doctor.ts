@@ -5,9 +5,9 @@ import { callerEnv } from "../../../os/self.ts";
 import type { AgentHealth } from "../../../protocol/agents.ts";
 import { programPath } from "../../caller.ts";
 import type { Cli, Context } from "../../cli.ts";
-import { checkMachine } from "../../machine_checks.ts";
+import { type Check, checkMachine } from "../../machine_checks.ts";
 import { command } from "../../parsing/command.ts";
-import { AGENT, AGENT_BIN, seconds } from "../../parsing/parameters.ts";
+import { AGENT, AGENT_BIN, ON, seconds } from "../../parsing/parameters.ts";
 import { type Cell, table } from "../../show/table.ts";
 
 const EXIT_CODES: Record<AgentHealth["status"], number> = {
@@ -54,14 +54,18 @@ function policyAdvice(cli: Cli): Promise<Notice[]> {
   });
 }
 
-async function doctor(
-  this: Context,
-  flags: { agentBin?: string; timeout: number },
-  agent?: string,
-): Promise<void> {
-  const { cli } = this;
-  if (flags.agentBin !== undefined && agent === undefined) throw failure("usage", "noAgentGiven");
-  cli.exitOnInterrupt();
+interface Flags {
+  agentBin?: string;
+  timeout: number;
+  on?: string;
+}
+
+interface Findings {
+  exitCode: number;
+  report: { checks: Check[]; agents: AgentHealth[]; notices: Notice[] };
+}
+
+async function examineHere(cli: Cli, flags: Flags, agent?: string): Promise<Findings> {
   const checks = await checkMachine(cli);
   const probeParams = {
     cwd: Deno.cwd(),
@@ -77,8 +81,23 @@ async function doctor(
 
   // Nobody has every agent installed, so a missing agent counts as a failure only if the user named it.
   const faults = agents.filter(({ status }) => agent !== undefined || status === "hung" || status === "broken");
-  cli.exitCode = faults.map(({ status }) => EXIT_CODES[status]).find(Boolean) ??
+  const exitCode = faults.map(({ status }) => EXIT_CODES[status]).find(Boolean) ??
     Number(checks.some(({ ok, optional }) => !ok && !optional));
+  return { exitCode, report: { checks, agents, notices } };
+}
+
+function examineThere(cli: Cli, { on, agentBin: program, timeout }: Flags, agent?: string): Promise<Findings> {
+  const params = { name: on!, agent, program, deadlineMs: Math.ceil(timeout * 1000), env: callerEnv() };
+  return cli.client.call("machineDoctor", params) as Promise<Findings>;
+}
+
+async function doctor(this: Context, flags: Flags, agent?: string): Promise<void> {
+  const { cli } = this;
+  if (flags.agentBin !== undefined && agent === undefined) throw failure("usage", "noAgentGiven");
+  cli.exitOnInterrupt();
+  const examine = flags.on === undefined ? examineHere : examineThere;
+  const { exitCode, report: { checks, agents, notices } } = await examine(cli, flags, agent);
+  cli.exitCode = exitCode;
   const rows = checks.flatMap((
     { name, ok, detail, fix, optional },
   ): Cell[][] => [
@@ -100,6 +119,7 @@ export const commands = {
     docs: { brief: "Check the agents and this machine, and say how to fix what is wrong" },
     parameters: {
       flags: {
+        on: ON,
         agentBin: AGENT_BIN,
         timeout: {
           kind: "parsed",
