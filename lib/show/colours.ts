@@ -13,7 +13,8 @@ const STATE_COLOURS: Partial<Record<State, Colour>> = {
 
 const DIFF_COLOURS: Record<string, Colour> = { "+": "green", "-": "red", "@": "cyan" };
 
-export function badge({ state }: { state: State }): { text: string; colour?: Colour } {
+export function badge({ state, unreachable }: { state: State; unreachable?: true }): { text: string; colour?: Colour } {
+  if (unreachable) return { text: "~", colour: "dim" };
   return { text: STATE_BADGES[state], colour: STATE_COLOURS[state] };
 }
 

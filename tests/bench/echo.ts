@@ -7,10 +7,10 @@ const KEYS = 1000;
 /** Faster than anyone types, and slow enough that every process has gone back to sleep. */
 const GAP_MS = 10;
 const FLOOD = "exec yes \"$(printf '\\033[32mcompiling\\033[0m src/module/file.ts ... ok')\"";
-const PROGRAM = "stty raw -echo; echo ready; exec cat";
+export const PROGRAM = "stty raw -echo; echo ready; exec cat";
 
 /** Runs a client in a terminal. The returned function times one key, from its write until it shows. */
-async function attachedBy(cm, command) {
+export async function attachedBy(cm, command) {
   let waiting = { text: "ready", ...Promise.withResolvers() };
   const decoder = new TextDecoder();
   const onData = (bytes) => Promise.resolve(decoder.decode(bytes).includes(waiting.text) && waiting.resolve());

@@ -24,6 +24,9 @@ const TARGETS = Object.entries({
   everything: 1,
 }).flatMap(([target, weight]) => Array(weight).fill(target));
 
+/** With a laptop that drives the sessions from afar, only what lies between the two is struck. */
+const LINK_TARGETS = ["bridge", "bridge", "bridge", "laptop", "daemon"];
+
 function read(pid: number, file: string) {
   try {
     return Deno.readTextFileSync(`/proc/${pid}/${file}`).split("\0");
@@ -38,7 +41,7 @@ function roleOf(args: string[]) {
   if (args.some((arg) => /\|\| exec|^__(guard|sweep)$/.test(arg))) return "guardian";
   if (args.includes("--json")) return "client";
   if (args[0] === "sleep" || args.some((arg) => arg.includes("faults/agent.ts"))) return "agent";
-  const roles = { __daemon: "daemon", __host: "host", __run: "runner", __keep: "keeper" };
+  const roles = { __daemon: "daemon", __host: "host", __run: "runner", __keep: "keeper", __bridge: "bridge" };
   return roles[args.find((arg) => arg in roles)] ?? "client";
 }
 
@@ -78,20 +81,22 @@ async function victimsOf(cm: Sandbox, target: string, choice: number) {
 }
 
 /** Injects faults until `count` have hit a process, and returns once every stopped process is running again. */
-export async function strike({ cm, dice, log, ended }, count: number) {
+export async function strike({ cm: server, laptop, dice, log, ended }, count: number) {
   const stopped = [];
   const hits = {};
   for (let done = 0; done < count;) {
-    const [target, name, choice] = [dice.pick(TARGETS), dice.pick(SIGNALS), dice.below(1000)];
+    const [target, name, choice] = [dice.pick(laptop ? LINK_TARGETS : TARGETS), dice.pick(SIGNALS), dice.below(1000)];
     const [pause, stop] = [dice.below(2 * MEAN_PAUSE_MS), dice.below(LONGEST_STOP_MS)];
-    const victims = (await victimsOf(cm, target, choice)).filter(({ pid }) => signal(cm, pid, name));
+    const [cm, role] = target === "laptop" ? [laptop, "daemon"] : [server, target];
+    const victims = (await victimsOf(cm, role, choice)).filter(({ pid }) => signal(cm, pid, name));
     if (!victims.length) continue;
     const named = victims.map(({ role, pid, session = "" }) => `${role} ${pid} ${session}`.trim());
     log(`fault ${++done}: ${name} to ${named.join(", ")}`);
     hits[target] = (hits[target] ?? 0) + 1;
     if (name === "SIGSTOP") stopped.push(sleep(stop).then(() => victims.map(({ pid }) => signal(cm, pid, "SIGCONT"))));
     else for (const { pid } of victims) ended.add(pid);
-    await sleep(pause);
+    // A link needs longer to come back than a process does.
+    await sleep(laptop ? 4 * pause : pause);
   }
   await Promise.all(stopped);
   return hits;

@@ -1,4 +1,5 @@
 import { cpSync } from "node:fs";
+import { prefixFor, untilMachineIs } from "../machines/fixture.ts";
 import { eventually } from "../support/processes.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { diceFor } from "./dice.ts";
@@ -22,21 +23,23 @@ function tally({ logs, commands, ledger }) {
   };
 }
 
-async function putThrough(cm: Sandbox, { seed, faults }) {
+async function putThrough(cm: Sandbox, { seed, faults, laptop }) {
   const log = (line) =>
     Deno.writeTextFileSync(`${cm.root}/faults.log`, `${new Date().toISOString()} ${line}\n`, { append: true });
   // An orphan with another home, which ends with the namespace.
   const orphan = await cm.exec(["sh", "-c", "sleep 86400 >/dev/null 2>&1 & echo $!"], { env: { HOME: "/" } });
   const bystander = Number(orphan.stdout);
   const ended = new Set();
-  const users = new Users(cm, { seed, ended, log });
+  const users = new Users(cm, { seed, ended, log, laptop });
   users.start();
   await eventually(
     () => users.commands.some(({ args, code }) => args[0] === "allow" && code === 0),
     "work was going on",
   );
-  const hits = await strike({ cm, dice: diceFor(seed, "faults"), log, ended }, faults);
+  const hits = await strike({ cm, laptop, dice: diceFor(seed, "faults"), log, ended }, faults);
+  if (laptop) await untilMachineIs(laptop, "up");
   await users.finish();
+  await laptop?.ok("stop-daemon");
   await cm.ok("stop-daemon");
   // A guardian outlives its host by a moment. One that stays is reported below.
   await eventually(() => !processesOf(cm).length, "all had ended").catch((error) => log(error.message));
@@ -54,16 +57,21 @@ async function putThrough(cm: Sandbox, { seed, faults }) {
 }
 
 /** Resolves with what was done. A failure names the seed, and a folder that keeps the records and the list of faults. */
-export async function trial({ seed, faults }) {
+export async function trial({ seed, faults, link = false }) {
   await using cm = new Sandbox({ config: { killGraceMs: 500, notify: { enabled: false }, queue: { concurrency: 1 } } });
   cm.defer(() => processesOf(cm).forEach(({ pid }) => signal(cm, pid, "SIGKILL")));
   cm.write("untouched", "no agent changes this\n");
   await cm.initRepository();
+  await using laptop = link ? new Sandbox({ config: { notify: { enabled: false } } }) : undefined;
+  await laptop?.ok("machine", "add", "far", "--command", prefixFor(cm));
   try {
-    return await putThrough(cm, { seed, faults });
+    return await putThrough(cm, { seed, faults, laptop });
   } catch (cause) {
     const kept = Deno.makeTempDirSync({ prefix: "codemonkey-faults-" });
     cpSync(cm.root, kept, { recursive: true, filter: (path) => !/\.(sock|cache)$/.test(path) });
-    throw new Error(`Failed with --faults ${faults} --seed ${seed}. The records are in ${kept}`, { cause });
+    throw new Error(
+      `Failed with --faults ${faults} --seed ${seed}${link ? " --link" : ""}. The records are in ${kept}`,
+      { cause },
+    );
   }
 }

@@ -17,7 +17,10 @@ export class Users {
   #loops = [];
   #labels = 0;
 
-  constructor(readonly cm: Sandbox, readonly options: { seed: number; ended: Set<number>; log(line: string): void }) {
+  constructor(
+    readonly cm: Sandbox,
+    readonly options: { seed: number; ended: Set<number>; log(line: string): void; laptop?: Sandbox },
+  ) {
     Deno.mkdirSync(this.ledger = join(cm.root, "ledger"));
     this.#agent = `exec '${Deno.execPath()}' run -A --no-config '${import.meta.dirname}/agent.ts' '${this.ledger}'`;
   }
@@ -57,7 +60,11 @@ export class Users {
 
   async run(...args: string[]) {
     const dashes = args.includes("--") ? args.indexOf("--") : args.length;
-    const child = this.cm.spawn([BINARY, ...args.toSpliced(dashes, 0, "--json")]);
+    const { laptop } = this.options;
+    const place = laptop && /^(start|exec|queue add)/.test(args.join(" "))
+      ? ["--on", "far", "--dir", this.cm.project]
+      : [];
+    const child = (laptop ?? this.cm).spawn([BINARY, ...args.toSpliced(dashes, 0, "--json", ...place)]);
     const command = { args, lines: [] };
     this.commands.push(command);
     const stderr = new Response(child.stderr).text();

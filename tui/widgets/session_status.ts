@@ -9,6 +9,7 @@ import type { Status } from "./status_bar.ts";
 
 export function stateText({ t }: Wording, session: Session): string {
   const { state, phase, exitCode, signal } = session;
+  if (session.unreachable) return t.machines.states.unreachable;
   if (state === "exited" && (exitCode || signal)) return `${t.states[state]} (${exitText(session)})`;
   return state === "busy" && phase ? t.phases[phase] : t.states[state];
 }

@@ -21,7 +21,6 @@ export async function view(
 ): Promise<ViewEnd> {
   using terminal = device && ViewerTerminal.open(device, params.readOnly);
   if (terminal === null) return "unreachable";
-  await remote.link.linked(signal);
   const [left, drawn] = [new AbortController(), new ChangeNotifier()];
   let toHost: ((input: ViewerInput) => Promise<void>) | undefined;
   let undrawn = 0;

@@ -4,6 +4,7 @@ import { clip } from "../../../core/text/escape.ts";
 import { Failure, failure } from "../../../i18n/failure.ts";
 import { callerEnv } from "../../../os/self.ts";
 import type { RunSpec } from "../../../protocol/params.ts";
+import { agentText } from "../../../show/machine.ts";
 import { localTime } from "../../../show/session.ts";
 import { callerParams } from "../../caller.ts";
 import type { Context, NoFlags } from "../../cli.ts";
@@ -17,8 +18,11 @@ import { table } from "../../show/table.ts";
 
 const MAX_PROMPT_CHARS = 50;
 
-function specCells({ agent, line, prompt = "review" }: RunSpec): string[] {
-  return [agent ?? line!, clip(prompt.replace(/\s+/g, " "), MAX_PROMPT_CHARS).replace(/ \[\d+ more characters\]$/, "")];
+function specCells({ agent, line, prompt = "review" }: RunSpec, machine?: string): string[] {
+  return [
+    agentText({ agent: agent ?? line!, machine }),
+    clip(prompt.replace(/\s+/g, " "), MAX_PROMPT_CHARS).replace(/ \[\d+ more characters\]$/, ""),
+  ];
 }
 
 async function add(
@@ -37,13 +41,13 @@ async function list(this: Context): Promise<void> {
   const { cli } = this;
   const { labels, run: words } = cli.t;
   const runs = await cli.client.call("queueList", { env: callerEnv() });
-  const rows = runs.map(({ id, status, sessionIds, after, startedAt, spec }) => [
+  const rows = runs.map(({ id, status, sessionIds, after, startedAt, spec, machine }) => [
     id,
     words.states[status],
     sessionIds.at(-1) ?? "-",
     after ?? "-",
     startedAt ? localTime(startedAt) : "-",
-    ...specCells(spec),
+    ...specCells(spec, machine),
   ]);
   const { session, after, prompt } = words.labels;
   const header = [labels.id, labels.state, session, after, labels.started, labels.agent, prompt];
@@ -101,12 +105,12 @@ async function listSchedules(this: Context): Promise<void> {
   const { cli } = this;
   const { labels, run: words } = cli.t;
   const schedules = await cli.client.call("scheduleList", {});
-  const rows = schedules.map(({ id, cron, timezone, nextAt, lastRun, spec }) => [
+  const rows = schedules.map(({ id, cron, timezone, nextAt, lastRun, spec, machine }) => [
     id,
     `${cron} (${timezone})`,
     nextAt ? localTime(nextAt) : "-",
     lastRun ?? "-",
-    ...specCells(spec),
+    ...specCells(spec, machine),
   ]);
   const { cron, next, last, prompt } = words.labels;
   const header = [labels.id, cron, next, last, labels.agent, prompt];

@@ -2,6 +2,7 @@ import { actionText, hasEnded, STATE_BADGES } from "../../../core/session/sessio
 import { clip, escapeLine } from "../../../core/text/escape.ts";
 import { callerEnv } from "../../../os/self.ts";
 import type { SessionStatus } from "../../../protocol/results.ts";
+import { agentText, stateText } from "../../../show/machine.ts";
 import { exitText, localTime } from "../../../show/session.ts";
 import { checkCell, pullRequestText } from "../../../show/work.ts";
 import type { Cli, Context, NoFlags } from "../../cli.ts";
@@ -20,10 +21,10 @@ function statusTable(cli: Cli, session: SessionStatus): string {
     id: session.id,
     name: session.name,
     title: session.title,
-    agent: session.agent,
+    agent: agentText(session),
     mode: session.mode,
     model: session.model,
-    state: `${STATE_BADGES[session.state]} ${t.states[session.state]}`,
+    state: `${STATE_BADGES[session.state]} ${stateText(t, session)}`,
     phase: session.phase && t.phases[session.phase],
     turns: session.turns,
     pending: session.pending,
