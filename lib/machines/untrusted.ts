@@ -57,6 +57,12 @@ export const SHAPES = {
   job: v.looseObject({ id: text, sessionId, command: text }),
 };
 
+/** A recording stays exact. It is an agent's output, which reaches a terminal only through the emulator. */
+export const CAST = v.nullable(v.object({
+  records: v.array(v.union([v.tuple([v.number(), text, text]), v.looseObject({ width: count, height: count })])),
+  next: count,
+}));
+
 const FRAME = v.object({
   lines: v.array(v.tuple([count, text])),
   cursor: v.nullable(v.object({ x: count, y: count })),

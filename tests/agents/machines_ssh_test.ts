@@ -84,9 +84,13 @@ Deno.test("a session on another machine, over ssh", { ignore: !canRunSshd }, asy
   });
 
   await t.step("the agent's terminal can be attached to", async () => {
-    const hybrid = await cm.json("start", "claude", "--mode", "pty", "--on", "big");
-    await using terminal = new UserTerminal(cm, ["attach", hybrid.id], { cols: 120, rows: 40 });
-    await terminal.shows(/Claude Code/);
+    const shown = await cm.json("start", "claude", "--mode", "pty", "--on", "big");
+    await using terminal = new UserTerminal(cm, ["attach", shown.id], { cols: 120, rows: 40 });
+    await terminal.shows(/❯ No, exit/);
+    await eventually(async () => {
+      if (/❯ No, exit/.test(terminal.text)) await terminal.press("Down");
+      return /❯ Yes, I trust/.test(await cm.ok("screen", shown.id));
+    }, "the key had arrived");
     await terminal.press("\x1d");
     assert.equal((await terminal.exit()).exitCode, 0);
   });
@@ -94,5 +98,15 @@ Deno.test("a session on another machine, over ssh", { ignore: !canRunSshd }, asy
   await t.step("the work is merged into the checkout here", async () => {
     await cm.ok("merge", id, "--done");
     assert.deepEqual([cm.read("killed.txt"), cm.read("frozen.txt")], ["killed\n", "frozen\n"]);
+  });
+
+  await t.step("under --auto its commands run confined there, and can commit", async () => {
+    const task = "@@run echo confined >auto.txt && git add auto.txt && git commit -qm Confined";
+    await cm.git("config", "user.name", "Tester");
+    await cm.git("config", "user.email", "tester@example.invalid");
+    const result = jsonLines(await cm.ok("exec", "claude", "--auto", "--on", "big", "--json", task)).at(-1);
+    assert.partialDeepStrictEqual(await cm.json("status", result.sessionId), { commands: { confined: 1, outside: 0 } });
+    await cm.ok("merge", result.sessionId);
+    assert.equal(await cm.git("log", "-1", "--format=%an %s", "auto.txt"), "Tester Confined");
   });
 });

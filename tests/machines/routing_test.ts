@@ -77,6 +77,7 @@ Deno.test("sessions of another machine are driven like those here", async (t) =>
     await terminal.shows(/typed/);
     await terminal.press("\x1d");
     assert.equal((await terminal.exit()).exitCode, 0);
+    assert.equal(await cm.ok("replay", shell.id), await server.ok("replay", shell.id));
     await cm.fails(2, /works on the machine big/, "run", shell.id, "--", "true");
   });
 

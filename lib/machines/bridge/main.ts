@@ -13,7 +13,7 @@ import { VERSION } from "../../os/version.ts";
 import { ignoreDisconnect, PROTOCOL_VERSION } from "../../protocol/messages.ts";
 import type { Call, Handlers } from "../../protocol/method.ts";
 import { ALL_METHODS } from "../../protocol/mod.ts";
-import type { OverviewUpdate } from "../../protocol/results.ts";
+import type { Overview, OverviewUpdate } from "../../protocol/results.ts";
 import { type AnyHandlers, Responder } from "../../protocol/responder.ts";
 import { every } from "../../startup/mod.ts";
 import { Home } from "../../store/home.ts";
@@ -29,6 +29,13 @@ const STOPPED_POLL_MS = 500;
 const DRAIN_MS = 5000;
 /** How long a run waits for the link to come back before it ends. */
 const RUN_WAITS_MS = 10 * 60_000;
+
+/** Leaves out the machines that this one has added in its turn. */
+function ownPartOf<T extends Overview>(overview: T): T {
+  const sessions = overview.sessions.filter(({ machine }) => !machine);
+  const requests = overview.requests.filter(({ sessionId }) => sessions.some(({ id }) => id === sessionId));
+  return { ...overview, sessions, requests };
+}
 
 class Bridge {
   #home: Home;
@@ -55,6 +62,8 @@ class Bridge {
       ...Object.fromEntries(passed),
       ...own,
       ...projectHandlers(home),
+      overview: async (params: object, call: Call<unknown, unknown>) =>
+        ownPartOf(await this.#passOn("overview", params, call) as Overview),
       changes: (_: never, call: Call<OverviewUpdate>) => this.#streamChanges(call),
       hold: ({ session }: { session: string }, { signal, send }: Call<{ held: true }>) => {
         if (!isSessionId(session)) throw failure("not_found", "noSuchSession", session);
@@ -91,12 +100,7 @@ class Bridge {
   /** Restarts a daemon that was killed. After `stop-daemon` there, it reports no sessions until something starts one. */
   async #streamChanges({ signal, send }: Call<OverviewUpdate>): Promise<never> {
     const home = this.#home;
-    const onItem = (item: unknown): Promise<void> => {
-      const { sessions, requests, runsEnded } = item as OverviewUpdate;
-      const own = sessions.filter(({ machine }) => !machine);
-      const isOwn = ({ sessionId }: { sessionId: string }): boolean => own.some(({ id }) => id === sessionId);
-      return send({ sessions: own, requests: requests.filter(isOwn), runsEnded });
-    };
+    const onItem = (item: unknown): Promise<void> => send(ownPartOf(item as OverviewUpdate));
     while (true) {
       if (isMarkedStopped(home)) await send({ sessions: [], requests: [], runsEnded: 0 });
       while (isMarkedStopped(home) && !signal.aborted) await delay(STOPPED_POLL_MS);

@@ -1,5 +1,5 @@
 // Passes a call to another machine: without the local environment, with its attachments, and with the answer checked.
-import type * as v from "valibot";
+import * as v from "valibot";
 import { basename } from "node:path";
 import { messageOf } from "../../core/async.ts";
 import { MAX_ATTACHMENT_BYTES } from "../../core/limits.ts";
@@ -8,7 +8,7 @@ import type { Call, Params, Result } from "../../protocol/method.ts";
 import { ALL_METHODS, type DaemonApi, type MethodName } from "../../protocol/mod.ts";
 import type { AttachmentParam } from "../../protocol/params.ts";
 import type { Remote } from "../remote.ts";
-import { checked, checkedAs, checkedList, SHAPES } from "../untrusted.ts";
+import { CAST, checked, checkedAs, checkedList, SHAPES } from "../untrusted.ts";
 
 export type AnyParams = Record<string, unknown>;
 export type AnyCall = Pick<Call<unknown, unknown>, "signal"> & Partial<Call<unknown, unknown>>;
@@ -54,6 +54,13 @@ function isPatient(remote: Remote, method: string, params: AnyParams): boolean {
   return remote.held.has(String(params.session ?? params.id ?? params.request).split(":")[0]!);
 }
 
+function checkedResult(remote: Remote, method: string, answer: unknown): unknown {
+  if (method === "perms") return checkedList(SHAPES.request, answer, remote);
+  if (method === "cast" && v.is(CAST, answer)) return answer;
+  const shape = RESULT_SHAPES[method];
+  return shape ? checkedAs(shape, answer, remote) : checked(answer, remote);
+}
+
 export async function forward<M extends MethodName>(
   remote: Remote,
   method: M,
@@ -75,12 +82,7 @@ export async function forward<M extends MethodName>(
       if (isFirst && input && receive) relayInput();
     },
   });
-  const shape = RESULT_SHAPES[method];
-  const result = method === "perms"
-    ? checkedList(SHAPES.request, answer, remote)
-    : shape
-    ? checkedAs(shape, answer, remote)
-    : checked(answer, remote);
+  const result = checkedResult(remote, method, answer);
   if (!reads || method === "wait" || method === "queueWait") await remote.refresh(signal);
   return result as Result<DaemonApi, M>;
 }
