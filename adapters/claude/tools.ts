@@ -126,6 +126,9 @@ export function actionOf(call: Call, cwd: string | null, home: string | undefine
     return { ...base, kind: "read", command: pattern, paths, ...!namesOnly && { search: { pattern, globs } } };
   }
   if (kind === "fetch" && target) return { ...base, kind, command: target };
+  if (tool === "ExitPlanMode") {
+    return { ...base, kind: "tool", command: JSON.stringify(input), plan: firstString(input.plan) ?? "" };
+  }
   // A call whose command or path the policy cannot read is marked incomplete, so it cannot pass as an ordinary tool.
   const incompleteFlag = kind === "other" || kind === "task" ? {} : { incomplete: true as const };
   return { ...base, kind: "tool", command: JSON.stringify(input), ...incompleteFlag };

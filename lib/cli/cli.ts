@@ -125,6 +125,11 @@ export class Cli {
     if (this.format !== "json-strict") console.error("%s", escapeLine(text));
   }
 
+  /** Records that the person has looked at a session. Failing to is no reason to fail the command. */
+  async markRead(session: string): Promise<void> {
+    await this.client.call("markRead", { session, actor: this.actorParams().actor }).catch(() => "it stays unread");
+  }
+
   printNotices(notices: Notice[]): void {
     for (const notice of notices) this.note(formatNotice(this.t, notice));
   }

@@ -1,5 +1,6 @@
 // What a frontend on the daemon's machine reads from its own process: the environment, the user and the working
 // directory.
+import process from "node:process";
 import { randomHex } from "../core/ids.ts";
 import type { Actor } from "../core/session/session.ts";
 import { failure } from "../i18n/failure.ts";
@@ -11,9 +12,18 @@ export function processLoginEnv(): LoginEnv {
   return { env: callerEnv(), umask: Deno.umask() };
 }
 
+/** A container's user may have no entry in the user database. */
+function loginName(): string {
+  try {
+    return process.getBuiltinModule("node:os").userInfo().username;
+  } catch {
+    return `uid ${Deno.uid()}`;
+  }
+}
+
 /** Returns the fields that identify a call that changes something: who makes it, and a new call id. */
 export function actorParamsFor(frontend: string): { actor: Actor; callId: string } {
-  const by = Deno.env.get("USER") || Deno.env.get("LOGNAME") || `uid ${Deno.uid()}`;
+  const by = Deno.env.get("USER") || Deno.env.get("LOGNAME") || loginName();
   return { actor: { by, frontend }, callId: randomHex(16) };
 }
 

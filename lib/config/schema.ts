@@ -6,7 +6,7 @@ import { MAX_SECONDS } from "../core/limits.ts";
 import { env, integer, line, notArray, section, text, url } from "../core/schema_parts.ts";
 import { isWider, PERMISSION_MODES, type PermissionMode } from "../core/session/permission_mode.ts";
 import { type Format, FORMATS } from "../core/session/run.ts";
-import { MODES } from "../core/session/session.ts";
+import { MODES, NOTIFY_REASONS, type NotifyReason } from "../core/session/session.ts";
 import { BOTS_DEFAULTS, BOTS_SCHEMA, type BotsConfig } from "./bots.ts";
 import {
   BUILTIN_DEFAULTS,
@@ -45,7 +45,7 @@ export const SCHEMA = section({
   worktree: section({ setup: line }),
   check: line,
   checkTimeout: integer(0, MAX_SECONDS),
-  notify: section({ enabled: v.boolean(), command: line }),
+  notify: section({ enabled: v.boolean(), command: line, on: v.array(v.picklist(NOTIFY_REASONS)) }),
   summarizer: section({
     enabled: v.boolean(),
     baseUrl: url,
@@ -83,7 +83,7 @@ export interface Config {
   worktree: { setup: string | null };
   check: string | null;
   checkTimeout: number;
-  notify: { enabled: boolean; command: string | null };
+  notify: { enabled: boolean; command: string | null; on: NotifyReason[] };
   summarizer: {
     enabled: boolean;
     baseUrl: string | null;
@@ -118,7 +118,7 @@ export const DEFAULTS: Config = {
   worktree: { setup: null },
   check: null,
   checkTimeout: 1800,
-  notify: { enabled: true, command: null },
+  notify: { enabled: true, command: null, on: [...NOTIFY_REASONS] },
   summarizer: { enabled: false, baseUrl: null, apiKey: null, model: null, timeoutMs: 5000 },
   mcp: { inject: true },
   confirmStop: true,

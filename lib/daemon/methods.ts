@@ -1,6 +1,7 @@
 import { reportConfig } from "../config/report.ts";
 import { resolveConfig } from "../config/resolve.ts";
 import { failure } from "../i18n/failure.ts";
+import { isPerson } from "../protocol/access.ts";
 import type { AuditLine } from "../protocol/approvals.ts";
 import type { Handlers } from "../protocol/method.ts";
 import type { DaemonApi } from "../protocol/mod.ts";
@@ -80,10 +81,28 @@ export function daemonMethods({ sessions, services, stop }: Daemon): Handlers<Da
     lineup: (params) => fallbackOrder(home, params),
     resume: (params, call) => resume(sessions, params, call),
     list: async () => (await sessions.live()).map(({ session }) => session),
-    history: async () => (await sessions.ended()).map(({ session }) => session),
+    history: async (params) => (await import("./watching/history.ts")).history(sessions, params),
+    usage: async (params) => (await import("./watching/usage.ts")).usage(sessions, params),
+    async markRead({ session, actor }, { caller, signal }) {
+      const { id, unread } = (await sessions.find(session)).view.session;
+      if (!unread || !isPerson(caller)) return null;
+      await (await import("./hosts/record.ts")).recordEvents(
+        sessions,
+        id,
+        [{ type: "session.read", ...actor }],
+        signal,
+      );
+      return null;
+    },
     status: (params, { signal }) => status(sessions, params, signal),
     kill: async ({ session }, { signal }) => kill(await sessions.find(session), signal),
     say: (params, call) => say(sessions, params, call),
+    async queuedMessages({ session }, { signal }) {
+      const { view, link } = await sessions.find(session);
+      return view.queue.length && await unlessHostGone(link, (host) => host.call("queued", {}, signal)) || [];
+    },
+    withdraw: async ({ session, ...params }, { signal }) =>
+      changeSession(await sessions.find(session), (host) => host.call("withdraw", params, signal)),
     abort: async ({ session, ...params }, { signal }) =>
       changeSession(await sessions.find(session), (host) => host.call("abort", params, signal)),
     async configure({ session, ...params }, { signal }) {

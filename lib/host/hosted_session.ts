@@ -6,7 +6,7 @@ import type { Action, Actor, Exit } from "../core/session/session.ts";
 import { closingEvents, UNATTENDED_ACTOR } from "../core/session/view.ts";
 import { toCheckoutPath } from "../core/session/worktree.ts";
 import { clip } from "../core/text/escape.ts";
-import { type Executor, localExecutor } from "../executor/mod.ts";
+import type { Executor } from "../executor/mod.ts";
 import { failure } from "../i18n/failure.ts";
 import { repositoryRoot } from "../os/repository_root.ts";
 import type { ModeInfo } from "../protocol/agents.ts";
@@ -18,6 +18,7 @@ import type { Log } from "../store/log.ts";
 import { Approvals } from "./approvals/approvals.ts";
 import { escapeUnapprovedMentions } from "./approvals/mentions.ts";
 import { Questions } from "./approvals/questions.ts";
+import { Attention } from "./attention.ts";
 import type { BackgroundWork } from "./background/background.ts";
 import { launchUnlessOutdated } from "./launch/agent_version.ts";
 import { hostCallbackCommand, programContext } from "./launch/launch_context.ts";
@@ -36,6 +37,7 @@ import type { Checks } from "./work/checks.ts";
 const START_TIMEOUT_MS = 120_000;
 /** The processes have already ended at this point. This is only the wait for the agent's exit status. */
 const EXIT_STATUS_MS = 1000;
+const NOTIFY_WAIT_MS = 3000;
 const MARKER_LENGTH = 200;
 
 /** Everything that a session needs from the process that hosts it. */
@@ -57,6 +59,7 @@ export class HostedSession implements SessionContext {
   readonly turns: Turns;
   readonly approvals: Approvals;
   readonly questions: Questions;
+  readonly attention: Attention = new Attention(this);
   readonly capabilities: ModeInfo;
   readonly mcpInjection: McpInjection | null;
   /** Whether the agent is launched for a read-only session. A later change of the mode does not launch it again. */
@@ -113,6 +116,7 @@ export class HostedSession implements SessionContext {
       atAgent,
       checkMentions: (text) => escapeUnapprovedMentions(this.agent!, text, (read) => this.isApproved(read)),
       checkpointed: () => this.checkpoints?.turnReady,
+      isWatched: () => this.attention.isWatched,
       takesNotes: !adapter.runsItsArguments,
       onFree: () => this.background?.wakeups.deliver(),
     });
@@ -280,6 +284,8 @@ export class HostedSession implements SessionContext {
     this.agent?.hangUp?.();
     this.confinement?.stop();
 
+    // The notification command is one of the session's processes.
+    if (reason !== "killed") await settlesWithin(this.attention.sent, NOTIFY_WAIT_MS);
     const [, survivors] = await Promise.all([this.background?.close(), this.#endProcesses()]);
     let exit: Exit = { exitCode: null, signal: null };
     if (reason !== "done" && this.agent && await settlesWithin(this.agent.exited, EXIT_STATUS_MS)) {
@@ -350,15 +356,10 @@ export class HostedSession implements SessionContext {
       const { kind, command, paths, tool } = event.request;
       this.terminal?.markRecording(clip(`${kind}: ${command ?? (paths.join(" ") || tool)}`, MARKER_LENGTH));
     }
-    if (event.type !== "input.needed" && (event.type !== "permission.asked" || event.automatic)) return;
-    if (this.spec.run?.unattended) {
-      if (event.type === "permission.asked") queueMicrotask(() => this.#denyUnrecordedRequest(event.request.id));
-      return;
+    this.attention.onEvent(event);
+    if (event.type === "permission.asked" && !event.automatic && this.spec.run?.unattended) {
+      queueMicrotask(() => this.#denyUnrecordedRequest(event.request.id));
     }
-    // The notification command is the user's and not the agent's, so it uses the local executor.
-    const context = programContext(this.spec, localExecutor, this.#ending.signal, this.log);
-    import("./approvals/notify.ts").then(({ notify }) => notify(this.home, this.journal.view.session, event, context))
-      .catch((error) => this.log(`Cannot send a notification: ${messageOf(error)}`));
   }
 
   /**

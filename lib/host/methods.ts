@@ -93,6 +93,9 @@ function handlersFor(session: HostedSession): Handlers<HostApi> {
         session.checks?.cancel();
         return session.turns.abort(actorFor(caller, actor));
       }),
+    queued: () => session.turns.queued(),
+    withdraw: ({ callId, turnId, actor }) =>
+      onceIfLive(callId, () => Promise.resolve(session.turns.withdraw(turnId, actor))),
     async check(spec, { signal }) {
       await started(signal);
       return changed(await (await session.openChecks()).run(spec, { signal }));
@@ -145,6 +148,7 @@ function handlersFor(session: HostedSession): Handlers<HostApi> {
         call.signal,
       );
       if (!session.terminal) throw failure("failed", "terminalNotRunning", id);
+      using _watching = isPerson(call.caller) && !params.readOnly ? session.attention.watch() : null;
       return await session.terminal.viewers.serve(params, call, session.ended);
     },
     async waitText({ pattern }, { signal }) {

@@ -19,5 +19,5 @@ export function stripControls(text: string): string {
  * Redacts a line's secrets, and then truncates it. In the other order, a secret cut in half would not be recognized.
  */
 export function redactAndClip(line: string, secrets: string[]): string {
-  return clip(redact(line, secrets), LINE_SHOWN);
+  return clip(redact(line, secrets, { keepsGitHashes: true }), LINE_SHOWN);
 }

@@ -10,7 +10,7 @@ import type { Frame, Viewport } from "../core/terminal/frame.ts";
 import type { ToolName } from "../core/tool_names.ts";
 import type { Access } from "./access.ts";
 import type { Params, Signature } from "./method.ts";
-import type { AbortResult, Receipt } from "./results.ts";
+import type { AbortResult, QueuedMessage, Receipt } from "./results.ts";
 import type { Device, ViewEnd, ViewerInput } from "./view.ts";
 
 export interface Decision extends Actor {
@@ -36,6 +36,8 @@ export interface SayParams {
   actor: Actor;
   /** The message waits behind an open question instead of answering it. */
   answersNothing?: true;
+  /** The message joins the running turn if the agent can take that, and otherwise interrupts it. */
+  now?: boolean;
 }
 
 export interface ToolCall {
@@ -83,6 +85,8 @@ export interface HostApi {
   watch: Signature<{ after: number; waitsForRoom: boolean }, View>;
   say: Signature<Idempotent & SayParams, ResultWithView<Receipt>>;
   abort: Signature<Idempotent & { actor: Actor }, ResultWithView<AbortResult>>;
+  queued: Signature<NoParams, QueuedMessage[]>;
+  withdraw: Signature<Idempotent & { turnId?: string; actor: Actor }, ResultWithView<QueuedMessage>>;
   /** The result is null when the request is not pending. */
   decide: Signature<Idempotent & Decision, ResultWithView<Resolution | null>>;
   /** Changes the permission mode, and judges the pending requests again. */
@@ -144,6 +148,8 @@ export const HOST_ACCESS: {
   watch: ["anyone"],
   say: ["anyone"],
   abort: ["anyone"],
+  queued: ["anyone"],
+  withdraw: ["person"],
   decide: [({ decision }) => decision === "deny" ? "anyone" : "person", "allow"],
   setPermissionMode: ["person", "policy mode"],
   rejudge: ["daemon"],

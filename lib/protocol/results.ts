@@ -1,6 +1,6 @@
 // The results of calls about sessions and the config.
 import type { SessionEvent } from "../core/session/events.ts";
-import type { DevServer, Request, Session } from "../core/session/session.ts";
+import type { DevServer, Request, Session, Usage } from "../core/session/session.ts";
 import type { PullRequest } from "../core/session/work.ts";
 import type { Notice } from "../i18n/notice.ts";
 import type { PullRequestStatus } from "./repo_changes.ts";
@@ -19,7 +19,8 @@ export interface Receipt {
   sessionId: string;
   /** Null for an answer to a question that was asked outside any turn. */
   turnId: string | null;
-  status: "accepted" | "queued" | "answered";
+  /** With `now`, a message is `steered` into the running turn, or has `interrupted` it. */
+  status: "accepted" | "queued" | "answered" | "steered" | "interrupted";
   /** The `seq` of the last event before this message. The turn's events come after it. */
   after: number;
 }
@@ -72,4 +73,20 @@ export interface ConfigReport {
   settings: ShownSetting[];
   project: { file: string; trusted: boolean; ignored: string[] } | null;
   notices: Notice[];
+}
+
+export interface QueuedMessage {
+  turnId: string;
+  text: string;
+}
+
+export const USAGE_GROUPS = ["agent", "project", "day"] as const;
+
+export interface UsageRow {
+  /** The agent, the project's folder, or the day in the daemon's time zone. */
+  key: string;
+  sessions: number;
+  usage: Usage;
+  /** How many of the sessions used tokens whose cost is not known, and so not in `usage.cost`. */
+  withoutCost: number;
 }

@@ -28,6 +28,8 @@ export interface RunSettings {
   unattended: boolean;
   /** If true, the turn fails when the agent is throttled, instead of waiting for its retries. */
   endsOnLimit: boolean;
+  /** Nobody waits for the result, so its end is notified. */
+  inBackground?: boolean;
   /** True for a child session, which stays open for its parent's next message. */
   lasting?: boolean;
   /** The inodes of the files that the run's own stdout and stderr go to. Changes to them are not the agent's. */

@@ -21,6 +21,8 @@ export interface RunContext {
   caller: { env: Record<string, string>; umask: number; actor: Actor };
   /** Whether a user at a terminal will answer requests and questions. */
   attended: boolean;
+  /** Nobody waits for the result, as with a queued run. */
+  inBackground?: boolean;
   /** Cancels the run. The attempt still waits for the session to end. */
   signal: AbortSignal;
   /**
@@ -134,7 +136,7 @@ export async function runAttempt(spec: RunSpec, terms: AttemptOptions, context: 
   try {
     signal.throwIfAborted();
     await client.hold(id, hold.signal);
-    const run = { ...terms, unattended: !context.attended && !spec.hold };
+    const run = { ...terms, unattended: !context.attended && !spec.hold, inBackground: context.inBackground };
     session = await client.call("start", { ...spec, ...caller, id, run }, overdue.signal);
     context.onStarted?.(session);
     await follow();

@@ -42,6 +42,7 @@ async function executeQueuedRun(
     }`;
   const prompt = run.spec.prompt && [run.spec.prompt, earlierAnswerNote].filter(Boolean).join("\n\n");
   return await executeRun({ ...run.spec, prompt }, {
+    inBackground: true,
     ...base,
     after: after ?? undefined,
     waitsForDiskSpace: true,

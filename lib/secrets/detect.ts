@@ -6,6 +6,7 @@ const SECRET_NAME =
   /key|token|secret|pass|pwd|auth(?!or(?!i[sz]))|credential|cookie|private|dsn|outgoingUrl|(^|_)pat($|_)/i;
 const URL_CREDENTIALS = /(?<=:\/\/)[^/\s]+(?=@)/g;
 const TOKEN = /(?<![\w/.-])(?=[\w-]*\d)[\w-]{24,}(?![\w/-])/g;
+const GIT_HASH = /^[\da-f]{40}$/;
 export const MASK = "********";
 
 /** Returns a setting's value for display. It is masked where its name or its form suggests a secret. */
@@ -29,14 +30,14 @@ const MAX_NAME_LENGTH = 72;
 const KNOWN_PREFIX = /\b(sk-|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|AKIA|AIza|eyJ)[\w./+=-]{8,}/g;
 
 /** Masks everything in free text that looks like a secret, and every occurrence of the `known` secrets. */
-export function redact(text: string, known: string[] = []): string {
+export function redact(text: string, known: string[] = [], { keepsGitHashes = false } = {}): string {
   let result = known.filter((secret) => secret.length >= 4).sort((a, b) => b.length - a.length).reduce(
     (rest, secret) => rest.replaceAll(secret, MASK),
     text,
   );
   result = result.replace(PRIVATE_KEY, MASK).replace(URL_CREDENTIALS, MASK).replace(KNOWN_PREFIX, MASK).replace(
     TOKEN,
-    MASK,
+    (token) => keepsGitHashes && GIT_HASH.test(token) ? token : MASK,
   );
   let masked = "";
   let copied = 0;

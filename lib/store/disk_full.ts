@@ -6,7 +6,7 @@ export const DISK_RETRY_MS = 1000;
 /** A full disk still accepts what fits into a file's last block, so a small test write would prove nothing. */
 const PROBE_BYTES = 64 * 1024;
 
-function isDiskFull(error: unknown): boolean {
+export function isDiskFull(error: unknown): boolean {
   return ["ENOSPC", "EDQUOT"].includes((error as { code?: string }).code ?? "");
 }
 

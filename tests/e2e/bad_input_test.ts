@@ -72,14 +72,13 @@ Deno.test("bad usage gets one line and exit code 2", async () => {
   await cm.fails(2, /Unknown command "lst". Did you mean "list"/, "lst");
   await cm.fails(2, /--nope.*"codemonkey list --help"/, "list", "--nope");
   await cm.fails(2, /id/, "status");
-  await cm.fails(2, /stray/, "start", "shell", "stray");
+  await cm.fails(2, /stray/, "start", "shell", "hello", "stray");
   await cm.fails(2, /seconds, not "soon"/, "wait", "x", "--timeout", "soon");
   await cm.fails(2, /whole number/, "logs", "x", "--tail", "1.5");
   await cm.fails(2, /event type/, "logs", "x", "--type", "tools");
   await cm.fails(2, /Did you mean --approve-edits\?/, "start", "shell", "--aprove-edits");
-  await cm.fails(2, /"run"\. See/, "run");
+  await cm.fails(2, /"frobnicate"\. See/, "frobnicate");
   await cm.fails(2, /Did you mean "list"\? See "codemonkey queue --help"/, "queue", "lst");
-  await cm.fails(2, /after --prompt/, "start", "shell", "fix it");
   const mistakes = [
     [/未知选项 --folow。是不是想用 --follow？/, "logs", "x", "--folow"],
     [/未知选项 -z。/, "list", "-z"],

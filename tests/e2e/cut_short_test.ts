@@ -98,8 +98,8 @@ Deno.test("half a file from a checkout that was killed is not saved as an edit",
   await killHard((await cm.json("status", "torn")).hostPid);
   await starting;
   const { branch, saved } = await cm.json("wait", "torn", "--for", "exit");
-  assert.equal(await cm.git("show", `${branch}:README.md`), "demo");
-  assert.equal(saved.status, "removed");
+  assert.equal(branch, null);
+  assert.partialDeepStrictEqual(saved, { status: "removed", unchanged: true });
 });
 
 Deno.test("a worktree can be resumed after git was killed while removing it", async () => {

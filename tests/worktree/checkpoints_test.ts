@@ -34,7 +34,7 @@ test("a quick snapshot has the same tree as a full one, whatever is done to the 
   });
   const step = fc.oneof({ arbitrary: change, weight: 12 }, fc.constantFrom("git add a || :", "echo b >>.gitignore"));
   const { snapshotter } = await turnsIn(f, f.repo);
-  for (const script of fc.sample(step, { seed: 19, numRuns: 50 })) {
+  for (const script of await fc.sample(step, { seed: 19, numRuns: 50 })) {
     f.sh(f.repo, script);
     const [quick, full] = [
       await snapshotter.take(),

@@ -74,5 +74,14 @@ export function actionOf(call: ToolCallState, dir: string): Action {
     tool: name ?? call.title ?? tool,
     command,
     ...incomplete ? { incomplete } : {},
+    ...planOf(call, name ?? ""),
   };
+}
+
+/** qwen and gemini name the tool that leaves plan mode. Other agents mark it by its kind, and attach the plan. */
+function planOf(call: ToolCallState, name: string): Pick<Action, "plan"> {
+  const { plan } = fieldsOf(call.rawInput);
+  const leavesPlanMode = /^exit_?plan_?mode$/i.test(name) ||
+    (call.kind === "switch_mode" && (plan !== undefined || textOf(call) !== ""));
+  return leavesPlanMode ? { plan: typeof plan === "string" ? plan : textOf(call) || (call.title ?? "") } : {};
 }

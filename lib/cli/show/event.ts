@@ -40,6 +40,12 @@ function eventDetails(t: Catalogue, event: SessionEvent): (string | null | undef
       return [event.turnId, event.number ? t.landing.turnNumber(event.number) : null];
     case "session.briefed":
       return [event.from];
+    case "session.read":
+      return [t.actor(event)];
+    case "message.withdrawn":
+      return [event.turnId, t.actor(event)];
+    case "work.conflicted":
+      return event.files;
     case "work.changed":
       return [event.tree];
     case "worktree.branch":

@@ -2,6 +2,7 @@ import type { Request } from "../../core/session/session.ts";
 import { escapeLine, escapeText } from "../../core/text/escape.ts";
 import { type Colour, diffColour } from "../../show/colours.ts";
 import { reasonText } from "../../show/reason.ts";
+import { requestText } from "../../show/request.ts";
 import type { Cli } from "../cli.ts";
 
 const RISK_COLOURS = { normal: "dim", unknown: "yellow", danger: "red" } as const;
@@ -15,14 +16,14 @@ function quoteLines(cli: Cli, text: string, colourOf?: (line: string) => Colour 
 
 export function showRequest(cli: Cli, request: Request): string {
   const { t } = cli;
-  const { id, kind, tool, command, cwd, paths, diff, risk, rule, importable } = request;
-  const detail = kind === "tool" ? `: ${tool}` : cwd ? ` ${t.inDir(cwd)}` : "";
+  const { id, risk, rule, importable } = request;
+  const { wants, cwd, paths, body, diff } = requestText(t, request);
   const label = cli.paint(RISK_COLOURS[risk], escapeLine(`${t.risks[risk]}${rule ? ` (${rule})` : ""}`));
   return [
-    `${cli.paint("bold", id)}  ${t.wants[kind]}${escapeLine(detail)}`,
+    `${cli.paint("bold", id)}  ${escapeLine(cwd ? `${wants} ${t.inDir(cwd)}` : wants)}`,
     `  ${label}: ${escapeLine(reasonText(t, request))}`,
     ...paths.map((path) => `  ${escapeLine(path)}`),
-    ...command === null ? [] : quoteLines(cli, command),
+    ...body === null ? [] : quoteLines(cli, body),
     ...diff ? quoteLines(cli, diff, diffColour) : [],
     ...importable ? [`  ${cli.paint("dim", t.notices.importable(importable))}`] : [],
   ].join("\n");

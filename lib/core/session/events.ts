@@ -77,7 +77,12 @@ export type EventBody =
   | ({ type: "session.exited"; reason: "exited" | "killed" | "failed" | "done" } & Exit)
   | ({ type: "session.stalled" } & Stall)
   | { type: "session.error"; message: string; fatal: boolean }
-  | ({ type: "message.user"; turnId: string; text: string; queued: boolean; attachments?: Attachment[] } & Actor)
+  /** `now` marks a message that was sent with `--now`: it joined the running turn, or went to the front of the queue. */
+  | (
+    & { type: "message.user"; turnId: string; text: string; queued: boolean; attachments?: Attachment[]; now?: true }
+    & Actor
+  )
+  | ({ type: "message.withdrawn"; turnId: string } & Actor)
   /**
    * A notification to the agent from the jobs and child sessions in `sources`. `text` is exactly what the agent was
    * sent, including the wrapper around it.
@@ -85,7 +90,8 @@ export type EventBody =
   | { type: "message.wake"; turnId: string; sources: string[]; steered: boolean; text: string }
   /** `number` counts from 1. `told` means that the notes of earlier events went along with the message. */
   | { type: "turn.started"; turnId: string; number?: number; told?: true }
-  | ({ type: "turn.finished"; turnId: string } & TurnOutcome)
+  /** `unread` means that nobody was watching. */
+  | ({ type: "turn.finished"; turnId: string; unread?: true } & TurnOutcome)
   | (Activity & { turnId: string | null })
   | { type: "permission.asked"; request: Request; automatic?: true }
   | ({ type: "permission.resolved" } & Resolution)
@@ -118,7 +124,9 @@ export const EVENT_TYPES = Object.keys(
     "session.exited": 0,
     "session.error": 0,
     "session.stalled": 0,
+    "session.read": 0,
     "message.user": 0,
+    "message.withdrawn": 0,
     "message.wake": 0,
     "message.assistant.delta": 0,
     "message.assistant.done": 0,
@@ -148,6 +156,7 @@ export const EVENT_TYPES = Object.keys(
     "work.undone": 0,
     "work.synced": 0,
     "work.merged": 0,
+    "work.conflicted": 0,
     "work.published": 0,
     "work.discarded": 0,
     "worktree.branch": 0,

@@ -26,6 +26,9 @@ export type Phase =
   | "completed"
   | "failed";
 
+export const NOTIFY_REASONS = ["approval", "question", "finished", "failed"] as const;
+export type NotifyReason = (typeof NOTIFY_REASONS)[number];
+
 /** Token counts and their cost. */
 export interface Usage {
   input: number;
@@ -78,6 +81,8 @@ export interface Action {
   search?: { pattern: string | null; globs: string[]; noIgnore?: boolean };
   /** For a connection from a confined command: the loopback or private address that its host leads to. */
   address?: string;
+  /** The agent asks to leave plan mode, and this is its plan, in Markdown. */
+  plan?: string;
   /** The action was read from a screen that may not show all of it, so only a person can approve it. */
   incomplete?: true;
   /**
@@ -110,6 +115,8 @@ export interface Request extends Action, Judgement {
   id: string;
   sessionId: string;
   askedAt: string;
+  /** The folder that the session works in. */
+  workspace?: string;
   /** On a session's first request that waits: how many of the agents' own allow rules have not been imported. */
   importable?: number;
 }
@@ -214,6 +221,10 @@ export interface Session extends SessionOrigin, Exit, WorkState {
   restored: boolean | null;
   /** What happened to the worktree when the session ended. */
   saved: SaveResult | null;
+  /** A turn has finished or failed, and nobody has looked since. */
+  unread?: true;
+  /** When the latest turn started or ended. */
+  activeAt?: string;
   pid: number | null;
   startedAt: string;
   endedAt: string | null;

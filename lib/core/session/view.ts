@@ -163,9 +163,17 @@ export function applyEvent(view: View, event: SessionEvent): void {
       if (event.fatal) session.error = event.message;
       break;
     case "message.user":
-      if (event.queued) view.queue.push(event.turnId);
+      if (event.queued) view.queue[event.now ? "unshift" : "push"](event.turnId);
+      break;
+    case "message.withdrawn":
+      view.queue = view.queue.filter((id) => id !== event.turnId);
+      break;
+    case "session.read":
+      delete session.unread;
       break;
     case "turn.started":
+      delete session.unread;
+      session.activeAt = event.ts;
       view.turn = event.turnId;
       view.queue = view.queue.filter((id) => id !== event.turnId);
       view.edited = false;
@@ -175,6 +183,8 @@ export function applyEvent(view: View, event: SessionEvent): void {
       view.queue = view.queue.filter((id) => id !== event.turnId);
       if (view.turn !== event.turnId) break;
       view.turn = null;
+      session.activeAt = event.ts;
+      if (event.unread) session.unread = true;
       session.error = event.error?.message ?? session.error;
       break;
     case "file.changed":

@@ -62,6 +62,13 @@ export interface MergeRecord {
   squash: boolean;
 }
 
+/** The size of a session's diff, in files and lines. */
+export interface ChangeCounts {
+  files: number;
+  added: number;
+  removed: number;
+}
+
 /** Each field is absent until there is something to say. */
 export interface WorkState {
   /** The first line of the session's first message. */
@@ -72,9 +79,13 @@ export interface WorkState {
   workedMs?: number;
   /** The git tree of the session's files, when they were last looked at. */
   tree?: string;
+  /** The size of the diff at `tree`. */
+  changes?: ChangeCounts;
   check?: CheckState;
   /** The files in which a sync has left conflicts since the last merge. */
   conflicts?: string[];
+  /** The latest merge or sync met conflicts, which neither a sync nor the agent has resolved since. */
+  conflicting?: true;
   merged?: MergeRecord;
   pullRequest?: PullRequest;
   discarded?: true;
@@ -88,11 +99,15 @@ export type WorkEvent =
   /** `turnId` is the turn that an automatic check follows. */
   | { type: "check.started"; command: string; turnId?: string }
   | ({ type: "check.finished"; turnId?: string } & CheckResult)
-  | { type: "work.changed"; tree: string }
+  /** `paths` are the first of the files in the diff, as paths in the person's checkout. */
+  | { type: "work.changed"; tree: string; changes?: ChangeCounts; paths?: string[] }
+  | ({ type: "session.read" } & ByPerson)
   /** `turn` is null if an earlier undo was undone. */
   | ({ type: "work.undone"; turn: number | null; files: string[]; note: string } & ByPerson)
   | ({ type: "work.synced"; branch: string; commit: string; conflicts: string[]; note?: string } & ByPerson)
   | ({ type: "work.merged" } & MergeRecord & ByPerson)
+  /** A merge was refused, because these files conflict. */
+  | { type: "work.conflicted"; files: string[] }
   | ({ type: "work.published" } & PullRequest & ByPerson)
   | ({ type: "work.discarded" } & ByPerson)
   | { type: "worktree.saved"; saved: SaveResult }

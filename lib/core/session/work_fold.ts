@@ -43,6 +43,7 @@ export function applyWorkEvent(view: WorkView, event: SessionEvent): void {
       if (view.turn !== event.turnId) break;
       session.workedMs = (session.workedMs ?? 0) +
         Math.max(0, Date.parse(event.ts) - Date.parse(view.turnSince ?? event.ts));
+      if (session.conflicts && event.status === "completed") delete session.conflicting;
       if (session.autoCheck && event.status === "completed") view.checking = event.turnId;
       break;
     case "check.started":
@@ -54,13 +55,19 @@ export function applyWorkEvent(view: WorkView, event: SessionEvent): void {
       break;
     case "work.changed":
       session.tree = event.tree;
+      session.changes = event.changes;
+      break;
+    case "work.conflicted":
+      session.conflicting = true;
       break;
     case "work.synced":
+      session.conflicting = event.conflicts.length ? true : undefined;
       if (event.conflicts.length) session.conflicts = [...new Set([...session.conflicts ?? [], ...event.conflicts])];
       break;
     case "work.merged":
       session.merged = { commit: event.commit, into: event.into, tree: event.tree, squash: event.squash };
       delete session.conflicts;
+      delete session.conflicting;
       break;
     case "work.published":
       session.pullRequest = { url: event.url, remote: event.remote, branch: event.branch, commit: event.commit };

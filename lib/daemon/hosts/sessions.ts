@@ -54,7 +54,12 @@ export class Sessions {
   }
 
   async ended(): Promise<View[]> {
-    return oldestFirst((await this.#viewsOf(this.#storedIds())).filter(({ session }) => hasEnded(session)));
+    return (await this.all()).filter(({ session }) => hasEnded(session));
+  }
+
+  /** Returns the live and the ended sessions. Those whose id fails `mayMatch` are not read. */
+  async all(mayMatch?: (id: string) => boolean): Promise<View[]> {
+    return oldestFirst(await this.#viewsOf(this.#storedIds(), mayMatch));
   }
 
   async get(id: string): Promise<FoundSession | null> {
@@ -99,14 +104,15 @@ export class Sessions {
     return oldestFirst(await this.#viewsOf(candidates)).findLast(hasName)?.session.id;
   }
 
-  async #viewsOf(ids: string[]): Promise<View[]> {
+  async #viewsOf(ids: string[], mayMatch = (_id: string): boolean => true): Promise<View[]> {
+    const read = async (id: string): Promise<FoundSession | null> => mayMatch(id) ? await this.get(id) : null;
     const views: View[] = [];
     for (let at = 0; at < ids.length; at += READ_BATCH_SIZE) {
       if (at) await delay(0);
       const found = await Promise.all(
         ids.slice(at, at + READ_BATCH_SIZE).map((id) =>
           // One folder that cannot be read must not hide the rest.
-          this.get(id).catch((error) => this.log(`Cannot read ${id}: ${messageOf(error)}`))
+          read(id).catch((error) => this.log(`Cannot read ${id}: ${messageOf(error)}`))
         ),
       );
       views.push(...found.flatMap((entry) => entry ? [entry.view] : []));

@@ -16,7 +16,7 @@ export async function say(
   call: Call,
   { answersNothing }: { answersNothing?: true } = {},
 ): Promise<Result<DaemonApi, "say">> {
-  const { text, callId, env, umask, actor } = params;
+  const { text, callId, env, umask, actor, now } = params;
   checkMessage(text);
   using files = stageAttachments(sessions.home, params.attachments);
   const { attachments } = files;
@@ -32,7 +32,7 @@ export async function say(
   return {
     ...await changeSession(
       found,
-      (host) => host.call("say", { text, attachments, callId, actor, answersNothing }, call.signal),
+      (host) => host.call("say", { text, attachments, callId, actor, answersNothing, now }, call.signal),
     ),
     notices,
   };

@@ -163,6 +163,7 @@ export async function start(
       ? {
         unattended: run.unattended,
         endsOnLimit: run.endsOnLimit,
+        inBackground: run.inBackground,
         outputInodes: run.outputInodes,
         lasting: Boolean(parent),
       }

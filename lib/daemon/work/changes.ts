@@ -1,10 +1,11 @@
 // The handlers that show sessions' changes.
 import type { Session } from "../../core/session/session.ts";
+import type { ChangeCounts } from "../../core/session/work.ts";
 import { failure } from "../../i18n/failure.ts";
 import { replaceFile } from "../../os/files.ts";
 import type { Params, Result } from "../../protocol/method.ts";
 import type { DaemonApi } from "../../protocol/mod.ts";
-import type { Compared } from "../../protocol/repo_changes.ts";
+import type { Compared, FileChange } from "../../protocol/repo_changes.ts";
 import {
   changesBetweenSessions,
   changesOf,
@@ -14,6 +15,7 @@ import {
 } from "../../worktree/diff/session_diff.ts";
 import { compareSnapshots } from "../../worktree/diff/snapshot.ts";
 import type { Diff } from "../../worktree/types.ts";
+import { recordEvents } from "../hosts/record.ts";
 import type { Sessions } from "../hosts/sessions.ts";
 import { type CallerPlace, findWork, withCurrentBranch } from "./find_work.ts";
 
@@ -31,6 +33,23 @@ export function requireChanges<T extends Diff>(
 export async function findStored(sessions: Sessions, selector: string, place: CallerPlace): Promise<StoredSession> {
   const { session } = (await withCurrentBranch(sessions, await sessions.find(selector), place)).view;
   return { session, paths: sessions.home.session(session.id) };
+}
+
+/** Records the size of a session's diff, after its files were changed from outside its host. */
+export async function recount(sessions: Sessions, selector: string, { env, signal }: CallerPlace): Promise<void> {
+  const { session } = (await sessions.find(selector)).view;
+  if (session.changes || !session.tree) return;
+  const diff = await changesOf({ session, paths: sessions.home.session(session.id) }, { env });
+  if (diff.status !== "ok") return;
+  const event = { type: "work.changed", tree: session.tree, changes: countsOf(diff.files) } as const;
+  if ((await sessions.find(session.id)).view.session.tree === event.tree) {
+    await recordEvents(sessions, session.id, [event], signal);
+  }
+}
+
+function countsOf(files: FileChange[]): ChangeCounts {
+  const total = (kind: "added" | "removed"): number => files.reduce((sum, file) => sum + (file[kind] ?? 0), 0);
+  return { files: files.length, added: total("added"), removed: total("removed") };
 }
 
 export async function diff(
@@ -70,11 +89,10 @@ export function compare(
       session,
       await changesOf({ session, paths: sessions.home.session(id) }, { env }),
     );
-    const total = (kind: "added" | "removed"): number => files.reduce((sum, file) => sum + (file[kind] ?? 0), 0);
     // A person may have moved the branch of a session that has ended.
     const hasMoved = Boolean(check?.tree) && check!.tree !== tree && !skipped.length;
     return {
-      ...{ id, name, agent, model, state, files: files.length, added: total("added"), removed: total("removed"), tree },
+      ...{ id, name, agent, model, state, ...countsOf(files), tree },
       ...{ check: check ? { ...check, stale: check.stale || hasMoved } : null, workedMs, usage },
     };
   }));

@@ -83,6 +83,9 @@ export async function merge(
   const worktree = requireWorktree(session);
   const check = skipCheck ? null : checkSpecOf(sessions.home, session);
   const result = await operate(sessions, session, call, "merge", { squash, message, expect, now, check });
+  if (result.status === "conflict") {
+    await recordEvents(sessions, sessionId, [{ type: "work.conflicted", files: result.files }], signal);
+  }
   if (result.status !== "merged" && result.status !== "nothing") throw failureOf(sessionId, worktree, result);
   if (done) await finish(sessions, sessionId, call);
   const unfiltered = saved?.unfiltered?.map((path) => `${sessions.home.session(sessionId).ignored}/${path}`);

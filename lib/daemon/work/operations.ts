@@ -12,6 +12,7 @@ import type { Sessions } from "../hosts/sessions.ts";
 import { resume } from "../sessions/resume.ts";
 import { say } from "../sessions/say.ts";
 import { findWork, requireWorktree } from "./find_work.ts";
+import { recount } from "./changes.ts";
 import { checkSpecOf, operate } from "./operate.ts";
 
 /** How many calls of `useTree` are open for each session. */
@@ -75,7 +76,9 @@ export async function undo(
 ): Promise<Result<DaemonApi, "undo">> {
   const call = { ...params, signal };
   const session = await findWork(sessions, params.session, call);
-  return { sessionId: session.id, ...await operate(sessions, session, call, "undo", { to: params.to }) };
+  const undone = await operate(sessions, session, call, "undo", { to: params.to });
+  await recount(sessions, session.id, call);
+  return { sessionId: session.id, ...undone };
 }
 
 export async function sync(
@@ -92,6 +95,7 @@ export async function sync(
   const hasAgent = !resolveAgent(resolveConfig(sessions.home, project).config, agent, launch).adapter.runsItsArguments;
   const needsAgent = hasAgent && hasEnded(session);
   const synced = await operate(sessions, session, call, "sync", { branch: params.branch, needsAgent });
+  await recount(sessions, id, call);
   const result = { sessionId: id, ...synced, turnId: null, notices: [] };
   if (synced.status !== "conflicts" || !hasAgent) return result;
   if (needsAgent) {

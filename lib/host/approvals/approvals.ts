@@ -121,7 +121,15 @@ export class Approvals {
   #requestFor(action: Action, judged: Judgement): Request {
     const sessionId = this.#journal.view.session.id;
     const diff = action.diff && clip(action.diff, MAX_DIFF);
-    return { id: newRequestId(sessionId), sessionId, ...action, diff, ...judged, askedAt: new Date().toISOString() };
+    return {
+      id: newRequestId(sessionId),
+      sessionId,
+      ...action,
+      diff,
+      ...judged,
+      askedAt: new Date().toISOString(),
+      workspace: this.#journal.view.session.dir,
+    };
   }
 
   /** `isHosts` means that the host itself would perform the action. */

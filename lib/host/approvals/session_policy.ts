@@ -102,12 +102,13 @@ export class SessionPolicy {
     const { permissionMode: mode, allow = [] } = this.#journal.view.session;
     const { context, permission } = this.#loadRules();
     const judgement = judge(action, { ...context, allow: [...context.allow, ...allow] }, judgeOptionsFor(mode));
-    const approvable = canAutoApprove(judgement, action);
-    const { verdict, rule, reason: why } = action.incomplete && judgement.verdict === "allow"
-      ? { verdict: "ask", rule: null, reason: { key: "incomplete", args: [] } } as Pick<
-        typeof judgement,
-        "verdict" | "rule" | "reason"
-      >
+    const isPlanForPerson = action.plan !== undefined && !this.#unattended;
+    const approvable = canAutoApprove(judgement, action) && !isPlanForPerson;
+    const asksWhy = isPlanForPerson && judgement.verdict !== "danger"
+      ? "plan"
+      : action.incomplete && judgement.verdict === "allow" && "incomplete";
+    const { verdict, rule, reason: why }: Pick<typeof judgement, "verdict" | "rule" | "reason"> = asksWhy
+      ? { verdict: "ask", rule: null, reason: { key: asksWhy, args: [] } }
       : judgement;
     const risk = verdict === "danger" ? "danger" : judgement.understood && !action.incomplete ? "normal" : "unknown";
     const { confined } = judgement;
@@ -115,7 +116,7 @@ export class SessionPolicy {
 
     const automatic = automaticDecision(mode, judgement, action);
     // Nothing is approved automatically while the rules cannot be read, because they might contain a denial.
-    const now = (permission || automatic?.decision === "deny" ? automatic : null) ??
+    const now = ((permission && !isPlanForPerson) || automatic?.decision === "deny" ? automatic : null) ??
       this.#automaticDenial(action, context);
     if (!permission) return { judged, immediate: now, onTimeout: null };
     const { timeoutPolicy, timeoutMs: afterMs } = permission;
@@ -136,7 +137,7 @@ export class SessionPolicy {
   grantsFor(action: Action, by: string): StoredGrant[] {
     const { project } = this.#place;
     const { context, permission } = this.#loadRules();
-    if (action.incomplete || !permission) return [];
+    if (action.incomplete || action.plan !== undefined || !permission) return [];
     const grants = suggestGrants(action, context, { readsAsk: this.#journal.view.session.permissionMode === "ask" });
     return grants.map((grant) => newGrant(toProjectGrant(project, grant), project.root, by));
   }

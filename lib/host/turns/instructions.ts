@@ -25,7 +25,7 @@ function copyAttachments(dir: string, attachments: Attachment[]): Attachment[] {
 
 export function say(
   session: SessionContext,
-  { text, attachments, actor, answersNothing }: SayParams,
+  { text, attachments, actor, answersNothing, now }: SayParams,
 ): Promise<Receipt> {
   const { journal, agent, capabilities } = session;
   const { agent: name, mode, question } = journal.view.session;
@@ -43,7 +43,7 @@ export function say(
       isCommand: false,
     },
     actor,
-    { answersNothing },
+    { answersNothing, now },
   );
 }
 

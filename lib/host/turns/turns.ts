@@ -7,7 +7,7 @@ import type { Actor } from "../../core/session/session.ts";
 import { SYSTEM_ACTOR } from "../../core/session/view.ts";
 import { clip } from "../../core/text/escape.ts";
 import { Failure, failure, type FailureKind } from "../../i18n/failure.ts";
-import type { AbortResult, Receipt } from "../../protocol/results.ts";
+import type { AbortResult, QueuedMessage, Receipt } from "../../protocol/results.ts";
 import type { Journal } from "../../store/journal.ts";
 import type { Approvals } from "../approvals/approvals.ts";
 import { MENTION_TOOL } from "../approvals/mentions.ts";
@@ -33,6 +33,8 @@ interface TurnsOptions {
   checkpointed(): Promise<unknown> | undefined;
   /** Whether notes may go along with a message. A plain program might execute them. */
   takesNotes: boolean;
+  /** Whether someone sees the turn end, so that it does not become unread. */
+  isWatched(): boolean;
   /** Called when the agent is free and no message is waiting in the queue. */
   onFree(): void;
 }
@@ -91,7 +93,7 @@ export class Turns {
     this.#agent = null;
   }
 
-  async say(message: Message, actor: Actor, { answersNothing = false } = {}): Promise<Receipt> {
+  async say(message: Message, actor: Actor, { answersNothing = false, now = false } = {}): Promise<Receipt> {
     const { view } = this.#journal;
     const receipt = { sessionId: view.session.id, after: view.seq };
     this.#journal.assertWritable();
@@ -102,6 +104,8 @@ export class Turns {
       await this.#options.questions.answer(question, text, actor);
       return { ...receipt, turnId, status: "answered" };
     }
+    const joined = now && await this.#steer(message, actor);
+    if (joined) return { ...receipt, turnId: joined, status: "steered" };
     if (view.queue.length >= MAX_QUEUED_MESSAGES) throw failure("failed", "queueFull", MAX_QUEUED_MESSAGES);
     const turnId = newTurnId();
     const queued = !this.#isAgentFree || view.queue.length > 0;
@@ -112,10 +116,31 @@ export class Turns {
       text,
       queued,
       ...attachments.length ? { attachments } : {},
+      ...now && queued ? { now } : {},
       ...actor,
     });
     if (!queued) await this.#waitUntilAccepted(this.#send(turnId));
+    else if (now && view.turn) {
+      await this.abort(actor);
+      return { ...receipt, turnId, status: "interrupted" };
+    }
     return { ...receipt, turnId, status: queued ? "queued" : "accepted" };
+  }
+
+  queued(): QueuedMessage[] {
+    return this.#journal.view.queue.map((turnId) => ({ turnId, text: this.#messages.get(turnId)!.text }));
+  }
+
+  /** Takes a message out of the queue: the one whose turn id starts with `selector`, or the last. */
+  withdraw(selector: string | undefined, actor: Actor): QueuedMessage {
+    const matches = this.queued().filter(({ turnId }) =>
+      [turnId, turnId.slice(5)].some((id) => id.startsWith(selector ?? ""))
+    );
+    const message = matches.at(-1);
+    if (!message || (selector && matches.length > 1)) throw failure("not_found", "notQueued", selector ?? null);
+    this.#messages.delete(message.turnId);
+    this.#journal.record({ type: "message.withdrawn", turnId: message.turnId, ...actor });
+    return message;
   }
 
   /** Interrupts the running turn, and refuses pending requests and questions. Queued messages then get their turns. */
@@ -192,6 +217,17 @@ export class Turns {
       !questions.length && !checking;
   }
 
+  /** Adds a message to the running turn, and returns that turn's id. Returns null if the agent cannot take it now. */
+  async #steer({ text, attachments }: Message, actor: Actor): Promise<string | null> {
+    const { turn: turnId, tally, session } = this.#journal.view;
+    // An agent reads the text with the result of a tool. Without one running, the turn might end with the text unread.
+    const canSteer = this.#agent?.steer && session.state === "busy" && tally.running.length && !this.aborting;
+    if (!canSteer || !turnId || attachments.length || text.startsWith("/")) return null;
+    if (!await this.#agent!.steer!(text).then(() => true, () => false)) return null;
+    this.#journal.record({ type: "message.user", turnId, text, queued: false, now: true, ...actor });
+    return turnId;
+  }
+
   #onText(report: Extract<Activity, { text: string }>): void {
     const { type, messageId, text, subagent } = report;
     const streamed = this.#streamed.has(messageId);
@@ -260,7 +296,8 @@ export class Turns {
     const outcome: TurnOutcome = turnId === this.#abortedTurn ? { status: "aborted" } : { status, error };
     // A turn that was cut short, perhaps from the agent's terminal, must leave no request that could still be approved.
     if (outcome.status !== "completed" && this.#refusePending(SYSTEM_ACTOR)) this.#interrupt(SYSTEM_ACTOR);
-    this.#journal.record({ type: "turn.finished", turnId, ...outcome });
+    const isNews = (outcome.status === "completed" || outcome.status === "failed") && !this.#options.isWatched();
+    this.#journal.record({ type: "turn.finished", turnId, ...outcome, ...isNews && { unread: true } });
     this.startNext();
   }
 

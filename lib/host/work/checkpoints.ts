@@ -6,6 +6,8 @@ import { findGit } from "../../os/git.ts";
 import { withSessionMark } from "../../os/self.ts";
 import { addCheckpoint } from "../../worktree/checkpoints/history.ts";
 import { Snapshotter } from "../../worktree/checkpoints/snapshotter.ts";
+import { changedEvent } from "../../worktree/diff/count.ts";
+import { readSnapshot } from "../../worktree/diff/session_diff.ts";
 import { finishInterruptedUpdate } from "../../worktree/git/file_update.ts";
 import { withFolderLock } from "../../worktree/git/folder_lock.ts";
 import { checkoutAt } from "../../worktree/git/repository.ts";
@@ -95,7 +97,11 @@ export class Checkpoints implements SessionCheckpoints {
     await finishInterruptedUpdate(this.#snapshotter.checkout, this.#git);
     const snapshot = await this.#snapshotter.take();
     const known = session.tree ?? this.#latest?.tree ?? snapshot.tree;
-    if (snapshot.tree !== known) journal.record({ type: "work.changed", tree: snapshot.tree });
+    if (snapshot.tree !== known) {
+      const files = { checkout: this.#snapshotter.checkout, start: readSnapshot(paths, "start"), snapshot };
+      const uncounted = { type: "work.changed", tree: snapshot.tree } as const;
+      journal.record(await changedEvent(session, files, this.#git).catch((error) => this.#warn(error) ?? uncounted));
+    }
     return this.#latest = snapshot;
   }
 

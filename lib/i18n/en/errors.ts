@@ -184,6 +184,9 @@ export const errors = {
     `${id} has wider permissions (${mode}) than ${from}, so a message to it is refused from inside that session. Send it from a terminal of your own.`,
   emptyMessage: () => "The message is empty. Give some text, or - to read it from stdin.",
   messageTooLong: () => "The message is longer than 1 MiB. Put it in a file, and tell the agent the path.",
+  notQueued: (id: string | null) =>
+    id ? `"${id}" is not the id of one queued message. See "codemonkey queued".` : "No message is queued.",
+  withdrawn: () => "The message was withdrawn before its turn.",
   queueFull: (limit: number) => `${limit} messages are already queued. Wait for the agent to catch up.`,
   abortIgnored: (id: string, seconds: number) =>
     `The turn was still running after ${seconds} s. "codemonkey kill ${id}" ends the session.`,

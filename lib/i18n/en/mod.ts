@@ -5,6 +5,7 @@ import { confinementNotices, confinementWords } from "./confinement.ts";
 import { errors } from "./errors.ts";
 import { jobs } from "./jobs.ts";
 import { landing, landingNotices } from "./landing.ts";
+import { overview } from "./overview.ts";
 import { permissionNotices, permissionWords } from "./permissions.ts";
 import { run, stalled } from "./runs.ts";
 import { worktreeNotices, worktreeWords } from "./worktree.ts";
@@ -57,6 +58,7 @@ export const en = {
   errors,
   jobs,
   landing,
+  overview,
   run,
   stalled,
   states,
@@ -237,6 +239,7 @@ export const en = {
     keys: "space pause · ← → seek · ] next approval · q quit",
   },
   moreLines: (count: number) => `… ${count} more lines`,
+  turnEnded: { finished: (who: string) => `${who} has finished`, failed: (who: string) => `${who} has failed` },
   needsYou: (who: string) => `${who} needs you`,
   detached: (id: string) => `Detached from ${id}, which keeps running.`,
   keepsNoList: (agent: string) => `${agent} cannot list its own conversations, so only CodeMonkey's are shown.`,
@@ -252,7 +255,13 @@ export const en = {
   trusted: (file: string) => `Trusted ${file}, as it is now.`,
   trustRevoked: (file: string) => `${file} is no longer trusted.`,
   configFile: (file: string) => `Your config file is ${file}.`,
-  receipts: { accepted: "Accepted.", queued: "Queued behind the running turn.", answered: "Answered." },
+  receipts: {
+    accepted: "Accepted.",
+    queued: "Queued behind the running turn.",
+    answered: "Answered.",
+    steered: "The agent will read it after its current step.",
+    interrupted: "Interrupted the turn, and sent it.",
+  },
   waitingForApproval: (request: string) => `Waiting for a decision on ${request}. See "codemonkey perms".`,
   waitingForAnswer: (question: string) => `Waiting for an answer to: ${question}`,
   retrying: (attempt: number, message: string) => `Retry ${attempt}: ${message}`,

@@ -55,6 +55,7 @@ export const policyEn = {
   computed: (subject: string) => `What "${subject}" does is only known when it runs.`,
   unknownFolder: (path: string) => `Its working folder is unknown, so "${path}" cannot be resolved.`,
   tooComplex: () => "It is too large, or too deeply nested, to be checked.",
+  plan: () => "Leaving plan mode is for a person to decide.",
   incomplete: () => "The screen may not show all of it.",
   unspecified: () => "The agent did not say what it would run or touch.",
 };

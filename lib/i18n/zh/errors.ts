@@ -141,6 +141,8 @@ export const errors: Catalogue["errors"] = {
     `${id} 的权限（${mode}）比 ${from} 更宽，因此不能从该会话内部向它发消息。请在你自己的终端里发送。`,
   emptyMessage: () => "消息为空。请给出文本，或用 - 从标准输入读取。",
   messageTooLong: () => "消息超过 1 MiB。请把内容存入文件，再把路径告诉智能体。",
+  notQueued: (id) => id ? `“${id}”不是某一条排队消息的 id。请查看“codemonkey queued”。` : "没有排队中的消息。",
+  withdrawn: () => "该消息在轮到它之前已被撤回。",
   queueFull: (limit) => `已有 ${limit} 条消息在排队。请等智能体处理完再发。`,
   abortIgnored: (id, seconds) => `${seconds} 秒后本轮仍在运行。可用“codemonkey kill ${id}”结束会话。`,
   answerNotDelivered: (request, reason) => `对 ${request} 的答复没有送达智能体：${reason}。请中断本轮。`,

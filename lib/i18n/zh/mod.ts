@@ -3,6 +3,7 @@ import { confinementNotices, confinementWords } from "./confinement.ts";
 import { errors } from "./errors.ts";
 import { jobs } from "./jobs.ts";
 import { landing, landingNotices } from "./landing.ts";
+import { overview } from "./overview.ts";
 import { permissionNotices, permissionWords } from "./permissions.ts";
 import { run, stalled } from "./runs.ts";
 import { worktreeNotices, worktreeWords } from "./worktree.ts";
@@ -14,6 +15,7 @@ export const zh: Catalogue = {
   errors,
   jobs,
   landing,
+  overview,
   run,
   stalled,
   states: {
@@ -215,6 +217,7 @@ export const zh: Catalogue = {
     keys: "空格 暂停 · ← → 跳转 · ] 下一个审批 · q 退出",
   },
   moreLines: (count) => `… 还有 ${count} 行`,
+  turnEnded: { finished: (who) => `${who} 已完成`, failed: (who) => `${who} 失败了` },
   needsYou: (who) => `${who} 需要你处理`,
   detached: (id) => `已从 ${id} 断开，它仍在运行。`,
   keepsNoList: (agent) => `${agent} 无法列出它自己的对话，因此只显示 CodeMonkey 的会话。`,
@@ -229,7 +232,13 @@ export const zh: Catalogue = {
   trusted: (file) => `已信任 ${file} 的当前内容。`,
   trustRevoked: (file) => `已不再信任 ${file}。`,
   configFile: (file) => `你的配置文件是 ${file}。`,
-  receipts: { accepted: "已接受。", queued: "已排在当前一轮之后。", answered: "已回答。" },
+  receipts: {
+    accepted: "已接受。",
+    queued: "已排在当前一轮之后。",
+    answered: "已回答。",
+    steered: "智能体会在当前步骤之后读到它。",
+    interrupted: "已中断本轮并发送。",
+  },
   waitingForApproval: (request) => `正在等待对 ${request} 的审批。请查看“codemonkey perms”。`,
   waitingForAnswer: (question) => `正在等待回答：${question}`,
   retrying: (attempt, message) => `第 ${attempt} 次重试：${message}`,

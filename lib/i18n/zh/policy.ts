@@ -54,6 +54,7 @@ export const policyZh: PolicyCatalogue = {
   computed: (subject) => `“${subject}”的行为要到运行时才能确定。`,
   unknownFolder: (path) => `无法确定它在哪个目录中运行，因此不知道“${path}”在哪里。`,
   tooComplex: () => "它太大或嵌套太深，无法检查。",
+  plan: () => "是否退出计划模式由人来决定。",
   incomplete: () => "屏幕上显示的内容可能不完整。",
   unspecified: () => "智能体没有说明要运行或访问什么。",
 };

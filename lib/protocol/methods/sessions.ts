@@ -17,7 +17,7 @@ import {
   sessionOptions,
   text,
 } from "../params.ts";
-import type { AbortResult, Receipt, StartedSession } from "../results.ts";
+import type { AbortResult, QueuedMessage, Receipt, StartedSession } from "../results.ts";
 
 export const sessionMethods = {
   /** If an agent calls this, the handler refuses to give it more than the config or its own session allows. */
@@ -41,6 +41,8 @@ export const sessionMethods = {
         endsOnLimit: v.boolean(),
         after: v.optional(session),
         takesOver: v.optional(v.boolean()),
+        /** Nobody waits for the result, so its end is notified. */
+        inBackground: v.optional(v.boolean()),
         outputInodes: v.optional(v.array(v.number())),
       })),
       ...callerParams,
@@ -88,11 +90,35 @@ export const sessionMethods = {
   /** The handler refuses a message from a session to one with wider permissions. */
   say: method({
     summary: "Send a message, or answer the agent's question",
-    params: v.object({ session, callId, text: v.string(), attachments, ...callerParams }),
+    params: v.object({
+      session,
+      callId,
+      text: v.string(),
+      attachments,
+      /** The message joins the running turn if the agent can take that, and otherwise interrupts it. */
+      now: v.optional(v.boolean()),
+      ...callerParams,
+    }),
     result: typed<Receipt & { notices: Notice[] }>(),
     access: "anyone",
     reads: false,
     commands: ["say"],
+  }),
+  queuedMessages: method({
+    summary: "List the messages that wait for their turn",
+    params: v.object({ session }),
+    result: typed<QueuedMessage[]>(),
+    access: "anyone",
+    reads: true,
+    commands: ["queued"],
+  }),
+  withdraw: method({
+    summary: "Take back a message that waits for its turn, by default the last",
+    params: v.object({ session, callId, actor, turnId: v.optional(text) }),
+    result: typed<QueuedMessage>(),
+    access: "person",
+    reads: false,
+    commands: ["withdraw"],
   }),
   keys: method({
     summary: "Type into a session's terminal",

@@ -7,9 +7,20 @@ import type { Session } from "../../core/session/session.ts";
 import type { Summary } from "../../core/session/summary.ts";
 import type { Frame } from "../../core/terminal/frame.ts";
 import { method, typed } from "../method.ts";
-import { count, env, offset, path, session, text } from "../params.ts";
-import type { Batch, EventBatch, Overview, OverviewUpdate, SessionStatus } from "../results.ts";
+import { actor, count, env, offset, path, session, text } from "../params.ts";
+import {
+  type Batch,
+  type EventBatch,
+  type Overview,
+  type OverviewUpdate,
+  type SessionStatus,
+  USAGE_GROUPS,
+  type UsageRow,
+} from "../results.ts";
 import type { ViewEnd, ViewerInput } from "../view.ts";
+
+/** How far back to look. */
+const sinceMs = v.optional(v.pipe(v.number(), v.minValue(0)));
 
 export const watchMethods = {
   list: method({
@@ -22,11 +33,34 @@ export const watchMethods = {
   }),
   history: method({
     summary: "List the ended and orphaned sessions",
-    params: v.object({}),
+    params: v.object({
+      /** Text in a message or a reply, in any letter case. */
+      grep: v.optional(text),
+      /** A changed file or a folder of one: absolute, or the end of a path. */
+      file: v.optional(text),
+      sinceMs,
+      dir: v.optional(path),
+    }),
     result: typed<Session[]>(),
     access: "anyone",
     reads: true,
     commands: ["history"],
+  }),
+  usage: method({
+    summary: "Total the tokens and the cost of all sessions",
+    params: v.object({ sinceMs, by: v.optional(v.picklist(USAGE_GROUPS), "agent") }),
+    result: typed<{ rows: UsageRow[]; total: UsageRow }>(),
+    access: "anyone",
+    reads: true,
+    commands: ["usage"],
+  }),
+  /** A call from inside a session changes nothing, because no person has looked. */
+  markRead: method({
+    summary: "Record that a person has looked at a session",
+    params: v.object({ session, actor }),
+    result: typed<null>(),
+    access: "anyone",
+    reads: false,
   }),
   status: method({
     summary: "Show one session",

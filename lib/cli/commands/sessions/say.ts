@@ -57,12 +57,13 @@ async function followTurn(
   const outcome = new Outcome();
   // Without a turn id, the message answered a question asked outside any turn, so there is no turn to wait for.
   if (turnId === null) outcome.turn = { status: "completed" };
-  let waiting = status === "queued";
+  let waiting = status === "queued" || status === "interrupted";
   try {
     for await (const batch of outcome.turn ? [] : cli.client.events(sessionId, { after, follow: true, signal })) {
       const events: SessionEvent[] = [];
       for (const event of batch) {
         const isOurs = "turnId" in event ? event.turnId === turnId : !waiting;
+        if (isOurs && event.type === "message.withdrawn") throw failure("interrupted", "withdrawn");
         if (isOurs && event.type === "turn.started") waiting = false;
         if (!isOurs || outcome.turn) continue;
         outcome.add(event);
@@ -77,6 +78,7 @@ async function followTurn(
     if (!signal.aborted) throw error;
   }
   prompter?.close();
+  if (outcome.turn) await cli.markRead(sessionId);
   const error = signal.aborted && !outcome.turn
     ? Failure.from(signal.reason)
     : outcome.turnFailure(session.agent, sessionId);
@@ -89,14 +91,14 @@ async function followTurn(
 
 async function say(
   this: Context,
-  flags: FileFlags & FormatFlags & { wait?: boolean; timeout?: number },
+  flags: FileFlags & FormatFlags & { now?: boolean; wait?: boolean; timeout?: number },
   session: string,
   text: string,
 ): Promise<void> {
   const { cli } = this;
   const { t } = cli;
   if (flags.timeout !== undefined && !flags.wait) throw failure("usage", "timeoutNeedsWait");
-  const message = { text: await messageFrom(text), attachments: attachmentsOf(flags) };
+  const message = { text: await messageFrom(text), attachments: attachmentsOf(flags), now: flags.now };
   const receipt = await cli.client.call("say", { session, ...message, ...cli.actorParams(), ...callerParams(cli) });
   cli.printNotices(receipt.notices);
   if (!flags.wait) return cli.print(receipt, () => t.receipts[receipt.status]);
@@ -124,6 +126,7 @@ export const commands = {
     docs: { brief: "Send a message, or answer the agent's question; resumes an ended session" },
     parameters: {
       flags: {
+        now: booleanFlag("Reach the agent during its turn, or interrupt the turn if it cannot take that"),
         wait: booleanFlag("Wait for the turn to end, and print its reply"),
         timeout: option(seconds, "SECONDS", "Stop waiting with exit code 4; the turn goes on (default: 0, no limit)"),
         ...FILE_FLAGS,

@@ -25,6 +25,7 @@ async function logs(
   for await (const events of cli.client.events(session, { after: since, types, tail, follow })) {
     cli.write(events.map((event) => `${cli.json ? safeJson(event) : showEvent(cli, event)}\n`).join(""));
   }
+  if (!cli.json) await cli.markRead(session);
 }
 
 export const commands = {

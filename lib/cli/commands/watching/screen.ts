@@ -8,6 +8,7 @@ async function screen(this: Context, _: NoFlags, session: string): Promise<void>
   const { sessionId, screen: terminal } = await cli.client.call("screen", { session });
   const screen = terminal ?? await transcriptOf(cli, sessionId);
   cli.print({ sessionId, screen }, () => screen.slice(0, -1));
+  await cli.markRead(sessionId);
 }
 
 export const commands = {

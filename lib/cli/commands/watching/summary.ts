@@ -29,6 +29,7 @@ async function summary(
       : [];
     return [table(cli, rows), ...written].join("\n");
   });
+  await cli.markRead(session);
 }
 
 export const commands = {

@@ -16,6 +16,7 @@ async function diff(
   const { t } = cli;
   const result = await cli.client.call("diff", { session, turn, other, env: callerEnv() });
   const { patch, files, truncated, skipped } = result;
+  if (!cli.json) await cli.markRead(result.sessionId);
   cli.print(
     result,
     () =>

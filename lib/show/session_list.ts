@@ -1,0 +1,46 @@
+// What tells sessions apart in a list. Nothing here is escaped.
+import { hasEnded, type Session } from "../core/session/session.ts";
+import type { Catalogue } from "../i18n/en/mod.ts";
+import type { Colour } from "./colours.ts";
+import { age } from "./session.ts";
+
+export interface Coloured {
+  text: string;
+  colour?: Colour;
+}
+
+/** Returns the last part of the path of the session's repository, or of its folder. */
+export function repositoryName({ worktree, project }: Session): string {
+  return (worktree?.repo ?? project).split("/").at(-1) || "/";
+}
+
+export function changesText({ changes }: Session): string {
+  return changes?.files ? `+${changes.added} -${changes.removed}` : "";
+}
+
+/** Says what became of the session's work, if anything did. */
+export function landedCell({ overview: words }: Catalogue, session: Session): Coloured {
+  const { merged, discarded, pullRequest, tree } = session;
+  if (discarded) return { text: words.discarded, colour: "dim" };
+  if (session.conflicting) return { text: words.conflicts, colour: "red" };
+  if (merged && (tree ?? merged.tree) === merged.tree) return { text: words.merged, colour: "green" };
+  return { text: pullRequest ? words.published : "" };
+}
+
+export function idleText(session: Session): string {
+  const isWorking = session.state === "busy" || session.state === "starting" || hasEnded(session);
+  return isWorking ? "" : age(session.activeAt ?? session.startedAt);
+}
+
+export function costText(cost: number | null): string {
+  return cost === null ? "" : cost > 0 && cost < 0.005 ? "<$0.01" : `$${cost.toFixed(2)}`;
+}
+
+/** Puts each child after its parent, and returns each session with the number of its ancestors in the list. */
+export function withChildren<T extends Pick<Session, "id" | "parent">>(sessions: T[]): [T, number][] {
+  const ids = new Set(sessions.map(({ id }) => id));
+  const children = Map.groupBy(sessions, ({ parent }) => parent && ids.has(parent) ? parent : null);
+  const under = (parent: string | null, depth: number): [T, number][] =>
+    (children.get(parent) ?? []).flatMap((session) => [[session, depth], ...under(session.id, depth + 1)]);
+  return under(null, 0);
+}
