@@ -11,6 +11,7 @@ import { Notices } from "./notices.ts";
 import { Panes } from "./panes/panes.ts";
 import { PendingInput } from "./pending_input.ts";
 import { SessionTabs } from "./session_tabs.ts";
+import { Sidebar, sidebarWidth } from "./widgets/sidebar.ts";
 import { TabBar } from "./widgets/tab_bar.ts";
 import type { ConsoleWords } from "./words/en.ts";
 import { consoleWordsFor } from "./words/mod.ts";
@@ -42,6 +43,7 @@ export class ConsoleState implements ConsoleContext {
   readonly passiveClient: Client;
   readonly sessionTabs = new SessionTabs();
   readonly tabBar = new TabBar();
+  readonly sidebar = new Sidebar();
   readonly notices: Notices = new Notices(() => this.redraw());
   readonly panes: Panes = new Panes(this);
   readonly pendingInput: PendingInput = new PendingInput(this);
@@ -78,7 +80,10 @@ export class ConsoleState implements ConsoleContext {
 
   get agentSize(): Size {
     const { cols, rows } = this.surface.size();
-    return { cols: Math.max(20, Math.min(1000, cols)), rows: Math.max(5, Math.min(500, rows - BAR_ROWS)) };
+    return {
+      cols: Math.max(20, Math.min(1000, cols - sidebarWidth(cols))),
+      rows: Math.max(5, Math.min(500, rows - BAR_ROWS)),
+    };
   }
 
   actorParams(): { actor: Actor; callId: string } {
@@ -97,6 +102,14 @@ export class ConsoleState implements ConsoleContext {
       }
       this.#drawing = false;
     });
+  }
+
+  /** Marks the shown session as read. A console may be open unwatched, so only a key or a click does this. */
+  markRead(): void {
+    const session = this.shownSession;
+    if (!session?.unread) return;
+    delete session.unread;
+    this.runInBackground(this.passiveClient.call("markRead", { session: session.id, actor: this.actorParams().actor }));
   }
 
   ringBell(): void {

@@ -8,11 +8,18 @@ import { JobsPage } from "./dialogs/jobs.ts";
 import { overviewPage } from "./dialogs/overview.ts";
 import { pager } from "./dialogs/pager.ts";
 import { helpPage, summaryPage } from "./dialogs/pages.ts";
+import { pickerDialog } from "./dialogs/picker.ts";
+import { choosePermissionMode, chooseQueued, findSession } from "./dialogs/session_pickers.ts";
 import { StartForm } from "./dialogs/start_form.ts";
 import type { Input } from "./input/decode.ts";
+import { openShell } from "./open_shell.ts";
 import * as work from "./review/actions.ts";
 import { scrollRowsForKey } from "./scroller.ts";
 import { labelOf } from "./session_tabs.ts";
+import { span } from "./text/row.ts";
+import { alignColumns } from "./widgets/list.ts";
+import { sidebarGroups, sidebarWidth } from "./widgets/sidebar.ts";
+import type { ConsoleWords } from "./words/en.ts";
 
 type Action = (consoleState: ConsoleState) => void;
 
@@ -85,25 +92,71 @@ function repaint({ surface, panes }: ConsoleState): void {
   panes.close();
 }
 
-const BINDINGS: [keys: string[], action: Action][] = [
-  [["left", "["], ({ sessionTabs }) => sessionTabs.selectAdjacent(-1)],
-  [["right", "]"], ({ sessionTabs }) => sessionTabs.selectAdjacent(1)],
-  ...Array.from(
-    { length: 9 },
-    (_, index): [string[], Action] => [[`${index + 1}`], ({ sessionTabs }) => sessionTabs.select(index)],
-  ),
-  [
+function denyWithReason(consoleState: ConsoleState, session: Session): void {
+  if (!consoleState.pendingInput.request) consoleState.notices.showHint(consoleState.words.nothingToAnswer);
+  else consoleState.setDialog(composeDialog(consoleState, session, { isDenial: true }));
+}
+
+function moveInSidebar({ sessionTabs }: ConsoleState, by: 1 | -1): void {
+  const ids = sidebarGroups(sessionTabs.sessions).flatMap(([, group]) => group.map(([{ id }]) => id));
+  const id = ids[ids.indexOf(sessionTabs.current?.id ?? "") + by];
+  if (id) sessionTabs.selectWhenListed(id);
+}
+
+function showPalette(consoleState: ConsoleState): void {
+  const { words } = consoleState;
+  const names = (Object.keys(COMMANDS) as CommandName[]).filter((name) => name !== "palette");
+  const rows = alignColumns(
+    names.map((name) => [span(keyLabel(keysOf(name)[0] ?? ""), "cyan"), span(words.commands[name])]),
+  );
+  const items = names.map((name, index) => ({
+    row: rows[index]!,
+    keywords: name,
+    // A request can only be answered while it has the focus, so that it is read first.
+    choose: () =>
+      name === "allow" || name === "always" || name === "deny"
+        ? consoleState.notices.showHint(words.pressAtRequest(keyLabel(keysOf(name)[0] ?? "")))
+        : COMMANDS[name][1](consoleState),
+  }));
+  consoleState.setDialog(pickerDialog(consoleState, { title: words.palette, verb: words.keys.run, items }));
+}
+
+function keyLabel(key: string): string {
+  return ARROWS[key] ?? (key.length > 1 ? key[0]!.toUpperCase() + key.slice(1) : key).replace(/^C-/, "Ctrl-");
+}
+
+function keysOf(name: CommandName): string[] {
+  return COMMANDS[name][0];
+}
+
+type CommandName = keyof ConsoleWords["commands"];
+
+const ARROWS: Record<string, string> = { left: "←", right: "→", up: "↑", down: "↓" };
+const COMMANDS: Record<CommandName, [keys: string[], action: Action]> = {
+  waiting: [
     ["tab"],
     ({ sessionTabs, notices, words }) => sessionTabs.selectNextWaiting() || notices.showHint(words.nobodyWaits),
   ],
-  [["y"], ({ pendingInput }) => pendingInput.answer("once")],
-  [["a"], ({ pendingInput }) => pendingInput.answer("always")],
-  [["n"], ({ pendingInput }) => pendingInput.answer("deny")],
-  [["i"], withSelectedSession((consoleState, session) => consoleState.setDialog(composeDialog(consoleState, session)))],
-  [["b"], inBackground(interrupt)],
-  [["enter"], withSelectedSession(startTyping)],
-  [["c"], (consoleState) => consoleState.setDialog(new StartForm(consoleState))],
-  [
+  find: [["/"], findSession],
+  start: [["c"], (consoleState) => consoleState.setDialog(new StartForm(consoleState))],
+  message: [
+    ["i"],
+    withSelectedSession((consoleState, session) => consoleState.setDialog(composeDialog(consoleState, session))),
+  ],
+  diff: [["d"], inBackground(showDiff)],
+  check: [["K"], inBackground(work.check)],
+  merge: [["M"], inBackground(work.merge)],
+  undo: [["U"], withSelectedSession(work.undo)],
+  sync: [["S"], withSelectedSession(work.sync)],
+  pr: [["P"], withSelectedSession(work.pullRequest)],
+  discard: [["D"], withSelectedSession(work.discard)],
+  compare: [["="], withSelectedSession(work.compare)],
+  shell: [["!"], inBackground(openShell)],
+  mode: [["p"], withSelectedSession(choosePermissionMode)],
+  queued: [["w"], inBackground(chooseQueued)],
+  interrupt: [["b"], inBackground(interrupt)],
+  type: [["enter"], withSelectedSession(startTyping)],
+  stop: [
     ["x"],
     withSelectedSession((consoleState, session) =>
       hasEnded(session)
@@ -111,21 +164,35 @@ const BINDINGS: [keys: string[], action: Action][] = [
         : consoleState.setDialog(confirmStop(consoleState, session))
     ),
   ],
-  [["s"], withSelectedSession((consoleState, session) => consoleState.setDialog(summaryPage(consoleState, session)))],
-  [["d"], inBackground(showDiff)],
-  [["K"], inBackground(work.check)],
-  [["M"], inBackground(work.merge)],
-  [["U"], withSelectedSession(work.undo)],
-  [["S"], withSelectedSession(work.sync)],
-  [["P"], withSelectedSession(work.pullRequest)],
-  [["D"], withSelectedSession(work.discard)],
-  [["="], withSelectedSession(work.compare)],
-  [["m"], withSelectedSession((consoleState, session) => consoleState.setDialog(new JobsPage(consoleState, session)))],
-  [["o"], (consoleState) => consoleState.setDialog(overviewPage(consoleState))],
-  [["end", "escape"], ({ panes }) => panes.current?.scroll(Infinity)],
-  [["r", "C-l"], repaint],
-  [["?"], (consoleState) => consoleState.setDialog(helpPage(consoleState))],
-  [["q", "C-c"], quit],
+  allow: [["y"], ({ pendingInput }) => pendingInput.answer("once")],
+  always: [["a"], ({ pendingInput }) => pendingInput.answer("always")],
+  deny: [["n"], ({ pendingInput }) => pendingInput.answer("deny")],
+  denyWhy: [["N"], withSelectedSession(denyWithReason)],
+  summary: [
+    ["s"],
+    withSelectedSession((consoleState, session) => consoleState.setDialog(summaryPage(consoleState, session))),
+  ],
+  jobs: [
+    ["m"],
+    withSelectedSession((consoleState, session) => consoleState.setDialog(new JobsPage(consoleState, session))),
+  ],
+  overview: [["o"], (consoleState) => consoleState.setDialog(overviewPage(consoleState))],
+  previous: [["left", "["], ({ sessionTabs }) => sessionTabs.selectAdjacent(-1)],
+  next: [["right", "]"], ({ sessionTabs }) => sessionTabs.selectAdjacent(1)],
+  up: [["k"], (consoleState) => moveInSidebar(consoleState, -1)],
+  down: [["j"], (consoleState) => moveInSidebar(consoleState, 1)],
+  live: [["end", "escape"], ({ panes }) => panes.current?.scroll(Infinity)],
+  redraw: [["r", "C-l"], repaint],
+  palette: [[":", "C-p"], showPalette],
+  help: [["?"], (consoleState) => consoleState.setDialog(helpPage(consoleState))],
+  quit: [["q", "C-c"], quit],
+};
+const BINDINGS: [keys: string[], action: Action][] = [
+  ...Object.values(COMMANDS),
+  ...Array.from(
+    { length: 9 },
+    (_, index): [string[], Action] => [[`${index + 1}`], ({ sessionTabs }) => sessionTabs.select(index)],
+  ),
 ];
 const ACTIONS = new Map(BINDINGS.flatMap(([keys, action]) => keys.map((key) => [key, action])));
 /** The keys that work while the daemon is stopped. All other keys act on sessions. */
@@ -146,7 +213,14 @@ function handleKey(consoleState: ConsoleState, key: string): void {
 }
 
 export function handleInput(consoleState: ConsoleState, input: Input): void {
-  const { dialog, sessionTabs, pendingInput, panes, notices } = consoleState;
+  consoleState.markRead();
+  dispatch(consoleState, input);
+  consoleState.markRead();
+}
+
+function dispatch(consoleState: ConsoleState, input: Input): void {
+  const { dialog, sessionTabs, pendingInput, panes, notices, sidebar } = consoleState;
+  const { cols } = consoleState.surface.size();
   notices.clear();
   if (dialog) {
     const leaves = ["escape", "C-c"].includes(keyOf(input));
@@ -156,6 +230,10 @@ export function handleInput(consoleState: ConsoleState, input: Input): void {
   else if (input.type === "paste") {
     pendingInput.answerDelay.restart();
     notices.showHint(consoleState.words.pasteIgnored);
+  } else if (input.x >= cols - sidebarWidth(cols) && input.y > 0 && input.y <= consoleState.paneRows) {
+    const id = sidebar.sessionAt(input.y - 1);
+    if (input.type === "wheel") sidebar.scroll(input.rows);
+    else if (id) sessionTabs.selectWhenListed(id);
   } else if (input.type === "wheel") {
     (input.y > consoleState.paneRows ? pendingInput.scroller : panes.current)?.scroll(input.rows);
   } else if (input.y === 0) sessionTabs.select(consoleState.tabBar.indexAt(input.x) ?? sessionTabs.index);

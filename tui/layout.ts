@@ -1,4 +1,4 @@
-// Lays out the screen. From top to bottom it has the tabs, the session or a page, the session's request or question, a
+// Lays out the screen. From top to bottom it has the tabs, the session and the sidebar or else a page, the session's request or question, a
 // dialog's panel, and the status bar.
 import type { Size } from "../lib/core/terminal/frame.ts";
 import { BAR_ROWS, type ConsoleState } from "./console_state.ts";
@@ -7,6 +7,7 @@ import { labelOf, needsPerson } from "./session_tabs.ts";
 import { paint } from "./text/paint.ts";
 import { paragraph, type Row, span } from "./text/row.ts";
 import { sessionStatus } from "./widgets/session_status.ts";
+import { sidebarWidth } from "./widgets/sidebar.ts";
 import { type Status, statusBar } from "./widgets/status_bar.ts";
 import { daemonStoppedRows, welcomeRows } from "./widgets/welcome.ts";
 
@@ -66,7 +67,14 @@ export function layOut(consoleState: ConsoleState, { cols, rows }: Size): Pictur
   const pendingRows = pendingInput.render(typing ? ZERO_SIZE : { cols, rows: freeRows }, { hasFocus: !dialog });
   freeRows -= pendingRows.length;
   consoleState.paneRows = freeRows;
-  const pane = renderMainArea(consoleState, { cols, rows: freeRows });
+  const paneCols = consoleState.shownSession ? cols - sidebarWidth(cols) : cols;
+  const pane = renderMainArea(consoleState, { cols: paneCols, rows: freeRows });
+  const sidebar = paneCols < cols
+    ? consoleState.sidebar.render(consoleState, sessionTabs.sessions, sessionTabs.current?.id, {
+      cols: cols - paneCols,
+      rows: freeRows,
+    })
+    : [];
   // Render the status bar again. It shows the pane's scroll position, which is known only after the pane has rendered.
   const status = statusBar(statusOf(consoleState), cols, maxStatusRows);
 
@@ -76,7 +84,7 @@ export function layOut(consoleState: ConsoleState, { cols, rows }: Size): Pictur
         consoleState.tabBar.render(consoleState.shownSession ? sessionTabs.sessions : [], sessionTabs.index, cols),
         cols,
       ),
-      ...padRows(pane.rows, freeRows),
+      ...padRows(pane.rows, freeRows).map((row, y) => sidebar[y] ? row + paint(sidebar[y], cols, paneCols) : row),
       ...painted([...pendingRows, ...panelRows, ...status]),
     ],
     cursor: panel

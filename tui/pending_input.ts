@@ -48,7 +48,12 @@ export class PendingInput {
       return notices.showHint(words.tooSoon);
     }
     if (answer !== "deny" && !panel.fullyShown) return notices.showHint(words.readFirst);
-    context.runInBackground(this.#decide(panel.request, answer));
+    context.runInBackground(this.decide(panel.request, answer));
+  }
+
+  /** The request that the shown session waits on. */
+  get request(): Request | undefined {
+    return this.#requests()[0];
   }
 
   #requests(): Request[] {
@@ -72,7 +77,7 @@ export class PendingInput {
       : new QuestionPanel(question, context.words);
   }
 
-  async #decide({ id }: Request, answer: Answer): Promise<void> {
+  async decide({ id }: Request, answer: Answer, reason?: string): Promise<void> {
     const { context } = this;
     const { t, words, notices, answeredIds } = context;
     answeredIds.add(id);
@@ -80,6 +85,7 @@ export class PendingInput {
     const result = await context.client.call("decide", {
       request: id,
       decision,
+      reason,
       always: answer === "always",
       ...context.actorParams(),
     })

@@ -14,6 +14,13 @@ export function needsPerson({ pending, question }: Session): boolean {
   return pending > 0 || question !== null;
 }
 
+export const UNREAD_BADGE = "◆";
+
+/** Whether the session shows as unread. Any other state than these says more. */
+export function isUnread({ unread, state }: Session): boolean {
+  return Boolean(unread) && (state === "idle" || state === "exited");
+}
+
 /** The sessions that have a tab, in the order in which they appeared, and which of them is selected. */
 export class SessionTabs {
   sessions: Session[] = [];
@@ -44,7 +51,7 @@ export class SessionTabs {
   update(sessions: Session[], requests: Request[]): void {
     const tabs = new Map(this.sessions.map((session) => [session.id, session]));
     for (const session of sessions.toSorted((a, b) => a.startedAt.localeCompare(b.startedAt))) {
-      if (tabs.has(session.id) || !hasEnded(session)) tabs.set(session.id, session);
+      if (tabs.has(session.id) || !hasEnded(session) || session.unread) tabs.set(session.id, session);
     }
     this.sessions = [...tabs.values()];
     this.requests = requests;
@@ -76,9 +83,10 @@ export class SessionTabs {
     this.select((this.index + by + this.sessions.length) % this.sessions.length);
   }
 
-  /** Selects the next session that needs the user. Returns false if there is none. */
+  /** Selects the next session that needs the user, or else the next that is unread. Returns false if there is none. */
   selectNextWaiting(): boolean {
-    const next = [...this.sessions.slice(this.index + 1), ...this.sessions].find(needsPerson);
+    const others = [...this.sessions.slice(this.index + 1), ...this.sessions.slice(0, this.index)];
+    const next = others.find(needsPerson) ?? others.find(({ unread }) => unread) ?? this.sessions.find(needsPerson);
     if (next) this.select(this.sessions.indexOf(next));
     return next !== undefined;
   }

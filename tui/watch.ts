@@ -7,6 +7,8 @@ import { savedWorktreeLines } from "../lib/show/worktree.ts";
 import type { ConsoleState } from "./console_state.ts";
 import { labelOf, type PendingItem } from "./session_tabs.ts";
 
+const UNREAD_SHOWN_MS = 7 * 86_400_000;
+const MAX_UNREAD_ENDED = 50;
 const RETRY_MS = 2000;
 /** Changes within this time are merged into one, because fifty busy sessions change constantly. */
 const PAUSE_MS = 40;
@@ -68,11 +70,13 @@ async function applyChange(consoleState: ConsoleState, { sessions, requests }: O
   const ended = await fetchFinalStates(consoleState, sessions);
   removeEndNotices(consoleState, sessions);
   const before = sessionTabs.pendingItems;
+  const wasRead = new Set(sessionTabs.sessions.filter(({ unread }) => !unread).map(({ id }) => id));
   sessionTabs.update([...sessions, ...ended], requests);
   const now = sessionTabs.pendingItems;
 
   const lacks = (items: PendingItem[], { id }: PendingItem): boolean => !items.some((item) => item.id === id);
-  if (now.some((item) => lacks(before, item))) consoleState.ringBell();
+  const hasNews = sessionTabs.sessions.some(({ id, unread }) => unread && wasRead.has(id));
+  if (hasNews || now.some((item) => lacks(before, item))) consoleState.ringBell();
   for (const item of before.filter((item) => lacks(now, item))) {
     const answeredHere = consoleState.answeredIds.delete(item.id);
     if (!answeredHere && item.sessionId === sessionTabs.current?.id) {
@@ -87,6 +91,15 @@ async function applyChange(consoleState: ConsoleState, { sessions, requests }: O
   consoleState.redraw();
 }
 
+/** Gives a tab to each session that ended unread while no console was open, such as that of a queued run. */
+async function addUnreadEnded({ passiveClient, sessionTabs }: ConsoleState): Promise<void> {
+  const unread = (await passiveClient.call("history", { sinceMs: UNREAD_SHOWN_MS })).filter(({ unread }) => unread);
+  const missing = unread.slice(-MAX_UNREAD_ENDED).filter(({ id }) =>
+    !sessionTabs.sessions.some((tab) => tab.id === id)
+  );
+  if (missing.length) sessionTabs.update(missing, sessionTabs.requests);
+}
+
 export async function watchSessions(consoleState: ConsoleState): Promise<void> {
   let failed = false;
   while (!consoleState.closing.aborted) {
@@ -94,7 +107,9 @@ export async function watchSessions(consoleState: ConsoleState): Promise<void> {
       for await (
         const change of consoleState.passiveClient.changes({ pauseMs: PAUSE_MS, signal: consoleState.closing })
       ) {
+        const isFirst = !consoleState.sessionTabs.loaded;
         await applyChange(consoleState, change);
+        if (isFirst) consoleState.runInBackground(addUnreadEnded(consoleState));
         if (failed) consoleState.notices.clear();
         failed = false;
       }

@@ -97,7 +97,7 @@ export function daemonMethods({ sessions, services, stop }: Daemon): Handlers<Da
     status: (params, { signal }) => status(sessions, params, signal),
     kill: async ({ session }, { signal }) => kill(await sessions.find(session), signal),
     say: (params, call) => say(sessions, params, call),
-    async queuedMessages({ session }, { signal }) {
+    async queued({ session }, { signal }) {
       const { view, link } = await sessions.find(session);
       return view.queue.length && await unlessHostGone(link, (host) => host.call("queued", {}, signal)) || [];
     },

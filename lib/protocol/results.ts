@@ -1,4 +1,5 @@
 // The results of calls about sessions and the config.
+import type { PermissionMode } from "../core/session/permission_mode.ts";
 import type { SessionEvent } from "../core/session/events.ts";
 import type { DevServer, Request, Session, Usage } from "../core/session/session.ts";
 import type { PullRequest } from "../core/session/work.ts";
@@ -69,7 +70,7 @@ export interface ShownSetting {
 export interface ConfigReport {
   file: string;
   /** The merged settings, with secrets masked. Frontends rely only on the keys declared here. */
-  config: { sandbox: "none" | "worktree" };
+  config: { sandbox: "none" | "worktree"; permission: { mode: PermissionMode } };
   settings: ShownSetting[];
   project: { file: string; trusted: boolean; ignored: string[] } | null;
   notices: Notice[];

@@ -3,6 +3,7 @@ import { hasEnded, type Session } from "../core/session/session.ts";
 import type { Catalogue } from "../i18n/en/mod.ts";
 import type { Colour } from "./colours.ts";
 import { age } from "./session.ts";
+import { checkCell } from "./work.ts";
 
 export interface Coloured {
   text: string;
@@ -43,4 +44,14 @@ export function withChildren<T extends Pick<Session, "id" | "parent">>(sessions:
   const under = (parent: string | null, depth: number): [T, number][] =>
     (children.get(parent) ?? []).flatMap((session) => [[session, depth], ...under(session.id, depth + 1)]);
   return under(null, 0);
+}
+
+/** Returns the size of the diff, the check, and what became of the work, as far as there are any. */
+export function workCells(t: Catalogue, session: Session): Coloured[] {
+  const check = session.check && checkCell(t, session.check);
+  return [{ text: changesText(session) }, ...check ? [check] : [], landedCell(t, session)].filter(({ text }) => text);
+}
+
+export function workText(t: Catalogue, session: Session): string {
+  return workCells(t, session).map(({ text }) => text).join(" · ");
 }

@@ -13,7 +13,7 @@ export async function transcriptOf(
   id: string,
   redact = (event: SessionEvent): SessionEvent => event,
 ): Promise<string> {
-  const transcript = new Transcript(t, MAX_LINES);
+  const transcript = new Transcript(t, MAX_LINES, (await client.call("status", { session: id })).dir);
   const typesWithoutDeltas = TRANSCRIPT_TYPES.filter((type) => type !== "message.assistant.delta");
   const { events: [first] } = await client.call("events", {
     session: id,

@@ -6,22 +6,24 @@ import { Editor } from "../input/editor.ts";
 import { labelOf } from "../session_tabs.ts";
 import { span } from "../text/row.ts";
 import { box, BOX_ROWS, BOX_SIDE, innerWidth } from "../widgets/box.ts";
+import type { Hint } from "../widgets/hints.ts";
 import { type Dialog, keyOf } from "./dialog.ts";
 
 const MAX_ROWS = 8;
 
-async function send(consoleState: ConsoleState, { id, question }: Session, text: string): Promise<void> {
+async function send(consoleState: ConsoleState, { id, question }: Session, text: string, now: boolean): Promise<void> {
   const { t, notices, unsentMessages, answeredIds } = consoleState;
   if (question) answeredIds.add(question.id);
   try {
     const receipt = await consoleState.client.call("say", {
       session: id,
       text,
+      now,
       ...processLoginEnv(),
       ...consoleState.actorParams(),
     });
     for (const notice of receipt.notices) notices.showResult(formatNotice(t, notice));
-    if (receipt.status === "queued") notices.showHint(t.receipts.queued);
+    if (receipt.status !== "accepted" && receipt.status !== "answered") notices.showHint(t.receipts[receipt.status]);
   } catch (error) {
     if (question) answeredIds.delete(question.id);
     unsentMessages.set(id, text);
@@ -30,8 +32,8 @@ async function send(consoleState: ConsoleState, { id, question }: Session, text:
   }
 }
 
-/** Returns the dialog for writing a message to a session, or an answer to its question. */
-export function composeDialog(consoleState: ConsoleState, opened: Session): Dialog {
+/** Returns the dialog for writing a message to a session, an answer to its question, or why its request is denied. */
+export function composeDialog(consoleState: ConsoleState, opened: Session, { isDenial = false } = {}): Dialog {
   const { words } = consoleState;
   const editor = new Editor(consoleState.unsentMessages.get(opened.id));
   consoleState.unsentMessages.delete(opened.id);
@@ -39,7 +41,24 @@ export function composeDialog(consoleState: ConsoleState, opened: Session): Dial
   const questionIdOf = ({ question }: Session): string | null => question && !question.needsKeys ? question.id : null;
   let targetQuestionId = questionIdOf(opened);
 
-  const submit = (): void => {
+  let request = consoleState.pendingInput.request;
+
+  const deny = async (): Promise<void> => {
+    const { text } = editor;
+    consoleState.setDialog(null);
+    try {
+      await consoleState.pendingInput.decide(request!, "deny", text.trim() || undefined);
+    } catch (error) {
+      consoleState.unsentMessages.set(opened.id, text);
+      throw error;
+    }
+  };
+  const submitReason = (): void => {
+    if (consoleState.pendingInput.request?.id === request!.id) return consoleState.runInBackground(deny());
+    request = undefined;
+    consoleState.notices.showError(words.requestWent);
+  };
+  const submit = ({ now = false } = {}): void => {
     const session = latest();
     if (!editor.text.trim()) return consoleState.setDialog(null);
     // A session treats its next message as the answer to its open question. So if a question has appeared or gone while
@@ -50,15 +69,29 @@ export function composeDialog(consoleState: ConsoleState, opened: Session): Dial
     }
     consoleState.setDialog(null);
     consoleState.panes.current?.scroll(Infinity);
-    consoleState.runInBackground(send(consoleState, session, editor.text));
+    consoleState.runInBackground(send(consoleState, session, editor.text, now));
   };
 
   return {
     kind: "panel",
-    hints: [["Enter", words.keys.send], ["Ctrl-J", words.keys.newLine], ["Esc", words.keys.cancel]],
+    get hints() {
+      const { keys } = words;
+      const sending: Hint[] = request
+        ? [["Enter", keys.denyWithIt], ["Ctrl-Q", keys.queueIt]]
+        : latest().state === "busy"
+        ? [["Enter", keys.queueIt], ["Ctrl-S", keys.sendNow]]
+        : [["Enter", keys.send]];
+      return [...sending, ["Ctrl-J", keys.newLine], ["Esc", keys.cancel]] satisfies Hint[];
+    },
     render({ cols, rows }) {
       const session = latest();
-      const title = questionIdOf(session) ? words.answerTo : hasEnded(session) ? words.resumeWith : words.messageTo;
+      const title = request
+        ? words.denyAndTell
+        : questionIdOf(session)
+        ? words.answerTo
+        : hasEnded(session)
+        ? words.resumeWith
+        : words.messageTo;
       const { rows: content, cursor } = editor.render(innerWidth(cols), Math.min(MAX_ROWS, rows - BOX_ROWS));
       return {
         rows: box(content, cols, { style: "cyan", top: [[span(title(labelOf(session)), "bold")]], bottom: [[]] }),
@@ -67,7 +100,9 @@ export function composeDialog(consoleState: ConsoleState, opened: Session): Dial
     },
     handle(input) {
       const key = keyOf(input);
-      if (key === "enter") submit();
+      if (key === "enter" && request && (editor.text.trim() || isDenial)) submitReason();
+      else if (key === "enter" || key === "C-q") submit();
+      else if (key === "C-s") submit({ now: true });
       else if (key === "C-j" || key === "M-enter") editor.insert("\n");
       else editor.handle(input);
     },

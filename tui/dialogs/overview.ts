@@ -1,13 +1,14 @@
 import { type Session, STATE_BADGES } from "../../lib/core/session/session.ts";
+import { relativeTo } from "../../lib/core/text/fields.ts";
 import { badge } from "../../lib/show/colours.ts";
 import { shortPath } from "../../lib/show/session.ts";
+import { workText } from "../../lib/show/session_list.ts";
 import type { ConsoleState } from "../console_state.ts";
 import { scrollRowsForKey } from "../scroller.ts";
 import { labelOf, needsPerson } from "../session_tabs.ts";
 import { type Row, type Span, span } from "../text/row.ts";
 import { box, BOX_ROWS, innerWidth } from "../widgets/box.ts";
 import { alignColumns, highlightRow, padRows } from "../widgets/list.ts";
-import { relativeIfInside } from "../widgets/request_panel.ts";
 import { stateText } from "../widgets/session_status.ts";
 import { type Dialog, keyOf } from "./dialog.ts";
 
@@ -15,17 +16,19 @@ const COLUMN_WIDTH = 22;
 /** How many characters of a command or an error are kept. This is enough to fill any row. */
 const MAX_DETAIL_CHARS = 1000;
 
-/** Returns what the session is waiting for, or else its error, or else its branch or folder. */
+/** Returns what the session is waiting for, or else its error, or else its task, branch or folder. */
 function detailOf({ t, sessionTabs }: ConsoleState, session: Session): Span {
   const [request] = sessionTabs.requestsOf(session);
   const brief = (text: string): string => text.slice(0, MAX_DETAIL_CHARS).toWellFormed();
   if (request) {
-    const subject = request.command ?? request.paths.map((path) => relativeIfInside(session.dir, path)).join(" ");
+    const subject = request.command ?? request.paths.map((path) => relativeTo(session.dir, path)).join(" ");
     const danger = request.risk === "danger";
     return span(brief(`${danger ? t.risks.danger : t.kinds[request.kind]}: ${subject}`), danger ? "red" : "yellow");
   }
   if (session.question) return span(brief(session.question.text), "yellow");
-  return session.error ? span(brief(session.error), "red") : span(session.branch ?? shortPath(session.dir), "dim");
+  return session.error
+    ? span(brief(session.error), "red")
+    : span(session.title ?? session.branch ?? shortPath(session.dir), "dim");
 }
 
 function table(consoleState: ConsoleState): Row[] {
@@ -36,6 +39,7 @@ function table(consoleState: ConsoleState): Row[] {
       span(`${STATE_BADGES[session.state]} ${stateText(consoleState, session)}`, ...colour ? [colour] : []),
       span(labelOf(session), "bold"),
       span(session.agent),
+      span(workText(consoleState.t, session)),
       detailOf(consoleState, session),
     ];
   });

@@ -1,20 +1,26 @@
 import { absolutePath, processLoginEnv } from "../../lib/client/own_process.ts";
 import { newSessionId } from "../../lib/core/ids.ts";
+import { PERMISSION_MODES, type PermissionMode } from "../../lib/core/session/permission_mode.ts";
 import type { Size } from "../../lib/core/terminal/frame.ts";
 import { Failure } from "../../lib/i18n/failure.ts";
 import { formatNotice } from "../../lib/i18n/notice.ts";
 import { callerEnv } from "../../lib/os/self.ts";
 import { shortPath } from "../../lib/show/session.ts";
 import type { ConsoleState } from "../console_state.ts";
+import type { Cursor } from "../display.ts";
 import type { Input } from "../input/decode.ts";
 import { Editor } from "../input/editor.ts";
 import { fitToWidth, type Row, span } from "../text/row.ts";
-import { box, BOX_SIDE, innerWidth } from "../widgets/box.ts";
+import { box, BOX_ROWS, BOX_SIDE, innerWidth } from "../widgets/box.ts";
 import type { Hint } from "../widgets/hints.ts";
 import { type Dialog, keyOf, type Panel } from "./dialog.ts";
 
-const FIELDS = ["agent", "folder", "worktree", "name"] as const;
-const LABEL_WIDTH = 12;
+const FIELDS = ["agent", "folder", "worktree", "name", "prompt", "model", "mode", "base"] as const;
+const LABEL_WIDTH = 14;
+const MAX_PROMPT_ROWS = 5;
+
+type Field = typeof FIELDS[number];
+type TextField = Exclude<Field, "agent" | "worktree" | "mode">;
 
 export class StartForm implements Dialog {
   readonly kind = "panel";
@@ -25,7 +31,13 @@ export class StartForm implements Dialog {
   /** Null until the user toggles the checkbox, so that an untouched checkbox does not override the folder's config. */
   #worktree: boolean | null = null;
   #worktreeByDefault = false;
-  #editors = { folder: new Editor(shortPath(Deno.cwd())), name: new Editor() };
+  /** Null until the user chooses one, for the same reason. */
+  #mode: PermissionMode | null = null;
+  #modeByDefault: PermissionMode = "approve-reads";
+  #editors: Record<TextField, Editor> = {
+    ...{ folder: new Editor(shortPath(Deno.cwd())), name: new Editor(), prompt: new Editor() },
+    ...{ model: new Editor(), base: new Editor() },
+  };
   #focus = 0;
 
   constructor(readonly consoleState: ConsoleState) {
@@ -35,37 +47,47 @@ export class StartForm implements Dialog {
   }
 
   get #sandbox(): "worktree" | "none" | undefined {
-    if (this.#worktree ?? this.#worktreeByDefault) return "worktree";
+    if (this.#worktree ?? (this.#worktreeByDefault || this.#mode === "auto" || this.#text("base"))) return "worktree";
     return this.#worktree === null ? undefined : "none";
   }
 
-  render({ cols }: Size): Panel {
-    const { form, loading } = this.consoleState.words;
+  #text(field: TextField): string | undefined {
+    return this.#editors[field].text.trim() || undefined;
+  }
+
+  #choiceRow(field: Exclude<Field, TextField>): Row {
+    const { form, loading, modes } = this.consoleState.words;
+    const [agent, mode] = [this.#agents[this.#agent], this.#mode ?? this.#modeByDefault];
+    if (field === "mode") return [span(`‹ ${mode} ›`, "bold"), span(`  ${modes[mode]}`, "dim")];
+    if (field === "worktree") {
+      return [span(this.#sandbox === "worktree" ? "[x] " : "[ ] ", "bold"), span(form.worktreeMeans, "dim")];
+    }
+    return agent
+      ? [span(`‹ ${agent} ›`, "bold"), span(`  ${this.#agents.filter((name) => name !== agent).join("  ")}`, "dim")]
+      : [span(loading, "dim")];
+  }
+
+  render({ cols, rows }: Size): Panel {
+    const { form } = this.consoleState.words;
     const width = innerWidth(cols) - LABEL_WIDTH;
-    const edited = { folder: this.#editors.folder.render(width, 1), name: this.#editors.name.render(width, 1) };
-    const agent = this.#agents[this.#agent];
-    const focused = FIELDS[this.#focus]!;
-    const values: Record<typeof focused, Row> = {
-      agent: agent
-        ? [span(`‹ ${agent} ›`, "bold"), span(`  ${this.#agents.filter((name) => name !== agent).join("  ")}`, "dim")]
-        : [span(loading, "dim")],
-      folder: edited.folder.rows[0]!,
-      worktree: [span(this.#sandbox === "worktree" ? "[x] " : "[ ] ", "bold"), span(form.worktreeMeans, "dim")],
-      name: this.#editors.name.text ? edited.name.rows[0]! : [span(form.optional, "dim")],
-    };
-    const content = FIELDS.map((field) => [
-      ...fitToWidth(
-        [field === focused ? span(`› ${form[field]}`, "bold", "cyan") : span(`  ${form[field]}`)],
-        LABEL_WIDTH,
-      ),
-      ...values[field],
-    ]);
-    return {
-      rows: box(content, cols, { style: "cyan", top: [[span(form.title, "bold")]], bottom: [[]] }),
-      cursor: focused === "folder" || focused === "name"
-        ? { x: BOX_SIDE + LABEL_WIDTH + edited[focused].cursor.x, y: this.#focus + 1 }
-        : null,
-    };
+    const promptRows = Math.max(1, Math.min(MAX_PROMPT_ROWS, rows - BOX_ROWS - FIELDS.length + 1));
+    const content: Row[] = [];
+    let cursor: Cursor = null;
+    for (const [index, field] of FIELDS.entries()) {
+      const isFocused = index === this.#focus;
+      let values: Row[];
+      if (field === "agent" || field === "worktree" || field === "mode") values = [this.#choiceRow(field)];
+      else {
+        const edited = this.#editors[field].render(width, field === "prompt" ? promptRows : 1);
+        values = this.#editors[field].text ? edited.rows : [[span(form.optional, "dim")]];
+        if (isFocused) {
+          cursor = { x: BOX_SIDE + LABEL_WIDTH + edited.cursor.x, y: content.length + 1 + edited.cursor.y };
+        }
+      }
+      const label = isFocused ? span(`› ${form[field]}`, "bold", "cyan") : span(`  ${form[field]}`);
+      content.push(...values.map((row, y) => [...fitToWidth(y ? [] : [label], LABEL_WIDTH), ...row]));
+    }
+    return { rows: box(content, cols, { style: "cyan", top: [[span(form.title, "bold")]], bottom: [[]] }), cursor };
   }
 
   handle(input: Input): void {
@@ -75,11 +97,18 @@ export class StartForm implements Dialog {
     if (key === "enter") this.consoleState.runInBackground(this.#start());
     else if (["up", "down", "tab", "S-tab"].includes(key)) {
       this.#focus = cycle(this.#focus, key === "up" || key === "S-tab", FIELDS.length);
-    } else if (field === "folder" || field === "name") {
+    } else if (field === "prompt") {
+      if (key === "C-j" || key === "M-enter") this.#editors.prompt.insert("\n");
+      else this.#editors.prompt.handle(input);
+    } else if (field !== "agent" && field !== "worktree" && field !== "mode") {
       this.#editors[field].handle(input.type === "paste" ? { ...input, text: input.text.replaceAll("\n", "") } : input);
     } else if (["left", "right", " "].includes(key)) {
       if (field === "worktree") this.#worktree = this.#sandbox !== "worktree";
-      else this.#agent = cycle(this.#agent, key === "left", this.#agents.length);
+      else if (field === "agent") this.#agent = cycle(this.#agent, key === "left", this.#agents.length);
+      else {
+        const at = PERMISSION_MODES.indexOf(this.#mode ?? this.#modeByDefault);
+        this.#mode = PERMISSION_MODES[cycle(at, key === "left", PERMISSION_MODES.length)]!;
+      }
     }
   }
 
@@ -93,6 +122,7 @@ export class StartForm implements Dialog {
     this.#agents = adapters.filter(({ path }) => path).map(({ name }) => name);
     this.#agent = Math.max(0, this.#agents.indexOf(sessionTabs.current?.agent ?? ""));
     this.#worktreeByDefault = config.sandbox === "worktree";
+    this.#modeByDefault = config.permission.mode;
   }
 
   async #start(): Promise<void> {
@@ -107,8 +137,10 @@ export class StartForm implements Dialog {
       const { notices } = await consoleState.client.call("start", {
         id,
         agent,
-        dir: absolutePath(this.#editors.folder.text.trim() || "."),
-        name: this.#editors.name.text.trim() || undefined,
+        dir: absolutePath(this.#text("folder")),
+        ...{ name: this.#text("name"), prompt: this.#text("prompt"), model: this.#text("model") },
+        base: this.#text("base"),
+        permissionMode: this.#mode ?? undefined,
         sandbox: this.#sandbox,
         size: consoleState.agentSize,
         args: [],
@@ -118,8 +150,12 @@ export class StartForm implements Dialog {
       consoleState.notices.remove(consoleState.t.starting(agent));
       for (const notice of notices) consoleState.notices.showResult(formatNotice(consoleState.t, notice));
     } catch (error) {
-      // A mistake in the form is refused immediately, so reopen the form to let the user correct it.
-      if (Failure.from(error).wire.data.kind === "usage" && !consoleState.dialog && !consoleState.typing) {
+      // A mistake in the form is refused immediately, so reopen the form to let the user correct it. A prompt is
+      // kept after any failure.
+      if (
+        (Failure.from(error).wire.data.kind === "usage" || this.#text("prompt")) && !consoleState.dialog &&
+        !consoleState.typing
+      ) {
         consoleState.setDialog(this);
       }
       throw error;

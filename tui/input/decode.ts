@@ -14,7 +14,7 @@ export type Input =
   | { type: "paste"; text: string }
   | { type: "click"; x: number; y: number }
   /** `rows` is negative when scrolling up. */
-  | { type: "wheel"; rows: number; y: number };
+  | { type: "wheel"; rows: number; x: number; y: number };
 
 interface Key {
   name?: string;
@@ -45,7 +45,9 @@ program.on("keypress", (_, { name, ctrl, meta, shift }) => {
 });
 program.on("mouse", ({ action, button, x, y }) => {
   if (action === "mousedown" && button === "left") decoded = { type: "click", x, y };
-  if (action.startsWith("wheel")) decoded = { type: "wheel", rows: action === "wheelup" ? -WHEEL_ROWS : WHEEL_ROWS, y };
+  if (action.startsWith("wheel")) {
+    decoded = { type: "wheel", rows: action === "wheelup" ? -WHEEL_ROWS : WHEEL_ROWS, x, y };
+  }
 });
 
 /** Decodes one character or one escape sequence. Returns null if it means nothing to the console. */

@@ -1,6 +1,7 @@
 // The sources of lines for a `TextPane`: a session's transcript, or the last screen of an ended session.
 import { delay } from "../../lib/core/async.ts";
 import type { SessionEvent } from "../../lib/core/session/events.ts";
+import type { Session } from "../../lib/core/session/session.ts";
 import { type Line, Transcript, TRANSCRIPT_TYPES } from "../../lib/core/session/transcript.ts";
 import type { ConsoleContext } from "../context.ts";
 import { escapedLines } from "../text/row.ts";
@@ -15,9 +16,9 @@ const MAX_EVENTS = 600;
  */
 const FRAME_MS = 30;
 
-export function transcriptFeed({ passiveClient, t, words }: ConsoleContext, session: string): Feed {
+export function transcriptFeed({ passiveClient, t, words }: ConsoleContext, { id: session, dir }: Session): Feed {
   return async (show, signal) => {
-    const transcript = new Transcript(t, MAX_LINES);
+    const transcript = new Transcript(t, MAX_LINES, dir);
     // A pending request is shown in the approval area. It is added to the transcript only when its answer arrives.
     const waiting = new Map<string, SessionEvent>();
     const add = (event: SessionEvent): void => {

@@ -53,7 +53,7 @@ export class Panes {
 
   #open(session: Session, typing: boolean): Pane {
     const { context } = this;
-    if (session.mode === "native") return new TextPane(context, transcriptFeed(context, session.id));
+    if (session.mode === "native") return new TextPane(context, transcriptFeed(context, session));
     if (hasEnded(session)) return new TextPane(context, lastScreenFeed(context, session.id));
     return new TerminalPane(context, session.id, typing);
   }

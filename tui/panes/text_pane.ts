@@ -23,6 +23,10 @@ const TONES: Record<Tone, Style[]> = {
 };
 /** A streaming line is wrapped again on every draw, so only this many characters at its end are wrapped and shown. */
 const MAX_LINE_CHARS = 40_000;
+/** A longer reply is shown as it was written, because it is parsed again on every draw while it streams. */
+const MAX_MARKDOWN_CHARS = 16_000;
+const HAS_MARKUP = /[*_`#|[~]|^\s*(?:[->]|\d+\.) /m;
+let renderer: typeof import("../text/markdown.ts") | undefined;
 const LEADING_MARK = /^ {0,8}(?:[>●▸✓✗!?↻×] )?/;
 
 /** Wraps a line into rows. Continuation rows are indented to align with the line's text, not with its leading mark. */
@@ -45,6 +49,7 @@ export class TextPane implements Pane {
   /** The lines as they were when the user scrolled back. New lines would move the text that the user is reading. */
   #frozenLines: Line[] | null = null;
   #scrolledBackRows = 0;
+  #rendered = new WeakMap<Line, { cols: number; rows: Row[] | null }>();
 
   constructor(readonly context: ConsoleContext, feed: Feed) {
     const { signal } = this.#closing;
@@ -64,7 +69,13 @@ export class TextPane implements Pane {
     if (!lines) return null;
     const upwards: Row[] = [];
     for (let index = lines.length - 1; index >= 0 && upwards.length < rows + this.#scrolledBackRows; index--) {
-      upwards.push(...rowsOf(lines[index]!, cols).reverse());
+      // At a reply's last line, the whole reply is rendered if that is possible.
+      const first = lines[index + 1]?.continues
+        ? -1
+        : lines.findLastIndex((line, at) => at <= index && !line.continues);
+      const reply = lines[first] && this.#replyRows(lines[first], cols);
+      upwards.push(...(reply ?? rowsOf(lines[index]!, cols)).toReversed());
+      if (reply) index = first;
     }
     this.#scrolledBackRows = Math.max(0, Math.min(this.#scrolledBackRows, upwards.length - rows));
     if (!this.#scrolledBackRows) this.#frozenLines = null;
@@ -83,5 +94,20 @@ export class TextPane implements Pane {
 
   close(): void {
     this.#closing.abort();
+  }
+
+  #replyRows(line: Line, cols: number): Row[] | null {
+    const { markdown } = line;
+    if (!markdown || markdown.length > MAX_MARKDOWN_CHARS || !HAS_MARKUP.test(markdown)) return null;
+    if (!renderer) {
+      // It brings the syntax of many languages, so the console opens without it.
+      this.context.runInBackground(import("../text/markdown.ts").then((loaded) => renderer = loaded));
+      return null;
+    }
+    if (this.#rendered.get(line)?.cols !== cols) {
+      const rows = renderer.markdownRows(markdown, cols - 2)?.map((row, index) => [span(index ? "  " : "● "), ...row]);
+      this.#rendered.set(line, { cols, rows: rows?.length ? rows : null });
+    }
+    return this.#rendered.get(line)!.rows;
   }
 }

@@ -15,12 +15,12 @@ function drawGlyphAt(glyph: string, x: number): string {
 }
 
 /**
- * Returns the bytes that draw a row from column 1 and clear the rest of the line, in the same form as a frame's lines.
+ * Returns the bytes that draw a row after `left` columns and clear the rest of the line, in the same form as a frame's lines.
  */
-export function paint(row: Row, cols: number): string {
-  let bytes = "";
-  let x = 0;
-  for (const { text, styles } of truncate(row, cols)) {
+export function paint(row: Row, cols: number, left = 0): string {
+  let bytes = left ? `\x1b[${left + 1}G` : "";
+  let x = left;
+  for (const { text, styles } of truncate(row, cols - left)) {
     if (text) bytes += sgr(styles);
     for (const piece of isAscii(text) ? [text] : glyphsOf(text)) {
       bytes += isAscii(piece) ? piece : drawGlyphAt(piece, x);

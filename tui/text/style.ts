@@ -12,6 +12,7 @@ const STYLES = {
   magenta: ["35", ""],
   italic: ["3", "3"],
   underline: ["4", "4"],
+  strike: ["9", "9"],
   inverse: ["7", "7"],
   bar: ["48;5;236;38;5;252", ""],
   selected: ["1;48;5;25;38;5;231", "1;7"],
@@ -20,6 +21,7 @@ const STYLES = {
   barFaint: ["38;5;246", "2"],
   barRed: ["38;5;210", ""],
   barGreen: ["38;5;114", ""],
+  barCyan: ["38;5;117", ""],
   barYellow: ["38;5;221", ""],
 } as const;
 

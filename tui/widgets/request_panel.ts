@@ -1,6 +1,7 @@
 import type { Request } from "../../lib/core/session/session.ts";
 import type { Size } from "../../lib/core/terminal/frame.ts";
 import { reasonText } from "../../lib/show/reason.ts";
+import { requestText } from "../../lib/show/request.ts";
 import { shortPath } from "../../lib/show/session.ts";
 import type { Wording } from "../context.ts";
 import { Scroller } from "../scroller.ts";
@@ -24,11 +25,6 @@ export interface RequestState {
   count: number;
 }
 
-/** Returns the path relative to `dir` if it is inside `dir`, and otherwise unchanged. */
-export function relativeIfInside(dir: string, path: string): string {
-  return path.startsWith(`${dir}/`) ? path.slice(dir.length + 1) : path;
-}
-
 /** The approval area. It shows one request, and tracks how much of the request has been on the screen. */
 export class RequestPanel {
   readonly scroller: Scroller = new Scroller((width) => this.#layOut(width));
@@ -40,7 +36,7 @@ export class RequestPanel {
   constructor(readonly request: Request, readonly dir: string, readonly wording: Wording) {}
 
   render({ cols, rows }: Size, { hasFocus, answerable, count }: RequestState): Row[] {
-    const { scroller, request: { risk, rule, kind, tool }, wording: { t, words } } = this;
+    const { scroller, request, request: { risk, rule, plan }, wording: { t, words } } = this;
     const width = innerWidth(cols);
     const all = scroller.rowsAt(width).length;
     const height = Math.min(all, rows - BOX_ROWS, Math.max(this.#requiredRows, Math.floor(rows * DIFF_SHARE)));
@@ -53,16 +49,16 @@ export class RequestPanel {
     const danger = risk === "danger";
     const title = [
       span(` ${risk === "normal" ? words.approval : t.risks[risk]} `, danger ? "alarm" : "attention"),
-      span(` ${t.wants[kind]}${kind === "tool" ? `: ${tool}` : ""}`, "bold"),
+      span(` ${requestText(t, request).wants}`, "bold"),
       span(rule ? ` · ${words.rule(rule)}` : ""),
     ];
-    const always: Hint[] = risk === "normal" ? [["a", words.keys.always]] : [];
+    const always: Hint[] = risk === "normal" && plan === undefined ? [["a", words.keys.always]] : [];
     const allow: Hint[] = this.fullyShown ? [["y", words.keys.allow], ...always] : [["PgDn", words.keys.readOn]];
     return box(content, cols, {
       style: danger ? "red" : "yellow",
       top: [title, count > 1 ? [span(words.firstOf(count), "bold")] : []],
       bottom: [
-        hintRow(hasFocus ? [...allow, ["n", words.keys.deny]] : [], { active: answerable }),
+        hintRow(hasFocus ? [...allow, ["n", words.keys.deny], ["N", words.keys.denyWhy]] : [], { active: answerable }),
         scroller.overflows ? [span(`↑↓ ${scroller.position}`, "bold")] : [],
       ],
     });
@@ -70,13 +66,18 @@ export class RequestPanel {
 
   #layOut(width: number): Row[] {
     const { request, dir, wording: { t, words } } = this;
-    const { kind, command, cwd, paths, diff, risk, incomplete, importable } = request;
+    const { kind, diff, risk, incomplete, importable } = request;
+    const { cwd, paths, body } = requestText(t, { ...request, workspace: dir });
     const essential = [
       ...paragraph(reasonText(t, request).replaceAll("\n", "\\n"), width, risk === "normal" ? "dim" : "yellow"),
       ...incomplete ? paragraph(words.incomplete, width, "yellow") : [],
-      ...cwd && cwd !== dir ? quoteRows("▸", t.inDir(shortPath(cwd)), width) : [],
-      ...paths.flatMap((path) => quoteRows("▸", relativeIfInside(dir, path).replaceAll("\n", "\\n"), width, "bold")),
-      ...command === null ? [] : quoteRows(kind === "command" ? "$" : "▸", command, width, "bold"),
+      ...cwd ? quoteRows("▸", t.inDir(shortPath(cwd)), width) : [],
+      ...paths.flatMap((path) => quoteRows("▸", path.replaceAll("\n", "\\n"), width, "bold")),
+      ...body === null
+        ? []
+        : request.plan
+        ? quoteRows("│", body, width)
+        : quoteRows(kind === "command" ? "$" : "▸", body, width, "bold"),
     ];
     [this.#requiredRows, this.#shownRows] = [essential.length, 0];
     const hint = importable ? paragraph(t.notices.importable(importable), width, "dim") : [];

@@ -1,5 +1,6 @@
 import { hasEnded, type Session } from "../../lib/core/session/session.ts";
 import { exitText, shortPath } from "../../lib/show/session.ts";
+import { costText, workText } from "../../lib/show/session_list.ts";
 import type { ConsoleState } from "../console_state.ts";
 import type { Wording } from "../context.ts";
 import { needsPerson } from "../session_tabs.ts";
@@ -16,8 +17,12 @@ export function stateText({ t }: Wording, session: Session): string {
 function hintsFor({ words: { keys }, sessionTabs }: ConsoleState, session: Session): Hint[] {
   const ended = hasEnded(session);
   const others = sessionTabs.sessions.filter((other) => other !== session && needsPerson(other)).length;
+  const unread = sessionTabs.sessions.filter((other) => other !== session && other.unread).length;
+  const hasWork = Boolean(session.changes?.files) && session.state !== "busy" && !needsPerson(session);
   const hints: (Hint | false)[] = [
-    others > 0 && ["Tab", keys.waiting(others)],
+    others + unread > 0 && ["Tab", others ? keys.waiting(others) : keys.unread(unread)],
+    session.queued > 0 && ["w", keys.queued],
+    hasWork && ["d", keys.diff],
     ended && ["x", keys.dismiss],
     !session.question && ["i", ended ? keys.resume : keys.message],
     !ended && session.mode !== "native" && ["Enter", keys.type],
@@ -48,7 +53,7 @@ export function sessionStatus(consoleState: ConsoleState): Omit<Status, "notices
     ],
     detail: error ? [span(withSeparator(error), "barRed")] : [
       span(
-        withSeparator(cost !== null && cost > 0 && `$${cost.toFixed(2)}`) + withSeparator(branch ?? shortPath(dir)),
+        [workText(t, session), Boolean(cost) && costText(cost), branch ?? shortPath(dir)].map(withSeparator).join(""),
         "barFaint",
       ),
     ],

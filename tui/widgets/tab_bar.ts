@@ -1,5 +1,5 @@
 import { hasEnded, type Session, type State, STATE_BADGES } from "../../lib/core/session/session.ts";
-import { labelOf, needsPerson } from "../session_tabs.ts";
+import { isUnread, labelOf, needsPerson, UNREAD_BADGE } from "../session_tabs.ts";
 import { fitToWidth, gap, type Row, rowWidth, span, truncate, withStyles } from "../text/row.ts";
 import type { Style } from "../text/style.ts";
 
@@ -18,12 +18,22 @@ const BADGE_STYLES: Record<State, Style> = {
 };
 
 function tab(session: Session, index: number, selected: boolean, labelWidth: number): Row {
-  const tone: Style[] = selected ? [] : needsPerson(session) ? ["barYellow"] : hasEnded(session) ? ["barFaint"] : [];
+  const tone: Style[] = selected
+    ? []
+    : needsPerson(session)
+    ? ["barYellow"]
+    : session.unread
+    ? ["bold"]
+    : hasEnded(session)
+    ? ["barFaint"]
+    : [];
   const row = [
     selected ? span(` ${index + 1} `) : span(` ${index + 1} `, "barFaint"),
-    span(STATE_BADGES[session.state], "bold", BADGE_STYLES[session.state]),
+    isUnread(session)
+      ? span(UNREAD_BADGE, "bold", "barCyan")
+      : span(STATE_BADGES[session.state], "bold", BADGE_STYLES[session.state]),
     gap(1),
-    ...truncate([span(labelOf(session), ...tone)], labelWidth),
+    ...truncate([span(session.name ?? session.title ?? labelOf(session), ...tone)], labelWidth),
     gap(1),
   ];
   return selected ? withStyles(row, "selected") : row;

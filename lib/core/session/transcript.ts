@@ -1,5 +1,6 @@
 // Renders a session's events as a conversation, for a session that has no terminal screen.
 import { escapeLine, escapeText } from "../text/escape.ts";
+import { asFields, relativeTo } from "../text/fields.ts";
 import type { EventType, SessionEvent } from "./events.ts";
 import { type JobEnd, jobName, numberedLines } from "./job.ts";
 import { actionText } from "./session.ts";
@@ -12,6 +13,10 @@ export type Tone = "user" | "agent" | "tool" | "faint" | "added" | "removed" | "
 export interface Line {
   tone: Tone;
   text: string;
+  /** On the first line of a reply: all of it, unescaped, for a frontend that renders Markdown. */
+  markdown?: string;
+  /** A later line of a reply, which `markdown` covers. */
+  continues?: true;
 }
 
 /** The translated text that the transcript needs from a catalogue. */
@@ -25,6 +30,7 @@ export interface TranscriptWords extends WorkWords {
   retrying(attempt: number, message: string): string;
   stalled(stall: Stall): string;
   moreLines(count: number): string;
+  overview: { withdrawn: string };
   jobs: {
     childStarted(agent: string, branch: string | null): string;
     childEnded(error: string | null): string;
@@ -36,6 +42,7 @@ export interface TranscriptWords extends WorkWords {
 
 export const TRANSCRIPT_TYPES: EventType[] = [
   "message.user",
+  "message.withdrawn",
   "message.wake",
   "child.started",
   "child.exited",
@@ -104,7 +111,7 @@ function jobLines(heading: string, tone: Tone, output: string[], words: Transcri
 }
 
 /** Returns the lines that one event adds to a transcript. Streamed text adds nothing until it is complete. */
-export function transcriptLinesOf(event: SessionEvent, words: TranscriptWords): Line[] {
+export function transcriptLinesOf(event: SessionEvent, words: TranscriptWords, workspace?: string): Line[] {
   const work = workEventText(words, event);
   if (work !== null) {
     const output = event.type === "check.finished" && event.status === "failed" ? event.output.trimEnd() : null;
@@ -127,6 +134,8 @@ export function transcriptLinesOf(event: SessionEvent, words: TranscriptWords): 
           [event.text, ...event.attachments?.map(({ name }) => `[${name}]`) ?? []].join(" "),
         ),
       ];
+    case "message.withdrawn":
+      return linesWithMarker("faint", "    ", `${words.overview.withdrawn} · ${words.actor(event)}`);
     case "message.wake":
       return [BLANK, ...linesWithMarker("faint", "↯ ", words.jobs.woken(event.sources.join(", ")))];
     case "child.started":
@@ -150,12 +159,25 @@ export function transcriptLinesOf(event: SessionEvent, words: TranscriptWords): 
       return jobLines(`${jobName(event)}  ${words.jobs.ended(event)}`, tone, event.lastLines, words);
     }
     case "message.assistant.done":
-      return [BLANK, ...linesWithMarker(event.subagent ? "faint" : "agent", "● ", event.text)];
+      return [
+        BLANK,
+        ...linesWithMarker(event.subagent ? "faint" : "agent", "● ", event.text).map((line, index): Line =>
+          event.subagent ? line : index ? { ...line, continues: true } : { ...line, markdown: event.text }
+        ),
+      ];
     case "tool.started":
       return [
         BLANK,
         ...truncateLines(
-          linesWithMarker("tool", "▸ ", event.title === event.tool ? event.tool : `${event.tool}  ${event.title}`),
+          linesWithMarker(
+            "tool",
+            "▸ ",
+            event.title === event.tool
+              ? event.tool
+              : `${event.tool}  ${
+                event.kind === "execute" ? event.title : asFields(relativeTo(workspace, event.title))
+              }`,
+          ),
           OUTPUT_LINES,
           words,
         ),
@@ -167,11 +189,12 @@ export function transcriptLinesOf(event: SessionEvent, words: TranscriptWords): 
         words,
       );
     case "permission.asked": {
-      const { kind, command, paths, diff } = event.request;
+      const { kind, command, paths, diff, plan } = event.request;
+      const subject = plan || (kind === "tool" && command ? asFields(command) : command);
       const asking = linesWithMarker(
         "attention",
         "  ! ",
-        [words.wants[kind], command, ...paths].filter(Boolean).join(" "),
+        [words.wants[kind], subject, ...paths.map((path) => relativeTo(workspace, path))].filter(Boolean).join(" "),
       );
       return [...event.automatic ? [] : asking, ...diff ? diffLines(diff, words) : []];
     }
@@ -222,7 +245,7 @@ export class Transcript {
   #streaming = new Map<string, Extract<SessionEvent, { messageId: string }>>();
   #lastError = "";
 
-  constructor(readonly words: TranscriptWords, readonly maxLines: number) {}
+  constructor(readonly words: TranscriptWords, readonly maxLines: number, readonly workspace?: string) {}
 
   add(event: SessionEvent): void {
     if (event.type === "message.assistant.delta") {
@@ -243,7 +266,9 @@ export class Transcript {
       this.#streaming.clear();
       if (event.error?.message === this.#lastError) event = { ...event, error: undefined };
     }
-    for (const line of transcriptLinesOf(event, this.words).slice(-this.maxLines)) this.#completeLines.push(line);
+    for (const line of transcriptLinesOf(event, this.words, this.workspace).slice(-this.maxLines)) {
+      this.#completeLines.push(line);
+    }
     if (this.#completeLines.length > 2 * this.maxLines) this.#completeLines = this.#completeLines.slice(-this.maxLines);
   }
 

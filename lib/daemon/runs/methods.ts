@@ -4,7 +4,10 @@ import { checkPrograms } from "./check_programs.ts";
 import type { Queue } from "./queue.ts";
 import type { Scheduler } from "./scheduler.ts";
 
-type SchedulerApi = Pick<DaemonApi, Extract<keyof DaemonApi, `queue${string}` | `schedule${string}`>>;
+type SchedulerApi = Pick<
+  DaemonApi,
+  Extract<Exclude<keyof DaemonApi, "queued">, `queue${string}` | `schedule${string}`>
+>;
 
 /** Returns the handlers for the queue and schedule methods. The scheduler is loaded at the first such call. */
 export function schedulerMethods(loadScheduler: () => Promise<Scheduler>): Handlers<SchedulerApi> {

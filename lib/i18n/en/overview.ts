@@ -19,6 +19,7 @@ export const overview = {
   withoutCost: (count: number) =>
     `+ The cost of ${count} ${count === 1 ? "session" : "sessions"} is not known, because the agent reported none.`,
   nothingQueued: "No message is queued.",
+  withdrawn: "a queued message was withdrawn",
   withdrew: (text: string) => `Withdrawn: ${text}`,
   wantsToLeavePlan: "wants to start on its plan",
 };

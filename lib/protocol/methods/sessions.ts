@@ -104,7 +104,7 @@ export const sessionMethods = {
     reads: false,
     commands: ["say"],
   }),
-  queuedMessages: method({
+  queued: method({
     summary: "List the messages that wait for their turn",
     params: v.object({ session }),
     result: typed<QueuedMessage[]>(),

@@ -9,7 +9,7 @@ const TEXT_SHOWN = 200;
 async function queued(this: Context, _: NoFlags, session: string): Promise<void> {
   const { cli } = this;
   const { labels, overview } = cli.t;
-  const messages = await cli.client.call("queuedMessages", { session });
+  const messages = await cli.client.call("queued", { session });
   cli.print(messages, () =>
     messages.length
       ? fittedTable(cli, [

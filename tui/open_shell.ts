@@ -1,0 +1,38 @@
+import { processLoginEnv } from "../lib/client/own_process.ts";
+import { newSessionId } from "../lib/core/ids.ts";
+import type { Session } from "../lib/core/session/session.ts";
+import type { ConsoleState } from "./console_state.ts";
+
+/** Starts the user's shell in a session's folder, as a session of its own. The tree of one that has ended is reopened. */
+export async function openShell(consoleState: ConsoleState, { id: session }: Session): Promise<void> {
+  const { client, sessionTabs } = consoleState;
+  const opened = Promise.withResolvers<{ path: string }>();
+  let release = (): Promise<void> => Promise.resolve();
+  const held = client.stream("useTree", { session, ...processLoginEnv(), ...consoleState.actorParams() }, {
+    onOpen: (send) => release = () => send("done"),
+    onItem: opened.resolve,
+  });
+  held.catch(opened.reject);
+  const { path: dir } = await opened.promise;
+  try {
+    const id = newSessionId();
+    sessionTabs.selectWhenListed(id);
+    const { actor } = consoleState.actorParams();
+    await client.call("start", {
+      id,
+      agent: "shell",
+      dir,
+      sandbox: "none",
+      size: consoleState.agentSize,
+      args: [],
+      actor,
+      ...processLoginEnv(),
+    });
+    if (sessionTabs.current?.id === id && !consoleState.dialog) consoleState.typing = true;
+    consoleState.redraw();
+    await client.call("wait", { session: id, for: "exit" }, consoleState.closing);
+  } finally {
+    await release();
+    await held;
+  }
+}
