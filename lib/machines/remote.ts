@@ -9,7 +9,7 @@ import type { Address } from "./link/address.ts";
 import type { Link } from "./link/dial.ts";
 import { Machine } from "./link/machine.ts";
 import { notifyOfNew } from "./notify.ts";
-import { Records } from "./records.ts";
+import { projectKeyOf, Records } from "./records.ts";
 import { checkedList, type Sender, SHAPES } from "./untrusted.ts";
 
 const SAVE_AFTER_MS = 500;
@@ -81,15 +81,25 @@ export class Remote implements Sender {
   }
 
   /** Returns one of the machine's lists. If the machine does not answer at once, that is the list as last seen. */
-  async list(method: ListName, params: object, signal: AbortSignal): Promise<Listed[]> {
+  async list(method: ListName, filter: { dir?: string }, signal: AbortSignal): Promise<Listed[]> {
+    const { dir, ...params } = filter;
+    const isWhole = Object.values(params).every((value) => value === undefined);
     const limited = AbortSignal.any([signal, AbortSignal.timeout(LIST_TIMEOUT_MS)]);
     const answer = await this.link.answers() &&
       await this.link.request(method, params, { signal: limited, reads: true }).catch(() => null);
-    if (!answer) return this.#marked(this.lastListed(method), false);
-    const list = checkedList(LISTS[method] as typeof SHAPES.session, answer, this);
-    if (JSON.stringify(list) !== JSON.stringify(this.#lists.get(method))) this.#save(`seen/${method}`, list);
-    this.#lists.set(method, list);
-    return list;
+    const list: Listed[] = answer
+      ? checkedList(LISTS[method] as typeof SHAPES.session, answer, this)
+      : this.#marked(isWhole ? this.lastListed(method) : [], false);
+    if (answer && isWhole && JSON.stringify(list) !== JSON.stringify(this.#lists.get(method))) {
+      this.#lists.set(method, list);
+      this.#save(`seen/${method}`, list);
+    }
+    if (dir === undefined) return list;
+    const projects = this.records.projects;
+    return (list as Session[]).filter((session) => {
+      const root = projects[projectKeyOf(session)]?.root;
+      return `${root ?? session.project}/`.startsWith(`${dir.replace(/\/$/, "")}/`);
+    });
   }
 
   lastListed(method: ListName): Listed[] {

@@ -57,7 +57,7 @@ export const SHAPES = {
   job: v.looseObject({ id: text, sessionId, command: text }),
 };
 
-/** A recording stays exact. It is an agent's output, which reaches a terminal only through the emulator. */
+/** A recording is an agent's output, and stays exact. */
 export const CAST = v.nullable(v.object({
   records: v.array(v.union([v.tuple([v.number(), text, text]), v.looseObject({ width: count, height: count })])),
   next: count,

@@ -26,7 +26,7 @@ Deno.test("when the link fails", async (t) => {
     await viewer.shows(/ready/);
     const mend = cm.cutLink();
     await untilMachineIs(cm, "unreachable");
-    assert.match(await cm.ok("list"), /shell@big +pty +unreachable, was/);
+    assert.match(await cm.ok("list"), /big +shell +pty +unreachable, was/);
     await cm.fails(1, /big is unreachable \(No route to host\)/, "kill", shell.id);
     await cm.ok("restart-daemon");
     assert.partialDeepStrictEqual(await cm.json("status", shell.id), {

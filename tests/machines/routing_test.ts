@@ -20,7 +20,7 @@ Deno.test("sessions of another machine are driven like those here", async (t) =>
       id,
       "big",
     ]]);
-    assert.match(await cm.ok("list"), /builtin@big/);
+    assert.match(await cm.ok("list"), /far +big +builtin/);
     for (const selector of ["far", id.slice(0, 11)]) assert.equal((await cm.json("status", selector)).id, id);
     await cm.fails(2, /cm_/, "status", "cm_");
     await cm.fails(3, /nowhere/, "status", "nowhere");
@@ -40,6 +40,7 @@ Deno.test("sessions of another machine are driven like those here", async (t) =>
     assert.deepEqual((await cm.json("perms")).map(({ id }) => id), [request.id]);
     await cm.ok("allow", request.id.split(":")[1]);
     const { dir } = await cm.json("wait", id);
+    await eventually(() => cm.read(`${cm.root}/notified`).includes('"state":"idle"'), "the turn's end was notified");
     assert.partialDeepStrictEqual(await server.json("audit"), [{ requestId: request.id, decision: "allow" }]);
     assert.deepEqual(await cm.json("audit", "--session", "far"), await server.json("audit"));
     assert.match(cm.read(`${dir}/seen`), new RegExp(`^HOME=${server.userHome}$`, "m"));
@@ -116,6 +117,9 @@ Deno.test("sessions of another machine are driven like those here", async (t) =>
     await cm.ok("kill", "far");
     assert.partialDeepStrictEqual(await cm.json("status", "far"), { id, machine: "big", state: "exited" });
     assert.ok((await cm.json("history")).some((session) => session.id === id));
+    const ids = async (...flags) => (await cm.json("history", ...flags)).map(({ id }) => id);
+    assert.deepEqual(await ids("--grep", "unapproved"), [id]);
+    assert.ok((await ids("--dir", ".")).includes(id));
     await cm.ok("machine", "remove", "big");
     assert.deepEqual((await cm.json("list")).map(({ id }) => id), [here.id]);
     assert.equal((await server.json("list")).length, 1);

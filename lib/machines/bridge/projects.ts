@@ -98,13 +98,14 @@ async function updateProject(
 
 export function projectHandlers(home: Home): Handlers<ProjectCalls> {
   const [transfers, reviews] = [join(home.repos, ".transfers"), join(home.repos, ".reviews")];
+  const folderOf = (project: string): string => project.split("/").reduce(inside, home.repos);
   const gitOptions = async (): Promise<GitOptions> => ({ env: (await loginEnv(home)).env });
   /** Runs an action on a project's repository. A bridge whose link has broken may still be at work on it. */
   const inProject = async <T>(
     project: string,
     action: (dir: string, options: GitOptions) => Promise<T>,
   ): Promise<T> => {
-    const [dir, options] = [inside(home.repos, project), await gitOptions()];
+    const [dir, options] = [folderOf(project), await gitOptions()];
     makePrivateDir(dir);
     return await withFolderLock(dir, () => action(dir, options), { waitsUntil: new AbortController().signal });
   };
@@ -136,7 +137,7 @@ export function projectHandlers(home: Home): Handlers<ProjectCalls> {
         return updateProject({ dir, pack }, update, options);
       }),
     placeFile({ project, transfer, file: { path, stamp, mode, link } }) {
-      const dir = inside(home.repos, project);
+      const dir = folderOf(project);
       const [target, { stamps, save }] = [join(dir, path), includedRecord(dir)];
       if (stamps.get(path) === stamp) return null;
       Deno.mkdirSync(dirname(target), { recursive: true });
@@ -160,7 +161,7 @@ export function projectHandlers(home: Home): Handlers<ProjectCalls> {
       }),
     async packCommit({ project, transfer, commit, known }) {
       const request = { commits: [commit], known, path: inside(transfers, transfer) };
-      await writePack(inside(home.repos, project), request, await gitOptions());
+      await writePack(folderOf(project), request, await gitOptions());
       return null;
     },
   };

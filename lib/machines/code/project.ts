@@ -1,5 +1,5 @@
 // A checkout here that has a repository on another machine, and the commits that travel between the two.
-import { basename, dirname, join } from "node:path";
+import { basename, join } from "node:path";
 import { randomHex } from "../../core/ids.ts";
 import type { Session } from "../../core/session/session.ts";
 import { failure } from "../../i18n/failure.ts";
@@ -15,21 +15,13 @@ import { commitAt, currentBranch } from "../../worktree/git/refs.ts";
 import { type Checkout, checkoutAt } from "../../worktree/git/repository.ts";
 import type { GitOptions } from "../../worktree/types.ts";
 import { CHUNK_BYTES, identityOf, type IncludedFile, type SentRef } from "../bridge/api.ts";
+import { projectKeyOf, type ProjectRecord } from "../records.ts";
 import type { Remote } from "../remote.ts";
 import { commitsAmong, isComplete, isObjectId, readPack, writePack } from "./pack.ts";
 
 /** How many pieces are on their way at once, so that the round trip does not limit the speed. */
 const IN_FLIGHT = 4;
 const INCLUDE_LIST = ".worktreeinclude";
-
-/** What is recorded about a checkout when it is first sent. Only such a checkout is ever merged into. */
-interface ProjectRecord {
-  root: string;
-  /** The names that a person has given to branches of sessions. */
-  branches: string[];
-  /** The full names of the branches that have been sent. */
-  refs: string[];
-}
 
 export interface Errand {
   env: Record<string, string>;
@@ -61,19 +53,18 @@ export class Project {
     const checkout = await checkoutAt(dir, { env: errand.env });
     if (!checkout || !await commitAt(checkout.root, "HEAD", { env: errand.env })) return null;
     const { root } = checkout;
-    const projects = remote.records.read<Record<string, ProjectRecord>>("projects") ?? {};
+    const projects = remote.records.projects;
     const name = basename(root).replace(/^\W|[^\w.-]/g, "_").slice(0, 40);
     const key = Object.keys(projects).find((key) => projects[key]!.root === root) ??
-      `${name}-${sha256(`${identityOf(home)} ${root}`).slice(0, 10)}`;
+      `${sha256(`${identityOf(home)} ${root}`).slice(0, 10)}/${name || "project"}`;
     if (!projects[key]) remote.records.write("projects", { ...projects, [key]: { root, branches: [], refs: [] } });
     return new Project(remote, key, checkout, errand);
   }
 
   /** Returns the checkout that a session's code was sent from, or null if it works on a folder of its own machine. */
-  static async of(remote: Remote, { worktree }: Session, errand: Errand): Promise<Project | null> {
-    if (!worktree || basename(dirname(worktree.repo)) !== "repos") return null;
-    const projects = remote.records.read<Record<string, ProjectRecord>>("projects") ?? {};
-    const key = basename(worktree.repo);
+  static async of(remote: Remote, session: Session, errand: Errand): Promise<Project | null> {
+    const projects = remote.records.projects;
+    const key = projectKeyOf(session);
     if (!Object.hasOwn(projects, key)) return null;
     const { root } = projects[key]!;
     const checkout = await checkoutAt(root, { env: errand.env });
@@ -82,14 +73,14 @@ export class Project {
   }
 
   get record(): ProjectRecord {
-    return this.#remote.records.read<Record<string, ProjectRecord>>("projects")![this.#key]!;
+    return this.#remote.records.projects[this.#key]!;
   }
 
   note(list: "branches" | "refs", names: string[]): void {
     const [{ records }, { record }] = [this.#remote, this];
     if (names.every((name) => record[list].includes(name))) return;
     record[list] = [...new Set([...record[list], ...names])];
-    records.write("projects", { ...records.read<object>("projects"), [this.#key]: record });
+    records.write("projects", { ...records.projects, [this.#key]: record });
   }
 
   /** Returns null if the name means no commit here. */

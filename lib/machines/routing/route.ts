@@ -75,6 +75,8 @@ function answerThere(
   call: RoutedCall,
 ): unknown {
   const { reads, commands } = ALL_METHODS.get(method)!;
+  // Looking at a session must work for an agent too, and while its machine is unreachable.
+  if (method === "markRead" && !(isPerson(call.caller) && remote.link.isUp)) return null;
   // The other machine cannot tell an agent from the person, so agents may only look. A lineup sends the code.
   if (!reads || method === "lineup") requirePerson(call.caller, `${commands?.[0] ?? "exec"} --on ${remote.name}`);
   if (isPerson(call.caller) && params.env) fleet.useAgentOf(params.env as Record<string, string>, [remote]);
