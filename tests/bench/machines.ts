@@ -19,7 +19,8 @@ function withDelay(cm: Sandbox, port: number) {
     from.setNoDelay(true);
     const writer = to.writable.getWriter();
     const write = (bytes) => void setTimeout(() => writer.write(bytes).catch(() => "closed"), NETWORK_MS / 2);
-    from.readable.pipeTo(new WritableStream({ write })).catch(() => "closed");
+    from.readable.pipeTo(new WritableStream({ write })).catch(() => "closed")
+      .then(() => writer.close()).catch(() => "closed");
   };
   (async () => {
     for await (const near of listener) {
@@ -44,9 +45,10 @@ async function* echoOver(network: string, cm: Sandbox, { user, options }) {
 
 export async function* machines() {
   if (!canRunSshd) return yield { work: "other machines", ours: "not measured: it needs root" };
-  await using servers = new Sandbox();
   await using cm = new Sandbox();
   await using alone = new Sandbox();
+  // This is disposed of first, which ends the terminals that are attached over ssh.
+  await using servers = new Sandbox();
   Deno.chmodSync(servers.root, 0o755);
   const homes = Array.from({ length: MACHINES + 2 }, (_, index) => `${servers.root}/user${index}`);
   for (const home of homes) {

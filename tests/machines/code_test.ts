@@ -24,6 +24,17 @@ Deno.test("the code travels by git", async (t) => {
     assert.match(await cm.ok("diff", id), /\+one/);
   });
 
+  await t.step("work that builds on a session takes place on its machine", async () => {
+    const fork = await cm.json("exec", "builtin", "--from", id, "--detach", "@@say forked");
+    assert.equal(await cm.ok("queue", "wait", fork.runId), "forked\n");
+    assert.partialDeepStrictEqual(await cm.json("compare", id, fork.id), [
+      { id, machine: "big", added: 1 },
+      { id: fork.id, machine: "big", added: 1 },
+    ]);
+    await cm.ok("review", "builtin", "--session", id);
+    assert.match(JSON.stringify(cm.server.model.requests.at(-1)), /\+one/);
+  });
+
   await t.step("a merge that is refused here changes nothing on either side", async () => {
     cm.write("work.txt", "mine\n");
     await cm.fails(1, /work\.txt/, "merge", id);
