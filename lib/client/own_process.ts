@@ -1,6 +1,5 @@
 // What a frontend on the daemon's machine reads from its own process: the environment, the user and the working
 // directory.
-import process from "node:process";
 import { randomHex } from "../core/ids.ts";
 import type { Actor } from "../core/session/session.ts";
 import { failure } from "../i18n/failure.ts";
@@ -15,6 +14,7 @@ export function processLoginEnv(): LoginEnv {
 /** A container's user may have no entry in the user database. */
 function loginName(): string {
   try {
+    // deno-lint-ignore no-process-global
     return process.getBuiltinModule("node:os").userInfo().username;
   } catch {
     return `uid ${Deno.uid()}`;

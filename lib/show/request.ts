@@ -1,13 +1,16 @@
 // What the frontends show of a request. Nothing here is escaped.
 import type { Request } from "../core/session/session.ts";
-import { asFields, relativeTo } from "../core/text/fields.ts";
+import { asFields, relativeTo, withRelativePaths } from "../core/text/fields.ts";
 import type { Catalogue } from "../i18n/en/mod.ts";
+import { reasonText } from "./reason.ts";
 
 const DIFF_HEADER = /^(?:Index: |--- |\+\+\+ |diff --git )/;
 
 export interface RequestText {
   /** What the agent wants, as in "wants to run a command". */
   wants: string;
+  /** Why the policy asks. */
+  reason: string;
   /** The folder of a command that does not run in the workspace's own. */
   cwd: string | null;
   paths: string[];
@@ -34,6 +37,7 @@ export function requestText(t: Catalogue, request: Request): RequestText {
       : kind === "tool"
       ? `${t.wants.tool}: ${tool}`
       : t.wants[kind],
+    reason: withRelativePaths(workspace, reasonText(t, request)),
     cwd: cwd && cwd !== workspace && kind !== "tool" ? relativeTo(workspace, cwd) : null,
     paths: paths.map((path) => relativeTo(workspace, path)),
     body: plan || (kind === "tool" && command ? asFields(command) : command),

@@ -37,11 +37,16 @@ export function costText(cost: number | null): string {
   return cost === null ? "" : cost > 0 && cost < 0.005 ? "<$0.01" : `$${cost.toFixed(2)}`;
 }
 
+/** Returns the session that started this one, or in whose worktree it was started. */
+function parentOf({ parent, project }: Session): string | null {
+  return parent ?? /\/sessions\/(cm_\w+)\/worktree(\/|$)/.exec(project)?.[1] ?? null;
+}
+
 /** Puts each child after its parent, and returns each session with the number of its ancestors in the list. */
-export function withChildren<T extends Pick<Session, "id" | "parent">>(sessions: T[]): [T, number][] {
-  const ids = new Set(sessions.map(({ id }) => id));
-  const children = Map.groupBy(sessions, ({ parent }) => parent && ids.has(parent) ? parent : null);
-  const under = (parent: string | null, depth: number): [T, number][] =>
+export function withChildren(sessions: Session[]): [Session, number][] {
+  const ids = new Set<string | null>(sessions.map(({ id }) => id));
+  const children = Map.groupBy(sessions, (session) => ids.has(parentOf(session)) ? parentOf(session) : null);
+  const under = (parent: string | null, depth: number): [Session, number][] =>
     (children.get(parent) ?? []).flatMap((session) => [[session, depth], ...under(session.id, depth + 1)]);
   return under(null, 0);
 }

@@ -19,8 +19,8 @@ Deno.test("a session is listed while it runs, and is in the history once killed"
     dir: cm.project,
   });
   const [header, row] = (await cm.ok("list")).split("\n");
-  assert.match(header, /ID +NAME +AGENT +MODE +STATE +PENDING +WORKSPACE +AGE$/);
-  assert.match(row, new RegExp(`^○  ${id}  模块  shell  pty +idle +0 +${cm.project} +\\d+s$`));
+  assert.match(header, /ID +NAME +AGENT +MODE +STATE +PROJECT +IDLE$/);
+  assert.match(row, new RegExp(`^○  ${id}  模块  shell  pty +idle +${cm.project.split("/").at(-1)} +\\d+s$`));
   assert.equal(row.indexOf("shell") + 2, header.indexOf("AGENT"), "two wide characters take four columns");
 
   assert.partialDeepStrictEqual(await cm.json("kill", id), { state: "exited", signal: "SIGTERM" });

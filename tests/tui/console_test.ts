@@ -71,7 +71,7 @@ Deno.test("a session is started, written to, interrupted, stopped and dismissed,
   await user.hit("n", /\? help/);
   assert.equal((await cm.json("status", id)).state, "idle");
   await user.hit("x", /Stop opencode/);
-  await user.hit("y", () => /^1 · opencode/.test(user.selectedTab) && /wrote a.txt/.test(user.text));
+  await user.hit("y", () => /^1 · say 你好/.test(user.selectedTab) && /wrote a.txt/.test(user.text));
   await user.hit("x", /No session is running/);
 });
 

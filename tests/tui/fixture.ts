@@ -39,7 +39,7 @@ export class ConsoleUser extends UserTerminal {
 
   /** Writes a message of one short line, and sends it. */
   async say(text: string, wanted: RegExp | (() => unknown)) {
-    await this.hit("i", /Enter send/);
+    await this.hit("i", /Enter (send|queue it)/);
     await this.hit(text, () => this.rows.at(-3).startsWith(`│ ${text} `));
     await this.hit("Enter", wanted);
   }

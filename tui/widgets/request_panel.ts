@@ -1,6 +1,5 @@
 import type { Request } from "../../lib/core/session/session.ts";
 import type { Size } from "../../lib/core/terminal/frame.ts";
-import { reasonText } from "../../lib/show/reason.ts";
 import { requestText } from "../../lib/show/request.ts";
 import { shortPath } from "../../lib/show/session.ts";
 import type { Wording } from "../context.ts";
@@ -67,9 +66,9 @@ export class RequestPanel {
   #layOut(width: number): Row[] {
     const { request, dir, wording: { t, words } } = this;
     const { kind, diff, risk, incomplete, importable } = request;
-    const { cwd, paths, body } = requestText(t, { ...request, workspace: dir });
+    const { reason, cwd, paths, body } = requestText(t, { ...request, workspace: dir });
     const essential = [
-      ...paragraph(reasonText(t, request).replaceAll("\n", "\\n"), width, risk === "normal" ? "dim" : "yellow"),
+      ...paragraph(reason.replaceAll("\n", "\\n"), width, risk === "normal" ? "dim" : "yellow"),
       ...incomplete ? paragraph(words.incomplete, width, "yellow") : [],
       ...cwd ? quoteRows("▸", t.inDir(shortPath(cwd)), width) : [],
       ...paths.flatMap((path) => quoteRows("▸", path.replaceAll("\n", "\\n"), width, "bold")),

@@ -17,17 +17,17 @@ export function sidebarWidth(cols: number): number {
 
 /** Groups sessions by repository. Those that need a person come first, in a group with the key null. */
 export function sidebarGroups(sessions: Session[]): [repository: string | null, [Session, depth: number][]][] {
-  const byRepository = Map.groupBy(
-    sessions.filter((session) => !needsPerson(session)),
-    (session) => session.worktree?.repo ?? session.project,
-  );
   const waiting = sessions.filter(needsPerson);
-  return [
-    ...waiting.length ? [[null, withChildren(waiting)] as [null, [Session, number][]]] : [],
-    ...[...byRepository.values()].map((
-      group,
-    ): [string, [Session, number][]] => [repositoryName(group[0]!), withChildren(group)]),
-  ];
+  const groups = new Map<string, [string | null, [Session, number][]]>();
+  if (waiting.length) groups.set("", [null, withChildren(waiting)]);
+  let repository = "";
+  for (const entry of withChildren(sessions.filter((session) => !needsPerson(session)))) {
+    const [session, depth] = entry;
+    if (!depth) repository = session.worktree?.repo ?? session.project;
+    if (!groups.has(repository)) groups.set(repository, [repositoryName(session), []]);
+    groups.get(repository)![1].push(entry);
+  }
+  return [...groups.values()];
 }
 
 function entryRows({ t }: Wording, session: Session, depth: number, width: number): Row[] {

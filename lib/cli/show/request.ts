@@ -1,7 +1,6 @@
 import type { Request } from "../../core/session/session.ts";
 import { escapeLine, escapeText } from "../../core/text/escape.ts";
 import { type Colour, diffColour } from "../../show/colours.ts";
-import { reasonText } from "../../show/reason.ts";
 import { requestText } from "../../show/request.ts";
 import type { Cli } from "../cli.ts";
 
@@ -17,11 +16,11 @@ function quoteLines(cli: Cli, text: string, colourOf?: (line: string) => Colour 
 export function showRequest(cli: Cli, request: Request): string {
   const { t } = cli;
   const { id, risk, rule, importable } = request;
-  const { wants, cwd, paths, body, diff } = requestText(t, request);
+  const { wants, reason, cwd, paths, body, diff } = requestText(t, request);
   const label = cli.paint(RISK_COLOURS[risk], escapeLine(`${t.risks[risk]}${rule ? ` (${rule})` : ""}`));
   return [
     `${cli.paint("bold", id)}  ${escapeLine(cwd ? `${wants} ${t.inDir(cwd)}` : wants)}`,
-    `  ${label}: ${escapeLine(reasonText(t, request))}`,
+    `  ${label}: ${escapeLine(reason)}`,
     ...paths.map((path) => `  ${escapeLine(path)}`),
     ...body === null ? [] : quoteLines(cli, body),
     ...diff ? quoteLines(cli, diff, diffColour) : [],

@@ -25,7 +25,8 @@ export function sessionTable(cli: Cli, sessions: Session[]): string {
     cells: rows.map(([session, depth]) => cell(session, depth)),
     ...fit,
   });
-  const isOneRepository = new Set(sessions.map(repositoryName)).size === 1;
+  const isOneRepository =
+    new Set(rows.filter(([, depth]) => !depth).map(([session]) => repositoryName(session))).size === 1;
   return fittedTable(cli, [
     column("", badge),
     column(labels.id, ({ id }, depth) => depth ? `${"  ".repeat(depth - 1)}└ ${id}` : id),
@@ -34,7 +35,10 @@ export function sessionTable(cli: Cli, sessions: Session[]): string {
     column(labels.mode, ({ mode }) => mode, { rank: 1 }),
     column(labels.state, (session) => stateCell(t, session)),
     column(labels.title, ({ title }) => title ?? "", { minWidth: 20 }),
-    column(labels.project, repositoryName, { minWidth: 12, rank: isOneRepository ? 2 : 6 }),
+    column(labels.project, (session, depth) => depth ? "" : repositoryName(session), {
+      minWidth: 12,
+      rank: isOneRepository ? 2 : 6,
+    }),
     column(labels.lines, changesText, { rank: 9 }),
     column(labels.check, ({ check }) => check ? checkCell(t, check) : "", { rank: 10 }),
     column(overview.work, (session) => landedCell(t, session), { rank: 11 }),

@@ -1,6 +1,6 @@
 // Renders a session's events as a conversation, for a session that has no terminal screen.
 import { escapeLine, escapeText } from "../text/escape.ts";
-import { asFields, relativeTo } from "../text/fields.ts";
+import { asFields, relativeTo, withRelativePaths } from "../text/fields.ts";
 import type { EventType, SessionEvent } from "./events.ts";
 import { type JobEnd, jobName, numberedLines } from "./job.ts";
 import { actionText } from "./session.ts";
@@ -175,7 +175,7 @@ export function transcriptLinesOf(event: SessionEvent, words: TranscriptWords, w
             event.title === event.tool
               ? event.tool
               : `${event.tool}  ${
-                event.kind === "execute" ? event.title : asFields(relativeTo(workspace, event.title))
+                event.kind === "execute" ? event.title : withRelativePaths(workspace, asFields(event.title))
               }`,
           ),
           OUTPUT_LINES,

@@ -15,6 +15,13 @@ export function asFields(text: string): string {
   }).join("\n");
 }
 
+/** Shortens the paths in a text that is about files. It is not for commands, whose words must stay as they run. */
+export function withRelativePaths(workspace: string | undefined, text: string): string {
+  if (!workspace) return text;
+  const path = new RegExp(`(?<=^|[\\s"“：])${RegExp.escape(workspace)}/\\S+`, "g");
+  return text.replace(path, (found) => relativeTo(workspace, found));
+}
+
 /** Returns a path in the workspace relative to it, and any other path as it is. */
 export function relativeTo(workspace: string | undefined, path: string): string {
   const rest = workspace && path.startsWith(`${workspace}/`) ? path.slice(workspace.length + 1) : "";

@@ -17,7 +17,7 @@ export const overview = {
   noMatch: "No ended session matches.",
   noUsage: "No tokens were used.",
   withoutCost: (count: number) =>
-    `+ The cost of ${count} ${count === 1 ? "session" : "sessions"} is not known, because the agent reported none.`,
+    `The cost of ${count} ${count === 1 ? "session" : "sessions"} is not known, because the agent reported none.`,
   nothingQueued: "No message is queued.",
   withdrawn: "a queued message was withdrawn",
   withdrew: (text: string) => `Withdrawn: ${text}`,

@@ -17,7 +17,7 @@ export const overview: typeof en = {
   total: "合计",
   noMatch: "没有匹配的已结束会话。",
   noUsage: "没有使用任何 token。",
-  withoutCost: (count) => `+ 有 ${count} 个会话的费用未知，因为智能体没有报告。`,
+  withoutCost: (count) => `有 ${count} 个会话的费用未知，因为智能体没有报告。`,
   nothingQueued: "没有排队中的消息。",
   withdrawn: "撤回了一条排队消息",
   withdrew: (text) => `已撤回：${text}`,

@@ -27,6 +27,8 @@ interface Base {
   stamp: string;
   at: number;
   isRefreshed: boolean;
+  /** The tracked files that were missing and match an ignore rule. Git would not report one that comes back. */
+  deleted: string[];
   withholding?: WithheldFiles;
 }
 
@@ -59,12 +61,23 @@ export class Snapshotter {
     const { checkout, place: { index, worktree } } = this;
     this.#base = null;
     for (const stale of [index, `${index}.lock`]) removeIfPresent(stale);
-    const [captured, head] = await Promise.all([
+    const [captured, head, ignored] = await Promise.all([
       capture(checkout, { index, bounded: true, worktree }, this.#options),
       commitAt(checkout.root, "HEAD", this.#options),
+      records(checkout.root, ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"], this.#options),
     ]);
-    this.#base = { captured, stamp, at: performance.now(), isRefreshed: false };
+    this.#base = {
+      captured,
+      stamp,
+      at: performance.now(),
+      isRefreshed: false,
+      deleted: ignored.filter((path) => !this.#isFile(path)),
+    };
     return { tree: captured.tree, skipped: uncapturedPaths(captured), tips: this.#tipsWith(head) };
+  }
+
+  #isFile(path: string): boolean {
+    return lstatOrNull(join(this.checkout.root, decodeName(path)))?.isDirectory === false;
   }
 
   #status(base: Base): Promise<string[]> {
@@ -85,6 +98,7 @@ export class Snapshotter {
   async #addChanges(base: Base): Promise<CheckoutState | null> {
     const { checkout, checkout: { root }, place: { index, worktree } } = this;
     const { captured } = base;
+    if (base.deleted.some((path) => this.#isFile(path))) return null;
     const lines = await this.#status(base);
     const head = lines.map((line) => /^# branch\.oid (\w+)/.exec(line)?.[1]).find(Boolean);
     const changed = lines.flatMap((line) => {
