@@ -36,6 +36,7 @@ const PROGRAMS = {
   zsh: "zsh",
   fish: "fish",
   git: "git",
+  gh: "gh",
   npm: "npm",
 };
 

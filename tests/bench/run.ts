@@ -12,8 +12,9 @@ import { flood } from "./flood.ts";
 import { idle, mcp } from "./idle.ts";
 import { policy } from "./policy.ts";
 import { events, sessions } from "./scale.ts";
+import { checkpoint, history } from "./work.ts";
 
-const BENCHES = { flood, echo, commands, exec, confinement, idle, mcp, sessions, events };
+const BENCHES = { flood, echo, commands, exec, confinement, idle, mcp, sessions, events, checkpoint, history };
 
 if (Deno.args[0] === "policy") {
   try {

@@ -56,7 +56,7 @@ Deno.test("a task is started from the form, commented on, and merged with one ke
   await user.hit(pasted("Add a constant\n@@run echo 'const a = 1;' >a.ts"), /a\.ts/);
   await user.hit("Enter", /idle · \+1 -0/);
 
-  await user.hit("d", /const a = 1;/);
+  await user.hit("d", /c comment/);
   await user.hit(click(20, user.rows.findLastIndex((row) => row.includes("const a = 1;"))), /const a = 1;/);
   await user.hit("c", /Comment on a.ts:1/);
   await user.hit(pasted("Name it better"), /Name it better/);

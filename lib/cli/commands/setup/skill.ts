@@ -41,7 +41,8 @@ that reads stdin, use \`</dev/null\`.
 
 \`wait\` blocks, so do not poll. If it or \`say\` times out, the turn goes on, and \`summary\` says what holds it up.
 Give every agent that edits beside you \`--sandbox worktree\`: its work is then kept on a branch, and
-\`codemonkey merge\` brings it in.
+\`codemonkey merge\` brings it in. \`--check "npm test"\` hands it failed tests to repair, and \`compare\` sets several
+sessions' work side by side.
 
 ## Rules
 
