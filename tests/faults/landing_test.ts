@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { withModel } from "../agent/fixture.ts";
-import { Dice } from "./dice.ts";
+import { diceFor } from "./dice.ts";
 import { processesOf, signal } from "./strike.ts";
 
 const ROUNDS = 3;
@@ -31,7 +31,7 @@ async function struck(cm, dice, ...args) {
 
 Deno.test({ name: "undo, sync and merge survive a kill at any point", ignore: Deno.build.os !== "linux" }, async () => {
   await using cm = await withModel();
-  const dice = new Dice(19);
+  const dice = diceFor(19, "landing");
   const script = cm.write(`${cm.root}/write.sh`, `for n in $(seq ${FILES}); do echo $1 >"file$n"; done`);
   const contents = (dir) => new Set(Array.from({ length: FILES }, (_, n) => cm.read(`${dir}/file${n + 1}`).trim()));
   const { id, dir } = await cm.json("start", "builtin", "--sandbox", "worktree", "--approve-all");
