@@ -1,11 +1,11 @@
 // The bot for one platform. It starts and stops as the config changes, and connects the inbox, outbox and approvals.
 import type { Client } from "../client/client.ts";
-import { BOTS_DEFAULTS, enabledPlatforms } from "../config/bots.ts";
+import { type AnyBotSettings, BOTS_DEFAULTS, enabledPlatforms } from "../config/bots.ts";
 import type { Config } from "../config/schema.ts";
 import { messageOf } from "../core/async.ts";
 import { en } from "../i18n/en/mod.ts";
 import { loadCatalogue } from "../i18n/language.ts";
-import type { BotSettings, Platform } from "../platforms/platform.ts";
+import type { Platform } from "../platforms/platform.ts";
 import { PLATFORM_ENTRIES, type PlatformName } from "../platforms/registry.ts";
 import { redact } from "../secrets/detect.ts";
 import { Home } from "../store/home.ts";
@@ -15,14 +15,15 @@ import { Outbox } from "./outgoing/outbox.ts";
 import { Approvals } from "./pushes/approvals.ts";
 import { followSessions } from "./pushes/follow.ts";
 import type { RunningBot } from "./running_bot.ts";
+import type { Pairing } from "./setup/pairing.ts";
 import { BotStore } from "./stored_state.ts";
-import { chatEn } from "./words/en.ts";
-import { chatZh } from "./words/zh.ts";
+import { chatEn, chatEnWith } from "./words/en.ts";
+import { chatZhWith } from "./words/zh.ts";
 
 export class Bot implements RunningBot {
   readonly outbox: Outbox = new Outbox(this);
   readonly approvals: Approvals = new Approvals(this);
-  readonly settings: BotSettings;
+  readonly settings: AnyBotSettings;
   store!: BotStore;
   platform: Platform | null = null;
   transcriber = BOTS_DEFAULTS.transcriber;
@@ -31,6 +32,8 @@ export class Bot implements RunningBot {
   missingKeys: string[] = [];
   /** Why the bot could not be started. */
   startError: string | null = null;
+  /** The latest `bots setup`, which gets to see each message before the allowlist does. */
+  pairing: Pairing | null = null;
   #inbox = new Inbox(this);
   #followAbort = new AbortController();
   /** The settings that the platform was started with. */
@@ -64,7 +67,6 @@ export class Bot implements RunningBot {
     const { bots } = config;
     const enabled = enabledPlatforms(bots).includes(this.name);
     this.t = await loadCatalogue(config.language);
-    this.words = this.t === en ? chatEn : chatZh;
     this.transcriber = bots.transcriber;
 
     // `allowedUsers` and `subscribers` can change without reconnecting, so they are left out of the comparison.
@@ -100,18 +102,23 @@ export class Bot implements RunningBot {
     }
 
     const log = (message: string): void => this.log(message);
-    const hasStore = this.store?.state.appId === settings.appId;
-    if (!hasStore) this.store = new BotStore(`${this.home.dir}/bots/${name}.json`, settings.appId, log);
+    const account = module.accountId?.(settings) ?? settings.appId ?? "";
+    const hasStore = this.store?.state.appId === account;
+    if (!hasStore) this.store = new BotStore(`${this.home.dir}/bots/${name}.json`, account, log);
     this.store.state.since ??= Date.now();
     this.store.save();
     this.platform = module.start({
       settings,
       language: this.t === en ? "en" : "zh",
       log,
-      onMessage: (message) => this.#inbox.receive(message),
+      onMessage: (message) => {
+        if (!this.pairing?.takes(message)) this.#inbox.receive(message);
+      },
+      listensTo: ({ chat, user }) => settings.allowedUsers.includes(user) && this.store.sessionOfThread(chat) !== null,
       onTap: (tap) => this.approvals.onTap(tap),
       onConnected: () => this.outbox.flush(),
     });
+    this.words = (this.t === en ? chatEnWith : chatZhWith)(this.platform.commandPrefix ?? "/");
     if (!hasStore) this.#inbox.reportUnfinished();
     this.outbox.flush();
     const { signal } = this.#followAbort = new AbortController();

@@ -1,7 +1,7 @@
 import type { Client } from "../client/client.ts";
-import type { Transcriber } from "../config/bots.ts";
+import type { AnyBotSettings, Transcriber } from "../config/bots.ts";
 import type { Catalogue } from "../i18n/en/mod.ts";
-import type { BotSettings, Platform } from "../platforms/platform.ts";
+import type { Platform } from "../platforms/platform.ts";
 import type { PlatformName } from "../platforms/registry.ts";
 import { Home } from "../store/home.ts";
 import type { Masker } from "./outgoing/masker.ts";
@@ -18,7 +18,7 @@ export interface BotContext {
   readonly masker: Masker;
   /** Null while the bot is restarting. */
   readonly platform: Platform | null;
-  readonly settings: BotSettings;
+  readonly settings: AnyBotSettings;
   readonly transcriber: Transcriber;
   readonly t: Catalogue;
   readonly words: ChatWords;

@@ -1,7 +1,7 @@
 // lib/bots holds the chat bots, which run as a service in the daemon. The code here is the same for every platform;
 // what differs is in lib/platforms. `incoming/` receives and parses messages, `commands/` implements the chat commands,
-// `pushes/` sends session events and approval cards to chats, `outgoing/` masks and delivers messages, and `words/` has
-// the chat text in each language.
+// `pushes/` sends session events and approval cards to chats, `outgoing/` masks and delivers messages, `setup/` checks
+// new credentials and finds their owner, and `words/` has the chat text in each language.
 // This file runs one bot per platform, and the server for their webhooks.
 import type { Client } from "../client/client.ts";
 import { enabledPlatforms } from "../config/bots.ts";
@@ -25,8 +25,10 @@ const MAX_BODY_BYTES = 1024 * 1024;
 async function handleWebhook(bots: Bot[], request: Request): Promise<Response> {
   const url = URL.parse(request.url);
   const bot = bots.find(({ name }) => url?.pathname === `/${name}`);
-  if (!bot?.platform || bot.settings.mode !== "webhook") return new Response(null, { status: 404 });
-  const { platform } = bot;
+  const platform = bot?.platform;
+  if (!bot || !platform?.webhook || bot.settings.mode !== "webhook" || !bot.settings.token) {
+    return new Response(null, { status: 404 });
+  }
   const refuse = (status: number, why: string): Response => {
     bot.log(`webhook refused: ${why}`);
     return new Response(null, { status });

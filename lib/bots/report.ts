@@ -16,7 +16,7 @@ export async function reportBots(home: Home, service: Bots | undefined): Promise
   const portProblem = service?.webhooks.listenError ?? null;
   const host = bots.host.includes(":") ? `[${bots.host}]` : bots.host;
   const report = (platform: PlatformName): BotReport => {
-    const { enabled, mode, allowedUsers, subscribers } = bots[platform];
+    const { enabled, mode = "longconn", allowedUsers, subscribers } = bots[platform];
     const on = enabledPlatforms(bots).includes(platform);
     const bot = on ? service?.bots[platform] : undefined;
     const missingKeys = bot?.missingKeys ?? [];

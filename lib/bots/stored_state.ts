@@ -5,6 +5,7 @@ import type { EventOf } from "../core/session/events.ts";
 import { failure } from "../i18n/failure.ts";
 import { ifPresent, makePrivateDir, replaceFile, tryParseJson } from "../os/files.ts";
 import type { Card, Sender } from "../platforms/platform.ts";
+import { wholeChat } from "../platforms/transport/chat.ts";
 
 const FORMAT = 1;
 /** How long message ids are remembered. Feishu keeps redelivering a message for over seven hours. */
@@ -12,6 +13,7 @@ const SEEN_IDS_KEPT_MS = 24 * 3600_000;
 /** If this limit drops an id early, its message is stale by then, so a redelivery would not run without `/ok`. */
 const MAX_SEEN_IDS = 5000;
 const MAX_SUBSCRIPTIONS = 500;
+const MAX_THREADS = 2000;
 
 export type ChatUser = Pick<Sender, "chat" | "user">;
 
@@ -22,13 +24,23 @@ export type OutgoingContent =
   | { kind: "text"; text: string; onDisk?: string }
   | { kind: "card"; card: Card }
   /** Replaces the cards with these handles by `card`. `text` is sent instead on a platform that cannot edit cards. */
-  | { kind: "handled"; card: Card; handles: string[]; text: string | null };
+  | { kind: "handled"; card: Card; handles: string[]; text: string | null; afterTap?: true };
 
-export type OutboxItem = OutgoingContent & {
+/** What a message is about, which decides where it goes and whether it may be dropped. */
+export interface Subject {
+  request?: string;
+  /**
+   * The message goes to this session's thread, which is opened with `title` if there is none yet. In a chat without
+   * threads it goes to the chat, unless `only` is set.
+   */
+  thread?: { session: string; title: string; only?: true };
+  /** The card shows this turn's progress, and replaces the one sent before. The `last` one is only ever a replacement. */
+  progress?: { turn: string; last?: true };
+}
+
+export type OutboxItem = OutgoingContent & Subject & {
   key: string;
   chat: string;
-  /** The request that this message is about. */
-  request?: string;
   /** This message reports that another one could not be sent, so its own failure is only logged. */
   lastResort?: true;
 };
@@ -62,9 +74,13 @@ export interface BotState {
   unfinished: (ChatUser & { id: string; start: string })[];
   /**
    * Which user in which chat has addressed which session, most recent last. These chats get the session's pushes. At
-   * most one entry per chat and user is `selected`.
+   * most one entry per chat and user is `selected`. A chat here is never a thread.
    */
   drivers: (ChatUser & { session: string; selected: boolean })[];
+  /** The threads that belong to a session, most recent last. A session's pushes go to its latest one in each chat. */
+  threads: { name: string; session: string }[];
+  /** The cards that show the progress of running turns. */
+  progress: { turn: string; chat: string; handle: string }[];
   cursors: Record<string, Cursor>;
   /** The card of each pending request, and its handles in each chat that it was sent to. */
   cards: Record<string, { card: Card; chats: { chat: string; handles: string[] }[] }>;
@@ -72,7 +88,7 @@ export interface BotState {
 }
 
 function isSameChatUser(a: ChatUser, b: ChatUser): boolean {
-  return a.chat === b.chat && a.user === b.user;
+  return wholeChat(a.chat) === wholeChat(b.chat) && a.user === b.user;
 }
 
 function toStoredItems(item: OutboxItem, index: number, outbox: OutboxItem[]): OutboxItem[] {
@@ -96,7 +112,14 @@ export class BotStore {
     if (stored && stored.format > FORMAT) throw failure("failed", "newerFormat", path, stored.format);
     if (text !== null && !stored) log(`${path} is damaged, so selections and held messages are lost`);
     const empty = { since: null, seen: [], unfinished: [], drivers: [], cursors: {}, cards: {}, outbox: [] };
-    this.state = { ...empty, ...stored?.appId === appId ? stored : {}, format: FORMAT, appId };
+    this.state = {
+      ...empty,
+      threads: [],
+      progress: [],
+      ...stored?.appId === appId ? stored : {},
+      format: FORMAT,
+      appId,
+    };
   }
 
   /**
@@ -123,13 +146,32 @@ export class BotStore {
     return true;
   }
 
+  sessionOfThread(name: string): string | null {
+    return this.state.threads.find((thread) => thread.name === name)?.session ?? null;
+  }
+
+  threadOfSession(chat: string, session: string): string | null {
+    return this.state.threads.findLast((one) => one.session === session && wholeChat(one.name) === chat)?.name ?? null;
+  }
+
+  assignThread(name: string, session: string): void {
+    this.forgetThread(name);
+    this.state.threads = [...this.state.threads.slice(1 - MAX_THREADS), { name, session }];
+    this.save();
+  }
+
+  forgetThread(name: string): void {
+    this.state.threads = this.state.threads.filter((thread) => thread.name !== name);
+  }
+
+  /** Returns the session that the user has selected in the whole chat. A thread's own session comes before it. */
   selectedSession(who: ChatUser): string | null {
     return this.state.drivers.find((driver) => driver.selected && isSameChatUser(driver, who))?.session ?? null;
   }
 
   /** Subscribes the chat to the session's pushes. With `select`, the session also becomes the user's selected one. */
   subscribe({ chat, user }: ChatUser, session: string, { select = false } = {}): void {
-    const who = { chat, user };
+    const who = { chat: wholeChat(chat), user };
     const selected = select || this.selectedSession(who) === session;
     this.unsubscribe(who, session);
     const { drivers } = this.state;

@@ -1,21 +1,21 @@
 import * as v from "valibot";
 import { integer, line, optionalUrl, section, text } from "../core/schema_parts.ts";
-import type { BotSettings, PlatformEntry } from "../platforms/platform.ts";
+import type { AppSettings, BotSettings, PlatformEntry } from "../platforms/platform.ts";
 import { PLATFORM_ENTRIES, type PlatformName, PLATFORMS } from "../platforms/registry.ts";
 
 const COMMON_KEYS = {
   enabled: v.boolean(),
-  mode: v.picklist(["longconn", "webhook"]),
-  appId: text,
-  appSecret: text,
-  secret: text,
-  token: text,
   domain: optionalUrl,
   allowedUsers: v.array(line),
   subscribers: v.array(line),
 };
 
-const COMMON_SECRET_KEYS = ["appSecret", "secret", "token"];
+const APP_KEYS = { mode: v.picklist(["longconn", "webhook"]), appId: text, appSecret: text, secret: text, token: text };
+const APP_DEFAULTS = { mode: "longconn", appId: "", appSecret: "", secret: "", token: "" } as const;
+const APP_SECRET_KEYS = ["appSecret", "secret", "token"];
+
+/** The settings of any platform, without the keys that only one platform has. */
+export type AnyBotSettings = BotSettings & Partial<AppSettings>;
 
 function byPlatform<T>(make: (entry: PlatformEntry) => T): Record<PlatformName, T> {
   return Object.fromEntries(PLATFORMS.map((name) => [name, make(PLATFORM_ENTRIES[name])])) as Record<PlatformName, T>;
@@ -26,7 +26,9 @@ export const BOTS_SCHEMA = section({
   host: line,
   port: integer(1, 65535),
   transcriber: section({ baseUrl: optionalUrl, apiKey: text, model: line }),
-  ...byPlatform(({ keys }) => section({ ...COMMON_KEYS, ...keys })),
+  ...byPlatform(({ keys, isApp }) =>
+    section({ ...COMMON_KEYS, ...(isApp ? APP_KEYS : {}) as v.ObjectEntries, ...keys })
+  ),
 });
 
 /**
@@ -39,16 +41,11 @@ export interface Transcriber {
   model: string;
 }
 
-export interface BotsConfig extends Record<PlatformName, BotSettings> {
+export interface BotsConfig extends Record<PlatformName, AnyBotSettings> {
   enabled: boolean;
   host: string;
   port: number;
   transcriber: Transcriber;
-}
-
-function disabledBotSettings(): BotSettings {
-  const unset = { appId: "", appSecret: "", secret: "", token: "", domain: "" };
-  return { enabled: false, mode: "longconn", ...unset, allowedUsers: [], subscribers: [] };
 }
 
 export const BOTS_DEFAULTS: BotsConfig = {
@@ -56,8 +53,10 @@ export const BOTS_DEFAULTS: BotsConfig = {
   host: "127.0.0.1",
   port: 45800,
   transcriber: { baseUrl: "", apiKey: "", model: "whisper-1" },
-  ...byPlatform(({ keys }) => ({
-    ...disabledBotSettings(),
+  ...byPlatform(({ keys, isApp }): AnyBotSettings => ({
+    enabled: false,
+    ...isApp && APP_DEFAULTS,
+    ...{ domain: "", allowedUsers: [], subscribers: [] },
     ...Object.fromEntries(Object.keys(keys).map((key) => [key, ""])),
   })),
 };
@@ -69,7 +68,7 @@ export function enabledPlatforms(bots: BotsConfig): PlatformName[] {
 
 export function isSecretBotKey(platform: string, key: string): boolean {
   const own = PLATFORMS.find((name) => name === platform);
-  return own !== undefined && [...COMMON_SECRET_KEYS, ...PLATFORM_ENTRIES[own].secretKeys].includes(key);
+  return own !== undefined && [...APP_SECRET_KEYS, ...PLATFORM_ENTRIES[own].secretKeys].includes(key);
 }
 
 /** Returns the secrets in the bot settings. If a secret is a URL, the values in its query string are secrets too. */

@@ -39,3 +39,16 @@ export interface BotsReport {
   portProblem: string | null;
   bots: BotReport[];
 }
+
+/** A platform, and the settings to try in place of those in the config. */
+export interface BotCandidate {
+  platform: string;
+  settings: Record<string, string>;
+}
+
+/** Who sent the one-time code, and from which chat. */
+export interface PairedUser {
+  chat: string;
+  user: string;
+  name: string | null;
+}

@@ -99,7 +99,7 @@ const PREFIXES = "sk-|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|
 const WORD_START = String.raw`(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))`;
 const ISSUED_TOKEN = new RegExp(
   String.raw`${WORD_START}(?:(?:${PREFIXES})([\w-]{16,})|(?:npm|hf|gsk)_[A-Za-z0-9]{30,}|(?:AKIA|ASIA)[A-Z0-9]{16}\b|` +
-    String.raw`AGE-SECRET-KEY-1[A-Z0-9]{50,}|(?:ya29|SG)\.[\w.-]{60,}|(eyJ[\w.-]{30,}))`,
+    String.raw`(?:bot)?\d{6,12}:AA[\w-]{30,}|AGE-SECRET-KEY-1[A-Z0-9]{50,}|(?:ya29|SG)\.[\w.-]{60,}|(eyJ[\w.-]{30,}))`,
   "g",
 );
 

@@ -1,15 +1,13 @@
 // DingTalk and QQ from end to end: the packed file, a stand-in for the platform, and an agent that really writes files.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { behaving, withFake } from "../adapters/acp/fixture.ts";
+import { hasButtons, TURN_DONE, withBot } from "../support/bot_sandbox.ts";
 import { DingTalk, ROBOT_SECRET } from "../support/dingtalk_stand_in.ts";
 import { Qq } from "../support/qq_stand_in.ts";
 import { ROOT } from "../support/sandbox.ts";
 
 const TOKEN = "path-hush";
 const PNG = Deno.readFileSync(join(ROOT, "docs/console.png"));
-const agentCapabilities = { promptCapabilities: { image: true } };
-const TAKES_IMAGES = { answers: { initialize: { result: { protocolVersion: 1, agentCapabilities } } } };
 
 function freePort() {
   using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
@@ -18,28 +16,10 @@ function freePort() {
 
 async function setUp(name, server, settings = {}) {
   const port = freePort();
-  const own = { enabled: true, allowedUsers: ["staff1"], ...server.settings, ...settings };
-  const cm = withFake({ env: behaving(TAKES_IMAGES).env, bots: { enabled: true, port, [name]: own } });
-  // A session made in chat gets the login shell's PATH.
-  cm.write(join(cm.userHome, ".profile"), `PATH='${cm.env.PATH}'\n`);
-  Deno.chmodSync(join(cm.home, "config.json"), 0o600);
-  const report = async () =>
-    JSON.parse((await cm.run("bots", "--json")).stdout).bots.find((one) => one.platform === name);
-  await report();
-  return Object.assign(cm, {
-    report,
+  return Object.assign(await withBot(name, server, settings, { port }), {
     webhook: `http://127.0.0.1:${port}/${name}`,
-    writes: (file) =>
-      JSON.stringify([{ call: "fs/write_text_file", params: { path: cm.path(file), content: "done" } }]),
-    assertNoLeak() {
-      const written = cm.read(join(cm.home, "daemon.log")) + cm.read(join(cm.home, `bots/${name}.json`));
-      assert.deepEqual([...server.issued, "hush"].filter((secret) => written.includes(secret)), []);
-    },
   });
 }
-
-const hasButtons = ({ buttons }) => buttons.length > 0;
-const TURN_DONE = /The turn is done/;
 
 for (const [name, StandIn] of [["dingtalk", DingTalk], ["qq", Qq]]) {
   Deno.test(`${name}: a session is driven from a chat`, async (t) => {
@@ -49,11 +29,6 @@ for (const [name, StandIn] of [["dingtalk", DingTalk], ["qq", Qq]]) {
     const [me, stranger] = [{ group: "G1" }, { group: "G1", user: "other" }];
     let id, first;
     const said = async () => (await cm.events(id, "--type", "message.user")).length;
-    const restart = async () => {
-      const count = server.logins;
-      await cm.ok("restart-daemon");
-      await server.online(count + 1);
-    };
 
     await t.step("/whoami gives a stranger the lines to paste", async () => {
       await server.say("/whoami", stranger);
@@ -99,7 +74,7 @@ for (const [name, StandIn] of [["dingtalk", DingTalk], ["qq", Qq]]) {
     });
 
     await t.step("after a restart, a message that comes again or hours late does not run", async () => {
-      await restart();
+      await cm.restart();
       await server.push(first);
       await server.say("from this morning", { ...me, createAt: Date.now() - 3 * 3600_000 });
       await server.next(/late, so it has not run/);
@@ -108,7 +83,7 @@ for (const [name, StandIn] of [["dingtalk", DingTalk], ["qq", Qq]]) {
 
     await t.step("an approval and a result arrive after the reply window and a restart", async () => {
       server.endReplyWindows();
-      await restart();
+      await cm.restart();
       await cm.ok("say", id, cm.writes("b.txt"));
       const { way, chat } = await server.next(hasButtons);
       assert.deepEqual([chat, way], ["group:G1", "api"]);

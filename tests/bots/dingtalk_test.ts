@@ -112,7 +112,7 @@ withBot("no address in a message, and no redirect, leads to another host", async
   const redirect = { status: 307, headers: { location: `${other.url}/files/0` } };
   server.intercept = ({ path }) => path.endsWith("/download") ? undefined : redirect;
   await assert.rejects(bot.messages[2].images[0](10), /untrusted host/);
-  await assert.rejects(bot.send("user:staff1", "private"), { kind: "failed" });
+  await assert.rejects(bot.send("user:staff1", "private"), /HTTP 307/);
   assert.deepEqual(other.calls, []);
 });
 

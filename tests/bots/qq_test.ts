@@ -162,7 +162,7 @@ withBot("images and voice arrive, from QQ's hosts alone and without the token", 
   assert.deepEqual([await voice.transcribe(), await voice.audio.download(100)], ["run the tests", bytes]);
   assert.equal(server.calls.at(-1).headers.authorization, undefined);
   await assert.rejects(foreign.images[0](100), /untrusted host/);
-  assert.deepEqual([other.calls, video.unsupported, face.unsupported], [[], "video/mp4", "sticker"]);
+  assert.deepEqual([other.calls, video.files.length, face.unsupported], [[], 1, "sticker"]);
 });
 
 Deno.test("QQ: the real file hosts count only while the API is the real one", () => {

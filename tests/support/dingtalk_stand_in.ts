@@ -130,6 +130,33 @@ export class DingTalk extends LoopbackPlatform {
     return { msgtype: "richText", content: { richText } };
   }
 
+  /** DingTalk may send `content` as a JSON string. */
+  document(fileName: string, bytes: Uint8Array, text: string) {
+    const richText = [{ text }, { type: "file", fileName, downloadCode: this.downloadCode(bytes) }];
+    return { msgtype: "richText", content: JSON.stringify({ richText }) };
+  }
+
+  quoting(quoted: string, content: string) {
+    const repliedMsg = { msgType: "text", msgId: "earlier", content: { text: quoted } };
+    return { msgtype: "text", text: { content, isReplyMsg: true, repliedMsg } };
+  }
+
+  /** What comes in place of a message once the month's quota is used up. */
+  get overQuota() {
+    return { errorCode: 20001, errorMessage: "quota exceeded" };
+  }
+
+  /** Refuses every message, as too fast or with a code that nobody knows. Null accepts them again. */
+  refuseSends(why: "tooFast" | "unknown" | null) {
+    const code = why === "tooFast" ? "send.byToken.tooFast" : "never.heard.of";
+    this.intercept = ({ path }) => why && /send/i.test(path) ? refuse(400, code) : undefined;
+  }
+
+  /** What the app would turn into a mention or a link. */
+  activeParts({ text }) {
+    return text.match(/\w+:\/\/\S+/g) ?? [];
+  }
+
   recording(recognition: string) {
     return { msgtype: "audio", content: { duration: 4000, downloadCode: "x", recognition } };
   }

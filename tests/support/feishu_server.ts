@@ -19,7 +19,13 @@ function textOf(content) {
 
 export class SentMessage {
   read = false;
-  constructor(readonly id: string, readonly chat: string, readonly type: string, public content) {}
+  constructor(
+    readonly id: string,
+    readonly chat: string,
+    readonly type: string,
+    public content,
+    readonly thread = null,
+  ) {}
 
   get text() {
     return textOf(this.content).join("\n");
@@ -45,6 +51,12 @@ export class FeishuServer {
   connections = 0;
   /** The connection stays open but silent, like a dead one. */
   mute = false;
+  /** The code with which the long connection's handshake is refused. */
+  handshakeRefusal: number | null = null;
+  /** The code for a token that is not the current one. */
+  badTokenCode = 99991663;
+  /** The messages that people have sent, by id. */
+  readonly received = new Map();
   /** Sees each call first. It can answer with an error code, or a promise to delay the answer to a send. */
   intercept: (call) => number | Promise<void> | undefined = () => undefined;
   #changes = new ChangeNotifier();
@@ -85,13 +97,31 @@ export class FeishuServer {
     return { schema: "2.0", header, event };
   }
 
-  /** A string is a text message. In a group, @_user_1 is the bot unless `mentions` says otherwise. */
-  message(content, { type = "text", user = "ou_owner", chat = "oc_direct", ageMs = 0, mentions = undefined } = {}) {
+  /**
+   * A string is a text message. In a group, @_user_1 is the bot unless `mentions` says otherwise. A chat whose
+   * id starts with oc_group_topics is a topic group, where a message outside a `thread` opens a topic.
+   */
+  message(
+    content,
+    {
+      type = "text",
+      user = "ou_owner",
+      chat = "oc_direct",
+      ageMs = 0,
+      mentions = undefined,
+      thread = undefined,
+      parent = thread,
+    } = {},
+  ) {
     const group = chat.startsWith("oc_group");
-    return this.envelope("im.message.receive_v1", {
+    const id = `om_in${++this.#count}`;
+    const envelope = this.envelope("im.message.receive_v1", {
       sender: { sender_type: "user", sender_id: { open_id: user } },
       message: {
-        message_id: `om_in${++this.#count}`,
+        message_id: id,
+        root_id: thread ?? parent,
+        parent_id: parent,
+        thread_id: thread || chat.startsWith("oc_group_topics") ? `omt_${thread ?? id}` : undefined,
         chat_id: chat,
         chat_type: group ? "group" : "p2p",
         create_time: `${Date.now() - ageMs}`,
@@ -102,6 +132,8 @@ export class FeishuServer {
         )),
       },
     });
+    this.received.set(id, envelope.event.message);
+    return envelope;
   }
 
   click({ id, chat }: SentMessage, value, user = "ou_owner") {
@@ -139,6 +171,11 @@ export class FeishuServer {
   }
 
   #accept(request: Request) {
+    if (this.handshakeRefusal) {
+      const code = String(this.handshakeRefusal);
+      const headers = { "Handshake-Status": "514", "Handshake-Msg": "refused", "Handshake-Autherrcode": code };
+      return new Response(null, { status: 514, headers });
+    }
     const { socket, response } = Deno.upgradeWebSocket(request, { idleTimeout: 0 });
     socket.binaryType = "arraybuffer";
     const on = (type, listener) => socket.addEventListener(type, (event) => (listener(event), this.#changes.notify()));
@@ -181,20 +218,37 @@ export class FeishuServer {
         ? answer({ tenant_access_token: this.token, expire: 7200 })
         : refuse(10015, 200);
     }
-    if (request.headers.get("authorization") !== `Bearer ${this.token}`) return refuse(99991663);
+    if (request.headers.get("authorization") !== `Bearer ${this.token}`) return refuse(this.badTokenCode);
     if (path === "/bot/v3/info") return answer({ bot: { open_id: BOT } });
     if (path.endsWith("/file_recognize")) return answer({ data: { recognition_text: this.transcript } });
-    const [, id, key] = /^\/im\/v1\/messages(?:\/(\w+))?(?:\/resources\/(\w+))?$/.exec(path);
+    if (path.startsWith("/im/v1/chats/")) {
+      return answer({
+        data: { chat_mode: /oc_group_topics/.test(path) ? "topic" : /oc_group/.test(path) ? "group" : "p2p" },
+      });
+    }
+    const [, id, key, isReply] = /^\/im\/v1\/messages(?:\/(\w+))?(?:\/resources\/(\w+)|(\/reply))?$/.exec(path);
+    if (call.method === "GET" && !key) {
+      const { message_type: msg_type, content } = this.received.get(id) ?? {};
+      return content ? answer({ data: { items: [{ msg_type, body: { content } }] } }) : refuse(230011);
+    }
     if (key) return this.files.has(key) ? new Response(this.files.get(key)) : refuse(234003);
     if (Buffer.byteLength(raw) > MAX_REQUEST_BYTES) return refuse(230025);
-    if (id) {
+    const chat = isReply ? this.received.get(id)?.chat_id ?? this.#find(id)?.chat : body.receive_id;
+    if (isReply && !chat) return refuse(230011);
+    if (id && !isReply) {
       this.#find(id).content = JSON.parse(body.content);
       return answer();
     }
     if (!this.#uuids.has(body.uuid)) {
       this.#uuids.set(body.uuid, `om_out${++this.#count}`);
       this.sent.push(
-        new SentMessage(this.#uuids.get(body.uuid), body.receive_id, body.msg_type, JSON.parse(body.content)),
+        new SentMessage(
+          this.#uuids.get(body.uuid),
+          chat,
+          body.msg_type,
+          JSON.parse(body.content),
+          body.reply_in_thread ? id : null,
+        ),
       );
       this.#changes.notify();
     }

@@ -1,4 +1,4 @@
-// What the stand-ins for DingTalk and QQ have in common: a JSON API and WebSockets on one loopback port.
+// What the stand-ins for DingTalk, QQ, Telegram and Slack have in common: a JSON API and WebSockets on one loopback port.
 import { EventEmitter, once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
@@ -58,11 +58,13 @@ export class LoopbackPlatform {
 
   async #serve(request, response) {
     const { pathname: path, searchParams: query } = new URL(request.url, this.url);
-    const body = JSON.parse(await text(request) || "null");
+    const raw = await text(request);
+    const isForm = request.headers["content-type"]?.includes("x-www-form-urlencoded");
+    const body = isForm ? Object.fromEntries(new URLSearchParams(raw)) : JSON.parse(raw || "null");
     const call = { method: request.method, path, query, headers: request.headers, body };
     this.calls.push(call);
     const { status = 200, json, headers, bytes } = await this.intercept(call) ??
-      (this.files.has(path) ? { bytes: this.files.get(path) } : this.answer(call));
+      (this.files.has(path) ? { bytes: this.files.get(path) } : await this.answer(call));
     response.writeHead(status, headers).end(bytes ?? JSON.stringify(json));
     this.changed();
   }
@@ -77,6 +79,11 @@ export class LoopbackPlatform {
     const path = `/files/${this.files.size}`;
     this.files.set(path, bytes);
     return this.url + path;
+  }
+
+  /** The id that `allowedUsers` lists for a test's user. */
+  userId(user: string) {
+    return user;
   }
 
   get socket() {
@@ -138,6 +145,7 @@ export function runBot(module, standIn, settings = {}, { language = "en" } = {})
       queueMicrotask(() => standIn.changed());
     },
     onMessage: (message) => note(notes.messages, message),
+    listensTo: () => false,
     onTap: (tap) => {
       note(notes.taps, tap);
       return Promise.resolve({ toast: "Noted.", ok: true, card: null });

@@ -35,7 +35,9 @@ export class Qq extends LoopbackPlatform {
       this.tokens.add(`QQBot ${access_token}`);
       return { json: { access_token, expires_in: "7200" } };
     }
-    if (!this.tokens.has(headers.authorization)) return refuse(11244, `expired: ${headers.authorization}`, 500);
+    if (!this.tokens.has(headers.authorization)) {
+      return { status: 401, json: { code: 11244, err_code: 40011027, message: `expired: ${headers.authorization}` } };
+    }
     if (method === "GET" && path === "/gateway/bot") return { json: { url: this.socketUrl } };
     if (method === "PUT" && path.startsWith("/interactions/")) return { status: 204 };
     const [, kind, id] = /^\/v2\/(user|group)s\/(\w+)\/messages$/.exec(path) ?? [];
@@ -45,7 +47,7 @@ export class Qq extends LoopbackPlatform {
   #post(kind, chat, { msg_type, content, markdown, keyboard, msg_id, event_id, msg_seq = 1 }) {
     const text = msg_type === 2 ? markdown.content : content;
     if (msg_type === 2 && content) return refuse(22006);
-    if (keyboard && !this.allows.buttons) return refuse(304057);
+    if (keyboard && !this.allows.buttons) return { status: 400, json: { code: 50056, err_code: 40034012 } };
     if (new Blob([text]).size > this.maxBytes) return refuse(40054007);
     if (!this.allows.links && /\w\.\w/.test(text.replaceAll("\u200b", ""))) return refuse(40054010);
     const replied = msg_id ?? event_id;
@@ -126,7 +128,31 @@ export class Qq extends LoopbackPlatform {
     return { content, attachments: [{ content_type: "image/png", url: this.host(bytes) }] };
   }
 
-  recording(asr_refer_text: string, wav = new Uint8Array(44)) {
+  document(filename: string, bytes: Uint8Array, content: string) {
+    return { content, attachments: [{ content_type: "file", filename, url: this.host(bytes) }] };
+  }
+
+  quoting(quoted: string, content: string) {
+    return { content, message_type: 103, msg_elements: [{ msg_idx: "REFIDX_1", content: quoted }] };
+  }
+
+  /** A message in a group that gives the bot all of its messages. */
+  sayToAll(content: string, mentions) {
+    return this.push({ ...this.message({ content, mentions }, { group: "G1" }), t: "GROUP_MESSAGE_CREATE" });
+  }
+
+  /** Refuses every message, as too fast or with a code that nobody knows. Null accepts them again. */
+  refuseSends(why: "tooFast" | "unknown" | null) {
+    const code = why === "tooFast" ? 40023001 : 49999999;
+    this.intercept = ({ path }) => why && path.endsWith("/messages") ? refuse(code) : undefined;
+  }
+
+  /** What the app would turn into a mention or a link. */
+  activeParts({ text }) {
+    return text.match(/\w+:\/\/\S+|<@\w+>|@everyone/g) ?? [];
+  }
+
+  recording(asr_refer_text: string, wav = new TextEncoder().encode(asr_refer_text)) {
     return { attachments: [{ content_type: "voice", url: "silk", voice_wav_url: this.host(wav), asr_refer_text }] };
   }
 

@@ -1,30 +1,20 @@
 // The chat commands that act on a session: `/say`, `/keys`, `/abort`, `/set` and `/set-mode`.
-import { MAX_ATTACHMENT_BYTES } from "../../core/limits.ts";
 import type { Session } from "../../core/session/session.ts";
 import { encodeKey } from "../../core/terminal/keys.ts";
-import type { AttachmentParam } from "../../protocol/params.ts";
+import { buildAgentMessage, hasContent } from "../incoming/agent_message.ts";
 import type { Command, Exchange } from "../incoming/exchange.ts";
 import { splitFirstWord } from "../incoming/parse.ts";
 
-/** Sends text to the agent, with the message's images. Returns the acknowledgement. */
-export async function sendToAgent(exchange: Exchange, { id }: Session, text: string): Promise<string> {
-  const { bot: { client, t, words }, message: { images } } = exchange;
-  const attachments: AttachmentParam[] = [];
-  let bytesLeft = MAX_ATTACHMENT_BYTES;
-  for (const download of images) {
-    const bytes = await download(bytesLeft);
-    bytesLeft -= bytes.length;
-    attachments.push({ kind: "image", data: bytes.toBase64() });
-  }
+/** Sends text to the agent, with the message's quote, images and files. Returns the acknowledgement. */
+export async function sendToAgent(exchange: Exchange, session: Session, text: string): Promise<string> {
+  const { client, t, words } = exchange.bot;
+  const { id } = session;
+  const { notes, ...message } = await buildAgentMessage(exchange, session, text);
+  if (!message.text.trim() && !message.attachments.length) return exchange.lines(notes) || words.empty;
   const caller = await exchange.callerParams();
   exchange.subscribe(id);
-  const { status, notices } = await client.call("say", {
-    session: id,
-    text: text.trim() ? text : "See the attached image.",
-    attachments,
-    ...caller,
-  });
-  return exchange.lines([words.receipt(t.receipts[status], id)], notices);
+  const { status, notices } = await client.call("say", { session: id, ...message, ...caller });
+  return exchange.lines([words.receipt(t.receipts[status], id), ...notes], notices);
 }
 
 /** Splits text into key names and the literal text between them. Spaces inside the literal text are kept. */
@@ -48,7 +38,7 @@ export const actionCommands = {
   async say(exchange, rest) {
     if (!rest) throw exchange.usageError("say");
     const [session, text] = await exchange.parseSessionAndText(rest);
-    if (!text && !exchange.message.images.length) throw exchange.usageError("say");
+    if (!hasContent({ ...exchange.message, text }) && !exchange.message.quote) throw exchange.usageError("say");
     return await sendToAgent(exchange, session, text);
   },
   async keys(exchange, rest) {

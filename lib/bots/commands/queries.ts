@@ -32,7 +32,7 @@ async function summary(exchange: Exchange, text: string): Promise<string> {
   const { env } = await exchange.callerParams();
   const result = await client.call("summary", { session, minutes, env, language: t.language === "zh" ? "zh" : "en" });
   const next = result.next.map((step) =>
-    step.replace(/^codemonkey (\S+)/, (_, verb) => `/${CHAT_EQUIVALENTS[verb] ?? verb}`)
+    step.replace(/^codemonkey (\S+)/, (_, verb) => `${exchange.bot.words.slash}${CHAT_EQUIVALENTS[verb] ?? verb}`)
   );
   const sections = summarySections(t, { ...result, next }).map(([heading, lines]) =>
     [`${heading}:`, ...lines.map((line) => `  ${line}`)].join("\n")
@@ -55,7 +55,7 @@ async function status(exchange: Exchange, selector: string): Promise<string> {
   const facts = exchange.lines([
     `${STATE_BADGES[state]} ${sessionLabel(session)}: ${t.states[state]}`,
     labelledLine("phase", phase && t.phases[phase]),
-    labelledLine("pending", pending && `${pending} (/perms ${id})`),
+    labelledLine("pending", pending && `${pending} (${bot.words.slash}perms ${id})`),
     labelledLine("queued", queued),
     labelledLine("error", error),
     labelledLine("stalled", stalled && t.stalled(stalled)),

@@ -6,11 +6,12 @@ import { newSessionId } from "../../core/ids.ts";
 import { PERMISSION_MODES } from "../../core/session/permission_mode.ts";
 import { hasEnded, MODES, type Session, STATE_BADGES } from "../../core/session/session.ts";
 import type { Notice } from "../../i18n/notice.ts";
+import { wholeChat } from "../../platforms/transport/chat.ts";
 import { age, shortPath } from "../../show/session.ts";
 import { savedWorktreeLines } from "../../show/worktree.ts";
 import type { Command, Exchange } from "../incoming/exchange.ts";
 import { splitWords } from "../incoming/parse.ts";
-import { sessionLabel } from "../pushes/cards.ts";
+import { inThreadOf, sessionLabel } from "../pushes/cards.ts";
 import { questionText } from "../pushes/push_text.ts";
 import { showPending } from "./requests.ts";
 
@@ -51,15 +52,27 @@ function sessionRow({ bot: { t }, selection }: Exchange, session: Session): stri
   return `${id === selection ? "▶ " : ""}${STATE_BADGES[state]} ${facts.join(" · ")}`;
 }
 
+/** Gives the thread that the message came from to the session, unless it is already another session's. */
+function claimThread({ bot: { store }, message: { chat } }: Exchange, id: string): void {
+  if (chat !== wholeChat(chat) && (store.sessionOfThread(chat) ?? id) === id) store.assignThread(chat, id);
+}
+
 /** Selects a session, and shows the chat the question and the requests that the session is waiting on. */
 async function select(exchange: Exchange, session: Session, notices: Notice[] = []): Promise<void> {
   const { bot } = exchange;
   const { id, state, question } = session;
-  const wasSubscribed = bot.store.state.drivers.some((one) => one.session === id && one.chat === exchange.message.chat);
+  const chat = wholeChat(exchange.message.chat);
+  const wasSubscribed = bot.store.state.drivers.some((one) => one.session === id && one.chat === chat);
   exchange.subscribe(id, { select: true });
-  const next = hasEnded(session) ? bot.words.messageResumes : bot.words.messagesGo;
+  claimThread(exchange, id);
+  const threadOwner = bot.store.sessionOfThread(exchange.message.chat) ?? id;
+  const usual = hasEnded(session) ? bot.words.messageResumes : bot.words.messagesGo;
+  const next = threadOwner === id ? usual : bot.words.threadKeeps(threadOwner);
   const where = [shortPath(session.project), session.branch].filter(Boolean).join(" · ");
   exchange.reply(exchange.lines([`▶ ${sessionLabel(session)}: ${bot.t.states[state]}`, where, next], notices));
+  if (bot.platform?.openThread && !bot.store.threadOfSession(chat, id)) {
+    bot.outbox.postText(chat, bot.words.threadOpened, { thread: { ...inThreadOf(bot, session).thread, only: true } });
+  }
   if (question && !wasSubscribed) exchange.reply(questionText(bot, session, question));
   await showPending(exchange, id);
 }
@@ -71,8 +84,15 @@ export const sessionCommands = {
     const id = newSessionId();
     // Subscribe the chat first, because a short turn can finish before the `start` call returns.
     if (options.prompt !== undefined) exchange.subscribe(id);
+    // For the same reason, claim the thread first. A subscriber's push would otherwise open another.
+    claimThread(exchange, id);
     const path = resolve(caller.env.HOME ?? "/", dir.replace(/^[~～](\/|$)/, "./"));
-    const session = await exchange.bot.client.call("start", { ...options, ...caller, id, dir: path, args: [] });
+    const session = await exchange.bot.client.call("start", { ...options, ...caller, id, dir: path, args: [] })
+      .catch((error) => {
+        const { bot: { store }, message: { chat } } = exchange;
+        if (store.sessionOfThread(chat) === id) store.forgetThread(chat);
+        throw error;
+      });
     await select(exchange, session, session.notices);
   },
   async use(exchange, selector) {

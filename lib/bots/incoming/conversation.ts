@@ -13,6 +13,7 @@ import { requestCommands } from "../commands/requests.ts";
 import { sessionCommands } from "../commands/sessions.ts";
 import { workCommands } from "../commands/work.ts";
 import type { RunningBot } from "../running_bot.ts";
+import { hasContent } from "./agent_message.ts";
 import { type ChatState, type Command, Exchange, UserFacingError } from "./exchange.ts";
 import { CHAT_COMMANDS, type CommandEntry, type CommandName, parseChatMessage, type ParsedMessage } from "./parse.ts";
 import { transcribe } from "./voice.ts";
@@ -56,6 +57,11 @@ async function runMessage(exchange: Exchange): Promise<void> {
     ? await COMMANDS[parsed.name](exchange, parsed.rest)
     : await sendToAgent(exchange, await exchange.session(""), message.text);
   if (reply) exchange.reply(reply);
+  if (parsed.kind !== "command" || parsed.name === "say") return;
+  // People often type a command as a reply to the bot's card, so a quote is missed only where a prompt could use it.
+  if (hasContent({ ...message, text: "" }) || (parsed.name === "new" && message.quote)) {
+    exchange.reply(words.attachmentsUnused);
+  }
 }
 
 async function ok({ bot, chatState }: Exchange): Promise<void> {
@@ -98,6 +104,7 @@ export async function handleMessage(
 ): Promise<void> {
   const { words } = bot;
   const exchange = new Exchange(bot, message, chatState);
+  if (message.withheld) throw new UserFacingError(message.withheld);
   if (message.unsupported) throw new UserFacingError(words.unsupported(escapeLine(message.unsupported)));
   if (message.voice) {
     // Clear this first: if this recording is refused, `/ok` must not run the previous one.
@@ -106,7 +113,7 @@ export async function handleMessage(
     chatState.unconfirmed = { kind: "voice", at: Date.now(), messages: [{ ...message, text, voice: null }] };
     return exchange.reply(words.heard(quoteLines(escapeText(text))));
   }
-  if (!message.text.trim() && !message.images.length) return exchange.reply(words.empty);
+  if (!hasContent(message) && !message.quote) return exchange.reply(words.empty);
 
   const parsed = parseExchange(exchange);
   const stale = Date.now() - message.sentAt > STALE_MS;

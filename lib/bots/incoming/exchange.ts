@@ -43,7 +43,7 @@ export class Exchange {
   #hasMasked = false;
 
   constructor(readonly bot: RunningBot, readonly message: InboundMessage, readonly chatState: ChatState) {
-    this.selection = bot.store.selectedSession(message);
+    this.selection = bot.store.sessionOfThread(message.chat) ?? bot.store.selectedSession(message);
   }
 
   reply(text: string): void {
@@ -52,7 +52,7 @@ export class Exchange {
     if (!this.#hasMasked) return;
     this.#hasMasked = false;
     // The note about masking goes in a separate message, so that a terminal screen is shown unchanged.
-    const original = this.rawCommand && !this.raw ? `/${this.rawCommand} ${this.#sessionId} raw` : null;
+    const original = this.rawCommand && !this.raw ? `${words.slash}${this.rawCommand} ${this.#sessionId} raw` : null;
     outbox.postText(chat, words.masked(original));
   }
 
@@ -111,7 +111,8 @@ export class Exchange {
     await this.bot.masker.fetchSessionSecrets(found);
     this.#sessionId = found.id;
     if (this.rawCommand && !this.raw && this.bot.masker.hasLostSecrets(found.id)) {
-      throw new UserFacingError(this.bot.words.secretsLost(`/${this.rawCommand} ${found.id} raw`));
+      const { words } = this.bot;
+      throw new UserFacingError(words.secretsLost(`${words.slash}${this.rawCommand} ${found.id} raw`));
     }
     return found;
   }

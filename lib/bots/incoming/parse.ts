@@ -38,7 +38,7 @@ export const CHAT_COMMANDS = {
   merge: { aliases: ["合并"], uses: ["merge"] },
   pr: { aliases: ["拉取请求"], uses: ["pr"] },
   discard: { aliases: ["丢弃"], uses: ["discard"] },
-  "set-mode": { aliases: ["模式"], uses: ["configure"] },
+  "set-mode": { aliases: ["set_mode", "模式"], uses: ["configure"] },
   set: { aliases: ["设置"], uses: ["configure"] },
   allow: { aliases: ["批准"], uses: ["decide"] },
   always: { aliases: ["总是"], uses: ["decide"] },

@@ -7,10 +7,11 @@ import { escapeLine } from "../../core/text/escape.ts";
 import { Failure } from "../../i18n/failure.ts";
 import type { ApprovalChoice, Card, Sender, Tap, TapAnswer } from "../../platforms/platform.ts";
 import { BoundedMap } from "../../platforms/transport/bounded_map.ts";
+import { wholeChat } from "../../platforms/transport/chat.ts";
 import type { DecideResult } from "../../protocol/approvals.ts";
 import type { BotContext } from "../context.ts";
 import { Outbox } from "../outgoing/outbox.ts";
-import { approvalCard, handledCard, handledText } from "./cards.ts";
+import { approvalCard, handledCard, handledText, inThreadOf } from "./cards.ts";
 
 /** A platform waits 3 s for the answer to a tap, and part of that time is spent on the network. */
 const TAP_DEADLINE_MS = 2000;
@@ -38,7 +39,10 @@ export class Approvals {
 
   constructor(readonly bot: BotContext & { outbox: Outbox }) {}
 
-  /** Sends a request's card to a chat. A chat gets each card only once, unless `again` is set. */
+  /**
+   * Sends a request's card to a chat, in its session's thread. A chat gets each card only once. With `again`, it is sent
+   * anyway, and to the very chat or thread that is named.
+   */
   sendCard(chat: string, request: Request, session: Session, { again = false } = {}): void {
     if (this.#outcomes.has(request.id)) return;
     const { store, outbox } = this.bot;
@@ -46,9 +50,12 @@ export class Approvals {
       card: approvalCard(this.bot, request, session),
       chats: [],
     };
-    const known = chats.some((sent) => sent.chat === chat) ||
-      store.state.outbox.some((item) => item.chat === chat && item.request === request.id);
-    if (again || !known) outbox.post(chat, { kind: "card", card }, request.id);
+    if (again) return outbox.post(chat, { kind: "card", card }, { request: request.id });
+    const known = [...chats, ...store.state.outbox.filter((item) => item.request === request.id)]
+      .some((sent) => wholeChat(sent.chat) === wholeChat(chat));
+    if (!known) {
+      outbox.post(wholeChat(chat), { kind: "card", card }, { request: request.id, ...inThreadOf(this.bot, session) });
+    }
   }
 
   onSent(request: string, chat: string, handle: string | null): void {
@@ -84,7 +91,7 @@ export class Approvals {
     reason?: string,
   ): Promise<[DecideResult, string]> {
     const { client, t } = this.bot;
-    if (!this.#answeredIn.has(request)) this.#answeredIn.set(request, sender.chat);
+    if (!this.#answeredIn.has(request)) this.#answeredIn.set(request, wholeChat(sender.chat));
     const decision = choice === "deny" ? "deny" : "allow";
     const answer = {
       request,
@@ -119,7 +126,13 @@ export class Approvals {
     bot.log(`in ${tap.chat} ${tap.user}: tap ${tap.choice} ${tap.request}${allowed ? "" : ": not in allowedUsers"}`);
     if (!allowed) return Promise.resolve({ toast: bot.words.strangerTapped, ok: false, card: null });
     const answer = this.#answerTapByDeadline(tap);
-    if (tap.card !== null) this.#updatedByTap.set(tap.card, answer.then(({ card }) => card !== null));
+    const { card: handle, request } = tap;
+    if (handle === null) return answer;
+    this.#updatedByTap.set(handle, answer.then(({ card }) => card !== null));
+    answer.then(({ card, toast }) => {
+      if (!card || !tap.needsUpdate) return;
+      bot.outbox.post(tap.chat, { kind: "handled", card, handles: [handle], text: toast, afterTap: true }, { request });
+    });
     return answer;
   }
 
@@ -150,9 +163,9 @@ export class Approvals {
 
   #postOutcome(request: string, chat: string, handles: string[]): void {
     const handled = this.#outcomes.get(request);
-    const text = this.#answeredIn.get(request) === chat ? null : handled?.text ?? null;
+    const text = this.#answeredIn.get(request) === wholeChat(chat) ? null : handled?.text ?? null;
     if (handled && (text || handles.length)) {
-      this.bot.outbox.post(chat, { kind: "handled", card: handled.card, handles, text }, request);
+      this.bot.outbox.post(chat, { kind: "handled", card: handled.card, handles, text }, { request });
     }
   }
 }

@@ -7,6 +7,7 @@ import { isSecretFile } from "../../secrets/files.ts";
 import { reasonText } from "../../show/reason.ts";
 import type { BotContext } from "../context.ts";
 import { byteLength, prefixWithinBytes } from "../outgoing/split.ts";
+import type { Subject } from "../stored_state.ts";
 
 /** Nobody reads more than this on a phone. */
 const MAX_CARD_BYTES = 8000;
@@ -16,10 +17,15 @@ const MAX_FACT_CHARS = 200;
 const SHELL_SYNTAX = /[$`;|&<>()\n]/g;
 const TONES = { normal: "info", unknown: "warning", danger: "danger" } as const;
 
-type CardContext = Pick<BotContext, "t" | "words" | "redact" | "platform">;
+type CardContext = Pick<BotContext, "t" | "words" | "mask" | "redact" | "platform">;
 
 export function sessionLabel({ id, name, agent }: Pick<Session, "id" | "name" | "agent">): string {
   return escapeLine(`${agent} ${name === null ? id : `${name} (${id})`}`);
+}
+
+/** Marks a message as one for the session's own thread. */
+export function inThreadOf(bot: CardContext, session: Session): Required<Pick<Subject, "thread">> {
+  return { thread: { session: session.id, title: bot.mask(sessionLabel(session)) } };
 }
 
 /** Returns the parts of a request that the agent wrote (command, paths and diff), most important first. */
@@ -87,7 +93,7 @@ export function approvalCard(bot: CardContext, request: Request, session: Sessio
     tone: TONES[risk],
     blocks: [...[facts, ...warnings].flatMap((text) => text ? [{ kind: "text", text } as const] : []), ...code],
     buttons: choices.map((choice): Button => (
-      { label: words.card.buttons[choice], request: id, choice, command: `/${choice} ${id}` }
+      { label: words.card.buttons[choice], request: id, choice, command: `${words.slash}${choice} ${id}` }
     )),
   };
 }

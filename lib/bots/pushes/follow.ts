@@ -6,6 +6,8 @@ import { escapeLine } from "../../core/text/escape.ts";
 import { Failure } from "../../i18n/failure.ts";
 import { BoundedMap } from "../../platforms/transport/bounded_map.ts";
 import type { RunningBot } from "../running_bot.ts";
+import { inThreadOf } from "./cards.ts";
+import { ProgressCard } from "./progress.ts";
 import { errorText } from "./push_text.ts";
 import { selfAndAncestorIds } from "./parent_sessions.ts";
 import { FOLLOWED_EVENT_TYPES, isRecent, planPush, planUnpushedTurns, type PushStep } from "./pushes.ts";
@@ -47,7 +49,14 @@ async function followSession(bot: RunningBot, id: string, pushedSeq: number, sig
   const cursor = cursors[id];
   const session = await client.call("status", { session: id }, signal);
   await bot.masker.fetchSessionSecrets(session);
-  const followed = { bot, cursor, lineage: await selfAndAncestorIds(client, session) };
+  const followed = {
+    bot,
+    cursor,
+    lineage: await selfAndAncestorIds(client, session),
+    inThread: inThreadOf(bot, session),
+  };
+  using progress = new ProgressCard(followed, session);
+  progress.begin();
   const runStep = (step: PushStep, seq = cursor.seq): void => {
     signal.throwIfAborted();
     step?.();
@@ -65,9 +74,14 @@ async function followSession(bot: RunningBot, id: string, pushedSeq: number, sig
       waitSignal,
     )
       .catch((error) => dueSignal?.aborted ? null : Promise.reject(error));
-    for (const event of batch?.events ?? []) runStep(await planPush(followed, event), event.seq);
+    for (const event of batch?.events ?? []) {
+      if (event.type === "turn.finished" && event.turnId === cursor.turn?.id) await progress.end();
+      runStep(await planPush(followed, event), event.seq);
+      progress.begin();
+    }
     after = batch?.after ?? after;
     isDone = batch !== null && batch.ended && after >= batch.head;
+    if (isDone) await progress.end();
     if (isDone || !batch) runStep(await planUnpushedTurns(followed));
   }
 }

@@ -6,7 +6,7 @@ import { escapeLine } from "../../core/text/escape.ts";
 import { failure } from "../../i18n/failure.ts";
 import { exitText } from "../../show/session.ts";
 import type { RunningBot } from "../running_bot.ts";
-import type { Cursor } from "../stored_state.ts";
+import type { Cursor, Subject } from "../stored_state.ts";
 import { sessionLabel } from "./cards.ts";
 import { errorText, questionText } from "./push_text.ts";
 import { canDeferPush, unpushedTurnsText } from "./turn_ends.ts";
@@ -33,6 +33,8 @@ export interface FollowedSession {
   cursor: Cursor;
   /** The ids of the session and its ancestors. */
   lineage: string[];
+  /** Sends a message to the session's own thread. */
+  inThread: Subject;
 }
 
 /**
@@ -47,7 +49,7 @@ export function isRecent({ store }: RunningBot, timestamp: string): boolean {
   return Date.parse(timestamp) >= Math.max(since > now ? 0 : since, now - MAX_PUSH_AGE_MS);
 }
 
-function subscribedChats({ bot: { settings, store }, lineage }: FollowedSession): Set<string> {
+export function subscribedChats({ bot: { settings, store }, lineage }: FollowedSession): Set<string> {
   const drivers = store.state.drivers.filter(({ session, user }) =>
     lineage.includes(session) && settings.allowedUsers.includes(user)
   );
@@ -55,7 +57,7 @@ function subscribedChats({ bot: { settings, store }, lineage }: FollowedSession)
 }
 
 function push(followed: FollowedSession, text: string): void {
-  for (const chat of subscribedChats(followed)) followed.bot.outbox.postText(chat, text);
+  for (const chat of subscribedChats(followed)) followed.bot.outbox.postText(chat, text, followed.inThread);
 }
 
 export async function planUnpushedTurns(followed: FollowedSession, untold = followed.cursor.untold): Promise<PushStep> {

@@ -1,6 +1,6 @@
 // The client for DingTalk's app API.
 import * as v from "valibot";
-import type { BotSettings } from "../platform.ts";
+import type { AppSettings } from "../platform.ts";
 import type { Chat } from "../transport/chat.ts";
 import { download } from "../transport/download.ts";
 import { callJson, codeOf, joinUrl, PlatformError } from "../transport/http.ts";
@@ -20,7 +20,7 @@ export class Api {
   robotCode: string;
   #tokens: TokenCache;
 
-  constructor(private readonly settings: BotSettings) {
+  constructor(private readonly settings: AppSettings) {
     this.base = settings.domain || API_BASE;
     this.robotCode = settings.appId;
     this.#tokens = new TokenCache(async () => {

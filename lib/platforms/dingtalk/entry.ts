@@ -4,6 +4,7 @@ import { optionalUrl } from "../../core/schema_parts.ts";
 import type { PlatformEntry } from "../platform.ts";
 
 export const dingtalk: PlatformEntry = {
+  isApp: true,
   keys: { outgoingUrl: optionalUrl },
   secretKeys: ["outgoingUrl"],
   load: () => import("./mod.ts"),

@@ -12,7 +12,8 @@ const CODES_BY_CAUSE: Record<Cause, RegExp> = {
   permission: /AccessTokenPermissionDenied$/,
   ipAllowlist: /IpNotInWhiteList$/,
   allowance: /ApiCountLimit/,
-  tooFast: /QpsLimit|too\.fast$|^(130101|410100|429)$/,
+  incomingQuota: /^20001$/,
+  tooFast: /QpsLimit|too\.?fast$|^too\.many\.(group|people)$|^(90030|130101|410100|660026|429)$/i,
   robot: /robotCode|^(bot\.stopped|400102)$/,
   chat: /staffId|userIds|openConversationId|^group\.disbanded$/,
   chatName: /^bad-chat$/,
@@ -46,6 +47,7 @@ export const SEND_ERROR_KINDS: Partial<Record<Cause, SendError["kind"]>> = {
   permission: "later",
   ipAllowlist: "later",
   allowance: "later",
+  incomingQuota: "later",
   robot: "later",
   chat: "later",
 };

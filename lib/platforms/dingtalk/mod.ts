@@ -1,4 +1,5 @@
 import type { Platform, PlatformContext, PlatformModule } from "../platform.ts";
+import { PlatformError, scrub } from "../transport/http.ts";
 import { cardText } from "../transport/plain_text.ts";
 import { ProblemTracker, toSendError } from "../transport/problems.ts";
 import { ReconnectingSocket } from "../transport/socket.ts";
@@ -30,7 +31,7 @@ function missingKeys(settings: DingtalkSettings): (keyof DingtalkSettings)[] {
 
 function start(context: PlatformContext<DingtalkSettings>): Platform {
   const { settings, log } = context;
-  const { fixes } = context.language === "zh" ? dingtalkZh : dingtalkEn;
+  const { fixes, withheld } = context.language === "zh" ? dingtalkZh : dingtalkEn;
   const problems = new ProblemTracker(log, (code) => {
     const cause = causeOfCode(code);
     return cause ? fixes[cause] : null;
@@ -49,14 +50,19 @@ function start(context: PlatformContext<DingtalkSettings>): Platform {
     // Messages to a custom robot have the robot code "normal", which is not a real code.
     if (message.robotCode && message.robotCode !== "normal") api.robotCode = message.robotCode;
     sender.rememberReplyAddress(inbound.chat, message);
+    if (message.errorCode) {
+      const reason = scrub(message.errorMessage || "a message came without its content");
+      problems.record("receive", new PlatformError(String(message.errorCode), reason));
+      const cause = causeOfCode(String(message.errorCode));
+      inbound.withheld = withheld(message.errorCode, cause ? fixes[cause] : reason);
+    } else problems.clear("receive");
     context.onMessage(inbound);
     return true;
   }
 
   async function send(chat: string, text: string): Promise<void> {
     await problems.track("send", () => sender.send(chat, textMessage(text))).catch((error) => {
-      const cause = causeOf(error);
-      throw toSendError(error, cause && SEND_ERROR_KINDS[cause]);
+      throw toSendError(error, causeOf(error), SEND_ERROR_KINDS);
     });
   }
 
@@ -93,4 +99,6 @@ function start(context: PlatformContext<DingtalkSettings>): Platform {
   };
 }
 
-export default { missingKeys, start } satisfies PlatformModule<DingtalkSettings>;
+export default { missingKeys, start, setup: { en: dingtalkEn.setup, zh: dingtalkZh.setup } } satisfies PlatformModule<
+  DingtalkSettings
+>;

@@ -1,5 +1,5 @@
-import type { BotSettings } from "../platform.ts";
+import type { AppSettings } from "../platform.ts";
 
-export interface DingtalkSettings extends BotSettings {
+export interface DingtalkSettings extends AppSettings {
   outgoingUrl: string;
 }

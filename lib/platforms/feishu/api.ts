@@ -2,7 +2,8 @@
 // and logs the app's secret.
 import * as v from "valibot";
 import { randomHex } from "../../core/ids.ts";
-import type { BotSettings } from "../platform.ts";
+import type { AppSettings } from "../platform.ts";
+import { splitThread } from "../transport/chat.ts";
 import { readAtMost } from "../transport/download.ts";
 import {
   callJson,
@@ -23,6 +24,11 @@ const MAX_ERROR_BYTES = 64 * 1024;
 
 const TokenResponse = v.object({ tenant_access_token: v.string(), expire: v.number() });
 const SendResponse = v.object({ data: v.object({ message_id: v.string() }) });
+const StoredMessage = v.object({
+  msg_type: v.string(),
+  body: v.object({ content: v.string() }),
+  mentions: v.nullish(v.array(v.object({ key: v.string(), name: v.string() })), []),
+});
 const ErrorResponse = v.object({ code: v.number(), msg: v.string() });
 const Endpoint = v.looseObject({
   data: v.looseObject({
@@ -39,7 +45,7 @@ export class Api {
   #botOpenId: Promise<string> | null = null;
   #app: { id: string; secret: string };
 
-  constructor({ domain, appId, appSecret }: BotSettings) {
+  constructor({ domain, appId, appSecret }: AppSettings) {
     this.base = domain || API_BASE;
     this.#app = { id: appId, secret: appSecret };
     this.#tokens = new TokenCache(async () => {
@@ -77,10 +83,24 @@ export class Api {
   }
 
   /** Returns the message's id. Within an hour, Feishu sends messages with the same `uuid` only once. */
-  async send(chat: string, type: "post" | "interactive", content: unknown, uuid?: string): Promise<string> {
-    const body = { receive_id: chat, msg_type: type, content: JSON.stringify(content), uuid };
-    return (await this.#call("/im/v1/messages?receive_id_type=chat_id", { body, answer: SendResponse })).data
-      .message_id;
+  async send(name: string, type: "post" | "interactive", content: unknown, uuid?: string): Promise<string> {
+    const { chat, thread } = splitThread(name);
+    const message = { msg_type: type, content: JSON.stringify(content), uuid };
+    const [path, body] = thread
+      ? [`/im/v1/messages/${encodeURIComponent(thread)}/reply`, { ...message, reply_in_thread: true }]
+      : ["/im/v1/messages?receive_id_type=chat_id", { ...message, receive_id: chat }];
+    return (await this.#call(path, { body, answer: SendResponse })).data.message_id;
+  }
+
+  async message(id: string): Promise<v.InferOutput<typeof StoredMessage>> {
+    const answer = v.object({ data: v.object({ items: v.looseTuple([StoredMessage]) }) });
+    return (await this.#call(`/im/v1/messages/${encodeURIComponent(id)}`, { method: "GET", answer })).data.items[0];
+  }
+
+  async isGroup(chat: string): Promise<boolean> {
+    const answer = v.object({ data: v.object({ chat_mode: v.optional(v.string(), "p2p") }) });
+    const { data } = await this.#call(`/im/v1/chats/${encodeURIComponent(chat)}`, { method: "GET", answer });
+    return data.chat_mode !== "p2p";
   }
 
   async updateCard(message: string, card: unknown): Promise<void> {

@@ -3,12 +3,13 @@
 import type { EventDispatcher, HttpInstance, WSClient } from "@larksuiteoapi/node-sdk";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { BotHealth } from "../../protocol/bots.ts";
-import type { PlatformContext } from "../platform.ts";
+import type { AppSettings, PlatformContext } from "../platform.ts";
 import { codeOf, PlatformError, scrub } from "../transport/http.ts";
 import type { ProblemTracker } from "../transport/problems.ts";
 import type { Api } from "./api.ts";
 import { causeOfCode } from "./errors.ts";
 import type { EventHandler } from "./events.ts";
+import { handshakeRefusal } from "./handshake.ts";
 
 const HANDSHAKE_TIMEOUT_MS = 15_000;
 const PONG_TIMEOUT_SECONDS = 10;
@@ -48,7 +49,7 @@ export class Connection {
     private readonly api: Api,
     private readonly receive: EventHandler,
     private readonly problems: ProblemTracker,
-    private readonly context: PlatformContext,
+    private readonly context: PlatformContext<AppSettings>,
   ) {
     // With a malformed app id, the SDK would only log a line and never connect.
     this.#refused = !/^cli_[0-9a-f]{16}$/i.test(context.settings.appId);
@@ -113,7 +114,10 @@ export class Connection {
     listenBeforeFirstPing(this.#client);
     // The SDK's dispatcher flattens events, so we pass our own. The SDK's client only needs its `invoke`.
     await this.#client.start({ eventDispatcher: { invoke: this.receive } as unknown as EventDispatcher });
-    await ready.promise;
+    await ready.promise.catch(async (error) => {
+      if (this.#stopped) throw error;
+      throw await handshakeRefusal((await this.api.endpoint()).data.URL, HANDSHAKE_TIMEOUT_MS) ?? error;
+    });
     [this.#refused, this.#lastCheckAt] = [false, Date.now()];
     this.problems.clear("connection");
     log("connected");

@@ -4,6 +4,7 @@ import { text } from "../../core/schema_parts.ts";
 import type { PlatformEntry } from "../platform.ts";
 
 export const feishu: PlatformEntry = {
+  isApp: true,
   keys: { encryptKey: text },
   secretKeys: ["encryptKey"],
   load: () => import("./mod.ts"),

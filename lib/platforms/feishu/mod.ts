@@ -1,17 +1,22 @@
-import type { Platform, PlatformContext, PlatformModule } from "../platform.ts";
+import type { Card, Platform, PlatformContext, PlatformModule } from "../platform.ts";
+import { threadName, wholeChat } from "../transport/chat.ts";
 import { codeOf } from "../transport/http.ts";
 import { ProblemTracker, toSendError } from "../transport/problems.ts";
+import { cardWithoutAddresses, textWithoutAddresses } from "./addresses.ts";
 import { Api } from "./api.ts";
 import { Connection } from "./connection.ts";
 import { causeOfCode, SEND_ERROR_KINDS } from "./errors.ts";
 import { createEventHandler } from "./events.ts";
 import { renderCard, renderPost } from "./render.ts";
 import type { FeishuSettings } from "./settings.ts";
+import { Threads } from "./threads.ts";
 import { verifyWebhook } from "./webhook.ts";
 import { feishuEn, feishuZh } from "./words.ts";
 
 /** A request can hold 30 KB, and the text in it is JSON-encoded twice. */
 const LIMITS = { text: 16_000, card: 8000 };
+/** Each update is an API call, and a free tenant has 10,000 a month. */
+const PROGRESS = { afterMs: 10_000, everyMs: 30_000 };
 
 function missingKeys(settings: FeishuSettings): (keyof FeishuSettings)[] {
   // Feishu signs a request only when it has an encrypt key.
@@ -21,13 +26,14 @@ function missingKeys(settings: FeishuSettings): (keyof FeishuSettings)[] {
 
 function start(context: PlatformContext<FeishuSettings>): Platform {
   const { settings, log } = context;
-  const { fixes } = context.language === "zh" ? feishuZh : feishuEn;
+  const { fixes, addressesRewritten } = context.language === "zh" ? feishuZh : feishuEn;
   const problems = new ProblemTracker(log, (code) => {
     const cause = causeOfCode(code);
     return cause ? fixes[cause] : null;
   });
   const api = new Api(settings);
-  const receive = createEventHandler(api, problems, context);
+  const threads = new Threads(api, log);
+  const receive = createEventHandler(api, threads, problems, context);
   const connection = settings.mode === "longconn" ? new Connection(api, receive, problems, context) : null;
   // In webhook mode no connection tests the credentials, so check them here instead of waiting for a reply to fail.
   let checking = !connection;
@@ -35,17 +41,38 @@ function start(context: PlatformContext<FeishuSettings>): Platform {
     problems.track("send", () => api.checkCredentials()).catch(() => "noted").finally(() => checking = false);
   }
 
-  const trackSend = <T>(call: () => Promise<T>): Promise<T> =>
-    problems.track("send", call).catch((error) => {
+  /** Sends the content. If the data-loss check refuses it, sends it again without its e-mail addresses. */
+  function deliver<Content, Result>(
+    chat: string | null,
+    content: Content,
+    withoutAddresses: (content: Content, note: string) => Content | null,
+    call: (content: Content) => Promise<Result>,
+  ): Promise<Result> {
+    const attempt = (): Promise<Result> =>
+      call(content).catch((error) => {
+        const rewritten = causeOfCode(codeOf(error)) === "dataLoss" && withoutAddresses(content, addressesRewritten);
+        return rewritten ? call(rewritten) : Promise.reject(error);
+      });
+    return problems.track("send", attempt).catch((error) => {
       const cause = causeOfCode(codeOf(error));
-      throw toSendError(error, cause && SEND_ERROR_KINDS[cause]);
+      if (chat && cause === "noThreads") threads.noteRefusal(wholeChat(chat));
+      throw toSendError(error, cause, SEND_ERROR_KINDS);
     });
+  }
+
+  const sendText = (chat: string, text: string, key?: string): Promise<string> =>
+    deliver(chat, text, textWithoutAddresses, (text) => api.send(chat, "post", renderPost(text), key));
 
   return {
     limits: LIMITS,
-    send: async (chat, text, key) => void await trackSend(() => api.send(chat, "post", renderPost(text), key)),
-    sendCard: (chat, card, key) => trackSend(() => api.send(chat, "interactive", renderCard(card), key)),
-    updateCard: (handle, card) => trackSend(() => api.updateCard(handle, renderCard(card))),
+    progress: PROGRESS,
+    send: async (chat, text, key) => void await sendText(chat, text, key),
+    sendCard: (chat, card, key) =>
+      deliver(chat, card, cardWithoutAddresses, (card: Card) => api.send(chat, "interactive", renderCard(card), key)),
+    updateCard: (handle, card) =>
+      deliver(null, card, cardWithoutAddresses, (card: Card) => api.updateCard(handle, renderCard(card))),
+    openThread: async (chat, title, key) =>
+      await threads.areUsedIn(chat) ? threadName(chat, await sendText(chat, title, key)) : null,
     async webhook(headers, body) {
       const open = () => Promise.try(() => verifyWebhook(settings, headers, body));
       const request = await problems.track("webhook", open).catch(() => null);
@@ -57,4 +84,6 @@ function start(context: PlatformContext<FeishuSettings>): Platform {
   };
 }
 
-export default { missingKeys, start } satisfies PlatformModule<FeishuSettings>;
+export default { missingKeys, start, setup: { en: feishuEn.setup, zh: feishuZh.setup } } satisfies PlatformModule<
+  FeishuSettings
+>;

@@ -1,5 +1,5 @@
-import type { BotSettings } from "../platform.ts";
+import type { AppSettings } from "../platform.ts";
 
-export interface FeishuSettings extends BotSettings {
+export interface FeishuSettings extends AppSettings {
   encryptKey: string;
 }

@@ -1,10 +1,10 @@
 import * as v from "valibot";
-import type { BotSettings } from "../platform.ts";
+import type { AppSettings } from "../platform.ts";
 import type { Chat } from "../transport/chat.ts";
 import { download } from "../transport/download.ts";
-import { callJson, joinUrl, PlatformError } from "../transport/http.ts";
+import { callJson, joinUrl, PlatformError, readCodedRefusal, type Refusal } from "../transport/http.ts";
 import { TokenCache } from "../transport/token.ts";
-import { causeOf } from "./errors.ts";
+import { causeOf, causeOfCode } from "./errors.ts";
 
 const API_BASE = "https://api.bot.qq.com";
 const FILE_DOMAINS = ["qq.com", "qq.com.cn", "qpic.cn", "ugcimg.cn"];
@@ -15,17 +15,23 @@ const TokenResponse = v.object({
 });
 const AnyObject = v.object({});
 
+/** QQ sends different values in `code` and `err_code`, and we may know only one of them. */
+function readRefusal(text: string): Refusal | null {
+  return readCodedRefusal(text, (code) => causeOfCode(code) !== undefined);
+}
+
 export class Api {
   readonly tokens: TokenCache;
   #base: string;
 
-  constructor({ domain, appId, appSecret }: BotSettings) {
+  constructor({ domain, appId, appSecret }: AppSettings) {
     this.#base = domain || API_BASE;
     this.tokens = new TokenCache(async () => {
       const grant = await callJson(joinUrl(this.#base, "/app/getAppAccessToken"), {
         body: { appId, clientSecret: appSecret },
         answer: TokenResponse,
         secrets: [appSecret],
+        readRefusal,
       });
       return { token: grant.access_token, seconds: grant.expires_in };
     }, (error) => causeOf(error) === "token" || (error instanceof PlatformError && error.status === 401));
@@ -59,7 +65,7 @@ export class Api {
   ): Promise<v.InferOutput<S>> {
     return this.tokens.withToken((token) => {
       const headers = { authorization: `QQBot ${token}` };
-      return callJson(joinUrl(this.#base, path), { method, headers, body, answer, secrets: [token] });
+      return callJson(joinUrl(this.#base, path), { method, headers, body, answer, secrets: [token], readRefusal });
     });
   }
 }

@@ -3,6 +3,7 @@
 import type { PlatformEntry } from "../platform.ts";
 
 export const qq: PlatformEntry = {
+  isApp: true,
   keys: {},
   secretKeys: [],
   load: () => import("./mod.ts"),

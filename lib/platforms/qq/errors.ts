@@ -9,7 +9,7 @@ type Cause = keyof QqWords["fixes"];
 const CODES_BY_CAUSE: Record<Cause, (number | string | null)[]> = {
   network: [null],
   credentials: [10004, 100007, 100016],
-  token: [401, 4004, 11241, 11243, 11244],
+  token: [401, 4004, 11241, 11243, 11244, 40011027],
   ipAllowlist: [11298, 40023002],
   intents: [4013, 4014],
   delisted: [4914],
@@ -17,12 +17,12 @@ const CODES_BY_CAUSE: Record<Cause, (number | string | null)[]> = {
   spent: [304027, 304103, 40034005, 40034024, 40034025, 40034026, 40034027, 40034128],
   repeated: [40054005],
   proactive: [40034102, 40034105, 40054013],
-  tooFast: [429, 22009, 100001, 40034100],
+  tooFast: [429, 22009, 100001, 100017, 40023001, 40034100, 40054006],
   chat: [40034101, 40054002, 40054003, 40054004, "bad-chat"],
   link: [304003, 40034028, 40054010],
   tooLong: [40054007, 40054018],
   content: [40034006],
-  buttons: [304036, 304057, 305007, 40034127],
+  buttons: [50056, 304036, 304057, 305007, 40034012, 40034127],
   signature: ["signature", "challenge"],
   clock: ["stale"],
 };
@@ -55,5 +55,5 @@ export function classifySendError(error: unknown): Error {
   // QQ also answers 500 to a message that it will never accept. Holding it forever would block all later messages, so
   // this returns a plain error, which is retried only a few times.
   const unexplained = !cause && error instanceof PlatformError && error.status === 500;
-  return unexplained ? new Error(describeError(error)) : toSendError(error, cause && SEND_ERROR_KINDS[cause]);
+  return unexplained ? new Error(describeError(error)) : toSendError(error, cause, SEND_ERROR_KINDS);
 }

@@ -1,6 +1,6 @@
 import { isWithinMsOf } from "../../core/clock.ts";
 import { escapeLine } from "../../core/text/escape.ts";
-import type { BotSettings, Platform, PlatformContext, PlatformModule, Tap } from "../platform.ts";
+import type { AppSettings, Platform, PlatformContext, PlatformModule, Tap } from "../platform.ts";
 import { cardText } from "../transport/plain_text.ts";
 import { describeError, ProblemTracker } from "../transport/problems.ts";
 import { BoundedMap } from "../transport/bounded_map.ts";
@@ -24,8 +24,8 @@ const BUTTONS_PAUSE_MS = 60 * 60_000;
  */
 const REFUSAL_PAUSE_MS = 60 * 60_000;
 
-function missingKeys(settings: BotSettings): (keyof BotSettings)[] {
-  const needed: (keyof BotSettings)[] = [
+function missingKeys(settings: AppSettings): (keyof AppSettings)[] {
+  const needed: (keyof AppSettings)[] = [
     "appId",
     "appSecret",
     ...settings.mode === "webhook" ? ["token" as const] : [],
@@ -33,7 +33,7 @@ function missingKeys(settings: BotSettings): (keyof BotSettings)[] {
   return needed.filter((key) => !settings[key]);
 }
 
-function start(context: PlatformContext): Platform {
+function start(context: PlatformContext<AppSettings>): Platform {
   const { settings, log } = context;
   const words = context.language === "zh" ? qqZh : qqEn;
   const problems = new ProblemTracker(log, (code) => {
@@ -111,4 +111,4 @@ function start(context: PlatformContext): Platform {
   };
 }
 
-export default { missingKeys, start } satisfies PlatformModule;
+export default { missingKeys, start, setup: { en: qqEn.setup, zh: qqZh.setup } } satisfies PlatformModule<AppSettings>;

@@ -1,4 +1,5 @@
 import type { Button } from "../platform.ts";
+import { buttonData } from "../transport/buttons.ts";
 import { defuseLinksAndTags, stripMarkdown } from "../transport/plain_text.ts";
 
 const CALLBACK_ACTION = 1;
@@ -22,14 +23,14 @@ export function defangLinks(text: string): string {
  * message. It repeats the request's id, like the text message before it.
  */
 export function buttonsMessage(buttons: Button[]): object {
-  const row = buttons.map(({ label, choice, request, command }) => ({
-    id: choice,
-    render_data: { label, visited_label: label, style: choice === "allow" ? 1 : 0 },
+  const row = buttons.map((button) => ({
+    id: button.choice,
+    render_data: { label: button.label, visited_label: button.label, style: button.choice === "allow" ? 1 : 0 },
     action: {
       type: CALLBACK_ACTION,
-      data: `${choice} ${request}`,
+      data: buttonData(button),
       permission: { type: ANYONE_MAY_TAP },
-      unsupport_tips: command,
+      unsupport_tips: button.command,
     },
   }));
   return {

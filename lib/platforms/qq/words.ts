@@ -1,5 +1,14 @@
 export const qqEn = {
   linksRewritten: "(QQ refused a link, so [.] stands for a dot and [:] for a colon.)",
+  setup: {
+    steps: [
+      "At q.qq.com, create a bot, and enable direct and group chats for it.",
+      "In its sandbox settings, add your own QQ account, and add the bot as a friend in QQ.",
+      "Open Development Settings. If it has an IP allowlist, add this machine's public address.",
+    ],
+    credentials: { appId: "AppID", appSecret: "AppSecret" },
+    stepsWhenConnected: [] as string[],
+  },
   /** How to fix each kind of error. "The console" is the developer console at q.qq.com. */
   fixes: {
     network: "Check the network, and bots.qq.domain if it is set. The bot keeps trying.",
@@ -27,6 +36,15 @@ export type QqWords = typeof qqEn;
 
 export const qqZh: QqWords = {
   linksRewritten: "（QQ 拒绝了链接，因此用 [.] 表示点，用 [:] 表示冒号。）",
+  setup: {
+    steps: [
+      "在 q.qq.com 创建机器人，并为它开通单聊和群聊。",
+      "在沙箱配置中加入你自己的 QQ 号，并在 QQ 里添加该机器人。",
+      "打开“开发设置”。如果有 IP 白名单，请加入本机的公网地址。",
+    ],
+    credentials: { appId: "AppID", appSecret: "AppSecret" },
+    stepsWhenConnected: [],
+  },
   fixes: {
     network: "请检查网络；如果设置了 bots.qq.domain，也请检查它。机器人会继续重试。",
     credentials: "把开放平台“开发设置”中的 AppID 和 AppSecret 填入 appId 和 appSecret。",

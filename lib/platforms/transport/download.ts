@@ -32,11 +32,21 @@ export async function readAtMost(response: Response, maxBytes: number): Promise<
   return bytes;
 }
 
-/** Downloads a file from the platform without sending credentials. Every redirect is checked like the first address. */
+export interface DownloadOptions {
+  /** Credentials. They are sent only to the platform's own hosts. */
+  headers?: Record<string, string>;
+  /** Values to mask in an error. */
+  secrets?: string[];
+  /** Throws if a successful response is not the file. */
+  check?(response: Response): void;
+}
+
+/** Downloads a file from the platform. Every redirect is checked like the first address. */
 export async function download(
   address: string,
   hosts: TrustedHosts,
   maxBytes: number,
+  options: DownloadOptions = {},
 ): Promise<Uint8Array<ArrayBuffer>> {
   const signal = AbortSignal.timeout(DOWNLOAD_TIMEOUT_MS);
   for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
@@ -47,10 +57,14 @@ export async function download(
         `the file is on an untrusted host: ${URL.parse(address)?.host ?? "none"}`,
       );
     }
-    const response = await fetch(url, { redirect: "manual", signal }).catch((error) => {
-      throw unreachableError(url, error);
+    const response = await fetch(url, { redirect: "manual", signal, headers: options.headers }).catch((error) => {
+      throw unreachableError(url, error, options.secrets);
     });
-    if (response.ok) return await readAtMost(response, maxBytes);
+    if (response.ok) {
+      const bytes = await readAtMost(response, maxBytes);
+      options.check?.(response);
+      return bytes;
+    }
     await response.body?.cancel();
     const { status, headers } = response;
     const next = headers.get("location");

@@ -8,13 +8,19 @@ import { redact } from "../../secrets/detect.ts";
 /** Platforms answer within a second or two. After this long, the network is assumed to be down. */
 const CALL_TIMEOUT_MS = 15_000;
 const MAX_ERROR_CHARS = 300;
+const MAX_RETRY_AFTER_MS = 3600_000;
 
 export class PlatformError extends Error {
   /**
    * `code` is the platform's error code, or our name for an error that we detected. `status` is the HTTP status, or
    * null if there was no response.
    */
-  constructor(readonly code: string | null, message: string, readonly status: number | null = null) {
+  constructor(
+    readonly code: string | null,
+    message: string,
+    readonly status: number | null = null,
+    readonly retryAfterMs = 0,
+  ) {
     super(message);
   }
 
@@ -33,9 +39,9 @@ export function scrub(text: string, secrets: string[] = []): string {
   return clip(escapeLine(redact(text.replace(/\?[\w-]+=[^\s)]*/g, ""), secrets)), MAX_ERROR_CHARS);
 }
 
-export function unreachableError(url: URL, error: unknown): PlatformError {
+export function unreachableError(url: URL, error: unknown, secrets: string[] = []): PlatformError {
   const cause = error instanceof Error && error.cause ? error.cause : error;
-  return new PlatformError(null, `cannot reach ${url.host}: ${scrub(messageOf(cause))}`);
+  return new PlatformError(null, `cannot reach ${url.host}: ${scrub(messageOf(cause), secrets)}`);
 }
 
 /** Parses JSON. Returns null unless the text is valid JSON that matches the schema. */
@@ -59,6 +65,24 @@ const ErrorFields = v.object({
   msg: ErrorText,
 });
 
+/** What a response says about why a call was refused. */
+export interface Refusal {
+  code: string;
+  message: string | null;
+  retryAfterSeconds?: number;
+}
+
+/** Reads the error formats of Feishu, DingTalk and QQ. Of several codes, the first that `isKnown` counts. */
+export function readCodedRefusal(text: string, isKnown: (code: string) => boolean = () => true): Refusal | null {
+  const fields = readJson(ErrorFields, text);
+  if (!fields) return null;
+  const given = [fields.err_code, fields.errcode, fields.code].filter((code) => code && code !== "0").map(String);
+  const code = given.find(isKnown) ?? given[0];
+  if (!code) return null;
+  const others = given.filter((other) => other !== code).map((other) => `[${other}]`);
+  return { code, message: [fields.errmsg ?? fields.message ?? fields.msg, ...others].join(" ").trim() || null };
+}
+
 export interface JsonCall<S> {
   method?: "GET" | "POST" | "PUT" | "PATCH";
   headers?: Record<string, string>;
@@ -67,6 +91,10 @@ export interface JsonCall<S> {
   answer: S;
   /** Values to mask if the platform quotes them in an error. */
   secrets?: string[];
+  /** Returns null unless the response's body is a refusal. */
+  readRefusal?(text: string): Refusal | null;
+  timeoutMs?: number;
+  signal?: AbortSignal;
 }
 
 /**
@@ -74,6 +102,8 @@ export interface JsonCall<S> {
  * would send the token elsewhere.
  */
 export async function callJson<S extends v.GenericSchema>(url: URL, call: JsonCall<S>): Promise<v.InferOutput<S>> {
+  const secrets = [...call.secrets ?? [], ...url.searchParams.values()];
+  const timeout = AbortSignal.timeout(call.timeoutMs ?? CALL_TIMEOUT_MS);
   let response: Response, text: string;
   try {
     response = await fetch(url, {
@@ -81,19 +111,20 @@ export async function callJson<S extends v.GenericSchema>(url: URL, call: JsonCa
       headers: { "content-type": "application/json", accept: "application/json", ...call.headers },
       body: JSON.stringify(call.body),
       redirect: "manual",
-      signal: AbortSignal.timeout(CALL_TIMEOUT_MS),
+      signal: call.signal ? AbortSignal.any([call.signal, timeout]) : timeout,
     });
     text = await response.text() || "{}";
   } catch (error) {
-    throw unreachableError(url, error);
+    throw unreachableError(url, error, secrets);
   }
-  const errorFields = readJson(ErrorFields, text);
-  const code = [errorFields?.err_code, errorFields?.errcode, errorFields?.code].find((code) => code && code !== "0");
-  if (code || !response.ok) {
-    const errorText = errorFields?.errmsg ?? errorFields?.message ?? errorFields?.msg ??
-      `${url.host} answered HTTP ${response.status}`;
-    const secrets = [...call.secrets ?? [], ...url.searchParams.values()];
-    throw new PlatformError(escapeLine(String(code ?? response.status)), scrub(errorText, secrets), response.status);
+  const refusal = (call.readRefusal ?? readCodedRefusal)(text);
+  if (refusal || !response.ok) {
+    const { status, headers } = response;
+    const message = refusal?.message ?? readJson(ErrorFields, text)?.message ?? `${url.host} answered HTTP ${status}`;
+    const wait = refusal?.retryAfterSeconds ??
+      Number(headers.get("retry-after") ?? headers.get("x-ogw-ratelimit-reset"));
+    const waitMs = wait > 0 ? Math.min(wait * 1000, MAX_RETRY_AFTER_MS) : 0;
+    throw new PlatformError(escapeLine(refusal?.code ?? String(status)), scrub(message, secrets), status, waitMs);
   }
   const answer = readJson(call.answer, text);
   // This happens, for example, when the login page of a hotel's network answers.

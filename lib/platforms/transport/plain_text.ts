@@ -4,7 +4,7 @@
 import type { Card } from "../platform.ts";
 
 const ZERO_WIDTH_SPACE = "\u200b";
-const TONE_ICONS: Record<Card["tone"], string> = { info: "", warning: "⚠️ ", danger: "🛑 ", done: "✅ " };
+export const TONE_ICONS: Record<Card["tone"], string> = { info: "", warning: "⚠️ ", danger: "🛑 ", done: "✅ " };
 
 /**
  * Inserts a zero-width space into whatever a chat app acts on even in plain text: URLs, the app's own URL schemes, and

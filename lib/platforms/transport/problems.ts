@@ -3,7 +3,7 @@ import type { BotHealth } from "../../protocol/bots.ts";
 import { SendError } from "../platform.ts";
 import { codeOf, PlatformError } from "./http.ts";
 
-type CallKind = "connection" | "webhook" | "send" | "buttons" | "download";
+type CallKind = "connection" | "webhook" | "receive" | "thread" | "send" | "buttons" | "download";
 type Problem = NonNullable<BotHealth["problem"]>;
 
 /** A bot's current problems. For each kind of call, the last failure is kept until a call of that kind succeeds. */
@@ -49,10 +49,17 @@ export function describeError(error: unknown): string {
   return code ? `${messageOf(error)} (${code})` : messageOf(error);
 }
 
-/** Converts an error to a `SendError`. `kind` is the meaning of the platform's error code, if that is known. */
-export function toSendError(error: unknown, kind: SendError["kind"] | undefined): SendError {
-  return new SendError(
-    kind ?? (error instanceof PlatformError && error.isTransient ? "later" : "failed"),
-    describeError(error),
-  );
+/**
+ * Converts an error to what the outbox acts on. `cause` is the meaning of the platform's code, if that is known, and
+ * `kinds` says how a cause affects a message. An unknown code gives a plain error, which is retried for a while.
+ */
+export function toSendError<Cause extends string>(
+  error: unknown,
+  cause: Cause | undefined,
+  kinds: Partial<Record<Cause, SendError["kind"]>>,
+): Error {
+  if (!(error instanceof PlatformError)) return new Error(describeError(error));
+  const kind = (cause && kinds[cause]) ?? (error.isTransient ? "later" : cause && "failed");
+  if (!kind) return new Error(describeError(error));
+  return new SendError(kind, describeError(error), kind === "later" ? error.retryAfterMs : 0);
 }

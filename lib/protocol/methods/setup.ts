@@ -3,10 +3,12 @@ import * as v from "valibot";
 import type { Language } from "../../core/language.ts";
 import type { Format } from "../../core/session/run.ts";
 import type { AdapterInfo, AgentHealth, Conversation } from "../agents.ts";
-import type { BotsReport } from "../bots.ts";
+import type { BotHealth, BotsReport, PairedUser } from "../bots.ts";
 import { method, typed } from "../method.ts";
 import { count, cwd, env, text } from "../params.ts";
 import type { ConfigReport, ShownSetting } from "../results.ts";
+
+const botCandidate = { platform: text, settings: v.record(v.string(), v.string()) };
 
 export const setupMethods = {
   settings: method({
@@ -62,7 +64,23 @@ export const setupMethods = {
     result: typed<BotsReport>(),
     access: "anyone",
     reads: true,
-    commands: ["bots"],
+    commands: ["bots status"],
+  }),
+  checkBot: method({
+    summary: "Try a chat bot's credentials, without saving them",
+    params: v.object(botCandidate),
+    result: typed<BotHealth>(),
+    access: "person",
+    reads: false,
+    commands: ["bots setup"],
+  }),
+  pairBot: method({
+    summary: "Wait for someone to send a chat bot a one-time code, and say who it was",
+    params: v.object({ ...botCandidate, code: v.pipe(v.string(), v.regex(/^[0-9A-Za-z]{10,64}$/)) }),
+    result: typed<PairedUser>(),
+    access: "person",
+    reads: false,
+    commands: ["bots setup"],
   }),
   http: method({
     summary: "Show where the HTTP API listens, and where its token is",

@@ -3,7 +3,8 @@ import { chatZh } from "../../../bots/words/zh.ts";
 import { escapeLine, shellQuote } from "../../../core/text/escape.ts";
 import type { BotReport, BotsReport } from "../../../protocol/bots.ts";
 import type { Context } from "../../cli.ts";
-import { command } from "../../parsing/command.ts";
+import { command, group } from "../../parsing/command.ts";
+import { positionalArg } from "../../parsing/parameters.ts";
 import { type Cell, table } from "../../show/table.ts";
 
 type Words = ChatWords["check"];
@@ -22,7 +23,7 @@ function problemsOf(words: Words, bot: BotReport, { portProblem }: BotsReport): 
   ].flatMap((line) => line ? [line] : []);
 }
 
-async function bots(this: Context): Promise<void> {
+async function status(this: Context): Promise<void> {
   const { cli } = this;
   const words = (cli.t.language === "zh" ? chatZh : chatEn).check;
   const report = await cli.client.call("bots", {});
@@ -52,10 +53,33 @@ async function bots(this: Context): Promise<void> {
   cli.exitCode = ok ? 0 : 1;
 }
 
+async function setup(this: Context, { domain }: { domain?: string }, platform: string): Promise<void> {
+  await (await import("./bots_setup.ts")).setUpBot(this.cli, platform, domain);
+}
+
 export const commands = {
-  bots: command({
-    docs: { brief: "Check the chat bots' setup and connections, and say how to fix what is wrong" },
-    parameters: {},
-    func: bots,
+  bots: group({
+    docs: { brief: "Check the chat bots, or set one up" },
+    defaultCommand: "status",
+    routes: {
+      status: command({
+        docs: { brief: "Check the chat bots' setup and connections, and say how to fix what is wrong" },
+        parameters: {},
+        func: status,
+      }),
+      setup: command({
+        docs: { brief: "Set up a chat bot step by step, and put yourself on its allowlist" },
+        parameters: {
+          flags: {
+            domain: { kind: "parsed", parse: String, optional: true, placeholder: "url", brief: "The API's base URL" },
+          },
+          positional: {
+            kind: "tuple",
+            parameters: [positionalArg("platform", "A platform that codemonkey bots lists")],
+          },
+        },
+        func: setup,
+      }),
+    },
   }),
 };
