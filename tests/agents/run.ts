@@ -21,6 +21,14 @@ const PACKAGES = [
 ];
 /** The oldest release that is said to work. It is installed apart, because its program has the same name. */
 const OLDEST_CODEX = "0.157.0";
+/** Other people's emulators of Telegram and Slack, and Slack's own client. Later versions of `emulate` are unrelated. */
+const CHAT_PACKAGES = [
+  "telegram-test-api@4.2.1",
+  "emulate@0.12.2",
+  "@slack/web-api@8.8.0",
+  "@slack/socket-mode@3.2.0",
+  "undici@7.30.5",
+];
 /** qwen needs it. */
 const NODE = 22;
 /** The real agents nearly keep a core busy, and with more at once their terminals are too slow for the timing of keys. */
@@ -83,12 +91,23 @@ if (!existsSync(join(oldCodex, "ready"))) {
   Deno.writeTextFileSync(join(oldCodex, "ready"), "");
 }
 
+const chatPackages = join(
+  cache,
+  "codemonkey-test-agents",
+  `chat-${createHash("sha256").update(CHAT_PACKAGES.join()).digest("hex").slice(0, 12)}`,
+);
+if (!existsSync(join(chatPackages, "ready"))) {
+  await run(["npm", "install", "--prefix", chatPackages, "--save-exact", "--ignore-scripts", ...CHAT_PACKAGES]);
+  Deno.writeTextFileSync(join(chatPackages, "ready"), "");
+}
+
 const folders = Object.keys(PROGRAMS).map((program) => dirname(which(program, searched, ROOT)));
 const inside = {
   PATH: [...new Set([join(agents, "node_modules/.bin"), join(agents, "node/bin"), "/usr/bin", "/bin", ...folders])]
     .join(":"),
   DENO_DIR: env.DENO_DIR ?? join(cache, "deno"),
   OLDEST_CODEX: join(oldCodex, "node_modules/.bin/codex"),
+  CHAT_PACKAGES: chatPackages,
   NO_COLOR: "1",
 };
 const files = Deno.args.some((arg) => arg.endsWith(".ts")) ? [] : ["tests/agents"];
