@@ -137,7 +137,7 @@ withBot("refused buttons leave the commands to copy, and are not tried again at 
   await bot.sendCard("user:staff1", approvalCard("ls"));
   assert.deepEqual(server.delivered.map(({ text }) => /: \/allow cm_\w+:per_1$/m.test(text)), [true, true]);
   assert.equal(server.calls.filter(({ body }) => body?.keyboard).length, 1);
-  assert.equal(bot.health().problem.code, "304057");
+  assert.equal(bot.health().problem.code, "40034012");
 });
 
 withBot("a refused link is rewritten so that nothing of the command is lost", async (server, bot) => {

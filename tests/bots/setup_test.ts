@@ -29,7 +29,7 @@ async function answer(terminal, ...answers) {
     await terminal.shows(() => terminal.text.split("(y/n)").length > index + 1);
     await terminal.press(key);
   }
-  return (await terminal.exit()).code;
+  return (await terminal.exit()).exitCode;
 }
 
 for (const name of PLATFORMS) {
@@ -73,7 +73,7 @@ Deno.test("setup saves nothing if it is refused, declined or interrupted, and ad
     await cm.fails(2, /needs a terminal/, "bots", "setup", "slack");
     await using terminal = setUp(cm, "telegram");
     await enter(terminal, ["4242:wrong-hush"]);
-    assert.equal((await terminal.exit()).code, 1);
+    assert.equal((await terminal.exit()).exitCode, 1);
     assert.match(terminal.text, /nothing was saved.*401.*@BotFather/);
     assert.ok(!terminal.output.includes("hush"));
   });
@@ -83,7 +83,7 @@ Deno.test("setup saves nothing if it is refused, declined or interrupted, and ad
     await enter(terminal, [""]);
     const code = await codeOn(terminal);
     await terminal.pty.write("\x03");
-    assert.equal((await terminal.exit()).code, 130);
+    assert.equal((await terminal.exit()).exitCode, 130);
     await cm.report();
     server.say(code, other);
     await server.next(/not on this bot's allowlist/);

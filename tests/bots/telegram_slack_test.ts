@@ -156,7 +156,7 @@ onSlack("the token goes only to Slack, and a login page is not taken for a file"
 });
 
 onSlack("a refusal with HTTP 200 is a refusal, and names its fix", async (server, bot) => {
-  await assert.rejects(bot.send("nowhere", "x"), { kind: "failed" });
+  await assert.rejects(bot.send("#general", "x"), { kind: "failed", message: /not a channel's id/ });
   await assert.rejects(bot.sendCard("C1", approvalCard("x".repeat(14_000))), { kind: "too-long" });
   server.refuseSends("tooFast");
   await assert.rejects(bot.send("C1", "x"), { kind: "later", retryAfterMs: 1000 });

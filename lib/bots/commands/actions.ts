@@ -1,4 +1,4 @@
-// The chat commands that act on a session: `/say`, `/keys`, `/abort`, `/set` and `/set-mode`.
+// The chat commands that act on a session: `/say`, `/now`, `/keys`, `/abort`, `/set` and `/set-mode`.
 import type { Session } from "../../core/session/session.ts";
 import { encodeKey } from "../../core/terminal/keys.ts";
 import { buildAgentMessage, hasContent } from "../incoming/agent_message.ts";
@@ -6,14 +6,14 @@ import type { Command, Exchange } from "../incoming/exchange.ts";
 import { splitFirstWord } from "../incoming/parse.ts";
 
 /** Sends text to the agent, with the message's quote, images and files. Returns the acknowledgement. */
-export async function sendToAgent(exchange: Exchange, session: Session, text: string): Promise<string> {
+export async function sendToAgent(exchange: Exchange, session: Session, text: string, now?: true): Promise<string> {
   const { client, t, words } = exchange.bot;
   const { id } = session;
   const { notes, ...message } = await buildAgentMessage(exchange, session, text);
   if (!message.text.trim() && !message.attachments.length) return exchange.lines(notes) || words.empty;
   const caller = await exchange.callerParams();
   exchange.subscribe(id);
-  const { status, notices } = await client.call("say", { session: id, ...message, ...caller });
+  const { status, notices } = await client.call("say", { session: id, ...message, now, ...caller });
   return exchange.lines([words.receipt(t.receipts[status], id), ...notes], notices);
 }
 
@@ -34,13 +34,19 @@ async function configure(exchange: Exchange, { id }: Session, key: string | null
   return exchange.lines([`${id}: ${result.key} = ${result.value}`]);
 }
 
-export const actionCommands = {
-  async say(exchange, rest) {
-    if (!rest) throw exchange.usageError("say");
+function sayCommand(name: "say" | "now"): Command {
+  return async (exchange, rest) => {
+    const { message } = exchange;
+    if (!rest) throw exchange.usageError(name);
     const [session, text] = await exchange.parseSessionAndText(rest);
-    if (!hasContent({ ...exchange.message, text }) && !exchange.message.quote) throw exchange.usageError("say");
-    return await sendToAgent(exchange, session, text);
-  },
+    if (!hasContent({ ...message, text }) && !message.quote) throw exchange.usageError(name);
+    return await sendToAgent(exchange, session, text, name === "now" || undefined);
+  };
+}
+
+export const actionCommands = {
+  say: sayCommand("say"),
+  now: sayCommand("now"),
   async keys(exchange, rest) {
     if (!rest) throw exchange.usageError("keys");
     const { client, words } = exchange.bot;

@@ -40,5 +40,6 @@ export async function diff(exchange: Exchange, text: string): Promise<string> {
     truncated && t.diffCut,
     skipped.length > 0 && t.diffSkipped(skipped.join(", ")),
   ]);
+  await exchange.markRead(session);
   return exchange.firstPage(`${counts}\n\n${escapeText(withoutSecretFiles(exchange, patch))}`.trimEnd());
 }

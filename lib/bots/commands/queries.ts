@@ -38,6 +38,7 @@ async function summary(exchange: Exchange, text: string): Promise<string> {
     [`${heading}:`, ...lines.map((line) => `  ${line}`)].join("\n")
   );
   const written = result.written ? [t.summary.written, quoteLines(escapeText(result.written))] : [];
+  await exchange.markRead(session);
   return exchange.firstPage([...sections, ...written].join("\n"));
 }
 
@@ -115,6 +116,7 @@ async function screen(exchange: Exchange, selector: string): Promise<string> {
     };
   };
   const text = screen === null ? await transcriptOf(bot, id, hideSecretDiff) : exchange.mask(screen, { screen: true });
+  await exchange.markRead(id);
   return text.trimEnd() || bot.words.blankScreen;
 }
 
@@ -122,6 +124,7 @@ async function reply(exchange: Exchange, selector: string): Promise<string> {
   const { client, words } = exchange.bot;
   const { id } = await exchange.session(selector);
   const text = await lastAnswer(client, id);
+  await exchange.markRead(id);
   return text ? exchange.firstPage(escapeText(text)) : words.noReply(id);
 }
 

@@ -32,10 +32,11 @@ function safeFileName(name: string): string {
 
 async function readQuote(exchange: Exchange, session: Session, notes: string[]): Promise<MessageContent | null> {
   const { bot, message } = exchange;
-  // An answer must reach the agent as it is: "2" picks a choice, and "2" with the question quoted does not.
-  if (!message.quote || session.question) return null;
+  if (!message.quote) return null;
   try {
     const quote = session.agent === "shell" ? null : await message.quote();
+    // An answer must reach the agent as it is: "2" picks a choice, and "2" with the question quoted does not.
+    if (session.question && quote?.text.includes(session.id)) return null;
     if (quote && hasContent(quote)) return quote;
     notes.push(quote ? bot.words.quoteUnread(null) : bot.words.quoteNotTyped);
   } catch (error) {

@@ -57,7 +57,7 @@ async function runMessage(exchange: Exchange): Promise<void> {
     ? await COMMANDS[parsed.name](exchange, parsed.rest)
     : await sendToAgent(exchange, await exchange.session(""), message.text);
   if (reply) exchange.reply(reply);
-  if (parsed.kind !== "command" || parsed.name === "say") return;
+  if (parsed.kind !== "command" || parsed.name === "say" || parsed.name === "now") return;
   // People often type a command as a reply to the bot's card, so a quote is missed only where a prompt could use it.
   if (hasContent({ ...message, text: "" }) || (parsed.name === "new" && message.quote)) {
     exchange.reply(words.attachmentsUnused);

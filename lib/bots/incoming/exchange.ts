@@ -1,5 +1,6 @@
 // The context that a chat command runs in: one incoming message, with helpers to find its session and to reply.
 import { loginEnv } from "../../client/login_env.ts";
+import { messageOf } from "../../core/async.ts";
 import { randomHex } from "../../core/ids.ts";
 import type { Actor, Session } from "../../core/session/session.ts";
 import { escapeLine } from "../../core/text/escape.ts";
@@ -129,6 +130,12 @@ export class Exchange {
       })
     );
     return found ? [found, rest] : [await this.session(""), text];
+  }
+
+  /** Records that a person has seen the session's work. The reply matters more, so a failure is only logged. */
+  async markRead(session: string): Promise<void> {
+    await this.bot.client.call("markRead", { session, actor: this.actorParams().actor })
+      .catch((error) => this.bot.log(`cannot mark ${session} as read: ${messageOf(error)}`));
   }
 
   /** Subscribes this chat to the session's pushes. */

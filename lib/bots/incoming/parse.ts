@@ -29,6 +29,7 @@ export const CHAT_COMMANDS = {
   show: { aliases: ["查看"], uses: ["perms"] },
   more: { aliases: ["更多"], uses: [] },
   say: { aliases: ["发送"], uses: ["say"] },
+  now: { aliases: ["立即"], uses: ["say"] },
   keys: { aliases: ["按键"], uses: ["keys"] },
   abort: { aliases: ["中断"], uses: ["abort"] },
   compare: { aliases: ["比较"], uses: ["compare"] },

@@ -28,9 +28,9 @@ export function inThreadOf(bot: CardContext, session: Session): Required<Pick<Su
   return { thread: { session: session.id, title: bot.mask(sessionLabel(session)) } };
 }
 
-/** Returns the parts of a request that the agent wrote (command, paths and diff), most important first. */
-export function requestDetails({ command, paths, diff }: Request): string[] {
-  return [command, paths.map(escapeLine).join("\n"), diff].flatMap((text) => text ? [text] : []);
+/** Returns the parts of a request that the agent wrote (command or plan, paths and diff), most important first. */
+export function requestDetails({ command, plan, paths, diff }: Request): string[] {
+  return [plan || command, paths.map(escapeLine).join("\n"), diff].flatMap((text) => text ? [text] : []);
 }
 
 export function editsSecretFile({ paths, diff }: Request): boolean {

@@ -20,6 +20,7 @@ const commands = (slash: string): Record<CommandName, [form: string, purpose: st
   reply: [`${slash}reply [id] [raw]`, "the agent's last answer"],
   more: [`${slash}more`, "the next part of a long answer"],
   say: [`${slash}say <id> <message>`, "send a message to any session"],
+  now: [`${slash}now [id] <message>`, "send it into the running turn, or else interrupt that"],
   keys: [`${slash}keys [id] <command or keys…>`, "type into its terminal"],
   abort: [`${slash}abort [id]`, "interrupt the turn"],
   compare: [`${slash}compare <id> <id>…`, "files, lines, check, time and tokens of each"],

@@ -22,6 +22,7 @@ export const chatZhWith = (slash: string): ChatWords => ({
     reply: [`${slash}reply [id] [raw]`, `（${slash}回复）智能体的上一条回答`],
     more: [`${slash}more`, `（${slash}更多）长回答的下一部分`],
     say: [`${slash}say <id> <消息>`, `（${slash}发送）给任一会话发消息`],
+    now: [`${slash}now [id] <消息>`, `（${slash}立即）把消息插入当前轮次，不支持时则中断该轮次`],
     keys: [`${slash}keys [id] <命令或按键…>`, `（${slash}按键）在终端里输入`],
     abort: [`${slash}abort [id]`, `（${slash}中断）中断当前轮次`],
     compare: [`${slash}compare <id> <id>…`, `（${slash}比较）各会话的文件、行数、检查、用时和词元`],

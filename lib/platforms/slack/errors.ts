@@ -14,7 +14,7 @@ const CODES_BY_CAUSE: Record<Exclude<Cause, "network">, string> = {
   busy: "internal_error fatal_error service_unavailable request_timeout",
   invite: "not_in_channel restricted_action",
   messagesTab: "messages_tab_disabled",
-  chat: "channel_not_found is_archived",
+  chat: "channel_not_found is_archived bad-chat",
   tooLong: "msg_too_long msg_blocks_too_long",
   blocks: "invalid_blocks invalid_blocks_format",
   messageGone: "message_not_found cant_update_message edit_window_closed",

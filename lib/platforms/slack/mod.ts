@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import type { Platform, PlatformContext, PlatformModule, Tap } from "../platform.ts";
 import { splitThread, threadName } from "../transport/chat.ts";
+import { PlatformError } from "../transport/http.ts";
 import { describeError, ProblemTracker, toSendError } from "../transport/problems.ts";
 import { ReconnectingSocket } from "../transport/socket.ts";
 import { Api, type SlackSettings } from "./api.ts";
@@ -16,6 +17,10 @@ const LIMITS = { text: 3000, card: 6000 };
 const PROGRESS = { afterMs: 3000, everyMs: 5000 };
 
 function addressOf(name: string): { channel: string; thread_ts?: string } {
+  // Slack would also post to a channel's name or a person's id, but the replies would come under another name.
+  if (!/^[CDG]\w+(#[\d.]+)?$/.test(name)) {
+    throw new PlatformError("bad-chat", `${JSON.stringify(name)} is not a channel's id`);
+  }
   const { chat, thread } = splitThread(name);
   return { channel: chat, thread_ts: thread ?? undefined };
 }
