@@ -55,6 +55,8 @@ Deno.test("feishu", async (t) => {
     await server.next(/quoted message could not be read/);
     await server.say(server.document("a.txt", new Uint8Array(1), "/list"));
     await server.next(/takes no quote, image or file/);
+    await server.say({ type: "file", body: { file_key: "gone", file_name: "a.txt" } });
+    await server.next(/Nothing was sent, as an image or a file could not be fetched.*234003/);
   });
 
   await t.step("an e-mail address is defused for a tenant that refuses it", async () => {

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { parse } from "yaml";
 import slack from "../../lib/platforms/slack/mod.ts";
 import telegram from "../../lib/platforms/telegram/mod.ts";
-import { spansOfDefiniteSecrets } from "../../lib/secrets/wrapped_text.ts";
+import { maskSpans, spansOfDefiniteSecrets } from "../../lib/secrets/wrapped_text.ts";
 import { approvalCard, runBot } from "../support/loopback_platform.ts";
 import { refuse as slackRefusal, Slack } from "../support/slack_stand_in.ts";
 import { refuse as telegramRefusal, Telegram } from "../support/telegram_stand_in.ts";
@@ -125,7 +125,7 @@ onTelegram("a direct chat has topics in threaded mode", async (_, bot) => {
 Deno.test("any bot's Telegram token is recognised as a secret", () => {
   const token = `123456789:AA${"x1".repeat(16)}y`;
   for (const text of [`is ${token}`, `https://host/bot${token}/getMe`]) {
-    assert.ok([...spansOfDefiniteSecrets(text)].some(([start, end]) => text.slice(start, end).includes(token)), text);
+    assert.doesNotMatch(maskSpans(text, spansOfDefiniteSecrets(text)), /123456789|x1/);
   }
 });
 

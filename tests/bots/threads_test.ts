@@ -40,22 +40,26 @@ for (const name of ["feishu", "telegram", "slack"]) {
       assert.equal((await server.next(new RegExp(`still go to ${one.id}`))).thread, one.thread);
     });
 
-    await t.step("one card shows a turn's progress, and the approval comes in the same thread", async () => {
-      const sleeps = [toolCall("a", "Read one.ts"), { until: "cancel" }, toolCall("b", "Read two.ts")];
-      await server.say(JSON.stringify(sleeps), one.from);
-      const card = await server.next(/working for[^]*✓ Read one\.ts/);
-      await cm.ok("abort", one.id);
-      await server.until(() => /no longer working[^]*Read one\.ts/.test(card.text));
-      assert.deepEqual([card.thread, server.delivered.filter(({ text }) => /working/.test(text)).length], [
-        one.thread,
-        1,
-      ]);
-      await server.say(cm.writes("a.txt"), one.from);
-      const approval = await server.next(hasButtons);
-      await server.tap(approval.buttons[0]);
-      await server.next((message) => TURN_DONE.test(message.text) && message.text.includes("a.txt"));
-      assert.equal(approval.thread, one.thread);
-    });
+    await t.step(
+      "one card shows a turn's progress across a restart, and the approval comes in the same thread",
+      async () => {
+        const script = [toolCall("a", "Read one.ts"), { until: "cancel" }];
+        await server.say(JSON.stringify(script), one.from);
+        const card = await server.next(/working for[^]*✓ Read one\.ts/);
+        await cm.restart();
+        await cm.ok("abort", one.id);
+        await server.until(() => /no longer working[^]*Read one\.ts/.test(card.text));
+        assert.deepEqual([card.thread, server.delivered.filter(({ text }) => /working/.test(text)).length], [
+          one.thread,
+          1,
+        ]);
+        await server.say(cm.writes("a.txt"), one.from);
+        const approval = await server.next(hasButtons);
+        await server.tap(approval.buttons[0]);
+        await server.next((message) => TURN_DONE.test(message.text) && message.text.includes("a.txt"));
+        assert.equal(approval.thread, one.thread);
+      },
+    );
 
     await t.step("when a thread is deleted, nothing is lost, and the session gets another", async () => {
       server.deleteThread(two.thread);

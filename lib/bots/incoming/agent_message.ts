@@ -3,11 +3,13 @@ import { messageOf } from "../../core/async.ts";
 import { randomHex } from "../../core/ids.ts";
 import { MAX_ATTACHMENT_BYTES } from "../../core/limits.ts";
 import type { Session } from "../../core/session/session.ts";
-import { clip, escapeText } from "../../core/text/escape.ts";
+import { clip, escapeLine, escapeText } from "../../core/text/escape.ts";
 import { makePrivateDir } from "../../os/files.ts";
 import type { Download, MessageContent } from "../../platforms/platform.ts";
+import { codeOf } from "../../platforms/transport/http.ts";
+import { describeError } from "../../platforms/transport/problems.ts";
 import type { AttachmentParam } from "../../protocol/params.ts";
-import type { Exchange } from "./exchange.ts";
+import { type Exchange, UserFacingError } from "./exchange.ts";
 
 const MAX_QUOTE_CHARS = 20_000;
 /** With three bytes to a character, this still fits a file name. */
@@ -53,7 +55,13 @@ export async function buildAgentMessage(exchange: Exchange, session: Session, te
   const parts = quote ? [message, quote] : [message];
   let bytesLeft = MAX_ATTACHMENT_BYTES;
   const fetchBytes = async (download: Download): Promise<Uint8Array> => {
-    const bytes = await download(bytesLeft);
+    const bytes = await download(bytesLeft).catch((error) => {
+      throw new UserFacingError(
+        codeOf(error) === "too-large"
+          ? words.filesTooLarge(MAX_ATTACHMENT_BYTES / 2 ** 20)
+          : words.notFetched(escapeLine(describeError(error))),
+      );
+    });
     bytesLeft -= bytes.length;
     return bytes;
   };

@@ -70,6 +70,9 @@ export const chatEnWith = (slash: string) => ({
   quoteUnread: (reason: string | null) =>
     `The quoted message could not be read${reason ? ` (${reason})` : ""}, so the agent did not get it. Paste its text.`,
   quoteNotTyped: "The quoted message was left out, as a shell would run it.",
+  filesTooLarge: (megabytes: number) =>
+    `Nothing was sent, as that message's images and files are larger than ${megabytes} MB.`,
+  notFetched: (reason: string) => `Nothing was sent, as an image or a file could not be fetched: ${reason}`,
   fileSaved: (path: string) => `Saved as ${path}`,
   attachmentsUnused:
     `That command takes no quote, image or file. To give one to the agent, send it in a plain message or with ${slash}say.`,

@@ -62,6 +62,8 @@ export const chatZhWith = (slash: string): ChatWords => ({
   unsupported: (kind) => `无法转交“${kind}”类型的消息。请发送文字、图片、文件或语音。`,
   quoteUnread: (reason) => `无法读取被引用的消息${reason ? `（${reason}）` : ""}，智能体没有收到它。请直接粘贴其文字。`,
   quoteNotTyped: "被引用的消息没有发送，因为 shell 会把它当作命令执行。",
+  filesTooLarge: (megabytes) => `该消息的图片和文件超过 ${megabytes} MB，未发送任何内容。`,
+  notFetched: (reason) => `无法获取图片或文件，未发送任何内容：${reason}`,
   fileSaved: (path) => `已保存为 ${path}`,
   attachmentsUnused: `该命令不接收引用、图片或文件。要交给智能体，请随普通消息或 ${slash}say 发送。`,
   threadOpened: "此话题中的消息会发给这个会话。",
