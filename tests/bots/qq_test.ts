@@ -137,7 +137,7 @@ withBot("refused buttons leave the commands to copy, and are not tried again at 
   await bot.sendCard("user:staff1", approvalCard("ls"));
   assert.deepEqual(server.delivered.map(({ text }) => /: \/allow cm_\w+:per_1$/m.test(text)), [true, true]);
   assert.equal(server.calls.filter(({ body }) => body?.keyboard).length, 1);
-  assert.equal(bot.health().problem.code, "304057");
+  assert.equal(bot.health().problem.code, "40034012");
 });
 
 withBot("a refused link is rewritten so that nothing of the command is lost", async (server, bot) => {
@@ -162,7 +162,7 @@ withBot("images and voice arrive, from QQ's hosts alone and without the token", 
   assert.deepEqual([await voice.transcribe(), await voice.audio.download(100)], ["run the tests", bytes]);
   assert.equal(server.calls.at(-1).headers.authorization, undefined);
   await assert.rejects(foreign.images[0](100), /untrusted host/);
-  assert.deepEqual([other.calls, video.unsupported, face.unsupported], [[], "video/mp4", "sticker"]);
+  assert.deepEqual([other.calls, video.files.length, face.unsupported], [[], 1, "sticker"]);
 });
 
 Deno.test("QQ: the real file hosts count only while the API is the real one", () => {

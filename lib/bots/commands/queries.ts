@@ -32,12 +32,13 @@ async function summary(exchange: Exchange, text: string): Promise<string> {
   const { env } = await exchange.callerParams();
   const result = await client.call("summary", { session, minutes, env, language: t.language === "zh" ? "zh" : "en" });
   const next = result.next.map((step) =>
-    step.replace(/^codemonkey (\S+)/, (_, verb) => `/${CHAT_EQUIVALENTS[verb] ?? verb}`)
+    step.replace(/^codemonkey (\S+)/, (_, verb) => `${exchange.bot.words.slash}${CHAT_EQUIVALENTS[verb] ?? verb}`)
   );
   const sections = summarySections(t, { ...result, next }).map(([heading, lines]) =>
     [`${heading}:`, ...lines.map((line) => `  ${line}`)].join("\n")
   );
   const written = result.written ? [t.summary.written, quoteLines(escapeText(result.written))] : [];
+  await exchange.markRead(session);
   return exchange.firstPage([...sections, ...written].join("\n"));
 }
 
@@ -55,7 +56,7 @@ async function status(exchange: Exchange, selector: string): Promise<string> {
   const facts = exchange.lines([
     `${STATE_BADGES[state]} ${sessionLabel(session)}: ${t.states[state]}`,
     labelledLine("phase", phase && t.phases[phase]),
-    labelledLine("pending", pending && `${pending} (/perms ${id})`),
+    labelledLine("pending", pending && `${pending} (${bot.words.slash}perms ${id})`),
     labelledLine("queued", queued),
     labelledLine("error", error),
     labelledLine("stalled", stalled && t.stalled(stalled)),
@@ -115,6 +116,7 @@ async function screen(exchange: Exchange, selector: string): Promise<string> {
     };
   };
   const text = screen === null ? await transcriptOf(bot, id, hideSecretDiff) : exchange.mask(screen, { screen: true });
+  await exchange.markRead(id);
   return text.trimEnd() || bot.words.blankScreen;
 }
 
@@ -122,6 +124,7 @@ async function reply(exchange: Exchange, selector: string): Promise<string> {
   const { client, words } = exchange.bot;
   const { id } = await exchange.session(selector);
   const text = await lastAnswer(client, id);
+  await exchange.markRead(id);
   return text ? exchange.firstPage(escapeText(text)) : words.noReply(id);
 }
 

@@ -8,6 +8,8 @@ import { landing, landingNotices } from "./landing.ts";
 import { overview } from "./overview.ts";
 import { permissionNotices, permissionWords } from "./permissions.ts";
 import { run, stalled } from "./runs.ts";
+import { web, webNotices } from "./web.ts";
+import { machineNotices, machines } from "./machines.ts";
 import { worktreeNotices, worktreeWords } from "./worktree.ts";
 
 const states: Record<State, string> = {
@@ -60,6 +62,8 @@ export const en = {
   landing,
   overview,
   run,
+  web,
+  machines,
   stalled,
   states,
   phases,
@@ -151,6 +155,8 @@ export const en = {
   },
   notices: {
     ...worktreeNotices,
+    ...machineNotices,
+    ...webNotices,
     ...permissionNotices,
     ...confinementNotices,
     ...landingNotices,

@@ -6,6 +6,8 @@ import { landing, landingNotices } from "./landing.ts";
 import { overview } from "./overview.ts";
 import { permissionNotices, permissionWords } from "./permissions.ts";
 import { run, stalled } from "./runs.ts";
+import { web, webNotices } from "./web.ts";
+import { machineNotices, machines } from "./machines.ts";
 import { worktreeNotices, worktreeWords } from "./worktree.ts";
 
 export const zh: Catalogue = {
@@ -13,6 +15,8 @@ export const zh: Catalogue = {
   ...permissionWords,
   ...confinementWords,
   errors,
+  web,
+  machines,
   jobs,
   landing,
   overview,
@@ -130,6 +134,8 @@ export const zh: Catalogue = {
   },
   notices: {
     ...worktreeNotices,
+    ...machineNotices,
+    ...webNotices,
     ...permissionNotices,
     ...confinementNotices,
     ...landingNotices,
