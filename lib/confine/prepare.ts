@@ -19,7 +19,7 @@ import { createPrivateHome } from "./view/private_home.ts";
 import { foldersFromRoot, isWithin } from "../core/paths.ts";
 import { type Executor, shellFor } from "../executor/mod.ts";
 import { failure } from "../i18n/failure.ts";
-import { pathExists } from "../os/files.ts";
+import { makePrivateDir, pathExists } from "../os/files.ts";
 import { which } from "../os/which.ts";
 import { sessionCheckoutOf } from "../worktree/git/repository.ts";
 import type { Worktree } from "../worktree/types.ts";
@@ -30,6 +30,8 @@ export interface BoxRequest {
   /** The folder in the tree where the agent works. */
   dir: string;
   codemonkeyHome: string;
+  /** The folder with the files that people send to the session, which commands may read. */
+  attachments?: string;
   folders: Folders;
   /** The session's environment, with no folder of the tree on its PATH. */
   env: Record<string, string>;
@@ -83,6 +85,10 @@ export async function prepareBox(request: BoxRequest): Promise<Prepared> {
     ...{ worktree, checkout, env, codemonkeyHome: request.codemonkeyHome, privatePaths: privateHome.paths, write },
     read: [...read, ...hooks.filter((path) => !isWithin(path, tree) && !isWithin(path, checkout.gitDir))],
   });
+  if (request.attachments) {
+    makePrivateDir(request.attachments);
+    layout.readable.push(request.attachments);
+  }
   const ownFolders = settingsNamesOf(KNOWN_AGENTS.filter(({ name }) => name === agent))
     .filter((name) => name.endsWith("/")).map((name) => name.slice(0, -1));
   const workFolders = foldersFromRoot(dir).filter((folder) => isWithin(folder, tree));

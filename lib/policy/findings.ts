@@ -241,7 +241,7 @@ export class Findings {
    * so secrets are only checked for when `content` is true.
    */
   askReasonForPath(path: string, { content = true } = {}): Reason | null {
-    const { workspace, codemonkeyHome, isGuarded } = this.context;
+    const { workspace, codemonkeyHome, attachments, isGuarded } = this.context;
     const real = this.disk.realPath(path);
     if (real === "/dev/null" || real === "/dev/stdin") return null;
     // With the HTTP token or a bot's secret, an agent could answer requests in the user's name.
@@ -249,7 +249,9 @@ export class Findings {
       this.flagDanger("codemonkey-files");
     }
     if (!isWithin(real, workspace)) {
-      return this.isWorkingFile(real) ? null : { key: "readsOutside", args: [shorten(real)] };
+      const wasSent = attachments !== undefined && isWithin(real, attachments) &&
+        !isSecretFile(real.slice(attachments.length));
+      return wasSent || this.isWorkingFile(real) ? null : { key: "readsOutside", args: [shorten(real)] };
     }
     if (!content) return null;
     const reason: Reason = { key: "readsSecret", args: [shorten(real)] };

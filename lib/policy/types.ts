@@ -28,6 +28,8 @@ export interface PolicyContext {
   env: Record<string, string>;
   /** The name of the session's agent, which needs no approval for its own working folders. */
   agent?: string;
+  /** The real path of the folder with the files that people have sent to the session. Reading them needs no approval. */
+  attachments?: string;
   allow: string[];
   deny: string[];
   grants: Grant[];

@@ -191,3 +191,19 @@ Deno.test("the demo has a confined session, which asks only about its push", asy
   await cm.ok("prune", "--older-than", "0s");
   assert.deepEqual([cm.exists(worktree.repo), cm.exists(`/tmp/${id}`), await cm.json("history")], [false, false, []]);
 });
+
+Deno.test("a session reads the files that were sent to it, and neither changes them nor reads another's", async () => {
+  await using cm = await withValuables();
+  const { id, run } = await startConfined(cm);
+  const other = await cm.json("start", "builtin");
+  const [own, theirs] = [id, other.id].map((one) =>
+    cm.write(cm.sessionFile(one, "attachments/chat-1/log.txt"), `for ${one}\n`)
+  );
+  const script = cm.write(`${(await cm.json("status", id)).dir}/look.sh`, `cat ${own} ${theirs}; echo more >>${own}`);
+  assert.doesNotMatch(await run(`sh ${script}`), new RegExp(`for ${other.id}`));
+  assert.match(await run(`cat ${own}`), new RegExp(`for ${id}`));
+  assert.equal(cm.read(own), `for ${id}\n`);
+  assert.match(await cm.ok("say", other.id, `@@run cat ${theirs}`, "--wait", "--timeout", 60), /for cm_/);
+  await cm.ok("say", other.id, `@@run cat ${own}`);
+  await cm.ok("wait", other.id, "--for", "approval");
+});

@@ -37,7 +37,7 @@ for (const [agent, tool] of [["claude", "ExitPlanMode"], ["qwen", "exit_plan_mod
     await cm.ok("set-mode", id, "plan");
     await cm.ok("say", id, `@@tool ${tool} ${JSON.stringify({ plan: "1. Read\n2. Write" })}`);
     await cm.ok("wait", id, "--for", "approval", "--timeout", 60);
-    assert.match(await cm.ok("perms"), /wants to start on its plan\n.*for a person[^]*│ 1\. Read\n  │ 2\. Write\n/);
+    assert.match(await cm.ok("perms"), /wants to start on its plan\n.*for a person[^]*│ 1\. Read\n {2}│ 2\. Write\n/);
     await cm.ok("allow", id);
     await cm.ok("wait", id);
   });

@@ -118,7 +118,7 @@ Deno.test("a request names a file once, relative to the workspace, and its answe
   await cm.ok("wait", id, "--for", "approval");
   const shown = await cm.ok("perms");
   assert.ok(!shown.includes(cm.project), shown);
-  assert.match(shown, /\n  notes.txt\n  │ @@/);
+  assert.match(shown, /\n {2}notes.txt\n {2}│ @@/);
   const { by } = await cm.json("deny", id, { env: { USER: "", LOGNAME: "" } });
   assert.equal(by, new TextDecoder().decode(new Deno.Command("id", { args: ["-un"] }).outputSync().stdout).trim());
 });

@@ -106,6 +106,6 @@ Deno.test("Markdown keeps every word, stays text, and fits", () => {
   assert.ok(lines.every((line) => line.length <= 36 && !line.includes("\x1b")));
   assert.match(
     lines.join("\n"),
-    /^Title\n\nA link \(http:\/\/a.test\/x\) <b>tag<\/b>\s+& [^]*\*star\*\n\n1\. one\n   • \[x\] nested\n2\. two\n\n│ quoted\n\n  echo hi\n\nname: a\nmeaning: a cell/,
+    /^Title\n\nA link \(http:\/\/a.test\/x\) <b>tag<\/b>\s+& [^]*\*star\*\n\n1\. one\n {3}• \[x\] nested\n2\. two\n\n│ quoted\n\n {2}echo hi\n\nname: a\nmeaning: a cell/,
   );
 });

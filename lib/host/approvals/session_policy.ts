@@ -181,6 +181,7 @@ export class SessionPolicy {
       const { project, allowHosts = [] } = this.#journal.view.session;
       const { permission, confine } = resolveConfig(this.#home, project).config;
       const context = policyContextOf(this.#home, this.#place, permission);
+      context.attachments = this.#journal.paths.attachments;
       context.confinement &&= { ...context.confinement, hosts: [...confine.hosts, ...allowHosts] };
       this.#lastConfigError = "";
       return { context, permission };

@@ -97,6 +97,7 @@ export class Confinement implements SessionConfinement {
     const { box, guard, layout } = this.#prepared = await prepareBox({
       ...{ confinement: spec.confinement!, agent: spec.agent, dir: spec.dir, graceMs: spec.killGraceMs },
       ...{ codemonkeyHome: home.dir, folders, env, executor, connect },
+      attachments: home.session(spec.id).attachments,
     });
     if (this.#resources.disposed) return box.close();
     this.#resources.defer(() => box.close());
