@@ -8,7 +8,7 @@ Deno.test("three agents' tasks are checked, undone, synced, squashed and discard
   const start = async (agent, prompt, ...flags) =>
     (await cm.json("start", agent, prompt, "--mode", "native", "--sandbox", "worktree", "--approve-all", ...flags)).id;
   // The check's output is what the agent is handed, so it can hold the script of the repair.
-  const check = "grep -q good a || { echo '@@run echo good >a'; false; }";
+  const check = `sh ${cm.write(`${cm.root}/check.sh`, "grep -q good a || { echo '@@run echo good >a'; false; }")}`;
   const ids = [
     await start("claude", "Write a\n@@run echo bad >a", "--check", check),
     await start("codex", "Write a too\n@@run echo other >a"),

@@ -35,7 +35,11 @@ for (const [agent, tool] of [["claude", "ExitPlanMode"], ["qwen", "exit_plan_mod
     await using cm = await withRealAgents();
     const { id } = await cm.json("start", agent, "--mode", "native", "--approve-all");
     await cm.ok("set-mode", id, "plan");
-    await cm.ok("say", id, `@@tool ${tool} ${JSON.stringify({ plan: "1. Read\n2. Write" })}`);
+    const plan = "1. Read\n2. Write";
+    const call = `@@tool ${tool} ${JSON.stringify({ plan })}`;
+    // Claude Code presents the plan that is in a file, and its refusal of a call without one names that file.
+    if (agent === "claude") cm.write(/\/\S+\.md/.exec(await cm.ok("say", id, call, "--wait"))[0], plan);
+    await cm.ok("say", id, call);
     await cm.ok("wait", id, "--for", "approval", "--timeout", 60);
     assert.match(await cm.ok("perms"), /wants to start on its plan\n.*for a person[^]*│ 1\. Read\n {2}│ 2\. Write\n/);
     await cm.ok("allow", id);
