@@ -86,7 +86,7 @@ Deno.test("the daemon carries over the commits of a host that was killed in the 
   await matches.next();
   await killHard(hostPid);
   await cm.run("wait", id, "--for", "exit");
-  assert.deepEqual(await subjects(cm, branch), [`Save what ${branch} left uncommitted`, "one"]);
+  assert.deepEqual(await subjects(cm, branch), ["Update loose", "one"]);
   assert.deepEqual([cm.exists(`/tmp/${id}`), cm.exists(cm.sessionFile(id, "confined"))], [false, false]);
   assert.match(await run("cat one loose ~/.ssh/id_rsa"), /one\nloose\n.*No such file/s);
 });

@@ -9,6 +9,7 @@ const ROUNDS = 3;
 const FILES = 40;
 /** About as many processes as the shortest of the operations starts. */
 const MOST_SPARED = 25;
+let hits = 0;
 
 /** Runs a command, and kills some of the processes that work for it once a random number of them have started. */
 async function struck(cm, dice, ...args) {
@@ -24,7 +25,10 @@ async function struck(cm, dice, ...args) {
       role === target || (target === "both" && role === "git") ||
       (args.includes("__land") && ["landing", "both"].includes(target))
     );
-    if (victims.filter(({ pid }) => signal(cm, pid, "SIGKILL")).length) break;
+    if (victims.filter(({ pid }) => signal(cm, pid, "SIGKILL")).length) {
+      hits++;
+      break;
+    }
   }
   return (await running).code === 0;
 }
@@ -52,6 +56,7 @@ Deno.test({ name: "undo, sync and merge survive a kill at any point", ignore: De
     assert.deepEqual(contents(cm.project), new Set([`good${round}`]));
     assert.equal(await cm.git("status", "--porcelain"), "");
   }
+  assert.ok(hits >= ROUNDS, `only ${hits} faults hit a process`);
   assert.equal((await cm.events(id, "--type", "work.merged")).length, ROUNDS);
   assert.equal(await cm.git("fsck", "--no-dangling"), "");
 });
