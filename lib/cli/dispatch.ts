@@ -3,14 +3,18 @@ import { Failure, failure } from "../i18n/failure.ts";
 import { VERSION } from "../os/version.ts";
 import { Cli } from "./cli.ts";
 import { commandWords, splitArgs } from "./parsing/argv.ts";
-import { type Commands, traitsOf } from "./parsing/command.ts";
+import { type Commands, subcommandOf, traitsOf } from "./parsing/command.ts";
+import { synonymOf } from "./parsing/synonyms.ts";
 import { typoCorrection, usageFailure } from "./parsing/usage_failure.ts";
 
-const BRIEF = "Run coding agents in the background, and answer them from anywhere";
-const DOCS = {
-  brief: BRIEF,
-  fullDescription: `${BRIEF}.\nEvery command takes --json. --version (-V) prints the version.`,
-};
+const DOCS = { brief: "Run coding agents in the background" };
+const OVERVIEW_FLAG = /^(help|--help|-h|--all)$/;
+
+async function printOverview(cli: Cli, words: string[]): Promise<void> {
+  const { longOverview, overview } = await import("./help/overview.ts");
+  const help = words.includes("--all") ? await longOverview() : overview();
+  cli.print({ help }, () => help);
+}
 
 /** Parses the command line with stricli and runs the command. Errors that stricli would print are thrown instead. */
 async function dispatch(commands: Commands, cli: Cli, words: string[]): Promise<void> {
@@ -29,7 +33,10 @@ async function dispatch(commands: Commands, cli: Cli, words: string[]): Promise<
           "noSuchCommand",
           input === words[0] ? "codemonkey" : command,
           input,
-          typoCorrection(input, corrections),
+          synonymOf(
+            input,
+            (name) => input === words[0] ? name in commands : Boolean(subcommandOf(commands, words[0]!, name)),
+          ) ?? typoCorrection(input, corrections),
         ),
       ),
     exceptionWhileParsingArguments: (error) => captureError(usageFailure(error, command)),
@@ -48,10 +55,15 @@ async function dispatch(commands: Commands, cli: Cli, words: string[]): Promise<
     localization: { text },
   }, { help: help({ brief: "Print this help", defaultForRouteMap: true, formatting }) });
 
-  const stdout = { write: (usage: string) => cli.print({ help: usage }, () => usage.trimEnd()) };
+  let usage = "";
+  const stdout = { write: (text: string) => void (usage += text) };
   const process = { stdout, stderr: { write(): void {} } };
   await run(app, words, { process, forCommand: async () => ({ process, cli: await cli.open() }) });
   if (thrown !== undefined) throw thrown;
+  if (!usage) return;
+  const path = words.slice(0, subcommandOf(commands, words[0]!, words[1] ?? "") ? 2 : 1);
+  const full = (await import("./help/examples.ts")).withExamples(usage.trimEnd(), path);
+  cli.print({ help: `${full}\n` }, () => full);
 }
 
 export async function runCommand(load: (name?: string) => Promise<Commands>, args: string[]): Promise<never> {
@@ -59,6 +71,7 @@ export async function runCommand(load: (name?: string) => Promise<Commands>, arg
   let cli = new Cli(splitArgs(args, {}), {});
   try {
     if (named[0] === "--version" || named[0] === "-V") cli.print({ version: VERSION }, () => VERSION);
+    else if (named.every((word) => OVERVIEW_FLAG.test(word))) await printOverview(cli, named);
     else {
       const commands = await load(named[0]);
       const traits = traitsOf(commands, named);

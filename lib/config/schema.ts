@@ -24,6 +24,7 @@ const agent = section({ command: line, args: v.array(text), env, mode: v.picklis
 export const SCHEMA = section({
   language: v.picklist(LANGUAGES),
   defaultAgent: line,
+  fallback: v.array(line),
   format: v.picklist(FORMATS),
   watchdog: section({ idleTimeout: integer(0, MAX_SECONDS), toolTimeout: integer(0, MAX_SECONDS) }),
   queue: section({ concurrency: integer(1, 100) }),
@@ -68,6 +69,7 @@ export type ConfigFile = v.InferOutput<typeof SCHEMA>;
 export interface Config {
   language: Language | null;
   defaultAgent: string | null;
+  fallback: string[];
   format: Format;
   watchdog: { idleTimeout: number; toolTimeout: number };
   queue: { concurrency: number };
@@ -103,6 +105,7 @@ export interface Config {
 export const DEFAULTS: Config = {
   language: null,
   defaultAgent: null,
+  fallback: [],
   format: "text",
   watchdog: { idleTimeout: 600, toolTimeout: 900 },
   queue: { concurrency: 2 },

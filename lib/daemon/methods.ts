@@ -8,7 +8,7 @@ import { readBatch } from "../store/line_file.ts";
 import { holdRun } from "../store/run_hold.ts";
 import { markStopped } from "../store/stop_mark.ts";
 import { agentNames, DEFAULT_LAUNCH, locateProgram, resolveAgent } from "./agents/configured_agent.ts";
-import { checkAgentsHealth, conversationsOf } from "./agents/doctor.ts";
+import { checkAgentsHealth, conversationsOf, versionOf } from "./agents/doctor.ts";
 import { fallbackOrder } from "./agents/fallback_order.ts";
 import { callLiveHost, changeSession, unlessHostGone } from "./hosts/forward.ts";
 import type { Sessions } from "./hosts/sessions.ts";
@@ -71,6 +71,7 @@ export function daemonMethods({ sessions, services, stop }: Daemon): Handlers<Da
       await services.refresh();
       return (await import("../bots/report.ts")).reportBots(home, services.loaded.bots);
     },
+    agentVersion: (params) => versionOf(home, params),
     conversations: (params) => conversationsOf(home, params),
 
     start: (params, call) => start(sessions, params, call),

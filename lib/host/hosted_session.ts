@@ -161,6 +161,7 @@ export class HostedSession implements SessionContext {
     }
 
     if (this.journal.view.session.autoCheck) await this.openChecks();
+    await this.#runLifetime?.prepare();
     context.untrusted = await this.#unlessKilled(this.#untrustedConfig(context));
     this.#reportRouter.watchForSilentChanges();
     const launch = this.#unlessKilled(

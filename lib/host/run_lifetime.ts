@@ -7,6 +7,7 @@ import { SYSTEM_ACTOR, UNATTENDED_ACTOR } from "../core/session/view.ts";
 import type { RunSettings } from "../rpc/specs.ts";
 import { untilReleased } from "../store/run_hold.ts";
 import type { SessionContext } from "./session_context.ts";
+import type { AnswerRepair } from "./turns/answer_repair.ts";
 
 /**
  * How long to wait for the agent to be interrupted before it is killed. An interrupted agent closes its own transcript,
@@ -22,6 +23,7 @@ export class RunLifetime {
   #settings: RunSettings;
   #hadTurn = false;
   #stopping = false;
+  #repair: AnswerRepair | null = null;
 
   constructor(session: SessionContext, settings: RunSettings) {
     this.#session = session;
@@ -29,8 +31,17 @@ export class RunLifetime {
     untilReleased(session.journal.paths).finally(() => this.#stop());
   }
 
+  /** Loads what only some runs need. Call this before the agent is launched. */
+  async prepare(): Promise<void> {
+    const { outputSchema } = this.#settings;
+    if (outputSchema) {
+      this.#repair = new (await import("./turns/answer_repair.ts")).AnswerRepair(this.#session, outputSchema);
+    }
+  }
+
   /** Called while the event is being recorded, so any reaction to it is deferred to a microtask. */
   onEvent(event: SessionEvent): void {
+    this.#repair?.onEvent(event);
     if (/^(turn|session|input|monitor|child)\./.test(event.type)) queueMicrotask(() => this.#handleEvent(event));
   }
 
@@ -47,7 +58,7 @@ export class RunLifetime {
   endIfDone(): void {
     const { journal: { view: { session: { state } } }, willWake } = this.#session;
     const done = state === "error" || (state === "idle" && !this.#settings.lasting && !willWake);
-    if (this.#hadTurn && !this.#stopping && done) this.#session.end("done");
+    if (this.#hadTurn && !this.#stopping && done && !this.#repair?.askAgain()) this.#session.end("done");
   }
 
   /**

@@ -40,6 +40,10 @@ const attachment = v.union([
 export const attachments = v.optional(v.array(attachment));
 export type AttachmentParam = v.InferOutput<typeof attachment>;
 
+export const outputSchema = v.optional(
+  v.pipe(v.record(v.string(), v.unknown()), v.description("A JSON Schema that the final answer must be valid against")),
+);
+
 export const sessionOptions = {
   agent: v.optional(text),
   line,
@@ -83,6 +87,7 @@ export const runSpec = v.strictObject({
   hold: v.optional(v.boolean()),
   /** The file that the final answer is written to. */
   output: v.optional(path),
+  outputSchema,
 });
 
 /** All the options that `exec` was given. It contains no environment, so it can be stored. */

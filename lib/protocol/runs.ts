@@ -43,6 +43,11 @@ export interface Schedule {
   /** The id that the next run will have. It is stored in advance, so that a crash cannot create that run twice. */
   nextRun: string;
   lastRun: string | null;
-  /** When `lastRun` was added, according to the clock at that time. */
+  /** When the last run that was due was added, according to the clock at that time. */
   lastAt?: string;
+}
+
+export interface ListedSchedule extends Schedule {
+  /** How `lastRun` stands or ended. Null if there has been no run, or its record has been removed. */
+  lastOutcome: { status: QueuedRun["status"]; endedAt: string | null; error: string | null } | null;
 }

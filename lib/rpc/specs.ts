@@ -32,6 +32,8 @@ export interface RunSettings {
   lasting?: boolean;
   /** The inodes of the files that the run's own stdout and stderr go to. Changes to them are not the agent's. */
   outputInodes?: number[];
+  /** The JSON Schema that the final answer has to be valid against. */
+  outputSchema?: Record<string, unknown>;
 }
 
 /** How a session's commands are confined. The lists are those of the config's `confine`. */
@@ -74,7 +76,9 @@ export interface HostSpec extends ProgramSpec {
 
 /** What a probe reads on stdin. */
 export interface ProbeSpec extends ProgramSpec {
-  question: "readiness" | "conversations";
+  question: "version" | "readiness" | "conversations" | "messages";
+  /** The conversation whose messages are asked for. */
+  conversation?: string;
   deadlineMs: number;
 }
 

@@ -55,6 +55,7 @@ export interface AttemptOptions {
   takesOver?: boolean;
   /** The inodes of the files that the run's own output goes to. Changes to them do not count as the agent's. */
   outputInodes?: number[];
+  outputSchema?: RunSpec["outputSchema"];
 }
 
 /**

@@ -6,6 +6,7 @@ import { addUsage, emptyUsage } from "../core/session/session.ts";
 import { branchHasWork } from "../core/session/worktree.ts";
 import { Failure, failure } from "../i18n/failure.ts";
 import type { RunSpec } from "../protocol/params.ts";
+import type { AnswerSchema } from "./answer_schema.ts";
 import { type AttemptResult, runAttempt, type RunContext } from "./attempt.ts";
 
 export interface FinishedRun {
@@ -65,7 +66,7 @@ async function tryAgentsInOrder(
   context: ExecuteRunContext,
   tries: AttemptResult[],
 ): Promise<Failure | null> {
-  const { agent, line, dir, fallback = [] } = spec;
+  const { agent, line, dir, fallback } = spec;
   const { first, others } = await context.client.call("lineup", {
     agent,
     line,
@@ -74,8 +75,8 @@ async function tryAgentsInOrder(
     env: context.caller.env,
   });
   const timeout = spec.timeout ?? (context.attended ? 0 : UNATTENDED_TIMEOUT);
-  const endsOnLimit = fallback.length > 0;
-  const terms = { timeout, endsOnLimit, outputInodes: context.outputInodes };
+  const endsOnLimit = (fallback ?? others).length > 0;
+  const terms = { timeout, endsOnLimit, outputInodes: context.outputInodes, outputSchema: spec.outputSchema };
   let tried = await runAttempt({ ...spec, agent: first ?? undefined }, { ...terms, after: context.after }, context);
   tries.push(tried);
   if (!endsOnLimit || tried.error?.wire.data.kind !== "usage_limit") return tried.error;
@@ -106,15 +107,27 @@ async function tryAgentsInOrder(
   return failure("usage_limit", "noAgentLeft", tries.map(({ error }) => error!.message).join(" · "));
 }
 
+/** Returns a run with an answer that is valid against the schema, or else a failed run with no answer at all. */
+function heldToSchema(schema: AnswerSchema, tries: AttemptResult[], runError: Failure | null): FinishedRun {
+  const { text, sessionId } = resultOf(tries, runError);
+  const { json = "", problem } = runError ? {} : schema.judge(text);
+  const error = problem ? tries.at(-1)!.error = failure("failed", "answerInvalid", problem, sessionId!) : runError;
+  return { result: { ...resultOf(tries, error), text: json }, error };
+}
+
 /** Executes a run. It never throws: any failure is returned as the run's error. */
 export async function executeRun(spec: RunSpec, context: ExecuteRunContext): Promise<FinishedRun> {
   const tries: AttemptResult[] = [];
   try {
     const output = spec.output === undefined ? null : await import("./output.ts");
     output?.checkOutput(spec.output!);
-    const error = await tryAgentsInOrder(spec, context, tries);
+    const schema = spec.outputSchema && new (await import("./answer_schema.ts")).AnswerSchema(spec.outputSchema);
+    const prompt = schema ? [spec.prompt, schema.instructions].filter(Boolean).join("\n\n") : spec.prompt;
+    const error = await tryAgentsInOrder({ ...spec, prompt }, context, tries);
     const finished = error?.is("nothingToReview")
       ? { result: { ...resultOf([], null), text: error.message }, error: null }
+      : schema
+      ? heldToSchema(schema, tries, error)
       : { result: resultOf(tries, error), error };
     // Like a shell's `>`, this overwrites the file even after a failure (except a usage error), so that the previous
     // run's answer cannot be mistaken for this run's.

@@ -119,7 +119,7 @@ Deno.test("--version, --help and adapters work in both forms", async () => {
   const { version } = await cm.json("--version");
   assert.match(version, /^\d+\.\d+\.\d+$/);
   assert.equal(await cm.ok("-V"), `${version}\n`);
-  assert.match(await cm.ok("--help"), /restart-daemon +Restart/);
+  assert.match(await cm.ok("help", "--all"), /restart-daemon +Restart/);
   assert.match((await cm.json("help", "start")).help, /--prompt/);
   assert.ok(!cm.exists(cm.home), "asking for help starts nothing");
   const opencode = (await cm.json("adapters")).find(({ name }) => name === "opencode");

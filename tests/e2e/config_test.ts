@@ -81,7 +81,7 @@ Deno.test("people read Chinese by config or by locale, while help stays English"
   await using cm = new Sandbox();
   const chinese = { env: { LANG: "zh_CN.UTF-8" } };
   assert.match(await cm.ok("list", chinese), /没有运行中的会话/);
-  assert.match(await cm.ok("--help", chinese), /List the running sessions/);
+  assert.match(await cm.ok("list", "--help", chinese), /List the running sessions/);
   await cm.fails(3, /没有会话“x”/, "status", "x", chinese);
   cm.configure({ language: "en" });
   assert.match(await cm.ok("list", chinese), /No sessions/);

@@ -1,5 +1,5 @@
-// Lists every command, in the order that the help shows them. A command's file has its flags and its code, and is
-// loaded only when needed.
+// Lists every command. A command's file has its flags and its code, and is loaded only when needed. Its place in the
+// help, and its examples, are in ../help/.
 import type { Commands } from "../parsing/command.ts";
 
 export const COMMAND_LOADERS: Record<string, () => Promise<{ commands: Commands }>> = {

@@ -35,3 +35,11 @@ export function traitsOf(commands: Commands, [name = "", subcommand = ""]: strin
   const inner = "getRoutingTargetForInput" in declared ? declared.getRoutingTargetForInput(subcommand) : undefined;
   return { ...declared.traits, ...(inner as DeclaredCommand | undefined)?.traits };
 }
+
+/** Returns a subcommand, or undefined if the command has none of that name. */
+export function subcommandOf(commands: Commands, name: string, subcommand: string): unknown {
+  const declared = Object.hasOwn(commands, name) ? commands[name]! : {};
+  return "getRoutingTargetForInput" in declared
+    ? (declared as RouteMap<Context>).getRoutingTargetForInput(subcommand)
+    : undefined;
+}

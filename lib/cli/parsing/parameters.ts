@@ -24,7 +24,7 @@ function attempts(text: string): number {
 export function parseAgentNames(text: string): string[] {
   const list = text.split(/[,，\s]+/).filter(Boolean);
   if (!list.length) throw new BadValue("agents");
-  return list;
+  return text === "none" ? [] : list;
 }
 
 export function seconds(text: string): number {

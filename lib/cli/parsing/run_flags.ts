@@ -24,6 +24,7 @@ export interface RunFlags extends SessionFlags, FileFlags {
   fallback?: string[];
   hold?: boolean;
   output?: string;
+  outputSchema?: string;
 }
 
 export function runOptions(cli: Cli, flags: RunFlags, agent?: string): RunSpec {
@@ -49,19 +50,27 @@ export async function runSpecOf(cli: Cli, flags: RunFlags, ...words: (string | u
     const agents = await cli.client.call("adapters", { cwd: spec.dir, env: callerEnv() });
     if (agents.some(({ name }) => name === prompt)) throw failure("usage", "promptIsAgent", prompt);
   }
+  if (flags.outputSchema !== undefined) {
+    spec.outputSchema = (await import("./schema_file.ts")).readSchemaFile(flags.outputSchema);
+  }
   const limit = spec.timeout ?? (Deno.stdin.isTerminal() ? 0 : UNATTENDED_TIMEOUT);
   return { ...spec, prompt: await promptWithStdin(cli, prompt, limit), attachments: attachmentsOf(flags) };
 }
 
 export const LIMIT_FLAGS = {
   timeout: option(seconds, "S", "Stop the whole run (default: 3600 without a terminal, else none)"),
-  fallback: option(parseAgentNames, "A,B", "The agents to try after a usage limit, or auto"),
+  fallback: option(
+    parseAgentNames,
+    "A,B",
+    "The agents to try after a usage limit, auto or none (default: the config's)",
+  ),
   output: option(String, "FILE", "Write the final answer to this file"),
 };
 export const RUN_FLAGS = {
   ...SESSION_FLAGS,
   ...FILE_FLAGS,
   ...LIMIT_FLAGS,
+  outputSchema: option(String, "FILE", "Answer with JSON that is valid against this JSON Schema, or fail"),
   prompt: option(String, "TEXT", "In place of <prompt>, for one that begins with a dash"),
   hold: booleanFlag("Wait for the console or a chat to answer, rather than ask here or refuse"),
 };

@@ -29,8 +29,11 @@ export class RunView {
   #currentMessageId: string | null = null;
   #incompleteTail = "";
   #midLine = false;
+  #streamsText: boolean;
 
-  constructor(cli: Cli) {
+  /** Without `streamsText`, the text format prints only the final answer. */
+  constructor(cli: Cli, { streamsText = true } = {}) {
+    this.#streamsText = streamsText;
     this.#cli = cli;
   }
 
@@ -44,7 +47,7 @@ export class RunView {
         cli.warn(cli.t.didUnasked(actionText(event.unasked)));
       }
       if (cli.format !== "text") continue;
-      if ("messageId" in event && !event.subagent) this.#printMessage(event);
+      if ("messageId" in event && !event.subagent && this.#streamsText) this.#printMessage(event);
       // A fatal error is not printed here, because the last line of the output reports it.
       if (event.type === "session.error" && !event.fatal) {
         this.endLine();

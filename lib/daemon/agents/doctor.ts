@@ -22,6 +22,7 @@ import {
   resolveAgent,
 } from "./configured_agent.ts";
 
+const VERSION_TIMEOUT_MS = 15_000;
 const CONVERSATIONS_TIMEOUT_MS = 60_000;
 
 async function probe(home: Home, spec: Omit<ProbeSpec, "id">): Promise<ProbeResult> {
@@ -99,6 +100,20 @@ export function checkAgentsHealth(
       checkAgentHealth(home, known, locateProgram(known, probedMode(known), launch, { config, dir, env }), deadlineMs)
     ),
   );
+}
+
+export async function versionOf(
+  home: Home,
+  { agent, program, cwd: dir, env }: Params<DaemonApi, "agentVersion">,
+): Promise<Result<DaemonApi, "agentVersion">> {
+  const { config } = resolveConfig(home, dir);
+  const known = resolveAgent(config, canonicalName(agent));
+  const launch = { ...DEFAULT_LAUNCH, program: program ?? null };
+  const { installed, ...located } = locateProgram(known, probedMode(known), launch, { config, dir, env });
+  if (!installed || known.adapter.runsItsArguments) return { version: null };
+  const place = { ...located, dir: await probeFolder(home, known, located) };
+  const { version = null } = await probe(home, { ...place, question: "version", deadlineMs: VERSION_TIMEOUT_MS });
+  return { version };
 }
 
 export async function conversationsOf(

@@ -30,7 +30,11 @@ export function fallbackOrder(home: Home, params: Params<DaemonApi, "lineup">): 
   const first = line === undefined
     ? runnableName(params.agent ?? (env.CODEMONKEY_AGENT || config.defaultAgent) ?? firstInstalled())
     : null;
-  const others = params.fallback.flatMap((name) =>
+  const unknown = params.fallback
+    ? undefined
+    : config.fallback.find((name) => name !== "auto" && !agentNames(config).includes(canonicalName(name)));
+  if (unknown) throw failure("config", "noSuchFallback", unknown, agentNames(config).join(", "));
+  const others = (params.fallback ?? config.fallback).flatMap((name) =>
     name === "auto" ? FALLBACK_ORDER.filter(isInstalled) : runnableName(name)
   );
   return { first, others: [...new Set(others)].filter((name) => name !== first && !isCaller(name)) };

@@ -37,6 +37,7 @@ export function schedulerMethods(loadScheduler: () => Promise<Scheduler>): Handl
       return scheduler.schedules.add({ ...schedule, spec });
     },
     scheduleList: async () => (await loadScheduler()).schedules.list(),
+    scheduleRun: async ({ schedule, ...run }) => (await loadScheduler()).schedules.runNow(schedule, run),
     scheduleRemove: async ({ schedule }) => (await loadScheduler()).schedules.remove(schedule),
   };
 }

@@ -184,6 +184,10 @@ export class Queue {
     );
   }
 
+  get(id: string): QueuedRun | null {
+    return this.#read(id) ?? null;
+  }
+
   find(selector: string): QueuedRun {
     const id = findByIdOrPrefix(this.#ids(), selector);
     const bySession = (): string | undefined =>

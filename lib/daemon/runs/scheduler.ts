@@ -1,5 +1,5 @@
 // The scheduler is the service for runs that start later. It owns the queue, and the schedules that add runs to it.
-import { userConfig } from "../../config/resolve.ts";
+import { resolveConfig, userConfig } from "../../config/resolve.ts";
 import { checkedPatterns } from "../../config/rule_syntax.ts";
 import { Failure, failure } from "../../i18n/failure.ts";
 import { readLoginEnv } from "../../os/login.ts";
@@ -9,6 +9,7 @@ import type { RunSpec } from "../../protocol/params.ts";
 import { checkOutput } from "../../run/output.ts";
 import type { Home } from "../../store/home.ts";
 import type { Log } from "../../store/log.ts";
+import { checkAgentLine } from "../agents/agent_line.ts";
 import { fallbackOrder } from "../agents/fallback_order.ts";
 import type { Service } from "../service.ts";
 import { checkAttachments, checkMessage } from "../sessions/check_message.ts";
@@ -34,7 +35,8 @@ export class Scheduler implements Service {
     checkAttachments(spec.attachments);
     checkedPatterns(spec.allow);
     if (spec.output !== undefined) checkOutput(spec.output);
-    const { first } = fallbackOrder(this.home, { ...spec, fallback: spec.fallback ?? [], env });
+    const { first } = fallbackOrder(this.home, { ...spec, env });
+    checkAgentLine(spec, { config: resolveConfig(this.home, spec.dir).config, dir: spec.dir, env });
     return { ...spec, agent: first ?? undefined };
   }
 

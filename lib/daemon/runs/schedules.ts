@@ -2,7 +2,7 @@ import { Cron } from "croner";
 import { messageOf } from "../../core/async.ts";
 import { findByIdOrPrefix, newRunId } from "../../core/ids.ts";
 import { type Failure, failure } from "../../i18n/failure.ts";
-import type { Schedule } from "../../protocol/runs.ts";
+import type { ListedSchedule, QueuedRun, Schedule } from "../../protocol/runs.ts";
 import type { Home } from "../../store/home.ts";
 import type { Log } from "../../store/log.ts";
 import { RecordStore } from "../../store/records.ts";
@@ -67,13 +67,29 @@ export class Schedules {
     return this.#save({ ...wanted, addedAt, nextAt: next.toISOString(), nextRun: newRunId(), lastRun: null });
   }
 
-  list(): Schedule[] {
-    return [...this.#all.values()].sort((a, b) => a.addedAt.localeCompare(b.addedAt));
+  list(): ListedSchedule[] {
+    return [...this.#all.values()].sort((a, b) => a.addedAt.localeCompare(b.addedAt)).map((schedule) => {
+      const run = schedule.lastRun ? this.#queue.get(schedule.lastRun) : null;
+      const lastOutcome = run && { status: run.status, endedAt: run.endedAt, error: run.error?.message ?? null };
+      return { ...schedule, lastOutcome };
+    });
+  }
+
+  /** Queues a schedule's run now, and leaves its next due time as it is. Using the same id again has no effect. */
+  runNow(selector: string, { id, actor }: Pick<QueuedRun, "id" | "actor">): QueuedRun {
+    const schedule = this.#find(selector);
+    const { spec, lastRun } = schedule;
+    if (lastRun && lastRun !== id && this.#queue.isActive(lastRun)) {
+      throw failure("failed", "scheduleStillRuns", schedule.id, lastRun);
+    }
+    const run = this.#queue.add({ id, spec, after: null, schedule: schedule.id, detached: false, actor }, null);
+    // `lastAt` stays as it is, because it says which due times have had their run.
+    this.#save({ ...schedule, lastRun: id });
+    return run;
   }
 
   remove(selector: string): Schedule {
-    const schedule = this.#all.get(findByIdOrPrefix([...this.#all.keys()], selector) ?? "");
-    if (!schedule) throw failure("not_found", "noSuchSchedule", selector);
+    const schedule = this.#find(selector);
     this.#records.remove(schedule.id);
     this.#all.delete(schedule.id);
     return schedule;
@@ -81,6 +97,12 @@ export class Schedules {
 
   stop(): void {
     clearInterval(this.#timer);
+  }
+
+  #find(selector: string): Schedule {
+    const schedule = this.#all.get(findByIdOrPrefix([...this.#all.keys()], selector) ?? "");
+    if (!schedule) throw failure("not_found", "noSuchSchedule", selector);
+    return schedule;
   }
 
   #save(schedule: Schedule): Schedule {

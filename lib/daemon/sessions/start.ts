@@ -13,6 +13,7 @@ import type { Call, Params } from "../../protocol/method.ts";
 import type { DaemonApi } from "../../protocol/mod.ts";
 import type { StartedSession } from "../../protocol/results.ts";
 import type { StoredSession } from "../../worktree/diff/session_diff.ts";
+import { checkAgentLine } from "../agents/agent_line.ts";
 import { locateProgram, requireInstalled, resolveAgent } from "../agents/configured_agent.ts";
 import type { Sessions } from "../hosts/sessions.ts";
 import { checkMessage, stageAttachments } from "./check_message.ts";
@@ -72,6 +73,7 @@ export async function start(
   };
 
   if (isRetry) return await started([]);
+  checkAgentLine(params, { config, dir: project, env });
   const known = resolveAgent(
     config,
     launch.line === null ? canonicalName(params.agent ?? "") : programNameOf(launch.line),
@@ -164,6 +166,7 @@ export async function start(
         unattended: run.unattended,
         endsOnLimit: run.endsOnLimit,
         outputInodes: run.outputInodes,
+        outputSchema: run.outputSchema,
         lasting: Boolean(parent),
       }
       : null,

@@ -28,7 +28,7 @@ export async function runProbe(): Promise<never> {
     ? [adapter.conversations?.(context).then((found) => result.conversations = found)]
     : [
       adapter.version ? undefined : askVersion(context).then((version) => result.version = version),
-      adapter.check?.(context).then((readiness) => result.readiness = readiness),
+      spec.question === "version" ? undefined : adapter.check?.(context).then((found) => result.readiness = found),
     ];
   const answers = Promise.all(questions.map((question) => question?.catch((error) => result.error = messageOf(error))));
   const hung = !await settlesWithin(answers, spec.deadlineMs);

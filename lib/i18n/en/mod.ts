@@ -249,6 +249,8 @@ export const en = {
   noHistory: "No session has ended yet.",
   noRequests: "No requests are pending.",
   starting: (agent: string) => `Starting ${agent}…`,
+  started: (agent: string, mode: string, permissions: string, dir: string) =>
+    `Started ${agent} (${mode} mode, ${permissions}) in ${dir}`,
   trusted: (file: string) => `Trusted ${file}, as it is now.`,
   trustRevoked: (file: string) => `${file} is no longer trusted.`,
   configFile: (file: string) => `Your config file is ${file}.`,

@@ -16,6 +16,11 @@ export const runErrors = {
   outputUnwritable: (file: string, reason: string) => `Cannot write the answer to ${file}: ${reason}.`,
   outputIsFolder: (file: string) => `Cannot write the answer to ${file}: it is a folder. Name a file.`,
   outputUnread: (file: string) => `Cannot write the answer to ${file}: nothing reads it.`,
+  schemaUnreadable: (file: string, reason: string) => `Cannot read a JSON Schema from ${file}: ${reason}.`,
+  schemaNotObject: (file: string) => `${file} must hold a JSON Schema, which is a JSON object.`,
+  badSchema: (problem: string) => `The output schema is not valid: ${problem}.`,
+  answerInvalid: (problem: string, id: string) =>
+    `The agent gave no answer that fits the schema: ${problem}. To see what it said: codemonkey logs ${id}`,
   runStalled: (agent: string, stall: Stall, retry: string) =>
     `Stopped ${agent}: ${stalled(stall)}.${retry && ` It was retrying after: ${retry}`}`,
   runSilent: (id: string) => `The host of ${id} was not answering when its time ran out (--timeout).`,
@@ -32,6 +37,8 @@ export const runErrors = {
   runLimited: (agent: string, message: string, resetsAt: string) =>
     `${agent} has reached a usage limit${resetsAt && `, until ${resetsAt}`}: ${message}`,
   noAgentLeft: (attempts: string) => `A usage limit was reached, and no agent is left to try. ${attempts}`,
+  noSuchFallback: (name: string, known: string) =>
+    `The config's "fallback" names an unknown agent, "${name}". Use "auto", or any of: ${known}.`,
   runEnded: (id: string, reason: string) => `${id} ended before its turn did${reason ? `: ${reason}` : "."}`,
 
   reviewNeedsGit: (dir: string) => `${dir} is not in a git repository, or git is not installed, so there is no diff.`,
@@ -60,6 +67,8 @@ export const runErrors = {
     `A schedule's runs get your login shell's environment, where the program "${program}" is not found. ` +
     `Add its folder to the PATH in your shell's profile, or set env.PATH in the config. That PATH is now ${path}.`,
   runQueueFull: (limit: number) => `${limit} runs are queued already. Wait, or cancel some.`,
+  scheduleStillRuns: (id: string, run: string) =>
+    `The last run of ${id} has not ended. Wait for it, or run "codemonkey queue cancel ${run}".`,
   tooManySchedules: (limit: number) => `There are ${limit} schedules already. Remove one.`,
   runLost: () => "Its process died, or the machine stopped. It is not run again.",
   runPaused: (id: string) =>
@@ -102,7 +111,15 @@ export const run = {
     unavailable: "no agent",
     interrupted: "interrupted",
   },
-  labels: { session: "session", after: "after", prompt: "prompt", cron: "schedule", next: "next", last: "last run" },
+  labels: {
+    session: "session",
+    after: "after",
+    prompt: "prompt",
+    cron: "schedule",
+    next: "next",
+    last: "last run",
+    outcome: "outcome",
+  },
   noRuns: 'The queue is empty. Add a run with "codemonkey queue add".',
   somePaused:
     'A paused run has lost the environment variables that it was queued with, and yours differ. "codemonkey queue resume" runs it with yours.',

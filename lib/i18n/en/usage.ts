@@ -28,6 +28,8 @@ export const usageErrors = {
   extraArgument: (command: string, word: string, takesText: boolean) =>
     `"${word}" is one argument too many. ${takesText ? "Put text with spaces in quotes. " : ""}${see(command)}`,
   badUsage: (command: string, problem: string) => `${problem}. ${see(command)}`,
+  lineIsAgent: (agent: string) =>
+    `--agent takes a shell line that serves ACP. Did you mean the agent ${agent}? Give its name alone, without --agent.`,
   outputIsDash: () => "--output takes a file. For the answer alone on stdout, use --format quiet.",
   noSuchCommand: (command: string, name: string, nearest: string) =>
     `Unknown command "${name}".${nearest && ` Did you mean "${nearest}"?`} ${see(command)}`,

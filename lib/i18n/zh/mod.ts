@@ -226,6 +226,7 @@ export const zh: Catalogue = {
   noHistory: "还没有已结束的会话。",
   noRequests: "没有待审批的请求。",
   starting: (agent) => `正在启动 ${agent}…`,
+  started: (agent, mode, permissions, dir) => `已在 ${dir} 启动 ${agent}（${mode} 模式，${permissions}）`,
   trusted: (file) => `已信任 ${file} 的当前内容。`,
   trustRevoked: (file) => `已不再信任 ${file}。`,
   configFile: (file) => `你的配置文件是 ${file}。`,

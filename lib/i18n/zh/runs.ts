@@ -15,6 +15,10 @@ export const runErrors: typeof en.runErrors = {
   outputUnwritable: (file, reason) => `无法把回答写入 ${file}：${reason}。`,
   outputIsFolder: (file) => `无法把回答写入 ${file}：它是目录。请指定一个文件。`,
   outputUnread: (file) => `无法把回答写入 ${file}：没有程序在读取它。`,
+  schemaUnreadable: (file, reason) => `无法从 ${file} 读取 JSON Schema：${reason}。`,
+  schemaNotObject: (file) => `${file} 的内容必须是 JSON Schema，即一个 JSON 对象。`,
+  badSchema: (problem) => `输出所用的 schema 无效：${problem}。`,
+  answerInvalid: (problem, id) => `智能体没有给出符合 schema 的回答：${problem}。查看它的回答：codemonkey logs ${id}`,
   runStalled: (agent, stall, retry) => `已停止 ${agent}：${stalled(stall)}。${retry && `当时正在重试：${retry}`}`,
   runSilent: (id) => `时限已到（--timeout），而 ${id} 的宿主进程没有响应。`,
   programFilesGone: (dir, file) =>
@@ -27,6 +31,8 @@ export const runErrors: typeof en.runErrors = {
   noTimeZone: () => "时区没有名称。请把 TZ 设为“Asia/Shanghai”这样的名称。",
   runLimited: (agent, message, resetsAt) => `${agent} 已达到用量上限${resetsAt && `，${resetsAt} 恢复`}：${message}`,
   noAgentLeft: (attempts) => `已达到用量上限，也没有其他智能体可试。${attempts}`,
+  noSuchFallback: (name, known) =>
+    `配置中的“fallback”包含未知的智能体“${name}”。请使用“auto”，或以下任意几个：${known}。`,
   runEnded: (id, reason) => `${id} 在本轮完成前就结束了${reason ? `：${reason}` : "。"}`,
 
   reviewNeedsGit: (dir) => `${dir} 不在 git 仓库中，或未安装 git，因此没有差异可审查。`,
@@ -49,6 +55,7 @@ export const runErrors: typeof en.runErrors = {
     `定时运行使用登录 shell 的环境，其中找不到程序“${program}”。` +
     `请在 shell 的启动文件中把它所在的目录加入 PATH，或在配置中设置 env.PATH。该 PATH 现在是 ${path}。`,
   runQueueFull: (limit) => `队列中已有 ${limit} 个运行。请等待，或取消一些。`,
+  scheduleStillRuns: (id, run) => `${id} 的上一次运行尚未结束。请等它结束，或运行“codemonkey queue cancel ${run}”。`,
   tooManySchedules: (limit) => `已有 ${limit} 个定时任务。请先删除一个。`,
   runLost: () => "它的进程已终止，或机器曾停机。不会再次运行。",
   runPaused: (id) =>
@@ -89,7 +96,15 @@ export const run: typeof en.run = {
     unavailable: "智能体不可用",
     interrupted: "已中断",
   },
-  labels: { session: "会话", after: "前置", prompt: "提示词", cron: "时间表", next: "下次", last: "上次运行" },
+  labels: {
+    session: "会话",
+    after: "前置",
+    prompt: "提示词",
+    cron: "时间表",
+    next: "下次",
+    last: "上次运行",
+    outcome: "结果",
+  },
   noRuns: "队列是空的。用“codemonkey queue add”添加运行。",
   somePaused: "已暂停的运行丢失了添加时的环境变量，而你当前的与之不同。“codemonkey queue resume”会用当前的运行它。",
   nothingResumed: "没有需要恢复的已暂停运行。",

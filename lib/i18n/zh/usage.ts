@@ -23,6 +23,8 @@ export const usageErrors: typeof english = {
   extraArgument: (command, word, takesText) =>
     `多了一个参数“${word}”。${takesText ? "含空格的文字请加引号。" : ""}${see(command)}`,
   badUsage: (command, problem) => `用法有误：${problem}。${see(command)}`,
+  lineIsAgent: (agent) =>
+    `--agent 需要一条提供 ACP 服务的命令。是想用智能体 ${agent} 吗？请直接写它的名字，去掉 --agent。`,
   outputIsDash: () => "--output 需要一个文件。若只想把回答输出到 stdout，请用 --format quiet。",
   noSuchCommand: (command, name, nearest) =>
     `未知命令“${name}”。${nearest && `是不是想用“${nearest}”？`}${see(command)}`,

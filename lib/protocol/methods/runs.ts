@@ -3,13 +3,13 @@ import * as v from "valibot";
 import { newRunId, newScheduleId } from "../../core/ids.ts";
 import { method, typed } from "../method.ts";
 import { actor, callerParams, count, env, line, path, runSpec, text } from "../params.ts";
-import type { QueuedRun, Schedule } from "../runs.ts";
+import type { ListedSchedule, QueuedRun, Schedule } from "../runs.ts";
 
 export const runMethods = {
-  /** `first` is null for an agent that was given as a shell command in `line`. */
+  /** `first` is null for an agent that was given as a shell command in `line`. Without `fallback`, the config's applies. */
   lineup: method({
     summary: "List a run's first agent and its fallback agents",
-    params: v.object({ agent: v.optional(text), line, fallback: v.array(text), dir: path, env }),
+    params: v.object({ agent: v.optional(text), line, fallback: v.optional(v.array(text)), dir: path, env }),
     result: typed<{ first: string | null; others: string[] }>(),
     access: "anyone",
     reads: true,
@@ -91,10 +91,18 @@ export const runMethods = {
   scheduleList: method({
     summary: "List the schedules",
     params: v.object({}),
-    result: typed<Schedule[]>(),
+    result: typed<ListedSchedule[]>(),
     access: "anyone",
     reads: true,
     commands: ["schedule list"],
+  }),
+  scheduleRun: method({
+    summary: "Queue a schedule's run now",
+    params: v.object({ id: v.optional(v.pipe(text, v.regex(/^run_[0-9a-f]{12}$/)), newRunId), schedule: text, actor }),
+    result: typed<QueuedRun>(),
+    access: "person",
+    reads: false,
+    commands: ["schedule run"],
   }),
   scheduleRemove: method({
     summary: "Remove a schedule",

@@ -49,6 +49,13 @@ export const setupMethods = {
     reads: true,
     commands: ["doctor"],
   }),
+  agentVersion: method({
+    summary: "Ask an agent's program for its version",
+    params: v.object({ cwd, env, agent: text, program: v.optional(text) }),
+    result: typed<{ version: string | null }>(),
+    access: "person",
+    reads: true,
+  }),
   conversations: method({
     summary: "List an agent's own conversations in a folder",
     params: v.object({ cwd, env, agent: text }),

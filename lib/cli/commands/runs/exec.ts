@@ -93,7 +93,7 @@ async function runInForeground(cli: Cli, spec: RunSpec, view: RunView, stdinCons
 }
 
 async function runAndPrint(cli: Cli, spec: RunSpec, flags: Flags, stdinConsumed = false): Promise<void> {
-  const view = new RunView(cli);
+  const view = new RunView(cli, { streamsText: !spec.outputSchema });
   const finished = await (flags.detach ? detach(cli, spec) : runInForeground(cli, spec, view, stdinConsumed));
   if (!finished) return;
   if (spec.review && !finished.error && !finished.result.sessionId && !cli.json) {

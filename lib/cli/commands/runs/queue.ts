@@ -101,16 +101,25 @@ async function listSchedules(this: Context): Promise<void> {
   const { cli } = this;
   const { labels, run: words } = cli.t;
   const schedules = await cli.client.call("scheduleList", {});
-  const rows = schedules.map(({ id, cron, timezone, nextAt, lastRun, spec }) => [
+  const rows = schedules.map(({ id, cron, timezone, nextAt, lastRun, lastOutcome, spec }) => [
     id,
     `${cron} (${timezone})`,
     nextAt ? localTime(nextAt) : "-",
     lastRun ?? "-",
+    lastOutcome
+      ? `${words.states[lastOutcome.status]} ${lastOutcome.endedAt ? localTime(lastOutcome.endedAt) : ""}`.trim()
+      : "-",
     ...specCells(spec),
   ]);
-  const { cron, next, last, prompt } = words.labels;
-  const header = [labels.id, cron, next, last, labels.agent, prompt];
+  const { cron, next, last, outcome, prompt } = words.labels;
+  const header = [labels.id, cron, next, last, outcome, labels.agent, prompt];
   cli.print(schedules, () => schedules.length ? table(cli, rows, header) : words.noSchedules);
+}
+
+async function runSchedule(this: Context, _: NoFlags, schedule: string): Promise<void> {
+  const { cli } = this;
+  const run = await cli.client.call("scheduleRun", { id: newRunId(), schedule, actor: cli.actorParams().actor });
+  cli.print(run, () => run.id);
 }
 
 async function removeSchedule(this: Context, _: NoFlags, selector: string): Promise<void> {
@@ -122,6 +131,10 @@ async function removeSchedule(this: Context, _: NoFlags, selector: string): Prom
 const RUN = {
   kind: "tuple",
   parameters: [positionalArg("run", "A run's id, a unique prefix of it, or its session's id")],
+} as const;
+const SCHEDULE = {
+  kind: "tuple",
+  parameters: [positionalArg("schedule", "Its id, or a unique prefix of it")],
 } as const;
 
 export const commands = {
@@ -179,15 +192,18 @@ export const commands = {
         takesAgentArgs: true,
       }),
       list: command({
-        docs: { brief: "List the schedules" },
+        docs: { brief: "List the schedules, and how the last run of each ended" },
         parameters: {},
         func: listSchedules,
       }),
+      run: command({
+        docs: { brief: "Queue a schedule's run now, and print the run's id" },
+        parameters: { positional: SCHEDULE },
+        func: runSchedule,
+      }),
       remove: command({
         docs: { brief: "Remove a schedule" },
-        parameters: {
-          positional: { kind: "tuple", parameters: [positionalArg("schedule", "Its id, or a unique prefix of it")] },
-        },
+        parameters: { positional: SCHEDULE },
         func: removeSchedule,
       }),
     },

@@ -6,6 +6,7 @@ import type { Cli, Context } from "../../cli.ts";
 import { command } from "../../parsing/command.ts";
 import { AGENT, option, positionalArg, SESSION_FLAGS } from "../../parsing/parameters.ts";
 import { type SessionFlags, sessionOptions } from "../../parsing/session_flags.ts";
+import { startAnnouncer } from "../../show/started.ts";
 
 function printRemarks(cli: Cli, sessions: StartedSession[]): void {
   cli.printNotices([...new Map(sessions.flatMap(({ notices }) => notices).map((one) => [one.message, one])).values()]);
@@ -20,15 +21,18 @@ async function startSeveral(cli: Cli, agents: string[], options: RunSpec): Promi
   }
   const ids = agents.map(() => cli.newSessionId());
   cli.exitOnInterrupt(failure("interrupted", "stillStarting", ids.join(", ")));
-  const outcomes = await Promise.allSettled(agents.map((agent, at) => {
+  const outcomes = await Promise.allSettled(agents.map(async (agent, at) => {
     const twins = agents.filter((other) => other === agent).length;
     const suffix = twins > 1 ? `${agent}-${agents.slice(0, at + 1).filter((other) => other === agent).length}` : agent;
-    return cli.client.call("start", {
+    const announce = startAnnouncer(cli, { ...options, agent });
+    const session = await cli.client.call("start", {
       ...{ ...options, agent, id: ids[at]!, ...callerParams(cli) },
       ...{ name: name && `${name}-${suffix}`, branch: branch && `${branch}-${suffix}` },
       // Unlike `sandbox`, a base fails where there can be no worktree. The agents must not share one folder.
       base: from === undefined ? base ?? "HEAD" : undefined,
     });
+    await announce(session);
+    return session;
   }));
   const sessions = outcomes.flatMap((outcome) => outcome.status === "fulfilled" ? [outcome.value] : []);
   const errors = outcomes.flatMap((outcome) => outcome.status === "rejected" ? [Failure.from(outcome.reason)] : []);
@@ -58,7 +62,9 @@ async function start(
   if (agents.length > 1) return await startSeveral(cli, agents, options);
   const id = cli.newSessionId();
   cli.exitOnInterrupt(failure("interrupted", "stillStarting", id));
+  const announce = startAnnouncer(cli, options);
   const session = await cli.client.call("start", { ...options, id, ...callerParams(cli) });
+  await announce(session);
   printRemarks(cli, [session]);
   cli.print(session, () => session.id);
 }
