@@ -4,6 +4,7 @@
 // Four folders are shared: `acp/` is the client for the Agent Client Protocol, `rules/` matches an agent's own
 // permission rules, `screen/` reads an agent's screen and types into it, and `terminal/` runs a whole session through a
 // terminal (pty mode).
+import type { Budget } from "../lib/core/session/budget.ts";
 import type { Activity, Resolution, TurnOutcome } from "../lib/core/session/events.ts";
 import type { Action, Attachment, Exit, Mode, Question } from "../lib/core/session/session.ts";
 import type { Executor } from "../lib/executor/mod.ts";
@@ -38,6 +39,8 @@ export interface Adapter extends AdapterInfo {
    * `base`, or the uncommitted changes if `base` is null.
    */
   reviewCommand?(base: string | null): string;
+  /** The modes in which the agent can report a cost. Absent if only running it can tell. */
+  costModes?: Mode[];
   shellWrapper?: ShellWrapper;
   /** Returns the program and its arguments. Throws if an argument must not be passed to the agent. */
   command(invocation: Invocation): string[];
@@ -55,6 +58,8 @@ export interface Adapter extends AdapterInfo {
   check?(context: ProgramContext): Promise<Readiness>;
   /** Lists the agent's own conversations in the folder. Resolves with null if the agent keeps no list. */
   conversations?(context: ProgramContext): Promise<Conversation[] | null>;
+  /** Reads one of those conversations. An agent without this method replays it to `LaunchContext.onReplayed`. */
+  messages?(context: ProgramContext, conversation: string): Promise<EarlierMessage[]>;
 }
 
 /**
@@ -79,6 +84,12 @@ export interface AgentConfinement {
   withLauncher(line: string): string;
   /** Undoes `withLauncher`. Returns null for any other line. */
   withoutLauncher(line: string): string | null;
+}
+
+/** What the user or the agent said in a conversation, before it became a session. */
+export interface EarlierMessage {
+  role: "user" | "assistant";
+  text: string;
 }
 
 export type Launch = (context: LaunchContext) => Promise<Agent>;
@@ -233,6 +244,10 @@ export interface LaunchContext extends ProgramContext {
    * limit to reset, or leave work running.
    */
   isRun: boolean;
+  /** What is left of the session's budget. The host enforces it, but only as promptly as usage is reported. */
+  budget?: Budget;
+  /** If this is set, `launch` passes it the messages that the agent replays when it loads the conversation. */
+  onReplayed?(messages: EarlierMessage[]): void;
   /** The stdio MCP server to give the agent, without changing the agent's config. */
   mcp: McpServer | null;
   report(report: Report): void;

@@ -49,6 +49,7 @@ export function acpAgent(dialect: Dialect, known?: KnownAgent[]): KnownAgent {
     aliases,
     fixes,
     version: dialect.version,
+    costModes: dialect.costModes,
     envMarkers,
     defaultMode: "native",
     modes: { native: modeWith([...BASE_CAPABILITIES, ...capabilities], unjudged) },

@@ -15,7 +15,7 @@ export interface PreparedLaunch extends Pick<LaunchContext, "command" | "env"> {
 }
 
 export interface Dialect
-  extends Pick<Adapter, "name" | "aliases" | "fixes" | "version" | "envMarkers" | "projectConfig"> {
+  extends Pick<Adapter, "name" | "aliases" | "fixes" | "version" | "envMarkers" | "costModes" | "projectConfig"> {
   programs: string[];
   /**
    * The name that the agent gives in `initialize`. It also identifies the agent when a user runs it as a custom agent.

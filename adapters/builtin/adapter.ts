@@ -9,6 +9,7 @@ const [program, ...launcher] = selfCommand();
 
 export const builtin: KnownAgent = acpAgent({
   name: "builtin",
+  costModes: [],
   programs: [program!],
   version: manifest.version,
   fixes: { install: "deno task install", login: "set ANTHROPIC_API_KEY or OPENAI_API_KEY" },

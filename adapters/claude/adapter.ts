@@ -54,6 +54,7 @@ async function launchWithRules(
 
 export const claude: KnownAgent = {
   name: "claude",
+  costModes: ["native"],
   defaultMode: "native",
   modes: {
     native: modeWith(["commands", ...COMMON_CAPABILITIES], UNJUDGED),
@@ -98,4 +99,5 @@ export const claude: KnownAgent = {
   },
   check: async (context) => (await import("./login.ts")).check(context),
   conversations: async (context) => (await import("./conversations.ts")).conversations(context),
+  messages: async (context, id) => (await import("./earlier_messages.ts")).messages(context, id),
 };

@@ -45,6 +45,10 @@ export async function startWithFirstFound<T>(ids: string[], start: (id: string |
   return await start(null);
 }
 
+export async function transcriptOf(context: ProgramContext, id: string): Promise<string | undefined> {
+  return projectFolders(await configFolder(context)).map((folder) => join(folder, `${id}.jsonl`)).find(pathExists);
+}
+
 function titleOf(path: string, size: number): string | null {
   using file = Deno.openSync(path);
   file.seekSync(Math.max(0, size - TAIL_BYTES), Deno.SeekMode.Start);

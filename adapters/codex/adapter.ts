@@ -36,6 +36,7 @@ async function launchWithRules(context: LaunchContext, launch: Launch): Promise<
 
 export const codex: KnownAgent = {
   name: "codex",
+  costModes: [],
   defaultMode: "native",
   modes: {
     native: modeWith(["commands", ...COMMON_CAPABILITIES], UNJUDGED),
@@ -69,4 +70,5 @@ export const codex: KnownAgent = {
   },
   check: async (context) => (await import("./inspect.ts")).check(context),
   conversations: async (context) => (await import("./inspect.ts")).conversations(context),
+  messages: async (context, id) => (await import("./inspect.ts")).messages(context, id),
 };

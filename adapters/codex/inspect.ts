@@ -1,13 +1,14 @@
-// Checks codex's login and lists its conversations, without a session.
+// Checks codex's login and lists and reads its conversations, without a session.
 import * as v from "valibot";
 import { isSessionId } from "../../lib/core/ids.ts";
 import type { Conversation } from "../../lib/protocol/agents.ts";
-import type { ProgramContext, Readiness } from "../contract.ts";
+import type { EarlierMessage, ProgramContext, Readiness } from "../contract.ts";
+import { fieldsOf, firstString } from "../fields.ts";
 import { isoTime } from "../iso_time.ts";
 import { whileRunning } from "../program.ts";
 import { readArgs } from "./args.ts";
 import { folderTrustFlags } from "./project/trust.ts";
-import { Threads } from "./server/messages.ts";
+import { Threads, ThreadWithTurns } from "./server/messages.ts";
 import { type Server, startServer } from "./server/server.ts";
 
 const MAX_LISTED = 100;
@@ -41,4 +42,15 @@ export async function conversations(context: ProgramContext): Promise<Conversati
     dir: cwd,
     updatedAt: isoTime(updatedAt * 1000),
   }));
+}
+
+export async function messages(context: ProgramContext, threadId: string): Promise<EarlierMessage[]> {
+  const server = await startUntrustedServer(context);
+  const answer = await whileRunning(server, server.rpc.call("thread/read", { threadId, includeTurns: true }));
+  const items = v.parse(ThreadWithTurns, answer).thread.turns.flatMap(({ items }) => items);
+  return items.flatMap(({ type, text, content }): EarlierMessage[] => {
+    if (type === "agentMessage") return [{ role: "assistant", text: text ?? "" }];
+    const parts = [content].flat().flatMap((part) => firstString(fieldsOf(part).text) ?? []);
+    return type === "userMessage" ? [{ role: "user", text: parts.join("\n") }] : [];
+  });
 }

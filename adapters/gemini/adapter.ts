@@ -8,6 +8,7 @@ import { workingFolders } from "./working_folders.ts";
 
 const dialect: Dialect = {
   name: "gemini",
+  costModes: [],
   programs: ["gemini"],
   agentInfoName: "gemini-cli",
   envMarkers: ["GEMINI_CLI"],

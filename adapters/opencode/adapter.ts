@@ -57,4 +57,5 @@ export const opencode: KnownAgent = {
   launch: async (context) => (await import("./launch.ts")).launchOpencode(context),
   check: async (context) => (await import("./inspect.ts")).check(context),
   conversations: async (context) => (await import("./inspect.ts")).conversations(context),
+  messages: async (context, id) => (await import("./inspect.ts")).messages(context, id),
 };

@@ -1,12 +1,12 @@
-// Checks opencode's login and lists its conversations, without a session.
+// Checks opencode's login and lists and reads its conversations, without a session.
 import * as v from "valibot";
 import { randomHex } from "../../lib/core/ids.ts";
 import type { Conversation } from "../../lib/protocol/agents.ts";
-import type { ProgramContext, Readiness } from "../contract.ts";
+import type { EarlierMessage, ProgramContext, Readiness } from "../contract.ts";
 import { isoTime } from "../iso_time.ts";
 import { whileRunning } from "../program.ts";
 import { clientEnv } from "./environment.ts";
-import { Providers, Sessions } from "./messages.ts";
+import { Messages, Providers, Sessions } from "./messages.ts";
 import { NO_EXTERNAL_SKILLS, NO_PROJECT_CONFIG } from "./project/untrusted.ts";
 import { startServer } from "./server.ts";
 
@@ -33,5 +33,17 @@ export async function conversations(context: ProgramContext): Promise<Conversati
     title,
     dir: directory,
     updatedAt: isoTime(time.updated),
+  }));
+}
+
+export async function messages(context: ProgramContext, conversation: string): Promise<EarlierMessage[]> {
+  const all = v.parse(
+    Messages,
+    await getFromNewServer(context, `/session/${encodeURIComponent(conversation)}/message`),
+  );
+  return all.map(({ info, parts }) => ({
+    role: info.role === "user" ? "user" : "assistant",
+    // A synthetic part is one that opencode has added, such as the content of a mentioned file.
+    text: parts.filter(({ type, synthetic }) => type === "text" && !synthetic).map(({ text }) => text).join("\n"),
   }));
 }

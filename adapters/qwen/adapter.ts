@@ -8,6 +8,7 @@ import { workingFolders } from "./working_folders.ts";
 
 const dialect: Dialect = {
   name: "qwen",
+  costModes: [],
   programs: ["qwen"],
   agentInfoName: "qwen-code",
   envMarkers: ["QWEN_CODE"],

@@ -80,6 +80,8 @@ export function daemonMethods({ sessions, services, stop }: Daemon): Handlers<Da
       holdRun(home.session(session), { signal, onItem: send, isDaemonStopping: () => sessions.isStopping }),
     lineup: (params) => fallbackOrder(home, params),
     resume: (params, call) => resume(sessions, params, call),
+    resumeConversation: async (params, call) =>
+      (await import("./sessions/resume_conversation.ts")).resumeConversation(sessions, params, call),
     list: async () => (await sessions.live()).map(({ session }) => session),
     history: async () => (await sessions.ended()).map(({ session }) => session),
     status: (params, { signal }) => status(sessions, params, signal),

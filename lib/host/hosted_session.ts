@@ -1,6 +1,7 @@
 import type { Adapter, Agent, LaunchContext } from "../../adapters/contract.ts";
 import { summarizeLastOutput } from "../../adapters/last_output.ts";
 import { messageOf, settlesWithin } from "../core/async.ts";
+import { budgetLeft } from "../core/session/budget.ts";
 import type { SessionEvent } from "../core/session/events.ts";
 import type { Action, Actor, Exit } from "../core/session/session.ts";
 import { closingEvents, UNATTENDED_ACTOR } from "../core/session/view.ts";
@@ -25,6 +26,7 @@ import { McpInjection } from "./launch/mcp_injection.ts";
 import { RunLifetime } from "./run_lifetime.ts";
 import type { EndReason, SessionConfinement, SessionContext } from "./session_context.ts";
 import type { SessionTerminal } from "./terminal/terminal.ts";
+import { BudgetGuard } from "./turns/budget_guard.ts";
 import { say } from "./turns/instructions.ts";
 import { ReportRouter } from "./turns/reports.ts";
 import { StallDetector } from "./turns/stalls.ts";
@@ -73,6 +75,7 @@ export class HostedSession implements SessionContext {
   #adapter: Adapter;
   #stallDetector: StallDetector | null;
   #runLifetime: RunLifetime | null;
+  #budgetGuard: BudgetGuard = new BudgetGuard(this);
   #reportRouter: ReportRouter = new ReportRouter(this);
   #endProcesses: HostDependencies["endProcesses"];
   #workspace: typeof import("./workspace.ts") | null = null;
@@ -148,11 +151,15 @@ export class HostedSession implements SessionContext {
     const { spec } = this;
     const { prompt, actor } = spec;
     if (spec.permissionMode) this.approvals.setMode(spec.permissionMode, actor);
+    if (spec.budget) this.journal.record({ type: "budget.set", budget: spec.budget });
+    const imported = spec.conversation &&
+      new (await import("./turns/imported.ts")).ImportedConversation(this, spec.conversation);
     if (spec.brief) this.journal.record({ type: "session.briefed", ...spec.brief });
     if (prompt && !prompt.attachments.length) this.turns.say(prompt, actor);
     // The agent creates files with its caller's umask. CodeMonkey's own files are all created with an explicit mode.
     Deno.umask(spec.umask);
     const context = this.#launchContext();
+    context.onReplayed = imported?.onReplayed;
     const workspace = this.#workspaceOpened = this.#openWorkspace(context);
     // An agent that asks for approval changes nothing until it is ready, so the folder's snapshot can be taken while it
     // starts.
@@ -175,7 +182,8 @@ export class HostedSession implements SessionContext {
     this.agent = agent;
     // Any requests that the agent made while starting must be recorded before it counts as ready.
     await this.#unlessKilled(this.#reportRouter.caughtUp);
-    const restored = spec.resumes ? agent.restored : undefined;
+    imported?.finish(agent);
+    const restored = spec.resumes || imported ? agent.restored : undefined;
     const { worktree } = this.journal.view.session;
     const files = (agent.leftOut ?? context.untrusted).map((path) => toCheckoutPath(path, worktree));
     const leftOut = files.length ? files : undefined;
@@ -305,7 +313,7 @@ export class HostedSession implements SessionContext {
 
   #launchContext(): LaunchContext {
     const { spec, journal } = this;
-    const { mode, model, agentSessionId } = journal.view.session;
+    const { mode, model, agentSessionId, budget, usage } = journal.view.session;
     return {
       ...programContext(spec, this.executor, this.#ending.signal, (message) => this.log(this.#lastLogged = message)),
       sessionId: spec.id,
@@ -318,6 +326,7 @@ export class HostedSession implements SessionContext {
       readOnly: this.launchedReadOnly,
       confinement: null,
       isRun: spec.run !== null,
+      budget: budget && budgetLeft(budget, usage),
       mcp: this.mcpInjection?.server ?? null,
       report: (report) => this.#reportRouter.route(report),
       onActivity: () => this.#stallDetector?.onActivity(),
@@ -341,6 +350,7 @@ export class HostedSession implements SessionContext {
 
   #onEvent(event: SessionEvent): void {
     this.#stallDetector?.onEvent(event);
+    this.#budgetGuard.onEvent(event);
     this.confinement?.onEvent(event);
     this.checkpoints?.onEvent(event);
     this.checks?.onEvent(event);

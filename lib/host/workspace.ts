@@ -5,6 +5,7 @@ import { messageOf } from "../core/async.ts";
 import type { EventBody } from "../core/session/events.ts";
 import { shellFor } from "../executor/mod.ts";
 import { Failure, failure } from "../i18n/failure.ts";
+import { GitError } from "../os/git.ts";
 import type { Journal } from "../store/journal.ts";
 import { createWorktree, type OpenedWorktree, reopenWorktree } from "../worktree/create/create.ts";
 import { runAndRecordSetup } from "../worktree/create/provided.ts";
@@ -48,6 +49,7 @@ export async function openWorkspace(
   // An undo or a sync may have the worktree of the ended session open.
   const making = spec.resumes ? withFolderLock(paths.dir, reopen) : createWorktree(worktree, dir, git);
   const { fresh, failedSubmodules } = await making.catch((error) => {
+    if (error instanceof GitError) throw failure("failed", "gitStopsWorktree", ...error.why);
     throw error instanceof Failure ? error : failure("failed", "worktreeFailed", messageOf(error));
   });
   for (const { path, reason } of failedSubmodules) {

@@ -15,6 +15,7 @@ const KINDS = {
   unattended: { exitCode: 5, code: -32005 },
   usage_limit: { exitCode: 6, code: -32006 },
   agent_unavailable: { exitCode: 7, code: -32007 },
+  budget: { exitCode: 8, code: -32009 },
   interrupted: { exitCode: 130, code: -32030 },
 } as const;
 
@@ -49,9 +50,11 @@ export class Failure extends Error {
     super(wire.message, options);
   }
 
+  /** An error of another class can explain itself with a `toFailure` method. */
   static from(error: unknown): Failure {
     if (error instanceof Failure) return error;
-    return new Failure(failure("failed", "unexpected", messageOf(error)).wire, { cause: error });
+    const explained = (error as { toFailure?(): Failure } | null)?.toFailure?.();
+    return new Failure((explained ?? failure("failed", "unexpected", messageOf(error))).wire, { cause: error });
   }
 
   is(key: keyof Errors): boolean {

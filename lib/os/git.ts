@@ -1,5 +1,8 @@
 import { Buffer } from "node:buffer";
 import { settlesWithin } from "../core/async.ts";
+import { type GitCause, gitReason } from "../i18n/en/git.ts";
+import { type Failure, failure } from "../i18n/failure.ts";
+import { gitCauseOf } from "./git_cause.ts";
 import { signalProcess } from "./process/processes.ts";
 import { which } from "./which.ts";
 
@@ -7,7 +10,6 @@ import { which } from "./which.ts";
 const TIMEOUT_MS = 10 * 60_000;
 const MAX_STDERR_BYTES = 64 * 1024;
 const MAX_SYNC_OUTPUT_BYTES = 32 * 1024 * 1024;
-const STDERR_TAIL_LINES = 5;
 
 /**
  * The GIT_ variables that are passed on. The others select a repository, change what a command does, or turn on
@@ -50,25 +52,26 @@ export interface GitResult {
   cut: boolean;
 }
 
+/** Its message says in our own words why git failed, and can be put into another message. */
 export class GitError extends Error {
   override name = "GitError";
   readonly command: string[];
   readonly exitCode: number | null;
   readonly stderr: string;
-  readonly stderrTail: string;
+  readonly why: [GitCause, string];
 
   constructor(args: string[], result: GitResult) {
-    const stderrTail = stderrTailOf(result);
-    super(`Cannot run git ${args.join(" ")} (exit code ${result.code ?? "none"}): ${stderrTail}`);
+    const why = gitCauseOf(result.stderr, result.code);
+    super(gitReason(...why));
     this.command = ["git", ...args];
     this.exitCode = result.code;
     this.stderr = result.stderr;
-    this.stderrTail = stderrTail;
+    this.why = why;
   }
-}
 
-function stderrTailOf({ stderr }: GitResult): string {
-  return stderr.trim().split("\n").slice(-STDERR_TAIL_LINES).join("\n");
+  toFailure(): Failure {
+    return failure("failed", "gitFailed", ...this.why);
+  }
 }
 
 export function findGit(env: Record<string, string>): string | null {

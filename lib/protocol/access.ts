@@ -91,5 +91,5 @@ export function requireCanMessage(caller: Caller, to: Session, { isJudged }: { i
   if (isWider(to.permissionMode, caller.permissionMode)) {
     throw failure("failed", "sayToWider", to.id, to.permissionMode, caller.id);
   }
-  if (hasRulesBeyond(to, caller)) throw failure("failed", "sayToWider", to.id, "--allow", caller.id);
+  if (hasRulesBeyond(to, caller)) throw failure("failed", "sayToWider", to.id, "rules of its own", caller.id);
 }

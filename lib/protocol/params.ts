@@ -40,6 +40,10 @@ const attachment = v.union([
 export const attachments = v.optional(v.array(attachment));
 export type AttachmentParam = v.InferOutput<typeof attachment>;
 
+export const budget = {
+  maxCost: v.optional(v.pipe(v.number(), v.finite(), v.gtValue(0), v.description("Stop at this cost, in US dollars"))),
+  maxTokens: v.optional(v.pipe(count, v.minValue(1), v.description("Stop at this many tokens, of every kind"))),
+};
 export const outputSchema = v.optional(
   v.pipe(v.record(v.string(), v.unknown()), v.description("A JSON Schema that the final answer must be valid against")),
 );
@@ -77,6 +81,7 @@ export const sessionOptions = {
   args: v.optional(v.array(text)),
   idleTimeout: v.optional(seconds),
   toolTimeout: v.optional(seconds),
+  ...budget,
 };
 
 export const runSpec = v.strictObject({

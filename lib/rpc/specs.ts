@@ -1,6 +1,7 @@
 // The data that the daemon sends to a new host or probe on its stdin, and the result that a probe returns.
-import type { Message, Readiness } from "../../adapters/contract.ts";
+import type { EarlierMessage, Message, Readiness } from "../../adapters/contract.ts";
 import type { AgentDefinition } from "../../adapters/registry.ts";
+import type { Budget } from "../core/session/budget.ts";
 import type { PermissionMode } from "../core/session/permission_mode.ts";
 import type { Actor, LaunchSpec, SessionOrigin } from "../core/session/session.ts";
 import type { WatchdogLimits } from "../core/session/stall.ts";
@@ -62,6 +63,10 @@ export interface HostSpec extends ProgramSpec {
   prompt: Message | null;
   /** What the agent is told about the session whose work it carries on. */
   brief?: { from: string; title?: string; note: string };
+  /** A new budget. Without it, a resumed session keeps the one that it has. */
+  budget?: Budget;
+  /** The agent's own conversation that a new session continues. `messages` is absent if the agent will replay them. */
+  conversation?: { id: string; messages?: EarlierMessage[] };
   /** The time limit of a check, in seconds. */
   checkTimeout: number;
   limits: WatchdogLimits;
@@ -87,6 +92,7 @@ export interface ProbeResult {
   version?: string;
   readiness?: Readiness;
   conversations?: Conversation[] | null;
+  messages?: EarlierMessage[];
   error?: string;
   hung?: true;
 }

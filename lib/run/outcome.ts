@@ -1,3 +1,4 @@
+import type { BudgetStop } from "../core/session/budget.ts";
 import type { EventOf, SessionEvent, TurnOutcome } from "../core/session/events.ts";
 import type { PermissionMode } from "../core/session/permission_mode.ts";
 import type { Denial } from "../core/session/run.ts";
@@ -36,6 +37,7 @@ export class Outcome {
   /** The latest retry, if no message or tool call has followed it. */
   #retry: EventOf<"turn.retrying"> | null = null;
   #fatalMessage = "";
+  #budgetStop: BudgetStop | null = null;
   #autoCheck: AutoCheck | undefined;
 
   add(event: SessionEvent): void {
@@ -100,6 +102,9 @@ export class Outcome {
       case "turn.finished":
         this.turn = event;
         return;
+      case "budget.reached":
+        this.#budgetStop = event.stop;
+        return;
       case "session.stalled":
         this.stall ??= { limit: event.limit, seconds: event.seconds, tools: event.tools };
         return;
@@ -121,6 +126,7 @@ export class Outcome {
   turnFailure(agent: string, sessionId: string): Failure | null {
     const forbidden = this.unasked.find(({ forbidden }) => forbidden);
     if (forbidden) return failure("failed", "actedUnasked", agent, clip(actionText(forbidden), MAX_ACTION_CHARS));
+    if (this.#budgetStop) return failure("budget", "budgetReached", sessionId, this.#budgetStop);
     const { status, error } = this.turn ?? { status: "cancelled" };
     if (status === "completed") return null;
     if (status === "aborted") return failure("interrupted", "turnAborted");
@@ -136,7 +142,7 @@ export class Outcome {
    * request.
    */
   runFailure(agent: string, sessionId: string): Failure | null {
-    if (this.unasked.some(({ forbidden }) => forbidden)) return this.turnFailure(agent, sessionId);
+    if (this.#budgetStop || this.unasked.some(({ forbidden }) => forbidden)) return this.turnFailure(agent, sessionId);
     if (this.stall && this.#retry?.limit) return failure("usage_limit", "runLimited", agent, this.#retry.message, "");
     if (this.stall && this.#retry?.auth) return failure("agent_unavailable", "turnFailed", this.#retry.message);
     if (this.stall) return failure("timeout", "runStalled", agent, this.stall, this.#retry?.message ?? "");

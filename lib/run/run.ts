@@ -1,6 +1,7 @@
 // This folder executes runs, both for `exec` and for the queue. It starts a session, collects the outcome from its
 // events, and falls back to other agents after a usage limit. This file takes a run from its start to its result,
 // trying as many agents as needed.
+import { budgetLeft } from "../core/session/budget.ts";
 import { type Attempt, type RunResult, type RunStatus, runStatusOf, UNATTENDED_TIMEOUT } from "../core/session/run.ts";
 import { addUsage, emptyUsage } from "../core/session/session.ts";
 import { branchHasWork } from "../core/session/worktree.ts";
@@ -97,7 +98,8 @@ async function tryAgentsInOrder(
       after: after ?? context.after,
       takesOver: after !== undefined && !spec.review,
     };
-    tries.push(tried = await runAttempt({ ...shared, agent, prompt }, next, context));
+    const budget = budgetLeft(spec, resultOf(tries, null).usage);
+    tries.push(tried = await runAttempt({ ...shared, ...budget, agent, prompt }, next, context));
     const kind = tried.error?.wire.data.kind;
     // An agent that cannot take this run, for example because it cannot read images, is skipped like one that is not
     // installed.

@@ -70,7 +70,7 @@ for (const agent of ["codex", "claude"]) {
       1,
     );
     assert.equal(build.code, 4);
-    assert.match(build.stderr, /--timeout.*sleep 600/);
+    assert.match(build.stderr, /run's timeout.*sleep 600/);
 
     const silent = Deno.listen({ hostname: "127.0.0.1", port: 0 });
     cm.defer(() => silent.close());

@@ -87,7 +87,7 @@ Deno.test("a session's own rules approve in it, are not stored, and keep other s
 
   const other = { kind: "session", id: "cm_000000000001", permissionMode: "approve-reads", isHost: false };
   const say = (caller) => host.call("say", { text: "hi", attachments: [] }, caller);
-  await assert.rejects(say(other), /wider permissions \(--allow\)/);
+  await assert.rejects(say(other), /wider permissions \(rules of its own\)/);
   assert.equal((await say({ ...other, allow: ["make *"] })).status, "accepted");
 });
 

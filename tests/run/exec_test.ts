@@ -85,7 +85,7 @@ Deno.test("each way of failing has its exit code, and a last line that is both r
   const cases = [
     [1, "failed", /broke/, script({ say: "half" }, { error: { code: -32603, message: "It broke" } })],
     [1, "failed", /exit 3/, script({ exit: 3 })],
-    [4, "timeout", /--timeout/, script(HANG), "--timeout", 2],
+    [4, "timeout", /run's timeout/, script(HANG), "--timeout", 2],
     [5, "refused", /touch x/, script(asks("touch x"))],
     [6, "limit", /Rate limit/, script(LIMITED)],
     [7, "unavailable", /Authentication/, script({ error: { code: -32000, message: "Authentication required" } })],

@@ -65,3 +65,12 @@ Deno.test("auto tries what is installed, but never the agent that is calling", a
   assert.deepEqual(statuses(result), ["throttled limit", "cursor-agent completed"]);
   assert.ok(!cm.exists("claude-ran"));
 });
+
+Deno.test("the config's fallback applies unless the flag says otherwise", async () => {
+  const agents = { spent: agent([], LIMITED), fake: { command: "fake-acp" } };
+  await using cm = withFake({ agents, fallback: ["fake"] });
+  assert.deepEqual(statuses((await streamed(cm, "exec", "spent", "hi")).result), ["spent limit", "fake completed"]);
+  assert.deepEqual(statuses((await streamed(cm, "exec", "spent", "hi", "--fallback", "none")).result), ["spent limit"]);
+  cm.configure({ agents, fallback: ["nobody"] });
+  await cm.fails(2, /config's "fallback" names an unknown agent, "nobody"/, "exec", "fake", "hi");
+});

@@ -66,7 +66,7 @@ Deno.test("a run that stalls is stopped, and the error names what was stuck", as
     cm.fails(4, /no activity for 1 s/, "exec", "fake", script(HANG), "--idle-timeout", 1),
     cm.fails(
       4,
-      /--tool-timeout.*slow\.example/,
+      /tool timeout.*slow\.example/,
       "exec",
       "fake",
       script(tool("fetch", "slow.example"), HANG),
@@ -83,7 +83,7 @@ Deno.test("a run that stalls is stopped, and the error names what was stuck", as
       1,
       "--idle-timeout",
       3,
-    ).then(({ code, stderr }) => assert.match(`${code} ${stderr}`, /^4 [^]*--timeout.*make all/)),
+    ).then(({ code, stderr }) => assert.match(`${code} ${stderr}`, /^4 [^]*run's timeout.*make all/)),
   ]);
   assert.deepEqual(await cm.json("list"), []);
 });

@@ -110,7 +110,7 @@ test("a merge whose git is killed is rolled back, and the next one lands", async
   const s = await f.finished("echo 1 >a; rm b; mkdir new; echo 1 >new/d; echo 1 >z");
   f.sh(f.repo, "echo 'z filter=bad' >.git/info/attributes; git config filter.bad.smudge 'kill -9 $PPID'");
   const before = f.state();
-  await assert.rejects(mergeInto(s.worktree, f.options), /exit code 137/);
+  await assert.rejects(mergeInto(s.worktree, f.options), /git was killed/);
   assert.equal(f.state(), before);
   f.sh(f.repo, "rm .git/info/attributes");
   assert.equal((await mergeInto(s.worktree, f.options)).status, "merged");
@@ -145,7 +145,7 @@ test("a sync that is refused or fails changes nothing", async (f) => {
     `echo 'z filter=bad' >.git/info/attributes; git config filter.bad.smudge 'case $PWD in */worktree) kill -9 $PPID; esac; cat'`,
   );
   before = f.state(s.path);
-  await assert.rejects(sync(f, s), /exit code 137/);
+  await assert.rejects(sync(f, s), /git was killed/);
   assert.equal(f.state(s.path), before);
 });
 

@@ -24,6 +24,7 @@ import { readTextFile, writeTextFile } from "./files.ts";
 import { PendingRequests } from "./pending_requests.ts";
 import { approvalsFor, PriorApprovals } from "./prior_approvals.ts";
 import { type AskQuestions, fillForm } from "./questions.ts";
+import type { Replay } from "./replay.ts";
 import { Terminals } from "./terminals.ts";
 
 const CANCELLED: RequestPermissionResponse = { outcome: { outcome: "cancelled" } };
@@ -33,6 +34,8 @@ export class Client {
   readonly priorApprovals = new PriorApprovals();
   readonly commands = new SlashCommands();
   readonly terminals: Terminals;
+  /** Set if the replayed history is wanted. */
+  replay: Replay | null = null;
   /** Called first with each update of the conversation. Returns true if the update was about a setting. */
   onSetting: (update: SessionUpdate) => boolean = () => false;
   /**
@@ -146,6 +149,7 @@ export class Client {
       return this.commands.onListed(update.availableCommands);
     }
     if (!foreign && this.onSetting(update)) return;
+    if (this.#replaying && !foreign) this.replay?.add(update);
     if (this.#replaying && update.sessionUpdate !== "usage_update" && update.sessionUpdate !== "notice") return;
     const reports = this.#translator.translate(update, { now: Date.now(), foreign });
     if (!reports.length) this.#context.onActivity();

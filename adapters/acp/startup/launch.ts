@@ -73,12 +73,14 @@ async function startSession(
     dialect.extensions?.(),
   ]);
   const client = new Client(context, extensions);
+  if (context.onReplayed) client.replay = new (await import("../client/replay.ts")).Replay();
   const [agent, opened] = await startAndRun(dialect, asRun, () => client.app(), async (agent) => {
     await onInitialized?.(agent);
     return openSession(agent, context, context.resume, context.mcp);
   }, program);
   const session = new AcpSession(context, agent, client, opened, instructions);
   await session.prepare(modelFlag ? null : model);
+  if (client.replay) context.onReplayed?.(await client.replay.finished());
   return session;
 }
 

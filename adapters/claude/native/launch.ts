@@ -19,6 +19,7 @@ import { Requests } from "../requests.ts";
 import type { ClaudeContext } from "../rules.ts";
 import { preToolUseOutput } from "../tools.ts";
 import { Channel, type ControlRequest, type Listener } from "./control.ts";
+import { EarlyUsage } from "./early_usage.ts";
 import { newStreamState, type StreamState, translate } from "./translate.ts";
 
 const PROTOCOL_ARGS = [
@@ -43,8 +44,13 @@ const PermissionDecisions = v.object({
 export async function launchNative(context: ClaudeContext): Promise<Agent> {
   const project = await projectFor(context);
   const { args, env } = buildInvocation(context, project);
+  // Claude Code reports a cost only when a turn ends, so it has to stop the turn by itself.
+  const costArgs = context.budget?.maxCost ? ["--max-budget-usd", String(context.budget.maxCost)] : [];
   return await startWithFirstFound(context.resume, async (id) => {
-    const program = spawn(context, [...PROTOCOL_ARGS, ...conversationArgs(context, id), ...args], { env, stdio: true });
+    const program = spawn(context, [...PROTOCOL_ARGS, ...costArgs, ...conversationArgs(context, id), ...args], {
+      env,
+      stdio: true,
+    });
     const agent = new NativeAgent(context, program, new HookGuard(context, project), id);
     await whileRunning(program, agent.initialize());
     return agent;
@@ -86,6 +92,7 @@ class NativeAgent implements Agent, Listener {
     this.#program = program;
     this.#requests = new Requests(context.report, context.env.HOME);
     this.#stream = newStreamState(context.dir, context.env.HOME, resumed);
+    if (context.budget?.maxTokens) this.#stream.earlyUsage = new EarlyUsage();
     this.#channel = new Channel(context, program.child, this);
   }
 

@@ -1,5 +1,6 @@
 // Translates Claude Code's stream-json output into reports.
 import type { TurnOutcome } from "../../../lib/core/session/events.ts";
+import type { Usage } from "../../../lib/core/session/session.ts";
 import type { Report } from "../../contract.ts";
 import { isoTime } from "../../iso_time.ts";
 import {
@@ -13,6 +14,7 @@ import {
 } from "../activity.ts";
 import type { Output, Result } from "../messages.ts";
 import { MessageJoiner } from "../message_joiner.ts";
+import type { EarlyUsage } from "./early_usage.ts";
 
 export interface StreamState extends CallState {
   sessionId: string | null;
@@ -21,6 +23,8 @@ export interface StreamState extends CallState {
   /** When the usage limit that has just been hit resets. */
   resetsAt: string | null;
   messages: MessageJoiner;
+  /** Set in a session that has a budget of tokens. */
+  earlyUsage?: EarlyUsage;
 }
 
 export function newStreamState(dir: string, home: string | undefined, sessionId: string | null): StreamState {
@@ -31,16 +35,16 @@ export function newStreamState(dir: string, home: string | undefined, sessionId:
  * Prefers the usage by model since the last result. `total_cost_usd` and `modelUsage` are cumulative, even across a
  * resume, and `usage` leaves out subagents.
  */
-function usageReportsOf({ model_usage_since_last_result: byModel, usage }: Result): Report[] {
-  if (!byModel) return usage ? usageEvents(usageOf(usage)) : [];
-  return Object.values(byModel).flatMap((model) =>
-    usageEvents(usageOf({
+function usagesOf({ model_usage_since_last_result: byModel, usage }: Result): Usage[] {
+  if (!byModel) return usage ? [usageOf(usage)] : [];
+  return Object.values(byModel).map((model) =>
+    usageOf({
       input_tokens: model.inputTokens,
       cache_read_input_tokens: model.cacheReadInputTokens,
       cache_creation_input_tokens: model.cacheCreationInputTokens,
       output_tokens: model.outputTokens,
       output_tokens_details: { thinking_tokens: model.thinkingTokens },
-    }, model.costBasis === "unknown" ? null : model.costUSD))
+    }, model.costBasis === "unknown" ? null : model.costUSD)
   );
 }
 
@@ -60,6 +64,10 @@ export function translate(stream: StreamState, output: Output, now: number): Rep
 function reportsOf(stream: StreamState, output: Output, now: number): Report[] {
   switch (output.type) {
     case "assistant":
+      return [
+        ...activityOf(stream, output, Boolean(output.parent_tool_use_id)),
+        ...stream.earlyUsage ? usageEvents(stream.earlyUsage.add(output)) : [],
+      ];
     case "user":
       return activityOf(stream, output, Boolean(output.parent_tool_use_id));
     case "stream_event": {
@@ -74,8 +82,11 @@ function reportsOf(stream: StreamState, output: Output, now: number): Report[] {
       stream.resetsAt = status === "rejected" && resetsAt ? isoTime(resetsAt * 1000) : null;
       return [];
     }
-    case "result":
-      return [...usageReportsOf(output), { type: "turn.finished", ...outcomeOf(output, stream.resetsAt) }];
+    case "result": {
+      const usage = usagesOf(output).flatMap((usage) => usageEvents(stream.earlyUsage?.rest(usage) ?? usage));
+      stream.earlyUsage?.endTurn();
+      return [...usage, { type: "turn.finished", ...outcomeOf(output, stream.resetsAt) }];
+    }
     case "system": {
       if (output.subtype === "api_retry") {
         const message = [output.error_status, output.error].filter(Boolean).join(" ");

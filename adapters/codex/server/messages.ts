@@ -192,3 +192,5 @@ export const PromptHookInput = v.object({
   session_id: text,
   transcript_path: maybeText,
 });
+
+export const ThreadWithTurns = v.object({ thread: v.object({ turns: v.array(v.object({ items: v.array(Item) })) }) });

@@ -37,6 +37,12 @@ export function positive(text: string): number {
   throw new BadValue("positive");
 }
 
+function tokens(text: string): number {
+  const [, amount, unit = ""] = /^(\d{1,12}|\d{1,6}(?:\.\d{1,3})?(?=[km]))([km])?$/.exec(text.toLowerCase()) ?? [];
+  if (!Number(amount)) throw new BadValue("tokens");
+  return Math.round(Number(amount) * ({ k: 1e3, m: 1e6 }[unit] ?? 1));
+}
+
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
 
 /** Parses a duration such as `30d`, and returns it in milliseconds. */
@@ -84,6 +90,11 @@ export const AGENT = { ...positionalArg("agent", 'An agent that "adapters" lists
 export const DIR = option(String, "D", "The project's folder (default: here)");
 export const AGENT_BIN = option(String, "PATH", "The agent's program, in place of the one on the PATH");
 
+export const BUDGET_FLAGS = {
+  maxCost: option(positive, "USD", "Stop when the session has cost this many US dollars"),
+  maxTokens: option(tokens, "N", "Stop when the session has used this many tokens, as in 500k or 2m"),
+} as const;
+
 export const AGENT_FLAGS = {
   dir: option(String, "D", "Where the agent works (default: here)"),
   cwd: option(String, "D", "Another name for --dir"),
@@ -94,6 +105,7 @@ export const AGENT_FLAGS = {
   agentBin: AGENT_BIN,
   idleTimeout: option(seconds, "S", "Stalled after this long with no activity or running tool (default: 600)"),
   toolTimeout: option(seconds, "S", "Stalled when a non-shell tool runs for this long (default: 900)"),
+  ...BUDGET_FLAGS,
 } as const;
 
 export const PERMISSION_FLAGS = {

@@ -1,5 +1,6 @@
 // Turns the session flags of `start`, `exec` and the queue commands into options for a new session.
 import { absolutePath } from "../../client/own_process.ts";
+import { type Budget, budgetOf } from "../../core/session/budget.ts";
 import type { PermissionMode } from "../../core/session/permission_mode.ts";
 import type { Attachment, Mode } from "../../core/session/session.ts";
 import { failure } from "../../i18n/failure.ts";
@@ -16,7 +17,7 @@ const MODE_FLAGS = {
   approveAll: "approve-all",
 } as const satisfies Record<string, PermissionMode>;
 
-export interface AgentFlags {
+export interface AgentFlags extends Budget {
   dir?: string;
   cwd?: string;
   mode?: Mode;
@@ -63,11 +64,12 @@ export function sessionOptions(flags: SessionFlags, agent: string | undefined, a
     throw failure("usage", "onlyOneOf", "--from, --dir");
   }
   if (line !== undefined && (agent ?? flags.agentBin) !== undefined) {
-    throw failure("usage", "onlyOneOf", "<agent>, --agent");
+    throw failure("usage", "onlyOneOf", agent === undefined ? "--agent, --agent-bin" : "<agent>, --agent");
   }
   return {
     ...{ agent, line, mode, name, model, sandbox, idleTimeout, toolTimeout, args },
     ...{ base, branch, from, check, attempts },
+    ...budgetOf(flags),
     program: programPath(flags.agentBin),
     dir: absolutePath(flags.dir ?? flags.cwd),
     permissionMode,

@@ -27,6 +27,12 @@ function eventDetails(t: Catalogue, event: SessionEvent): (string | null | undef
       return [t.states[event.state]];
     case "session.exited":
       return [event.reason, exitText(event)];
+    case "session.imported":
+      return [event.agentSessionId];
+    case "budget.set":
+      return [t.budget(event.budget)];
+    case "budget.reached":
+      return [t.budgetStop(event.stop)];
     case "session.stalled":
       return [t.stalled(event)];
     case "session.error":

@@ -2,6 +2,7 @@
 // has a session's events and the state that is computed from them, `terminal/` has keys and screen frames, and `text/`
 // has escaping, widths and patterns. The files directly in lib/core are small utilities.
 // This file defines the events in a session's log.
+import type { Budget, BudgetStop } from "./budget.ts";
 import type { JobEnd, JobStart, Matches } from "./job.ts";
 import type { PermissionMode } from "./permission_mode.ts";
 import type {
@@ -76,6 +77,10 @@ export type EventBody =
   | { type: "session.state"; state: State }
   | ({ type: "session.exited"; reason: "exited" | "killed" | "failed" | "done" } & Exit)
   | ({ type: "session.stalled" } & Stall)
+  /** The session continues a conversation that began outside CodeMonkey. Its earlier messages follow this event. */
+  | { type: "session.imported"; agentSessionId: string }
+  | { type: "budget.set"; budget: Budget }
+  | { type: "budget.reached"; stop: BudgetStop }
   | { type: "session.error"; message: string; fatal: boolean }
   | ({ type: "message.user"; turnId: string; text: string; queued: boolean; attachments?: Attachment[] } & Actor)
   /**
@@ -118,6 +123,9 @@ export const EVENT_TYPES = Object.keys(
     "session.exited": 0,
     "session.error": 0,
     "session.stalled": 0,
+    "session.imported": 0,
+    "budget.set": 0,
+    "budget.reached": 0,
     "message.user": 0,
     "message.wake": 0,
     "message.assistant.delta": 0,

@@ -17,6 +17,7 @@ const RUN_STATUSES = {
   5: "refused",
   6: "limit",
   7: "unavailable",
+  8: "budget",
   130: "interrupted",
 } as const;
 export type RunStatus = (typeof RUN_STATUSES)[keyof typeof RUN_STATUSES] | "check_failed";

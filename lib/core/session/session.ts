@@ -1,3 +1,4 @@
+import type { Budget, BudgetStop } from "./budget.ts";
 import type { PermissionMode } from "./permission_mode.ts";
 import type { Stall, WatchdogLimits } from "./stall.ts";
 import type { AutoCheck, WorkState } from "./work.ts";
@@ -200,6 +201,9 @@ export interface Session extends SessionOrigin, Exit, WorkState {
   error: string | null;
   /** The stall that the watchdog detected. It is cleared when the agent continues. */
   stalled: Stall | null;
+  budget?: Budget;
+  /** Why the budget stopped the session. It is cleared when a person gives the session a new budget. */
+  budgetStop?: BudgetStop;
   /** Lasting approvals that the user gave in the agent's own terminal. The agent does not ask about these again. */
   agentGrants: string[];
   /** The latest things that the agent did without asking. The audit log has them all. */

@@ -132,6 +132,16 @@ export function applyEvent(view: View, event: SessionEvent): void {
     case "session.stalled":
       session.stalled = { limit: event.limit, seconds: event.seconds, tools: event.tools };
       break;
+    case "session.imported":
+      session.agentSessionId = event.agentSessionId;
+      break;
+    case "budget.set":
+      session.budget = event.budget;
+      delete session.budgetStop;
+      break;
+    case "budget.reached":
+      session.budgetStop = event.stop;
+      break;
     case "session.resumed":
       Object.assign(session, { hostPid: event.hostPid, pid: null, exitCode: null, signal: null, error: null });
       if (session.confined || event.confined) session.confined = event.confined ?? false;

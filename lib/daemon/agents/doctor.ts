@@ -1,4 +1,5 @@
 // Probes the agents' programs for their version, their login state and their stored conversations.
+import type { EarlierMessage } from "../../../adapters/contract.ts";
 import { canonicalName } from "../../../adapters/registry.ts";
 import { isAllTrusted } from "../../config/agent_trust.ts";
 import { resolveConfig } from "../../config/resolve.ts";
@@ -137,4 +138,24 @@ export async function conversationsOf(
     throw failure(hung ? "timeout" : "failed", "agentRefused", name, "history", error || "no answer");
   }
   return { agent: name, conversations };
+}
+
+/** Reads one of an agent's own conversations. Returns undefined for an agent that replays it instead. */
+export async function messagesOf(
+  home: Home,
+  { agent, cwd: dir, env }: Params<DaemonApi, "conversations">,
+  conversation: string,
+): Promise<EarlierMessage[] | undefined> {
+  const { config } = resolveConfig(home, dir);
+  const known = resolveAgent(config, agent);
+  if (!known.adapter.messages) return undefined;
+  const program = locateProgram(known, probedMode(known), DEFAULT_LAUNCH, { config, dir, env });
+  const { messages, error, hung } = await probe(home, {
+    ...requireInstalled(known, program),
+    question: "messages",
+    conversation,
+    deadlineMs: CONVERSATIONS_TIMEOUT_MS,
+  });
+  if (!messages) throw failure(hung ? "timeout" : "failed", "agentRefused", agent, "history", error || "no answer");
+  return messages;
 }

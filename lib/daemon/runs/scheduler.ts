@@ -1,6 +1,7 @@
 // The scheduler is the service for runs that start later. It owns the queue, and the schedules that add runs to it.
 import { resolveConfig, userConfig } from "../../config/resolve.ts";
 import { checkedPatterns } from "../../config/rule_syntax.ts";
+import { budgetOf } from "../../core/session/budget.ts";
 import { Failure, failure } from "../../i18n/failure.ts";
 import { readLoginEnv } from "../../os/login.ts";
 import type { Params } from "../../protocol/method.ts";
@@ -10,8 +11,10 @@ import { checkOutput } from "../../run/output.ts";
 import type { Home } from "../../store/home.ts";
 import type { Log } from "../../store/log.ts";
 import { checkAgentLine } from "../agents/agent_line.ts";
+import { resolveAgent } from "../agents/configured_agent.ts";
 import { fallbackOrder } from "../agents/fallback_order.ts";
 import type { Service } from "../service.ts";
+import { requireMeasurable } from "../sessions/budget.ts";
 import { checkAttachments, checkMessage } from "../sessions/check_message.ts";
 import { checkPrograms } from "./check_programs.ts";
 import { Queue } from "./queue.ts";
@@ -36,7 +39,12 @@ export class Scheduler implements Service {
     checkedPatterns(spec.allow);
     if (spec.output !== undefined) checkOutput(spec.output);
     const { first } = fallbackOrder(this.home, { ...spec, env });
-    checkAgentLine(spec, { config: resolveConfig(this.home, spec.dir).config, dir: spec.dir, env });
+    const { config } = resolveConfig(this.home, spec.dir);
+    checkAgentLine(spec, { config, dir: spec.dir, env });
+    if (first) {
+      const { adapter, defaultMode } = resolveAgent(config, first);
+      requireMeasurable(adapter, spec.mode ?? (adapter.modes.native ? "native" : defaultMode), budgetOf(spec));
+    }
     return { ...spec, agent: first ?? undefined };
   }
 

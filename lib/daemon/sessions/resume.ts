@@ -1,5 +1,6 @@
 import { resolveConfig } from "../../config/resolve.ts";
 import { randomHex } from "../../core/ids.ts";
+import { budgetOf } from "../../core/session/budget.ts";
 import { isWider } from "../../core/session/permission_mode.ts";
 import { hasEnded } from "../../core/session/session.ts";
 import { failure } from "../../i18n/failure.ts";
@@ -11,6 +12,7 @@ import type { DaemonApi } from "../../protocol/mod.ts";
 import type { StartedSession } from "../../protocol/results.ts";
 import { locateProgram, requireInstalled, resolveAgent } from "../agents/configured_agent.ts";
 import type { Sessions } from "../hosts/sessions.ts";
+import { requireMeasurable, resumedBudget } from "./budget.ts";
 import { confinementSpec, requireConfinable } from "./confinement.ts";
 import { kill } from "./kill.ts";
 import { configNotices, hostSpecFromConfig, launchHost, whenReady } from "./launch.ts";
@@ -29,6 +31,7 @@ async function restart(
   if (link?.closeError) await kill(found, signal);
   const { session, launch } = link?.view ?? found.view;
   const { id, agent, mode, dir } = session;
+  if (!hasEnded(session) && budgetOf(params)) throw failure("usage", "budgetWhileRunning", id);
   if (!hasEnded(session)) return { ...await whenReady(sessions, id, signal), notices: [notice("notEnded", id)] };
 
   // Fall back to the repository: a worktree's branch has the folder even if it is gone from the user's checkout.
@@ -48,6 +51,8 @@ async function restart(
   if (params.implied && known.adapter.runsItsArguments && launch.args.length) {
     throw failure("failed", "wouldRunAgain", id);
   }
+  const budget = resumedBudget(session, params);
+  const budgetNotices = requireMeasurable(known.adapter, mode, budget);
   // Only a person's choice of another mode ends the confinement.
   const confined = permissionMode ? permissionMode === "auto" : session.confined || session.permissionMode === "auto";
   if (confined) requireConfinable(known.adapter, mode, launch);
@@ -59,6 +64,7 @@ async function restart(
     ...hostSpecFromConfig(config, launch),
     origin: null,
     resumes: true,
+    budget,
     confinement: confined ? await confinementSpec(sessions, session, config) : undefined,
     permissionMode,
     umask,
@@ -81,6 +87,7 @@ async function restart(
     notices: [
       notice(ready.restored ? "resumed" : "resumedWithoutContext", id, agent),
       ...configNotices(resolved, ready),
+      ...budgetNotices,
     ],
   };
 }

@@ -3,6 +3,7 @@ import { canonicalName } from "../../../adapters/registry.ts";
 import { resolveConfig } from "../../config/resolve.ts";
 import { checkedPatterns } from "../../config/rule_syntax.ts";
 import { isValidSessionName } from "../../core/ids.ts";
+import { budgetOf } from "../../core/session/budget.ts";
 import { isWider } from "../../core/session/permission_mode.ts";
 import type { Attachment, LaunchSpec, Session } from "../../core/session/session.ts";
 import { DEFAULT_ATTEMPTS } from "../../core/session/work.ts";
@@ -12,10 +13,12 @@ import { requirePerson } from "../../protocol/access.ts";
 import type { Call, Params } from "../../protocol/method.ts";
 import type { DaemonApi } from "../../protocol/mod.ts";
 import type { StartedSession } from "../../protocol/results.ts";
+import type { HostSpec } from "../../rpc/specs.ts";
 import type { StoredSession } from "../../worktree/diff/session_diff.ts";
 import { checkAgentLine } from "../agents/agent_line.ts";
 import { locateProgram, requireInstalled, resolveAgent } from "../agents/configured_agent.ts";
 import type { Sessions } from "../hosts/sessions.ts";
+import { requireMeasurable } from "./budget.ts";
 import { checkMessage, stageAttachments } from "./check_message.ts";
 import { checkedHosts, confinementSpec, requireConfinable } from "./confinement.ts";
 import { configNotices, hostSpecFromConfig, launchHost, requireDir, whenReady } from "./launch.ts";
@@ -46,7 +49,7 @@ export async function start(
   sessions: Sessions,
   params: StartParams,
   { caller, signal }: Call,
-  { parent }: { parent?: Session } = {},
+  { parent, conversation }: { parent?: Session; conversation?: HostSpec["conversation"] } = {},
 ): Promise<StartedSession> {
   const { home } = sessions;
   const { id, env, umask, actor, name = null, model = null, run, review } = params;
@@ -89,6 +92,8 @@ export async function start(
   if (model?.startsWith("-")) throw failure("usage", "badCall", "a model's name must not begin with a dash");
   if (name !== null && !isValidSessionName(name)) throw failure("usage", "badName", name);
   if (review && !(capabilities.approvals && capabilities.events)) throw failure("usage", "cannotReview", agent, mode);
+  const budget = budgetOf(params);
+  const budgetNotices = requireMeasurable(known.adapter, mode, budget);
   using files = stageAttachments(home, params.attachments);
   const prompt = await firstMessage(
     params,
@@ -158,6 +163,8 @@ export async function start(
     brief: source && !review ? await (await import("../work/brief.ts")).briefOf(source, env) : undefined,
     origin,
     resumes: false,
+    budget,
+    conversation,
     confinement: confined ? await confinementSpec(sessions, origin, config) : undefined,
     umask,
     prompt,
@@ -173,5 +180,5 @@ export async function start(
     actor,
   };
   await launchHost(sessions, spec, name);
-  return await started(notices);
+  return await started([...notices, ...budgetNotices]);
 }

@@ -1,3 +1,4 @@
+import { budgetLeft } from "../../core/session/budget.ts";
 import { isWider } from "../../core/session/permission_mode.ts";
 import { SYSTEM_ACTOR } from "../../core/session/view.ts";
 import { failure } from "../../i18n/failure.ts";
@@ -23,11 +24,13 @@ export async function startChild(
   if (isWider(params.permissionMode, parent.permissionMode)) {
     throw failure("usage", "childTooWide", params.permissionMode, parent.permissionMode);
   }
+  if (parent.budgetStop) throw failure("budget", "budgetReached", parent.id, parent.budgetStop);
   const run = { timeout: 0, unattended, endsOnLimit: false, after: parent.id };
   const child = await start(
     sessions,
     {
       ...params,
+      ...parent.budget && budgetLeft(parent.budget, parent.usage),
       dir: parent.project,
       allow: parent.allow,
       allowHosts: parent.confined ? parent.allowHosts : undefined,

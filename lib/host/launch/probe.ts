@@ -1,5 +1,6 @@
 // The probe asks an agent's program for its version, readiness or conversations. It runs as a separate process, so that
 // a hung program or a stray child process ends when the probe does.
+import { latestMessages } from "../../../adapters/earlier_messages.ts";
 import { summarizeLastOutput } from "../../../adapters/last_output.ts";
 import { findAdapter } from "../../../adapters/registry.ts";
 import { messageOf, settlesWithin } from "../../core/async.ts";
@@ -26,6 +27,8 @@ export async function runProbe(): Promise<never> {
 
   const questions = spec.question === "conversations"
     ? [adapter.conversations?.(context).then((found) => result.conversations = found)]
+    : spec.question === "messages"
+    ? [adapter.messages?.(context, spec.conversation!).then((found) => result.messages = latestMessages(found))]
     : [
       adapter.version ? undefined : askVersion(context).then((version) => result.version = version),
       spec.question === "version" ? undefined : adapter.check?.(context).then((found) => result.readiness = found),

@@ -95,6 +95,7 @@ export class Turns {
     const { view } = this.#journal;
     const receipt = { sessionId: view.session.id, after: view.seq };
     this.#journal.assertWritable();
+    if (view.session.budgetStop) throw failure("budget", "budgetReached", view.session.id, view.session.budgetStop);
     const { text, attachments, isCommand } = message;
     const [question] = view.questions;
     if (question && !question.needsKeys && !isCommand && !answersNothing) {
@@ -187,6 +188,7 @@ export class Turns {
    * No message is sent while a dialog is open, even between turns, because the message's Enter could answer the dialog.
    */
   get #isAgentFree(): boolean {
+    if (this.#journal.view.session.budgetStop) return false;
     const { turn, requests, questions, checking } = this.#journal.view;
     return this.#agent !== null && turn === null && this.#interrupting === null && !requests.length &&
       !questions.length && !checking;

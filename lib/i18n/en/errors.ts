@@ -1,5 +1,7 @@
 import { agentErrorsEn } from "./agent_errors.ts";
+import { budgetErrors } from "./budget.ts";
 import { confinementErrors } from "./confinement.ts";
+import { gitErrors } from "./git.ts";
 import { jobErrors } from "./jobs.ts";
 import { landingErrors } from "./landing.ts";
 import { permissionErrors } from "./permissions.ts";
@@ -11,7 +13,9 @@ import { worktreeErrors } from "./worktree.ts";
 /** Every error names its cause, then what to do about it, in one line. */
 export const errors = {
   ...agentErrorsEn,
+  ...budgetErrors,
   ...confinementErrors,
+  ...gitErrors,
   ...jobErrors,
   ...landingErrors,
   ...permissionErrors,
@@ -79,10 +83,16 @@ export const errors = {
   loginLeftOut: (problem: string, files: string) =>
     `${problem} If the login is in ${files}, which was not loaded, review it and run "codemonkey trust" in the project.`,
   commandChangesConversation: (agent: string, name: string) =>
-    `With /${name}, ${agent} would change to another conversation without saying which. Start a new session, or use --mode pty.`,
+    `With /${name}, ${agent} would change to another conversation without saying which. Start a new session, or use "codemonkey start ${agent} --mode pty".`,
+  noAgentHasConversation: (id: string, dir: string) =>
+    `There is no session "${id}", and no agent lists such a conversation in ${dir}. Run this in the folder where it began, or name its agent: codemonkey resume ${id} --agent NAME`,
+  conversationNotLoaded: (agent: string, id: string) =>
+    `${agent} cannot load the conversation ${id} here. See "codemonkey history --agent ${agent}" in the folder where it began.`,
+  conversationHasNoWorktree: () =>
+    "A conversation from outside goes on in its own folder, and auto mode needs a worktree. Choose another permission mode.",
   noSuchAgent: (name: string, known: string) => `Unknown agent "${name}". Use one of: ${known}.`,
   noSuchMode: (agent: string, mode: string, known: string) => `${agent} has no ${mode} mode. Use one of: ${known}.`,
-  noSuchDir: (dir: string) => `There is no directory ${dir}. Create it, or correct --dir.`,
+  noSuchDir: (dir: string) => `There is no directory ${dir}. Create it, or name another.`,
   cwdGone: () => "The current directory has been deleted. Change to another, or give a full path.",
   dirUnusable: (dir: string, reason: string) => `Cannot work in ${dir}: ${reason}. Check its permissions.`,
   workspaceGone: (id: string, dir: string) =>
@@ -107,7 +117,7 @@ export const errors = {
     `${agent} has no credential for any of its authentication methods. Set one of: ${variables}.`,
   agentRefused: (agent: string, what: string, reason: string) => `${agent} refused ${what}: ${reason}`,
   modeStopsAsking: (agent: string, mode: string) =>
-    `In "${mode}", ${agent} would act without asking. To be asked less, start it with --approve-edits or --approve-all.`,
+    `In "${mode}", ${agent} would act without asking. To be asked less, run "codemonkey policy mode ID approve-edits".`,
   noSuchAgentMode: (agent: string, mode: string, known: string) =>
     `${agent} has no mode "${mode}". Use one of: ${known}.`,
   noSuchSetting: (agent: string, key: string, known: string) =>
@@ -118,7 +128,7 @@ export const errors = {
   hasNoSettings: (agent: string, mode: string) =>
     `${agent} has no setting that can be changed in ${mode} mode. With a terminal, use "codemonkey keys".`,
   commandNeedsTerminal: (agent: string, name: string, mode: string, known: string) =>
-    `${agent} supports /${name} only in its terminal, if at all: start it with --mode ${mode}.${
+    `${agent} supports /${name} only in its terminal, if at all: use "codemonkey start ${agent} --mode ${mode}".${
       known && ` In this mode it supports: ${known}.`
     }`,
   badName: (name: string) =>
@@ -130,7 +140,7 @@ export const errors = {
   argTakesOver: (agent: string, flag: string) =>
     `${flag} would put ${agent} outside the session's control. Leave it out.`,
   hooksOff: (agent: string) =>
-    `${agent} does not run the hooks that make it ask. Remove "disableAllHooks" or "allowManagedHooksOnly" from its settings, or try another --mode.`,
+    `${agent} does not run the hooks that make it ask. Remove "disableAllHooks" or "allowManagedHooksOnly" from its settings, or start it in another mode.`,
   argIsOurs: (flag: string) => `${flag} belongs to "codemonkey start". Put it before "--".`,
   argNeedsValue: (flag: string) => `${flag} needs a value.`,
   agentDied: (agent: string, exit: string, words: string) =>
@@ -151,7 +161,7 @@ export const errors = {
     `${id} has ended, and resuming it runs its command again. If you want that: codemonkey resume ${id}`,
   noTerminal: (id: string, agent: string, others: string) =>
     `${id} runs in native mode, without a terminal. ${
-      others ? `Start one with --mode ${others}.` : `${agent} has no mode with one.`
+      others ? `Start one with "codemonkey start ${agent} --mode ${others}".` : `${agent} has no mode with one.`
     }`,
   unknownCaller: () =>
     "The caller cannot be identified, so the call is refused. Run it on the daemon's machine, and not from another container.",

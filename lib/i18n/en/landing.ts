@@ -31,7 +31,7 @@ export const landingErrors = {
   otherRepository: (first: string, second: string) => `${first} and ${second} work in different repositories.`,
   midTurn: (id: string, command: string) =>
     `${id} is in the middle of a turn. Use "codemonkey wait" or "codemonkey abort" first${
-      command === "merge" ? ", or merge --now" : ""
+      command === "merge" ? ', or "codemonkey merge --now"' : ""
     }.`,
   noCheck: () => `There is no check to run. Put your project's command in the config, as in "check": "npm test".`,
   checkUntrusted: (file: string) =>

@@ -1,6 +1,7 @@
 import type { Language } from "../../core/language.ts";
 import type { Resolution } from "../../core/session/events.ts";
 import type { Action, Actor, Phase, State, Usage } from "../../core/session/session.ts";
+import { budgetNotices, budgetWords } from "./budget.ts";
 import { confinementNotices, confinementWords } from "./confinement.ts";
 import { errors } from "./errors.ts";
 import { jobs } from "./jobs.ts";
@@ -51,6 +52,7 @@ const decisions: Record<Resolution["decision"] | "unasked", string> = {
 };
 
 export const en = {
+  ...budgetWords,
   ...worktreeWords,
   ...permissionWords,
   ...confinementWords,
@@ -86,6 +88,7 @@ export const en = {
     stalled: "stalled",
     leftOut: "left out",
     unasked: "done unasked",
+    budget: "budget",
     agentGrants: "not asked",
     permissions: "permissions",
     allow: "also allowed",
@@ -148,6 +151,7 @@ export const en = {
     danger: "DANGER",
   },
   notices: {
+    ...budgetNotices,
     ...worktreeNotices,
     ...permissionNotices,
     ...confinementNotices,
@@ -162,6 +166,8 @@ export const en = {
       }`,
     notEnded: (id: string) => `${id} is still running.`,
     resumed: (id: string, agent: string) => `Resumed ${id}, with ${agent}'s context.`,
+    conversationResumed: (id: string, agent: string, dir: string) =>
+      `${id} continues ${agent}'s conversation, in ${dir}. "codemonkey screen ${id}" shows its earlier turns.`,
     resumedWithoutContext: (id: string, agent: string) =>
       `Resumed ${id}, but ${agent} could not restore its context, and starts afresh.`,
   },

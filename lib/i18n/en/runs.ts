@@ -3,9 +3,9 @@ import type { Stall } from "../../core/session/stall.ts";
 
 export function stalled({ limit, seconds, tools }: Stall): string {
   const stuck = tools.map(({ tool, title }) => `${tool} ${title}`.trim()).join("; ");
-  if (limit === "idle") return `no activity for ${seconds} s, with no tool running (--idle-timeout)`;
-  if (limit === "tool") return `no result after ${seconds} s (--tool-timeout) from ${stuck}`;
-  return `not finished after ${seconds} s (--timeout), while waiting for ${stuck || "the agent"}`;
+  if (limit === "idle") return `no activity for ${seconds} s, with no tool running (the idle timeout)`;
+  if (limit === "tool") return `no result after ${seconds} s (the tool timeout) from ${stuck}`;
+  return `not finished after ${seconds} s (the run's timeout), while waiting for ${stuck || "the agent"}`;
 }
 
 export const runErrors = {
@@ -23,15 +23,15 @@ export const runErrors = {
     `The agent gave no answer that fits the schema: ${problem}. To see what it said: codemonkey logs ${id}`,
   runStalled: (agent: string, stall: Stall, retry: string) =>
     `Stopped ${agent}: ${stalled(stall)}.${retry && ` It was retrying after: ${retry}`}`,
-  runSilent: (id: string) => `The host of ${id} was not answering when its time ran out (--timeout).`,
+  runSilent: (id: string) => `The host of ${id} was not answering when its time ran out.`,
   programFilesGone: (dir: string, file: string) =>
     `Files of this version are missing from ${dir}, and ${file} could not put them back. Run "codemonkey restart-daemon".`,
   hostKilled: () => "Its host had stopped answering, and was killed.",
   runRefused: (count: number, first: string) =>
     `Nobody was there to answer, so ${count === 1 ? "this was" : `${count} requests were`} refused: ${first}. ` +
-    "Allow it with a rule or an --approve flag, or wait for a person with --hold.",
+    'Allow it with a rule or a wider permission mode, or wait for a person with "codemonkey exec --hold".',
   runUnanswered: (question: string) =>
-    `Nobody was there to answer: ${question}. Answer it in the prompt, or wait for a person with --hold.`,
+    `Nobody was there to answer: ${question}. Answer it in the prompt, or wait for a person with "codemonkey exec --hold".`,
   stdinStalled: (seconds: number) => `The prompt on stdin had not ended after ${seconds} s (--timeout).`,
   noTimeZone: () => 'Cannot determine the name of the time zone. Set TZ to one such as "Asia/Tokyo".',
   runLimited: (agent: string, message: string, resetsAt: string) =>
@@ -108,6 +108,7 @@ export const run = {
     check_failed: "check failed",
     refused: "refused",
     limit: "usage limit",
+    budget: "over budget",
     unavailable: "no agent",
     interrupted: "interrupted",
   },

@@ -5,6 +5,7 @@ const expected = {
   attempts: "a whole number from 1",
   seconds: `0 to ${MAX_SECONDS} seconds`,
   positive: "a number above 0",
+  tokens: "a number of tokens such as 50000, 500k or 2m",
   duration: "a duration such as 30d, 12h or 90m",
   eventType: "an event type such as tool.started, or a family such as tool",
   agents: "agents such as claude,cursor, or auto",
@@ -30,7 +31,7 @@ export const usageErrors = {
   badUsage: (command: string, problem: string) => `${problem}. ${see(command)}`,
   lineIsAgent: (agent: string) =>
     `--agent takes a shell line that serves ACP. Did you mean the agent ${agent}? Give its name alone, without --agent.`,
-  outputIsDash: () => "--output takes a file. For the answer alone on stdout, use --format quiet.",
+  outputIsDash: () => '--output takes a file. For the answer alone on stdout, use "codemonkey exec --format quiet".',
   noSuchCommand: (command: string, name: string, nearest: string) =>
     `Unknown command "${name}".${nearest && ` Did you mean "${nearest}"?`} ${see(command)}`,
 };

@@ -2,7 +2,7 @@
 import { nameList } from "../../core/text/name_list.ts";
 
 export const worktreeErrors = {
-  worktreeFailed: (reason: string) => `Cannot prepare the worktree: ${reason}. Fix that, or use --sandbox none.`,
+  worktreeFailed: (reason: string) => `Cannot prepare the worktree: ${reason}.`,
   worktreeInTheWay: (path: string) => `${path} is no longer a git worktree. Move that folder away.`,
   setupFailed: (exit: string, words: string) =>
     `The worktree.setup command failed (${exit}): ${words || "it printed nothing"}`,

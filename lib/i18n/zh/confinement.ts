@@ -1,28 +1,29 @@
 import type * as en from "../en/confinement.ts";
 
-const OTHERWISE = "在此之前，请使用其他权限模式，如 --approve-edits。";
+const OTHERWISE = "在此之前，请使用其他权限模式，如 approve-edits。";
 
 export const confinementErrors: typeof en.confinementErrors = {
   confinementNeeds: (program, name) =>
-    `--auto 需要 ${program}，但它没有安装。请安装软件包“${name}”，例如运行“sudo apt install ${name}”。`,
+    `auto 模式需要 ${program}，但它没有安装。请安装软件包“${name}”，例如运行“sudo apt install ${name}”。`,
   confinementAppArmor: (detail) =>
-    `--auto 无法隔离命令，因为这里的 AppArmor 限制了用户命名空间，Ubuntu 24.04 即是如此（${detail}）。请运行“sudo apt install apparmor-profiles && sudo install -m 644 /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d && sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict”。`,
+    `auto 模式无法隔离命令，因为这里的 AppArmor 限制了用户命名空间，Ubuntu 24.04 即是如此（${detail}）。请运行“sudo apt install apparmor-profiles && sudo install -m 644 /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d && sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict”。`,
   confinementContainer: (detail) =>
-    `--auto 无法隔离命令，因为此容器不能创建命名空间，这是 Docker 的默认设置（${detail}）。请用“--security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined”启动它。`,
+    `auto 模式无法隔离命令，因为此容器不能创建命名空间，这是 Docker 的默认设置（${detail}）。请用“--security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined”启动它。`,
   confinementNamespaces: (detail) =>
-    `--auto 无法隔离命令，因为这里不允许用户命名空间（${detail}）。请通过 sysctl 的 user.max_user_namespaces 和 kernel.unprivileged_userns_clone 开启。在 Ubuntu 24.04 上，请加载 AppArmor 配置 bwrap-userns-restrict。在 Docker 中，请加上“--security-opt seccomp=unconfined --security-opt systempaths=unconfined”。`,
-  confinementFailed: (detail) => `--auto 无法隔离命令（${detail}）。${OTHERWISE}`,
+    `auto 模式无法隔离命令，因为这里不允许用户命名空间（${detail}）。请通过 sysctl 的 user.max_user_namespaces 和 kernel.unprivileged_userns_clone 开启。在 Ubuntu 24.04 上，请加载 AppArmor 配置 bwrap-userns-restrict。在 Docker 中，请加上“--security-opt seccomp=unconfined --security-opt systempaths=unconfined”。`,
+  confinementFailed: (detail) => `auto 模式无法隔离命令（${detail}）。${OTHERWISE}`,
   confinementLeaks: (path) =>
-    `已拒绝 --auto，因为被隔离的命令能够写入 ${path}。请确认 bubblewrap 是真正的程序，且 confine.write 不包含该路径。${OTHERWISE}`,
+    `已拒绝 auto 模式，因为被隔离的命令能够写入 ${path}。请确认 bubblewrap 是真正的程序，且 confine.write 不包含该路径。${OTHERWISE}`,
   confinementEnded: () => "会话已停止，因为隔离其命令的进程已经结束。",
   confinementBypassed: (agent) =>
     `会话已停止，因为 ${agent} 绕过 CodeMonkey 的启动器运行了命令，该命令未被隔离。请检查它的设置是否指定了别的 shell。${OTHERWISE}`,
   cannotConfineAgent: (agent, mode, others) =>
-    `--auto 没有经过验证的方法来隔离 ${agent} 在 ${mode} 模式下的命令。${
-      others ? `请改用它的这些模式之一：${others}。` : "请使用其他权限模式，如 --approve-edits。"
+    `auto 模式没有经过验证的方法来隔离 ${agent} 在 ${mode} 模式下的命令。${
+      others ? `请改用它的这些模式之一：${others}。` : "请使用其他权限模式，如 approve-edits。"
     }`,
-  autoNeedsGit: (dir) => `--auto 需要工作树，所以 ${dir} 必须位于已有提交的 git 仓库中。请在那里运行“git init”并提交。`,
-  autoHasNoWorktree: () => "--auto 需要工作树，而此会话没有。请用 --auto 启动新会话。",
+  autoNeedsGit: (dir) =>
+    `auto 模式需要工作树，所以 ${dir} 必须位于已有提交的 git 仓库中。请在那里运行“git init”并提交。`,
+  autoHasNoWorktree: () => "auto 模式需要工作树，而此会话没有。请用“codemonkey start AGENT --auto”启动新会话。",
   notLaunchedConfined: (id) =>
     `${id} 启动时未被隔离。请运行“codemonkey kill ${id}”，再运行“codemonkey resume ${id} --auto”。`,
   hostsNeedAuto: () => "--allow-host 用于被隔离的命令。请加上 --auto，或去掉它。",

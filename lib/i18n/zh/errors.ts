@@ -1,6 +1,8 @@
 import type { Catalogue } from "../en/mod.ts";
 import { agentErrorsZh } from "./agent_errors.ts";
+import { budgetErrors } from "./budget.ts";
 import { confinementErrors } from "./confinement.ts";
+import { gitErrors } from "./git.ts";
 import { jobErrors } from "./jobs.ts";
 import { landingErrors } from "./landing.ts";
 import { permissionErrors } from "./permissions.ts";
@@ -11,7 +13,9 @@ import { worktreeErrors } from "./worktree.ts";
 
 export const errors: Catalogue["errors"] = {
   ...agentErrorsZh,
+  ...budgetErrors,
   ...confinementErrors,
+  ...gitErrors,
   ...jobErrors,
   ...landingErrors,
   ...permissionErrors,
@@ -65,10 +69,15 @@ export const errors: Catalogue["errors"] = {
   loginLeftOut: (problem, files) =>
     `${problem} 如果登录信息在未加载的 ${files} 中，请先阅读，再在项目中运行 "codemonkey trust"。`,
   commandChangesConversation: (agent, name) =>
-    `/${name} 会让 ${agent} 切换到另一段对话，却不告知是哪一段。请新建会话，或使用 --mode pty。`,
+    `/${name} 会让 ${agent} 切换到另一段对话，却不告知是哪一段。请新建会话，或使用“codemonkey start ${agent} --mode pty”。`,
+  noAgentHasConversation: (id, dir) =>
+    `没有会话“${id}”，也没有智能体在 ${dir} 中列出这段对话。请在对话开始的目录中运行，或指明智能体：codemonkey resume ${id} --agent NAME`,
+  conversationNotLoaded: (agent, id) =>
+    `${agent} 无法在这里载入对话 ${id}。请在对话开始的目录中查看“codemonkey history --agent ${agent}”。`,
+  conversationHasNoWorktree: () => "来自外部的对话会在它原来的目录中继续，而 auto 模式需要工作树。请选择其他权限模式。",
   noSuchAgent: (name, known) => `未知的智能体“${name}”。可用的有：${known}。`,
   noSuchMode: (agent, mode, known) => `${agent} 没有 ${mode} 模式。可用的有：${known}。`,
-  noSuchDir: (dir) => `目录 ${dir} 不存在。请创建它，或修改 --dir。`,
+  noSuchDir: (dir) => `目录 ${dir} 不存在。请创建它，或改用其他目录。`,
   cwdGone: () => "当前目录已被删除。请切换到别的目录，或给出完整路径。",
   dirUnusable: (dir, reason) => `无法在 ${dir} 工作：${reason}。请检查它的权限。`,
   workspaceGone: (id, dir) => `${id} 的工作目录 ${dir} 已不存在。请把它恢复，或启动新会话。`,
@@ -87,21 +96,23 @@ export const errors: Catalogue["errors"] = {
   noCredential: (agent, variables) => `${agent} 提供了认证方式，但没有任何对应的凭据。请设置其中之一：${variables}。`,
   agentRefused: (agent, what, reason) => `${agent} 拒绝了 ${what}：${reason}`,
   modeStopsAsking: (agent, mode) =>
-    `在“${mode}”下，${agent} 会不经询问就行动。想少被询问，请用 --approve-edits 或 --approve-all 启动。`,
+    `在“${mode}”下，${agent} 会不经询问就行动。想少被询问，请运行“codemonkey policy mode ID approve-edits”。`,
   noSuchAgentMode: (agent, mode, known) => `${agent} 没有“${mode}”模式。可用的有：${known}。`,
   noSuchSetting: (agent, key, known) => `${agent} 没有设置项“${key}”。可用的有：${known}。`,
   noSuchValue: (key, value, known) => `${key} 不能设为“${value}”。可用的有：${known}。`,
   hasNoModes: (agent, mode) => `${agent} 在 ${mode} 模式下没有可设置的模式。有终端时请用“codemonkey keys”。`,
   hasNoSettings: (agent, mode) => `${agent} 在 ${mode} 模式下没有可修改的设置。有终端时请用“codemonkey keys”。`,
   commandNeedsTerminal: (agent, name, mode, known) =>
-    `${agent} 即使支持 /${name}，也只能在终端里使用：请用 --mode ${mode} 启动。${known && `当前可用：${known}。`}`,
+    `${agent} 即使支持 /${name}，也只能在终端里使用：请使用“codemonkey start ${agent} --mode ${mode}”。${
+      known && `当前可用：${known}。`
+    }`,
   badName: (name) => `“${name}”不能用作名称。最多 64 个文字、数字、空格或 _ . @ + / -，且不能以“cm_”或标点开头。`,
   nameTaken: (name) => `已有运行中的会话名为“${name}”。请换一个名称，或先结束那个会话。`,
   argStopsAsking: (agent, flag) => `${flag} 会让 ${agent} 不经询问就行动。请去掉它。`,
   argOpensServer: (agent, flag) => `不允许使用 ${flag}：${agent} 的服务只供所在会话使用。请去掉它。`,
   argTakesOver: (agent, flag) => `${flag} 会让 ${agent} 脱离会话的控制。请去掉它。`,
   hooksOff: (agent) =>
-    `${agent} 没有运行让它先询问的钩子。请从它的设置中删除“disableAllHooks”或“allowManagedHooksOnly”，或换一个 --mode。`,
+    `${agent} 没有运行让它先询问的钩子。请从它的设置中删除“disableAllHooks”或“allowManagedHooksOnly”，或换一种模式启动。`,
   argIsOurs: (flag) => `${flag} 是“codemonkey start”的选项。请把它放在“--”之前。`,
   argNeedsValue: (flag) => `${flag} 需要一个值。`,
   agentDied: (agent, exit, words) => `${agent} 在启动时退出（${exit}）：${words || "没有任何输出"}`,
@@ -116,7 +127,7 @@ export const errors: Catalogue["errors"] = {
   wouldRunAgain: (id) => `${id} 已结束，恢复它会再次运行它的命令。如确需如此：codemonkey resume ${id}`,
   noTerminal: (id, agent, others) =>
     `${id} 以 native 模式运行，没有终端。${
-      others ? `请用 --mode ${others} 启动会话。` : `${agent} 没有带终端的模式。`
+      others ? `请用“codemonkey start ${agent} --mode ${others}”启动会话。` : `${agent} 没有带终端的模式。`
     }`,
   unknownCaller: () => "无法确认调用方的身份，已拒绝此调用。请在守护进程所在的机器上运行，不要从其他容器里运行。",
   fromInsideSession: (what) => `会话内部不能使用“${what}”：智能体不得扩大权限。请在你自己的终端里运行。`,

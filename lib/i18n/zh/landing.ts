@@ -19,7 +19,7 @@ export const landingErrors: typeof en.landingErrors = {
   otherRepository: (first, second) => `${first} 和 ${second} 在不同的仓库中工作。`,
   midTurn: (id, command) =>
     `${id} 正处在一轮对话之中。请先使用“codemonkey wait”或“codemonkey abort”${
-      command === "merge" ? "，或使用 merge --now" : ""
+      command === "merge" ? "，或使用“codemonkey merge --now”" : ""
     }。`,
   noCheck: () => `没有可运行的检查。请把项目的命令写进配置，例如 "check": "npm test"。`,
   checkUntrusted: (file) => `检查命令写在 ${file} 中，而该文件未被信任。请先阅读它，再在那里运行“codemonkey trust”。`,

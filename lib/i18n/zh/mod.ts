@@ -1,4 +1,5 @@
 import type { Catalogue } from "../en/mod.ts";
+import { budgetNotices, budgetWords } from "./budget.ts";
 import { confinementNotices, confinementWords } from "./confinement.ts";
 import { errors } from "./errors.ts";
 import { jobs } from "./jobs.ts";
@@ -8,6 +9,7 @@ import { run, stalled } from "./runs.ts";
 import { worktreeNotices, worktreeWords } from "./worktree.ts";
 
 export const zh: Catalogue = {
+  ...budgetWords,
   ...worktreeWords,
   ...permissionWords,
   ...confinementWords,
@@ -65,6 +67,7 @@ export const zh: Catalogue = {
     stalled: "停滞",
     leftOut: "未加载",
     unasked: "未经询问",
+    budget: "预算",
     agentGrants: "不再询问",
     permissions: "权限",
     allow: "额外允许",
@@ -127,6 +130,7 @@ export const zh: Catalogue = {
     danger: "危险",
   },
   notices: {
+    ...budgetNotices,
     ...worktreeNotices,
     ...permissionNotices,
     ...confinementNotices,
@@ -141,6 +145,8 @@ export const zh: Catalogue = {
       }`,
     notEnded: (id) => `${id} 仍在运行。`,
     resumed: (id, agent) => `已恢复 ${id}，${agent} 的上下文仍在。`,
+    conversationResumed: (id, agent, dir) =>
+      `${id} 在 ${dir} 中继续 ${agent} 的对话。“codemonkey screen ${id}”可查看之前的轮次。`,
     resumedWithoutContext: (id, agent) => `已恢复 ${id}，但 ${agent} 无法还原上下文，将从头开始。`,
   },
   doctor: {

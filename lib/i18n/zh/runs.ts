@@ -3,9 +3,9 @@ import type * as en from "../en/runs.ts";
 
 export function stalled({ limit, seconds, tools }: Stall): string {
   const stuck = tools.map(({ tool, title }) => `${tool} ${title}`.trim()).join("；");
-  if (limit === "idle") return `${seconds} 秒没有任何动静，也没有进行中的工作（--idle-timeout）`;
-  if (limit === "tool") return `${stuck} 在 ${seconds} 秒后仍无结果（--tool-timeout）`;
-  return `${seconds} 秒后仍未完成（--timeout），当时在等待${stuck ? ` ${stuck}` : "智能体"}`;
+  if (limit === "idle") return `${seconds} 秒没有任何动静，也没有进行中的工作（空闲时限）`;
+  if (limit === "tool") return `${stuck} 在 ${seconds} 秒后仍无结果（工具时限）`;
+  return `${seconds} 秒后仍未完成（运行时限），当时在等待${stuck ? ` ${stuck}` : "智能体"}`;
 }
 
 export const runErrors: typeof en.runErrors = {
@@ -20,13 +20,13 @@ export const runErrors: typeof en.runErrors = {
   badSchema: (problem) => `输出所用的 schema 无效：${problem}。`,
   answerInvalid: (problem, id) => `智能体没有给出符合 schema 的回答：${problem}。查看它的回答：codemonkey logs ${id}`,
   runStalled: (agent, stall, retry) => `已停止 ${agent}：${stalled(stall)}。${retry && `当时正在重试：${retry}`}`,
-  runSilent: (id) => `时限已到（--timeout），而 ${id} 的宿主进程没有响应。`,
+  runSilent: (id) => `时限已到，而 ${id} 的宿主进程没有响应。`,
   programFilesGone: (dir, file) =>
     `${dir} 中缺少此版本的文件，且无法从 ${file} 恢复。请运行“codemonkey restart-daemon”。`,
   hostKilled: () => "它的宿主进程不再响应，已被强制结束。",
   runRefused: (count, first) =>
-    `无人应答，已拒绝 ${count} 个请求：${first}。可用规则或 --approve 选项放行，或用 --hold 等人处理。`,
-  runUnanswered: (question) => `无人回答：${question}。请在提示词中写明，或用 --hold 等人处理。`,
+    `无人应答，已拒绝 ${count} 个请求：${first}。可用规则或更宽的权限模式放行，或用“codemonkey exec --hold”等人处理。`,
+  runUnanswered: (question) => `无人回答：${question}。请在提示词中写明，或用“codemonkey exec --hold”等人处理。`,
   stdinStalled: (seconds) => `${seconds} 秒后标准输入上的提示词仍未结束（--timeout）。`,
   noTimeZone: () => "时区没有名称。请把 TZ 设为“Asia/Shanghai”这样的名称。",
   runLimited: (agent, message, resetsAt) => `${agent} 已达到用量上限${resetsAt && `，${resetsAt} 恢复`}：${message}`,
@@ -93,6 +93,7 @@ export const run: typeof en.run = {
     check_failed: "检查未通过",
     refused: "被拒绝",
     limit: "用量上限",
+    budget: "超出预算",
     unavailable: "智能体不可用",
     interrupted: "已中断",
   },

@@ -6,6 +6,7 @@ const expected: Record<Expected, string> = {
   attempts: "从 1 起的整数",
   seconds: ` 0 到 ${MAX_SECONDS} 之间的秒数`,
   positive: "大于 0 的数",
+  tokens: " token 数（如 50000、500k 或 2m）",
   duration: "时长（如 30d、12h 或 90m）",
   eventType: "事件类型（如 tool.started）或一类事件（如 tool）",
   agents: "智能体列表（如 claude,cursor）或 auto",
@@ -25,7 +26,7 @@ export const usageErrors: typeof english = {
   badUsage: (command, problem) => `用法有误：${problem}。${see(command)}`,
   lineIsAgent: (agent) =>
     `--agent 需要一条提供 ACP 服务的命令。是想用智能体 ${agent} 吗？请直接写它的名字，去掉 --agent。`,
-  outputIsDash: () => "--output 需要一个文件。若只想把回答输出到 stdout，请用 --format quiet。",
+  outputIsDash: () => "--output 需要一个文件。若只想把回答输出到 stdout，请用“codemonkey exec --format quiet”。",
   noSuchCommand: (command, name, nearest) =>
     `未知命令“${name}”。${nearest && `是不是想用“${nearest}”？`}${see(command)}`,
 };

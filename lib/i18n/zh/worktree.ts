@@ -3,7 +3,7 @@ import { nameList } from "../../core/text/name_list.ts";
 import type * as en from "../en/worktree.ts";
 
 export const worktreeErrors: typeof en.worktreeErrors = {
-  worktreeFailed: (reason) => `无法准备工作树：${reason}。请先解决，或使用 --sandbox none。`,
+  worktreeFailed: (reason) => `无法准备工作树：${reason}。`,
   worktreeInTheWay: (path) => `${path} 已不再是 git 工作树。请把该目录移走。`,
   setupFailed: (exit, words) => `worktree.setup 命令失败（${exit}）：${words || "没有任何输出"}`,
   nothingToCompare: (id, dir) =>

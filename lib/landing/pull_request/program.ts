@@ -2,6 +2,7 @@
 import { abortable } from "../../core/async.ts";
 import { localExecutor } from "../../executor/mod.ts";
 import { failure } from "../../i18n/failure.ts";
+import { gitCauseOf } from "../../os/git_cause.ts";
 import { signalProcess } from "../../os/process/processes.ts";
 import { which } from "../../os/which.ts";
 import { redact } from "../../secrets/detect.ts";
@@ -41,9 +42,10 @@ export async function runProgram(
   });
   if (exitCode === 0) return output;
   if (orNullIf?.test(errors)) return null;
+  if (name === "git") throw failure("failed", "pushFailed", ...gitCauseOf(redact(errors), exitCode));
   const lines = (errors || output).split("\n").map((line) => line.trim()).filter((line) =>
     line && !line.startsWith("hint:")
   );
-  const command = [name, ...args.slice(0, name === "git" ? 1 : 2)].join(" ");
+  const command = [name, ...args.slice(0, 2)].join(" ");
   throw failure("failed", "programFailed", command, redact(lines.slice(-ERROR_LINES).join(" ")));
 }

@@ -7,11 +7,13 @@ import { method, typed } from "../method.ts";
 import {
   actor,
   attachments,
+  budget,
   callerParams,
   callId,
   count,
   newSession,
   outputSchema,
+  path,
   permissionMode,
   seconds,
   session,
@@ -79,13 +81,32 @@ export const sessionMethods = {
       session,
       implied: v.optional(v.boolean()),
       permissionMode: v.optional(permissionMode),
+      ...budget,
       ...callerParams,
     }),
     result: typed<StartedSession>(),
-    nameInRefusal: ({ permissionMode }) => `resume --${permissionMode}`,
-    access: ({ permissionMode }) => permissionMode ? "person" : "anyone",
+    nameInRefusal: ({ permissionMode, maxCost }) =>
+      `resume --${permissionMode ?? (maxCost ? "max-cost" : "max-tokens")}`,
+    access: ({ permissionMode, maxCost, maxTokens }) => permissionMode || maxCost || maxTokens ? "person" : "anyone",
     reads: false,
     commands: ["resume"],
+  }),
+  /** Without `agent`, every installed agent is asked whether the conversation is one of its own in `dir`. */
+  resumeConversation: method({
+    summary: "Continue a conversation that was begun in the agent itself, as a session",
+    params: v.object({
+      id: newSession,
+      conversation: v.pipe(text, v.regex(/^\w[\w.:-]*$/)),
+      agent: v.optional(text),
+      dir: path,
+      permissionMode: v.optional(permissionMode),
+      ...budget,
+      ...callerParams,
+    }),
+    result: typed<StartedSession>(),
+    nameInRefusal: () => "resume",
+    access: "person",
+    reads: false,
   }),
   /** The handler refuses a message from a session to one with wider permissions. */
   say: method({

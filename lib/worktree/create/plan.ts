@@ -27,9 +27,7 @@ type Origin = Pick<Worktree, "base" | "from" | "fromRemote" | "start" | "after" 
  */
 export function planWorktree(dir: string, target: Target, options: GitOptions): Promise<WorktreePlan> {
   return plan(dir, target, options).catch((error) => {
-    throw error instanceof GitError
-      ? failure("failed", "worktreeFailed", error.stderrTail.replace(/\s*\n\s*/g, " "))
-      : error;
+    throw error instanceof GitError ? failure("failed", "gitStopsWorktree", ...error.why) : error;
   });
 }
 

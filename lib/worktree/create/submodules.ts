@@ -112,7 +112,7 @@ export async function cloneSubmodules(
     } catch (error) {
       if (!(error instanceof GitError)) throw error;
       await removeFailedClone(tree, dir, options);
-      failures.push({ path, reason: error.stderrTail });
+      failures.push({ path, reason: error.message });
     }
   }
   return failures;

@@ -66,7 +66,7 @@ export async function saveWorktree(
       setRemark(progress, "usedBy", users?.() ?? []);
       return await saveAndRemove(worktree, { keptDir, progress, title }, options) ?? "removed";
     } catch (error) {
-      if (error instanceof GitError) return leftInPlace("git-refused", [], error.stderrTail);
+      if (error instanceof GitError) return leftInPlace("git-refused", [], error.message);
       return leftInPlace("unsaved-files", [], messageOf(error));
     }
   };

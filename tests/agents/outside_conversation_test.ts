@@ -1,0 +1,34 @@
+import assert from "node:assert/strict";
+import { withRealAgents } from "../support/real_agents.ts";
+
+const PROMPT = "@@say the walrus is called Otto";
+/** How a user begins a conversation in each agent itself. */
+const BEGIN = {
+  claude: ["claude", "-p", PROMPT],
+  codex: ["codex", "exec", PROMPT],
+  opencode: ["opencode", "run", PROMPT],
+  qwen: ["qwen", PROMPT],
+};
+
+for (const [agent, command] of Object.entries(BEGIN)) {
+  Deno.test(`${agent}: resume continues a conversation that began outside, and shows its turns`, async () => {
+    await using cm = await withRealAgents();
+    const begun = await cm.exec(command, { env: { PWD: cm.project } });
+    assert.equal(begun.code, 0, begun.stderr);
+    const [{ id: conversation, state }] = await cm.json("history", "--agent", agent);
+    assert.equal(state, "external");
+
+    const session = await cm.json("resume", conversation, ...agent === "claude" ? [] : ["--agent", agent]);
+    assert.deepEqual([session.agent, session.agentSessionId, session.restored], [agent, conversation, true]);
+    const said = await cm.events(session.id, "--type", "message");
+    assert.deepEqual(said.map(({ type }) => type), ["message.user", "message.assistant.done"]);
+    for (const { text } of said) assert.match(text, /the walrus is called Otto/);
+    assert.match(await cm.ok("screen", session.id), /the walrus is called Otto/);
+    assert.equal(await cm.ok("say", session.id, "@@recall walrus", "--wait"), "remembered\n");
+    assert.equal((await cm.json("resume", conversation)).id, session.id);
+
+    const { code } = await cm.run("resume", "00000000-0000-4000-8000-000000000000", "--agent", agent);
+    assert.notEqual(code, 0);
+    assert.equal((await cm.json("list")).length + (await cm.json("history")).length, 1);
+  });
+}
