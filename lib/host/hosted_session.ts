@@ -75,7 +75,6 @@ export class HostedSession implements SessionContext {
   #adapter: Adapter;
   #stallDetector: StallDetector | null;
   #runLifetime: RunLifetime | null;
-  #budgetGuard: BudgetGuard = new BudgetGuard(this);
   #reportRouter: ReportRouter = new ReportRouter(this);
   #endProcesses: HostDependencies["endProcesses"];
   #workspace: typeof import("./workspace.ts") | null = null;
@@ -116,6 +115,7 @@ export class HostedSession implements SessionContext {
       atAgent,
       checkMentions: (text) => escapeUnapprovedMentions(this.agent!, text, (read) => this.isApproved(read)),
       checkpointed: () => this.checkpoints?.turnReady,
+      budget: new BudgetGuard(this),
       takesNotes: !adapter.runsItsArguments,
       onFree: () => this.background?.wakeups.deliver(),
     });
@@ -350,7 +350,6 @@ export class HostedSession implements SessionContext {
 
   #onEvent(event: SessionEvent): void {
     this.#stallDetector?.onEvent(event);
-    this.#budgetGuard.onEvent(event);
     this.confinement?.onEvent(event);
     this.checkpoints?.onEvent(event);
     this.checks?.onEvent(event);

@@ -43,3 +43,10 @@ Deno.test("claude is stopped by --max-cost, and goes on with a new total", async
   assert.equal((await cm.run("say", id, "@@run touch z", "--wait")).code, 8);
   assert.equal((await cm.json("status", id)).usage.input, 400);
 });
+
+Deno.test("claude in hybrid mode is stopped by --max-tokens", async () => {
+  await using cm = await withRealAgents();
+  const { id } = await cm.json("start", "claude", "--mode", "hybrid", "--approve-all", "--max-tokens", 50);
+  assert.equal((await cm.run("say", id, "@@run sleep 5", "--wait")).code, 8);
+  await cm.ok("wait", id, "--for", "exit");
+});

@@ -32,3 +32,11 @@ for (const [agent, command] of Object.entries(BEGIN)) {
     assert.equal((await cm.json("list")).length + (await cm.json("history")).length, 1);
   });
 }
+
+Deno.test("gemini lists no conversations, but resumes one when it is named", async () => {
+  await using cm = await withRealAgents();
+  const begun = await cm.exec(["gemini", "--skip-trust", "-o", "json", "-p", PROMPT]);
+  const { id } = await cm.json("resume", JSON.parse(begun.stdout).session_id, "--agent", "gemini");
+  assert.match(await cm.ok("screen", id), /> @@say the walrus[^]*● the walrus is called Otto/);
+  assert.equal(await cm.ok("say", id, "@@recall walrus", "--wait"), "remembered\n");
+});

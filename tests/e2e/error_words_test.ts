@@ -20,12 +20,18 @@ const RAISED_BY = {
   foreignCommits: ["merge"],
   nothingToForget: ["memory forget"],
 };
-const OTHER_PROGRAMS = /--security-opt/g;
+const OTHER_PROGRAMS = /--security-opt|git (merge --squash|rm --cached)/g;
 
 /** Returns an error's text for arguments of several shapes, so that each of its branches is taken. */
 function textsOf(format): string[] {
-  const stalls = ["idle", "tool", "run", "cost", "tokens"].map((limit) => ({ limit, tools: [], max: 1, used: 1 }));
-  const values = ["X", "", "merge", "other", ["X"], ...stalls];
+  const stalls = ["idle", "tool", "run", "cost", "tokens"].map((limit) => ({
+    limit,
+    tools: [],
+    max: 1,
+    used: 1,
+    toString: () => "ask",
+  }));
+  const values = ["ask", "", "merge", ["ask"], ...stalls];
   return values.flatMap((odd) =>
     values.flatMap((even) => {
       try {
@@ -45,7 +51,8 @@ Deno.test("an error names a flag only along with a command that has it, or for c
       assert.ok(texts.length, key);
       for (const text of texts.filter((text) => typeof text === "string")) {
         const rest = text.replace(/codemonkey ([a-z][\w |-]*)/g, (_, line) => {
-          if (line.includes("--")) mistakesIn(line).forEach((flag) => mistakes.add(`${key}: ${flag}`));
+          // The flag of a permission mode is made from its name.
+          if (/--(?!merge|$)/.test(line)) mistakesIn(line).forEach((flag) => mistakes.add(`${key}: ${flag}`));
           return "";
         });
         for (const flag of rest.replace(OTHER_PROGRAMS, "").match(/--(?!help)[a-z][a-z-]*/g) ?? []) {
@@ -84,9 +91,9 @@ Deno.test("a repository that git cannot use is explained without git's output", 
   }
   cm.write(".git/config", config);
 
-  cm.write(".git/index.lock", "");
-  await explains(/another git process holds \S*index\.lock/, "merge", id);
-  Deno.removeSync(cm.path(".git/index.lock"));
+  const lock = `.git/refs/heads/taken.lock`;
+  cm.write(lock, "");
+  await explains(/another git process holds \S*taken\.lock/, "start", "fake", "--branch", "taken");
 
   installProgram(cm, "gh", "echo '[]'");
   await cm.git("remote", "add", "origin", `${cm.root}/remote.git`);

@@ -58,11 +58,19 @@ Deno.test("a session stops at its cost, and sends no queued message", async () =
   assert.match(await cm.ok("status", id), /has cost \$0\.60, and its budget is \$0\.50/);
 });
 
+Deno.test("say --wait exits 8 when the usage comes only with the end of the turn", async () => {
+  await using cm = withFake();
+  const { id } = await cm.json("start", "fake", "--max-tokens", 100);
+  const end = { result: { stopReason: "end_turn", usage: { inputTokens: 150, outputTokens: 1, totalTokens: 151 } } };
+  const { code, stdout } = await cm.run("say", id, script({ say: "Done." }, end), "--wait");
+  assert.deepEqual([code, stdout], [8, "Done.\n"]);
+});
+
 Deno.test("a budget that cannot be kept is refused, or stops the run after its first turn", async () => {
   await using cm = withFake();
   await cm.fails(2, /codex reports no cost.*--max-tokens/, "exec", "codex", "hi", "--max-cost", 1);
   await cm.fails(2, /codex reports no cost/, "schedule", "add", "@daily", "codex", "hi", "--max-cost", 1);
-  await cm.fails(2, /start claude --mode native/, "start", "claude", "--max-cost", 1);
+  await cm.fails(2, /start claude --mode native/, "start", "claude", "--mode", "hybrid", "--max-cost", 1);
   await cm.fails(2, /neither tokens nor a cost/, "start", "shell", "--max-tokens", 5);
   await cm.fails(2, /--max-tokens takes a number of tokens/, "exec", "fake", "hi", "--max-tokens", 0);
   await cm.fails(2, /--max-cost takes a number above 0/, "exec", "fake", "hi", "--max-cost", "free");
@@ -80,6 +88,7 @@ Deno.test("a queued run's fallback gets what is left of the budget", async () =>
   });
   await using cm = withFake({ agents: { spent: agent([uses(700)], LIMITED), next: agent([uses(400), HANG]) } });
   const { id } = await cm.json("queue", "add", "spent", "Do it", "--fallback", "next", "--max-tokens", 1000);
-  await cm.fails(8, /used 400 tokens, and its budget is 300/, "queue", "wait", id);
+  const { code, stderr } = await cm.run("queue", "wait", id);
+  assert.match(`${code} ${stderr}`, /^8 .*used 400 tokens, and its budget is 300/);
   assert.match(await cm.ok("queue", "list"), /over budget/);
 });

@@ -27,7 +27,7 @@ perms
 allow fix
 allow fix --always
 deny fix --reason "Use the staging database"
-policy check "git push"
+policy check -- git push
 policy allow "npm test *"
 policy mode fix approve-edits
 audit
@@ -67,7 +67,7 @@ schedule add "30 2 * * 1-5" codex "Fix the lint" --auto
 schedule list
 schedule run sch_9c1e
 schedule remove sch_9c1e
-monitor fix --match ERROR -- tail -f app.log
+monitor fix --regex ERROR -- tail -f app.log
 background fix -- npm run build
 jobs fix
 bots

@@ -185,7 +185,7 @@ export function applyEvent(view: View, event: SessionEvent): void {
       view.queue = view.queue.filter((id) => id !== event.turnId);
       if (view.turn !== event.turnId) break;
       view.turn = null;
-      session.error = event.error?.message ?? session.error;
+      if (!session.budgetStop) session.error = event.error?.message ?? session.error;
       break;
     case "file.changed":
       view.edited = true;

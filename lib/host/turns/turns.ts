@@ -3,7 +3,7 @@ import { ChangeNotifier, messageOf, settlesWithin } from "../../core/async.ts";
 import { randomHex } from "../../core/ids.ts";
 import { MAX_MESSAGE_BYTES, MAX_QUEUED_MESSAGES, MAX_TOOL_OUTPUT } from "../../core/limits.ts";
 import type { Activity, EventBody, TurnError, TurnOutcome } from "../../core/session/events.ts";
-import type { Actor } from "../../core/session/session.ts";
+import type { Actor, Usage } from "../../core/session/session.ts";
 import { SYSTEM_ACTOR } from "../../core/session/view.ts";
 import { clip } from "../../core/text/escape.ts";
 import { Failure, failure, type FailureKind } from "../../i18n/failure.ts";
@@ -31,6 +31,7 @@ interface TurnsOptions {
   checkMentions(text: string): Promise<string>;
   /** Resolves once the turn that has started has its checkpoint. It is undefined in a session that takes none. */
   checkpointed(): Promise<unknown> | undefined;
+  budget: { afterUsage(added: Usage): void; beforeTurnCompletes(): void };
   /** Whether notes may go along with a message. A plain program might execute them. */
   takesNotes: boolean;
   /** Called when the agent is free and no message is waiting in the queue. */
@@ -146,6 +147,9 @@ export class Turns {
         return;
       case "turn.finished":
         return this.#finish(report);
+      case "usage.added":
+        this.#journal.record({ ...report, turnId: turn });
+        return this.#options.budget.afterUsage(report.usage);
       case "tool.started":
         return this.#journal.record({ ...report, title: clip(report.title, MAX_TOOL_OUTPUT), turnId: turn });
       case "tool.finished":
@@ -262,6 +266,7 @@ export class Turns {
     const outcome: TurnOutcome = turnId === this.#abortedTurn ? { status: "aborted" } : { status, error };
     // A turn that was cut short, perhaps from the agent's terminal, must leave no request that could still be approved.
     if (outcome.status !== "completed" && this.#refusePending(SYSTEM_ACTOR)) this.#interrupt(SYSTEM_ACTOR);
+    if (outcome.status === "completed") this.#options.budget.beforeTurnCompletes();
     this.#journal.record({ type: "turn.finished", turnId, ...outcome });
     this.startNext();
   }
