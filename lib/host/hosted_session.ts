@@ -1,9 +1,9 @@
 import type { Adapter, Agent, LaunchContext } from "../../adapters/contract.ts";
 import { summarizeLastOutput } from "../../adapters/last_output.ts";
 import { messageOf, settlesWithin } from "../core/async.ts";
-import { budgetLeft } from "../core/session/budget.ts";
 import type { SessionEvent } from "../core/session/events.ts";
 import type { Action, Actor, Exit } from "../core/session/session.ts";
+import { budgetLeft } from "../core/session/spending.ts";
 import { closingEvents, UNATTENDED_ACTOR } from "../core/session/view.ts";
 import { toCheckoutPath } from "../core/session/worktree.ts";
 import { clip } from "../core/text/escape.ts";

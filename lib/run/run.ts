@@ -1,9 +1,9 @@
 // This folder executes runs, both for `exec` and for the queue. It starts a session, collects the outcome from its
 // events, and falls back to other agents after a usage limit. This file takes a run from its start to its result,
 // trying as many agents as needed.
-import { budgetLeft } from "../core/session/budget.ts";
 import { type Attempt, type RunResult, type RunStatus, runStatusOf, UNATTENDED_TIMEOUT } from "../core/session/run.ts";
 import { addUsage, emptyUsage } from "../core/session/session.ts";
+import { budgetLeft } from "../core/session/spending.ts";
 import { branchHasWork } from "../core/session/worktree.ts";
 import { Failure, failure } from "../i18n/failure.ts";
 import type { RunSpec } from "../protocol/params.ts";

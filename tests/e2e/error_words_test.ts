@@ -31,7 +31,7 @@ function textsOf(format): string[] {
     used: 1,
     toString: () => "ask",
   }));
-  const values = ["ask", "", "merge", ["ask"], ...stalls];
+  const values = ["ask", "", "merge", "other", ["ask"], ...stalls];
   return values.flatMap((odd) =>
     values.flatMap((even) => {
       try {
@@ -52,7 +52,7 @@ Deno.test("an error names a flag only along with a command that has it, or for c
       for (const text of texts.filter((text) => typeof text === "string")) {
         const rest = text.replace(/codemonkey ([a-z][\w |-]*)/g, (_, line) => {
           // The flag of a permission mode is made from its name.
-          if (/--(?!merge|$)/.test(line)) mistakesIn(line).forEach((flag) => mistakes.add(`${key}: ${flag}`));
+          if (/--(?!merge|other|$)/.test(line)) mistakesIn(line).forEach((flag) => mistakes.add(`${key}: ${flag}`));
           return "";
         });
         for (const flag of rest.replace(OTHER_PROGRAMS, "").match(/--(?!help)[a-z][a-z-]*/g) ?? []) {

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { AnswerSchema } from "../../lib/run/answer_schema.ts";
 import { behaving, withFake } from "../adapters/acp/fixture.ts";
+import { withModel } from "../agent/fixture.ts";
 import { streamed } from "./fixture.ts";
 
 const SCHEMA = { type: "object", properties: { n: { type: "integer" } }, required: ["n"], additionalProperties: false };
@@ -28,6 +29,14 @@ Deno.test("--output-schema prints the JSON alone, or fails with no answer after 
 
   const { id } = await cm.json("queue", "add", ...ARGS, answering('{"n": 3}'));
   assert.equal(await cm.ok("queue", "wait", id), '{"n":3}\n');
+});
+
+Deno.test("an answer that the agent puts right completes the run", async () => {
+  await using cm = await withModel();
+  cm.write("s.json", JSON.stringify(SCHEMA));
+  cm.model.next.push({ text: '{"n": 3, "why": "counted"}' }, { text: '{"n": 3}' });
+  assert.equal(await cm.ok("exec", "builtin", "Count", "--output-schema", "s.json"), '{"n":3}\n');
+  assert.match(JSON.stringify(cm.model.requests.at(-1).messages.at(-1)), /additional properties.*why/);
 });
 
 Deno.test("a bad schema is refused before an agent starts", async () => {

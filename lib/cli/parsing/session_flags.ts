@@ -1,8 +1,9 @@
 // Turns the session flags of `start`, `exec` and the queue commands into options for a new session.
 import { absolutePath } from "../../client/own_process.ts";
-import { type Budget, budgetOf } from "../../core/session/budget.ts";
+import type { Budget } from "../../core/session/budget.ts";
 import type { PermissionMode } from "../../core/session/permission_mode.ts";
 import type { Attachment, Mode } from "../../core/session/session.ts";
+import { budgetOf } from "../../core/session/spending.ts";
 import { failure } from "../../i18n/failure.ts";
 import type { RunSpec } from "../../protocol/params.ts";
 import { programPath } from "../caller.ts";

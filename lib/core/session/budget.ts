@@ -1,5 +1,4 @@
 // A session's budget, and what is recorded when the session reaches it.
-import type { Usage } from "./session.ts";
 
 /** Limits on a session's total usage, across its turns and resumes. */
 export interface Budget {
@@ -12,22 +11,3 @@ export type BudgetStop =
   | { limit: "cost" | "tokens"; max: number; used: number }
   /** The agent finished a turn without reporting anything that the budget counts. */
   | { limit: "unreported"; missing: "cost" | "tokens" };
-
-export function tokensOf({ input, cached, cacheCreation, output, reasoning }: Usage): number {
-  return input + cached + cacheCreation + output + reasoning;
-}
-
-/** Picks the limits that are set. Returns undefined if none is. */
-export function budgetOf({ maxCost, maxTokens }: Budget): Budget | undefined {
-  if (maxCost === undefined && maxTokens === undefined) return undefined;
-  return { ...maxCost !== undefined && { maxCost }, ...maxTokens !== undefined && { maxTokens } };
-}
-
-export function reachedLimit({ maxCost = Infinity, maxTokens = Infinity }: Budget, spent: Usage): BudgetStop | null {
-  if ((spent.cost ?? 0) >= maxCost) return { limit: "cost", max: maxCost, used: spent.cost! };
-  return tokensOf(spent) >= maxTokens ? { limit: "tokens", max: maxTokens, used: tokensOf(spent) } : null;
-}
-
-export function budgetLeft({ maxCost, maxTokens }: Budget, spent: Usage): Budget {
-  return { maxCost: maxCost && maxCost - (spent.cost ?? 0), maxTokens: maxTokens && maxTokens - tokensOf(spent) };
-}

@@ -1,7 +1,7 @@
 // The scheduler is the service for runs that start later. It owns the queue, and the schedules that add runs to it.
 import { resolveConfig, userConfig } from "../../config/resolve.ts";
 import { checkedPatterns } from "../../config/rule_syntax.ts";
-import { budgetOf } from "../../core/session/budget.ts";
+import { budgetOf } from "../../core/session/spending.ts";
 import { Failure, failure } from "../../i18n/failure.ts";
 import { readLoginEnv } from "../../os/login.ts";
 import type { Params } from "../../protocol/method.ts";

@@ -1,7 +1,8 @@
 // Checks a budget before a session starts or resumes with it.
 import type { Adapter } from "../../../adapters/contract.ts";
-import { type Budget, budgetOf, reachedLimit } from "../../core/session/budget.ts";
+import type { Budget } from "../../core/session/budget.ts";
 import type { Mode, Session } from "../../core/session/session.ts";
+import { budgetOf, reachedLimit } from "../../core/session/spending.ts";
 import { failure } from "../../i18n/failure.ts";
 import { type Notice, notice } from "../../i18n/notice.ts";
 

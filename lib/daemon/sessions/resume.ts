@@ -1,8 +1,8 @@
 import { resolveConfig } from "../../config/resolve.ts";
 import { randomHex } from "../../core/ids.ts";
-import { budgetOf } from "../../core/session/budget.ts";
 import { isWider } from "../../core/session/permission_mode.ts";
 import { hasEnded } from "../../core/session/session.ts";
+import { budgetOf } from "../../core/session/spending.ts";
 import { failure } from "../../i18n/failure.ts";
 import { notice } from "../../i18n/notice.ts";
 import { ifPresent } from "../../os/files.ts";

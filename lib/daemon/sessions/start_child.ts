@@ -1,5 +1,5 @@
-import { budgetLeft } from "../../core/session/budget.ts";
 import { isWider } from "../../core/session/permission_mode.ts";
+import { budgetLeft } from "../../core/session/spending.ts";
 import { SYSTEM_ACTOR } from "../../core/session/view.ts";
 import { failure } from "../../i18n/failure.ts";
 import type { Call, Params } from "../../protocol/method.ts";

@@ -1,6 +1,7 @@
 import { messageOf, settlesWithin } from "../../core/async.ts";
-import { type BudgetStop, reachedLimit, tokensOf } from "../../core/session/budget.ts";
+import type { BudgetStop } from "../../core/session/budget.ts";
 import type { Usage } from "../../core/session/session.ts";
+import { reachedLimit, tokensOf } from "../../core/session/spending.ts";
 import { SYSTEM_ACTOR } from "../../core/session/view.ts";
 import { failure } from "../../i18n/failure.ts";
 import type { SessionContext } from "../session_context.ts";

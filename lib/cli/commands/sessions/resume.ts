@@ -1,5 +1,6 @@
-import { type Budget, budgetOf } from "../../../core/session/budget.ts";
+import type { Budget } from "../../../core/session/budget.ts";
 import type { PermissionMode } from "../../../core/session/permission_mode.ts";
+import { budgetOf } from "../../../core/session/spending.ts";
 import { Failure, failure } from "../../../i18n/failure.ts";
 import type { StartedSession } from "../../../protocol/results.ts";
 import { callerParams } from "../../caller.ts";
