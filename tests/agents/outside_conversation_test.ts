@@ -27,8 +27,14 @@ for (const [agent, command] of Object.entries(BEGIN)) {
     assert.equal(await cm.ok("say", session.id, "@@recall walrus", "--wait"), "remembered\n");
     assert.equal((await cm.json("resume", conversation)).id, session.id);
 
-    const { code } = await cm.run("resume", "00000000-0000-4000-8000-000000000000", "--agent", agent);
-    assert.notEqual(code, 0);
+    await cm.fails(
+      3,
+      /cannot load the conversation/,
+      "resume",
+      "00000000-0000-4000-8000-000000000000",
+      "--agent",
+      agent,
+    );
     assert.equal((await cm.json("list")).length + (await cm.json("history")).length, 1);
   });
 }

@@ -272,7 +272,7 @@ Deno.test("a repository that git refuses fails a start in a worktree, and still 
   cm.write(".git/config", "[broken");
   await cm.fails(
     1,
-    /Cannot prepare the worktree: .*bad config line/,
+    /Cannot prepare the worktree: git cannot read its settings/,
     "start",
     "shell",
     "--sandbox",

@@ -168,7 +168,7 @@ Deno.test("an agent that never starts is abandoned on Ctrl-C, or at the time lim
   run.child.kill("SIGINT");
   assert.equal((await run.child.status).code, 130);
   assert.deepEqual(await cm.json("list"), []);
-  await cm.fails(4, /--timeout/, ...silent, "--timeout", 1);
+  await cm.fails(4, /run's timeout/, ...silent, "--timeout", 1);
 });
 
 Deno.test("a detached run prints its id and ends by itself, and a closed pipe changes no exit code", async () => {

@@ -16,17 +16,17 @@ test("a plan falls back without a repository or a commit", async (f) => {
 });
 
 const DAMAGE = {
-  "a config that git cannot read": ["echo '[' >> .git/config", /bad config line/],
+  "a config that git cannot read": ["echo '[' >> .git/config", /cannot read its settings/],
   "an unknown extension": ["git config core.repositoryFormatVersion 1; git config extensions.new 1", /extension/],
-  "a lost git folder": ["rm -rf .git; echo 'gitdir: ../gone' > .git", /not a git repository/],
-  "a damaged HEAD": ["echo junk > .git/HEAD", /not a git repository/],
-  "a damaged HEAD, inside another repository": ["git init -q ..; echo junk > .git/HEAD", /not a git repository/],
+  "a lost git folder": ["rm -rf .git; echo 'gitdir: ../gone' > .git", /its .git is damaged/],
+  "a damaged HEAD": ["echo junk > .git/HEAD", /its .git is damaged/],
+  "a damaged HEAD, inside another repository": ["git init -q ..; echo junk > .git/HEAD", /its .git is damaged/],
   "a damaged branch": [": > .git/refs/heads/main", /HEAD/],
-  "lost objects": ["rm -rf .git/objects/??", /bad object/],
+  "lost objects": ["rm -rf .git/objects/??", /damaged or incomplete/],
   "a checkout that is marked as bare": ["git config core.bare true", /work tree/],
 };
 for (const [damage, [script, reason]] of Object.entries(DAMAGE)) {
-  test(`${damage} fails the plan with git's reason`, async (f) => {
+  test(`${damage} fails the plan with the reason`, async (f) => {
     f.sh(f.repo, script);
     await assert.rejects(f.plan(join(f.repo, "src")), reason);
     assert.equal(await projectRoot(f.repo, f.options), f.repo);
@@ -35,7 +35,7 @@ for (const [damage, [script, reason]] of Object.entries(DAMAGE)) {
 
 test("a repository without git to read it fails the plan", async (f) => {
   f.options.env.PATH = f.root;
-  await assert.rejects(f.plan(), /git is not on the PATH/);
+  await assert.rejects(f.plan(), /not on the PATH/);
 });
 
 test("a filter finds its keys in the new tree and in a merge, as git-crypt does", async (f) => {

@@ -175,5 +175,5 @@ test("a branch that the agent made and stayed on is all merged", async (f) => {
 test("a damaged branch is not taken for a deleted one", async (f) => {
   const s = await f.finished("echo 1 > a");
   f.sh(f.repo, `: > .git/refs/heads/${s.branch}`);
-  await assert.rejects(isMerged(s.worktree, s, f.options), /broken ref/);
+  await assert.rejects(isMerged(s.worktree, s, f.options), /damaged or incomplete/);
 });

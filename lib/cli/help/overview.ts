@@ -23,9 +23,9 @@ const GROUPS: Record<string, string> = {
 const HEADING = `Run coding agents in the background, and answer them from anywhere.
 
 Usage: codemonkey <command> [flags]
-  codemonkey                            Open the console
-  codemonkey start claude "Fix the bug" Start a session in the background
-  codemonkey exec codex "Why so slow?"  Run one prompt, and print the answer`;
+  codemonkey                              Open the console
+  codemonkey start claude "Fix the bug"   Start a session in the background
+  codemonkey exec codex "Why so slow?"    Run one prompt, and print the answer`;
 
 const FOOTER = `"codemonkey help <command>" has flags and examples, "help --all" a line on each.
 Every command takes --json. --version (-V) prints the version.`;

@@ -47,7 +47,13 @@ export async function resumeConversation(sessions: Sessions, params: Wanted, cal
   // Only the protocol replays a conversation.
   const mode = !adapter.messages && adapter.modes.native ? "native" : defaultMode;
   if (!adapter.modes[mode]?.resume) throw failure("not_found", "conversationNotLoaded", agent, id);
-  const conversation = { id, messages: await messagesOf(home, { agent, cwd: dir, env }, id) };
+  const place = { agent, cwd: dir, env };
+  const messages = await messagesOf(home, place, id).catch(async (error) => {
+    // Agents answer an unknown id with errors that do not say so.
+    const isListed = (await conversationsOf(home, place)).conversations?.some((listed) => listed.id === id);
+    throw isListed ? error : failure("not_found", "conversationNotLoaded", agent, id);
+  });
+  const conversation = { id, messages };
   const session = await start(sessions, { ...options, agent, mode, sandbox: "none" }, call, { conversation });
   return { ...session, notices: [notice("conversationResumed", session.id, agent, dir), ...session.notices] };
 }
