@@ -118,6 +118,6 @@ test("an undo that fails halfway changes nothing", async (f) => {
   await turn("echo 1 >a; echo 1 >new; rm z");
   f.sh(f.repo, "echo 'z filter=bad' >.git/info/attributes; git config filter.bad.smudge 'kill -9 $PPID'");
   const before = f.state(s.path);
-  await assert.rejects(undo(), /read-tree/);
+  await assert.rejects(undo(), /git was killed/);
   assert.equal(f.state(s.path), before);
 });
