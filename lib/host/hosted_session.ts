@@ -3,6 +3,7 @@ import { summarizeLastOutput } from "../../adapters/last_output.ts";
 import { messageOf, settlesWithin } from "../core/async.ts";
 import type { SessionEvent } from "../core/session/events.ts";
 import type { Action, Actor, Exit } from "../core/session/session.ts";
+import { budgetLeft } from "../core/session/spending.ts";
 import { closingEvents, UNATTENDED_ACTOR } from "../core/session/view.ts";
 import { toCheckoutPath } from "../core/session/worktree.ts";
 import { clip } from "../core/text/escape.ts";
@@ -26,6 +27,7 @@ import { McpInjection } from "./launch/mcp_injection.ts";
 import { RunLifetime } from "./run_lifetime.ts";
 import type { EndReason, SessionConfinement, SessionContext } from "./session_context.ts";
 import type { SessionTerminal } from "./terminal/terminal.ts";
+import { BudgetGuard } from "./turns/budget_guard.ts";
 import { say } from "./turns/instructions.ts";
 import { ReportRouter } from "./turns/reports.ts";
 import { StallDetector } from "./turns/stalls.ts";
@@ -117,6 +119,7 @@ export class HostedSession implements SessionContext {
       checkMentions: (text) => escapeUnapprovedMentions(this.agent!, text, (read) => this.isApproved(read)),
       checkpointed: () => this.checkpoints?.turnReady,
       isWatched: () => this.attention.isWatched,
+      budget: new BudgetGuard(this),
       takesNotes: !adapter.runsItsArguments,
       onFree: () => this.background?.wakeups.deliver(),
     });
@@ -152,11 +155,15 @@ export class HostedSession implements SessionContext {
     const { spec } = this;
     const { prompt, actor } = spec;
     if (spec.permissionMode) this.approvals.setMode(spec.permissionMode, actor);
+    if (spec.budget) this.journal.record({ type: "budget.set", budget: spec.budget });
+    const imported = spec.conversation &&
+      new (await import("./turns/imported.ts")).ImportedConversation(this, spec.conversation);
     if (spec.brief) this.journal.record({ type: "session.briefed", ...spec.brief });
     if (prompt && !prompt.attachments.length) this.turns.say(prompt, actor);
     // The agent creates files with its caller's umask. CodeMonkey's own files are all created with an explicit mode.
     Deno.umask(spec.umask);
     const context = this.#launchContext();
+    context.onReplayed = imported?.onReplayed;
     const workspace = this.#workspaceOpened = this.#openWorkspace(context);
     // An agent that asks for approval changes nothing until it is ready, so the folder's snapshot can be taken while it
     // starts.
@@ -165,6 +172,7 @@ export class HostedSession implements SessionContext {
     }
 
     if (this.journal.view.session.autoCheck) await this.openChecks();
+    await this.#runLifetime?.prepare();
     context.untrusted = await this.#unlessKilled(this.#untrustedConfig(context));
     this.#reportRouter.watchForSilentChanges();
     const launch = this.#unlessKilled(
@@ -178,7 +186,8 @@ export class HostedSession implements SessionContext {
     this.agent = agent;
     // Any requests that the agent made while starting must be recorded before it counts as ready.
     await this.#unlessKilled(this.#reportRouter.caughtUp);
-    const restored = spec.resumes ? agent.restored : undefined;
+    imported?.finish(agent);
+    const restored = spec.resumes || imported ? agent.restored : undefined;
     const { worktree } = this.journal.view.session;
     const files = (agent.leftOut ?? context.untrusted).map((path) => toCheckoutPath(path, worktree));
     const leftOut = files.length ? files : undefined;
@@ -310,7 +319,7 @@ export class HostedSession implements SessionContext {
 
   #launchContext(): LaunchContext {
     const { spec, journal } = this;
-    const { mode, model, agentSessionId } = journal.view.session;
+    const { mode, model, agentSessionId, budget, usage } = journal.view.session;
     return {
       ...programContext(spec, this.executor, this.#ending.signal, (message) => this.log(this.#lastLogged = message)),
       sessionId: spec.id,
@@ -323,6 +332,7 @@ export class HostedSession implements SessionContext {
       readOnly: this.launchedReadOnly,
       confinement: null,
       isRun: spec.run !== null,
+      budget: budget && budgetLeft(budget, usage),
       mcp: this.mcpInjection?.server ?? null,
       report: (report) => this.#reportRouter.route(report),
       onActivity: () => this.#stallDetector?.onActivity(),

@@ -85,7 +85,7 @@ Deno.test("each way of failing has its exit code, and a last line that is both r
   const cases = [
     [1, "failed", /broke/, script({ say: "half" }, { error: { code: -32603, message: "It broke" } })],
     [1, "failed", /exit 3/, script({ exit: 3 })],
-    [4, "timeout", /--timeout/, script(HANG), "--timeout", 2],
+    [4, "timeout", /run's timeout/, script(HANG), "--timeout", 2],
     [5, "refused", /touch x/, script(asks("touch x"))],
     [6, "limit", /Rate limit/, script(LIMITED)],
     [7, "unavailable", /Authentication/, script({ error: { code: -32000, message: "Authentication required" } })],
@@ -168,7 +168,7 @@ Deno.test("an agent that never starts is abandoned on Ctrl-C, or at the time lim
   run.child.kill("SIGINT");
   assert.equal((await run.child.status).code, 130);
   assert.deepEqual(await cm.json("list"), []);
-  await cm.fails(4, /--timeout/, ...silent, "--timeout", 1);
+  await cm.fails(4, /run's timeout/, ...silent, "--timeout", 1);
 });
 
 Deno.test("a detached run prints its id and ends by itself, and a closed pipe changes no exit code", async () => {

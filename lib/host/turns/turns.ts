@@ -3,7 +3,7 @@ import { ChangeNotifier, messageOf, settlesWithin } from "../../core/async.ts";
 import { randomHex } from "../../core/ids.ts";
 import { MAX_MESSAGE_BYTES, MAX_QUEUED_MESSAGES, MAX_TOOL_OUTPUT } from "../../core/limits.ts";
 import type { Activity, EventBody, TurnError, TurnOutcome } from "../../core/session/events.ts";
-import type { Actor } from "../../core/session/session.ts";
+import type { Actor, Usage } from "../../core/session/session.ts";
 import { SYSTEM_ACTOR } from "../../core/session/view.ts";
 import { clip } from "../../core/text/escape.ts";
 import { Failure, failure, type FailureKind } from "../../i18n/failure.ts";
@@ -31,6 +31,7 @@ interface TurnsOptions {
   checkMentions(text: string): Promise<string>;
   /** Resolves once the turn that has started has its checkpoint. It is undefined in a session that takes none. */
   checkpointed(): Promise<unknown> | undefined;
+  budget: { afterUsage(added: Usage): void; beforeTurnCompletes(): void };
   /** Whether notes may go along with a message. A plain program might execute them. */
   takesNotes: boolean;
   /** Whether someone sees the turn end, so that it does not become unread. */
@@ -97,6 +98,7 @@ export class Turns {
     const { view } = this.#journal;
     const receipt = { sessionId: view.session.id, after: view.seq };
     this.#journal.assertWritable();
+    if (view.session.budgetStop) throw failure("budget", "budgetReached", view.session.id, view.session.budgetStop);
     const { text, attachments, isCommand } = message;
     const [question] = view.questions;
     if (question && !question.needsKeys && !isCommand && !answersNothing) {
@@ -170,6 +172,9 @@ export class Turns {
         return;
       case "turn.finished":
         return this.#finish(report);
+      case "usage.added":
+        this.#journal.record({ ...report, turnId: turn });
+        return this.#options.budget.afterUsage(report.usage);
       case "tool.started":
         return this.#journal.record({ ...report, title: clip(report.title, MAX_TOOL_OUTPUT), turnId: turn });
       case "tool.finished":
@@ -212,6 +217,7 @@ export class Turns {
    * No message is sent while a dialog is open, even between turns, because the message's Enter could answer the dialog.
    */
   get #isAgentFree(): boolean {
+    if (this.#journal.view.session.budgetStop) return false;
     const { turn, requests, questions, checking } = this.#journal.view;
     return this.#agent !== null && turn === null && this.#interrupting === null && !requests.length &&
       !questions.length && !checking;
@@ -296,6 +302,7 @@ export class Turns {
     const outcome: TurnOutcome = turnId === this.#abortedTurn ? { status: "aborted" } : { status, error };
     // A turn that was cut short, perhaps from the agent's terminal, must leave no request that could still be approved.
     if (outcome.status !== "completed" && this.#refusePending(SYSTEM_ACTOR)) this.#interrupt(SYSTEM_ACTOR);
+    if (outcome.status === "completed") this.#options.budget.beforeTurnCompletes();
     const isNews = (outcome.status === "completed" || outcome.status === "failed") && !this.#options.isWatched();
     this.#journal.record({ type: "turn.finished", turnId, ...outcome, ...isNews && { unread: true } });
     this.startNext();
