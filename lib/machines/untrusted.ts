@@ -110,7 +110,8 @@ function isKnownNotice(notice: { kind?: unknown; args?: unknown } | null): boole
 /** Returns a copy in which no text can control a terminal. Throws if it has an id that is not the sender's. */
 export function checked<T>(value: T, sender: Sender, key = "", depth = 0): T {
   if (typeof value === "string") return (AGENT_TEXT.has(key) ? value : escapeControls(value)) as T;
-  if (typeof value !== "object" || value === null) return value;
+  // A person's JSON Schema can have any keys, and is only ever shown as JSON.
+  if (typeof value !== "object" || value === null || key === "outputSchema") return value;
   if (depth > MAX_DEPTH || !hasOwnIds(value as Record<string, unknown>, sender)) {
     throw failure("failed", "badAnswer", sender.name);
   }

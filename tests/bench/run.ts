@@ -12,10 +12,25 @@ import { flood } from "./flood.ts";
 import { idle, mcp } from "./idle.ts";
 import { policy } from "./policy.ts";
 import { events, sessions } from "./scale.ts";
+import { checkpoint, history } from "./work.ts";
 import { web } from "./web.ts";
 import { machines } from "./machines.ts";
 
-const BENCHES = { flood, echo, commands, exec, confinement, idle, mcp, sessions, events, web, machines };
+const BENCHES = {
+  flood,
+  echo,
+  commands,
+  exec,
+  confinement,
+  idle,
+  mcp,
+  sessions,
+  events,
+  checkpoint,
+  history,
+  web,
+  machines,
+};
 
 if (Deno.args[0] === "policy") {
   try {

@@ -94,6 +94,8 @@ Deno.test("sessions of another machine are driven like those here", async (t) =>
     assert.match(await cm.ok("queue", "list"), new RegExp(`${run} +completed.*builtin@big`));
     const schedule = (await cm.ok("schedule", "add", "0 3 29 2 *", "builtin", "--on", "big", "tidy")).trim();
     assert.match(await server.ok("schedule", "list"), new RegExp(schedule));
+    assert.equal(JSON.parse(await cm.ok("schedule", "run", schedule, "--json")).machine, "big");
+    await cm.ok("queue", "wait", JSON.parse(await cm.ok("schedule", "list", "--json"))[0].lastRun);
     await cm.ok("schedule", "remove", schedule);
     assert.equal(await cm.ok("schedule", "list", "--json"), "[]\n");
   });

@@ -1,7 +1,9 @@
 // Turns the session flags of `start`, `exec` and the queue commands into options for a new session.
 import { absolutePath } from "../../client/own_process.ts";
+import type { Budget } from "../../core/session/budget.ts";
 import type { PermissionMode } from "../../core/session/permission_mode.ts";
 import type { Attachment, Mode } from "../../core/session/session.ts";
+import { budgetOf } from "../../core/session/spending.ts";
 import { failure } from "../../i18n/failure.ts";
 import type { RunSpec } from "../../protocol/params.ts";
 import { programPath } from "../caller.ts";
@@ -16,7 +18,7 @@ const MODE_FLAGS = {
   approveAll: "approve-all",
 } as const satisfies Record<string, PermissionMode>;
 
-export interface AgentFlags {
+export interface AgentFlags extends Budget {
   on?: string;
   dir?: string;
   cwd?: string;
@@ -64,11 +66,12 @@ export function sessionOptions(flags: SessionFlags, agent: string | undefined, a
     throw failure("usage", "onlyOneOf", "--from, --dir");
   }
   if (line !== undefined && (agent ?? flags.agentBin) !== undefined) {
-    throw failure("usage", "onlyOneOf", "<agent>, --agent");
+    throw failure("usage", "onlyOneOf", agent === undefined ? "--agent, --agent-bin" : "<agent>, --agent");
   }
   return {
     ...{ agent, line, mode, name, model, sandbox, idleTimeout, toolTimeout, args },
     ...{ base, branch, from, check, attempts },
+    ...budgetOf(flags),
     ...flags.on === undefined
       ? { program: programPath(flags.agentBin), dir: absolutePath(flags.dir ?? flags.cwd) }
       : { program: flags.agentBin, dir: absolutePath(), machine: flags.on, remoteDir: flags.dir ?? flags.cwd },

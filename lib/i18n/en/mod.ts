@@ -1,6 +1,7 @@
 import type { Language } from "../../core/language.ts";
 import type { Resolution } from "../../core/session/events.ts";
 import type { Action, Actor, Phase, State, Usage } from "../../core/session/session.ts";
+import { budgetNotices, budgetWords } from "./budget.ts";
 import { confinementNotices, confinementWords } from "./confinement.ts";
 import { errors } from "./errors.ts";
 import { jobs } from "./jobs.ts";
@@ -54,6 +55,7 @@ const decisions: Record<Resolution["decision"] | "unasked", string> = {
 };
 
 export const en = {
+  ...budgetWords,
   ...worktreeWords,
   ...permissionWords,
   ...confinementWords,
@@ -92,6 +94,7 @@ export const en = {
     stalled: "stalled",
     leftOut: "left out",
     unasked: "done unasked",
+    budget: "budget",
     agentGrants: "not asked",
     permissions: "permissions",
     allow: "also allowed",
@@ -154,6 +157,7 @@ export const en = {
     danger: "DANGER",
   },
   notices: {
+    ...budgetNotices,
     ...worktreeNotices,
     ...machineNotices,
     ...webNotices,
@@ -170,6 +174,8 @@ export const en = {
       }`,
     notEnded: (id: string) => `${id} is still running.`,
     resumed: (id: string, agent: string) => `Resumed ${id}, with ${agent}'s context.`,
+    conversationResumed: (id: string, agent: string, dir: string) =>
+      `${id} continues ${agent}'s conversation, in ${dir}. "codemonkey screen ${id}" shows its earlier turns.`,
     resumedWithoutContext: (id: string, agent: string) =>
       `Resumed ${id}, but ${agent} could not restore its context, and starts afresh.`,
   },
@@ -258,6 +264,8 @@ export const en = {
   noHistory: "No session has ended yet.",
   noRequests: "No requests are pending.",
   starting: (agent: string) => `Starting ${agent}…`,
+  started: (agent: string, mode: string, permissions: string, dir: string) =>
+    `Started ${agent} (${mode} mode, ${permissions}) in ${dir}`,
   trusted: (file: string) => `Trusted ${file}, as it is now.`,
   trustRevoked: (file: string) => `${file} is no longer trusted.`,
   configFile: (file: string) => `Your config file is ${file}.`,

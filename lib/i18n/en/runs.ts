@@ -3,9 +3,9 @@ import type { Stall } from "../../core/session/stall.ts";
 
 export function stalled({ limit, seconds, tools }: Stall): string {
   const stuck = tools.map(({ tool, title }) => `${tool} ${title}`.trim()).join("; ");
-  if (limit === "idle") return `no activity for ${seconds} s, with no tool running (--idle-timeout)`;
-  if (limit === "tool") return `no result after ${seconds} s (--tool-timeout) from ${stuck}`;
-  return `not finished after ${seconds} s (--timeout), while waiting for ${stuck || "the agent"}`;
+  if (limit === "idle") return `no activity for ${seconds} s, with no tool running (the idle timeout)`;
+  if (limit === "tool") return `no result after ${seconds} s (the tool timeout) from ${stuck}`;
+  return `not finished after ${seconds} s (the run's timeout), while waiting for ${stuck || "the agent"}`;
 }
 
 export const runErrors = {
@@ -16,22 +16,29 @@ export const runErrors = {
   outputUnwritable: (file: string, reason: string) => `Cannot write the answer to ${file}: ${reason}.`,
   outputIsFolder: (file: string) => `Cannot write the answer to ${file}: it is a folder. Name a file.`,
   outputUnread: (file: string) => `Cannot write the answer to ${file}: nothing reads it.`,
+  schemaUnreadable: (file: string, reason: string) => `Cannot read a JSON Schema from ${file}: ${reason}.`,
+  schemaNotObject: (file: string) => `${file} must hold a JSON Schema, which is a JSON object.`,
+  badSchema: (problem: string) => `The output schema is not valid: ${problem}.`,
+  answerInvalid: (problem: string, id: string) =>
+    `The agent gave no answer that fits the schema: ${problem}. To see what it said: codemonkey logs ${id}`,
   runStalled: (agent: string, stall: Stall, retry: string) =>
     `Stopped ${agent}: ${stalled(stall)}.${retry && ` It was retrying after: ${retry}`}`,
-  runSilent: (id: string) => `The host of ${id} was not answering when its time ran out (--timeout).`,
+  runSilent: (id: string) => `The host of ${id} was not answering when its time ran out.`,
   programFilesGone: (dir: string, file: string) =>
     `Files of this version are missing from ${dir}, and ${file} could not put them back. Run "codemonkey restart-daemon".`,
   hostKilled: () => "Its host had stopped answering, and was killed.",
   runRefused: (count: number, first: string) =>
     `Nobody was there to answer, so ${count === 1 ? "this was" : `${count} requests were`} refused: ${first}. ` +
-    "Allow it with a rule or an --approve flag, or wait for a person with --hold.",
+    'Allow it with a rule or a wider permission mode, or wait for a person with "codemonkey exec --hold".',
   runUnanswered: (question: string) =>
-    `Nobody was there to answer: ${question}. Answer it in the prompt, or wait for a person with --hold.`,
+    `Nobody was there to answer: ${question}. Answer it in the prompt, or wait for a person with "codemonkey exec --hold".`,
   stdinStalled: (seconds: number) => `The prompt on stdin had not ended after ${seconds} s (--timeout).`,
   noTimeZone: () => 'Cannot determine the name of the time zone. Set TZ to one such as "Asia/Tokyo".',
   runLimited: (agent: string, message: string, resetsAt: string) =>
     `${agent} has reached a usage limit${resetsAt && `, until ${resetsAt}`}: ${message}`,
   noAgentLeft: (attempts: string) => `A usage limit was reached, and no agent is left to try. ${attempts}`,
+  noSuchFallback: (name: string, known: string) =>
+    `The config's "fallback" names an unknown agent, "${name}". Use "auto", or any of: ${known}.`,
   runEnded: (id: string, reason: string) => `${id} ended before its turn did${reason ? `: ${reason}` : "."}`,
 
   reviewNeedsGit: (dir: string) => `${dir} is not in a git repository, or git is not installed, so there is no diff.`,
@@ -60,6 +67,8 @@ export const runErrors = {
     `A schedule's runs get your login shell's environment, where the program "${program}" is not found. ` +
     `Add its folder to the PATH in your shell's profile, or set env.PATH in the config. That PATH is now ${path}.`,
   runQueueFull: (limit: number) => `${limit} runs are queued already. Wait, or cancel some.`,
+  scheduleStillRuns: (id: string, run: string) =>
+    `The last run of ${id} has not ended. Wait for it, or run "codemonkey queue cancel ${run}".`,
   tooManySchedules: (limit: number) => `There are ${limit} schedules already. Remove one.`,
   runLost: () => "Its process died, or the machine stopped. It is not run again.",
   runPaused: (id: string) =>
@@ -99,10 +108,19 @@ export const run = {
     check_failed: "check failed",
     refused: "refused",
     limit: "usage limit",
+    budget: "over budget",
     unavailable: "no agent",
     interrupted: "interrupted",
   },
-  labels: { session: "session", after: "after", prompt: "prompt", cron: "schedule", next: "next", last: "last run" },
+  labels: {
+    session: "session",
+    after: "after",
+    prompt: "prompt",
+    cron: "schedule",
+    next: "next",
+    last: "last run",
+    outcome: "outcome",
+  },
   noRuns: 'The queue is empty. Add a run with "codemonkey queue add".',
   somePaused:
     'A paused run has lost the environment variables that it was queued with, and yours differ. "codemonkey queue resume" runs it with yours.',

@@ -115,7 +115,7 @@ export async function lineup(
   fleet: Fleet,
 ): Promise<Result<DaemonApi, "lineup">> {
   const [{ remoteDir, env, agent, line, fallback }, { signal }] = [params, call];
-  const needsProject = remoteDir === undefined && ((agent ?? line) === undefined || fallback.length > 0);
+  const needsProject = remoteDir === undefined && ((agent ?? line) === undefined || fallback?.length !== 0);
   const { dir } = needsProject && repositoryRoot(params.dir)
     ? await sendFolder(remote, { dir: params.dir, env, signal }, fleet)
     : { dir: await remote.link.call("findDir", { dir: remoteDir ?? "." }, signal) };

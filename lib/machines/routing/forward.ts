@@ -15,7 +15,7 @@ export type AnyCall = Pick<Call<unknown, unknown>, "signal"> & Partial<Call<unkn
 
 const RESULT_SHAPES: Partial<Record<string, v.GenericSchema>> = {
   ...Object.fromEntries(["start", "resume", "status", "wait", "kill", "discard"].map((it) => [it, SHAPES.session])),
-  ...Object.fromEntries(["queueAdd", "queueWait", "queueCancel"].map((it) => [it, SHAPES.run])),
+  ...Object.fromEntries(["queueAdd", "queueWait", "queueCancel", "scheduleRun"].map((it) => [it, SHAPES.run])),
   ...{ scheduleAdd: SHAPES.schedule, scheduleRemove: SHAPES.schedule, onlyRequest: SHAPES.request },
 };
 
