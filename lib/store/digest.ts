@@ -13,6 +13,7 @@ export interface Digest {
   /** The size of the log that was read, and its last event. */
   size: number;
   seq: number;
+  project: string;
   /** The messages and the replies, in lower case. */
   text: string;
   files: string[];
@@ -22,7 +23,8 @@ export interface Digest {
 
 function add(digest: Digest, event: SessionEvent, files: Set<string>): void {
   digest.seq = event.seq;
-  if (event.type === "message.user" || event.type === "message.assistant.done") {
+  if (event.type === "session.created") digest.project = event.project;
+  else if (event.type === "message.user" || event.type === "message.assistant.done") {
     digest.text += `${event.text.toLowerCase()}\n`;
   } else if (event.type === "file.changed") files.add(event.path);
   else if (event.type === "work.changed") event.paths?.forEach((path) => files.add(path));
@@ -39,7 +41,7 @@ export function digestOf(paths: SessionPaths, size: number): Digest {
   const path = `${paths.dir}/digest.json`;
   const stored = tryParseJson<Digest>(ifPresent(() => Deno.readTextFileSync(path)) ?? "");
   if (stored?.size === size) return stored;
-  const digest = stored && stored.size < size ? stored : { size, seq: 0, text: "", files: [], usage: [] };
+  const digest = stored && stored.size < size ? stored : { size, seq: 0, project: "", text: "", files: [], usage: [] };
   const files = new Set(digest.files);
   for (const [event] of eventsAfter(paths.events, digest.seq)) add(digest, event, files);
   Object.assign(digest, { size, files: [...files] });

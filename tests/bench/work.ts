@@ -39,14 +39,20 @@ export async function* history() {
   const files = ["events.jsonl", "meta.json"].map((name) => [name, cm.read(cm.sessionFile(model, name))]);
   for (let n = 1; n < 10_000; n++) {
     const id = newSessionId();
+    // Each filter finds one session in a hundred. The others are older, and from another project.
     for (const [name, text] of files) {
-      cm.write(cm.sessionFile(id, name), text.replaceAll(model, id).replaceAll("NEEDLE", n % 100 ? "hay" : "NEEDLE"));
+      const other = text.replaceAll("NEEDLE", "hay").replaceAll(cm.project, "/other").replace(
+        /"\d{4}(?=-\d\d-\d\dT)/g,
+        '"2020',
+      );
+      const path = cm.write(cm.sessionFile(id, name), (n % 100 ? other : text).replaceAll(model, id));
+      if (n % 100) Deno.utimeSync(path, new Date("2020-06-01"), new Date("2020-06-01"));
     }
   }
   const search = (...flags) => timed(() => mustRun(cm, [BINARY, "history", ...flags]));
   const first = await search("--grep", "needle");
-  assert.equal((await cm.json("history", "--grep", "needle")).length, 100);
   for (const flags of [["--grep", "needle"], ["--file", "NEEDLE.txt"], ["--since", "2d"], ["--dir", "."]]) {
+    assert.equal((await cm.json("history", ...flags)).length, 100);
     const [ms] = await medians(5, () => search(...flags));
     const row = below(`\`history ${flags[0]}\` on 10,000 sessions`, ms, 1000);
     yield flags[0] === "--grep" ? { ...row, beside: `the first time: ${first.toFixed(0)} ms` } : row;

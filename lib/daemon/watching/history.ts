@@ -20,14 +20,12 @@ export async function history(
   const mayMatch = (id: string): boolean => {
     const paths = sessions.home.session(id);
     const size = logSizeSince(paths, since);
-    if (size === null || (!text && !file)) return size !== null;
+    if (size === null || (!text && !file && !folder)) return size !== null;
     const digest = digestOf(paths, size);
-    return (!text || digest.text.includes(text)) && (!file || digest.files.some((path) => matchesPath(path, file)));
+    return (!text || digest.text.includes(text)) && (!folder || matchesPath(digest.project, folder)) &&
+      (!file || digest.files.some((path) => matchesPath(path, file)));
   };
-  return (await sessions.all(text || file || since ? mayMatch : undefined)).map(({ session }) => session).filter((
-    session,
-  ) =>
-    hasEnded(session) && Date.parse(session.endedAt ?? session.startedAt) >= since &&
-    (!folder || matchesPath(session.project, folder))
-  );
+  const views = await sessions.all(text || file || folder || since ? mayMatch : undefined);
+  return views.map(({ session }) => session)
+    .filter((session) => hasEnded(session) && Date.parse(session.endedAt ?? session.startedAt) >= since);
 }
