@@ -137,10 +137,10 @@ async function* records({ cm, logs }) {
       yield `history and the log differ on ${id}`;
     }
     const verbs = ["logs", "summary", ...log[0]?.branch && log.some(({ pid }) => pid) ? ["diff"] : []];
-    for (
-      const [index, { code, stdout }] of (await Promise.all(verbs.map((verb) => cm.run(verb, id, "--json")))).entries()
-    ) {
-      if (code) yield `${verbs[index]} ${id} failed: ${stdout}`;
+    // One after another, because `summary` adds an event that marks the session as read.
+    for (const [index, verb] of verbs.entries()) {
+      const { code, stdout } = await cm.run(verb, id, "--json");
+      if (code) yield `${verb} ${id} failed: ${stdout}`;
       else if (!index && !isDeepStrictEqual(jsonLines(stdout), log)) yield `logs ${id} differs from the file`;
     }
   }
