@@ -3,17 +3,19 @@
 import { build, type BuildOptions, type Plugin, stop } from "esbuild";
 import { join } from "node:path";
 import { BUNDLE_FOLDER as FOLDER } from "../lib/os/unpacked.ts";
+import { buildApp } from "../lib/web/build.ts";
 import { lazyAcpSchemas } from "./startup/lazy_schemas.ts";
 import { QUICK } from "./startup/quick_entry.ts";
 
 /**
- * The packages that are bundled: pure JavaScript that is loaded at start-up. The other packages ship unbundled, because
- * several of them break in a bundle.
+ * The packages that are bundled: pure JavaScript that is loaded at start-up, and the web app's. The other packages ship
+ * unbundled, because several of them break in a bundle.
  */
 export const BUNDLED_PACKAGES = [
   "@agentclientprotocol/sdk",
   "@modelcontextprotocol/server",
   "@stricli/core",
+  "@xterm/xterm",
   "croner",
   "diff",
   "eventsource-parser",
@@ -22,8 +24,10 @@ export const BUNDLED_PACKAGES = [
   "jsonc-parser",
   "lowlight",
   "marked",
+  "preact",
   "re2js",
   "unbash",
+  "uqr",
   "valibot",
   "yaml",
   "zod",
@@ -50,6 +54,17 @@ const externalConfigParser: Plugin = {
   },
 };
 
+/** Puts the finished web app in place of the module that would build it. */
+function builtWebApp(root: string): Plugin {
+  return {
+    name: "built-web-app",
+    setup: (build) =>
+      build.onLoad({ filter: /\/lib\/web\/app_files\.ts$/ }, async () => (
+        { contents: `export const appFiles = () => (${JSON.stringify(await buildApp(root))});` }
+      )),
+  };
+}
+
 /** Bundles the source code in the folder `root`, and writes the output into the folder `stage`. */
 export async function bundle(root: string, stage: string): Promise<void> {
   const options: BuildOptions = {
@@ -65,7 +80,7 @@ export async function bundle(root: string, stage: string): Promise<void> {
     entryPoints: { main: "main.ts", config: "lib/config/resolve.ts" },
     splitting: true,
     outdir: join(stage, FOLDER),
-    plugins: [externalPackages, lazyAcpSchemas],
+    plugins: [externalPackages, lazyAcpSchemas, builtWebApp(root)],
   });
   await build({
     ...options,

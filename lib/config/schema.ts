@@ -19,6 +19,13 @@ import {
 const MIB = 1024 * 1024;
 
 const host = v.pipe(v.string(), v.check(isHostPattern, "a host such as example.org, *.example.org or localhost:5432"));
+const httpsOrigin = v.pipe(
+  v.string(),
+  v.check(
+    (value) => /^https:\/\/[\w.:[\]-]+\/?$/.test(value) && URL.canParse(value),
+    "an HTTPS address without a path, such as https://box.example.org",
+  ),
+);
 const agent = section({ command: line, args: v.array(text), env, mode: v.picklist(MODES), profile: PROFILE_SCHEMA });
 
 export const SCHEMA = section({
@@ -28,6 +35,7 @@ export const SCHEMA = section({
   watchdog: section({ idleTimeout: integer(0, MAX_SECONDS), toolTimeout: integer(0, MAX_SECONDS) }),
   queue: section({ concurrency: integer(1, 100) }),
   httpPort: integer(0, 65535),
+  web: section({ port: integer(0, 65535), origin: httpsOrigin, pushServices: v.array(url) }),
   cols: integer(20, 1000),
   rows: integer(5, 500),
   killGraceMs: integer(0, 600_000),
@@ -72,6 +80,7 @@ export interface Config {
   watchdog: { idleTimeout: number; toolTimeout: number };
   queue: { concurrency: number };
   httpPort: number;
+  web: { port: number; origin: string | null; pushServices: string[] };
   cols: number;
   rows: number;
   killGraceMs: number;
@@ -107,6 +116,7 @@ export const DEFAULTS: Config = {
   watchdog: { idleTimeout: 600, toolTimeout: 900 },
   queue: { concurrency: 2 },
   httpPort: 0,
+  web: { port: 0, origin: null, pushServices: [] },
   cols: 120,
   rows: 40,
   killGraceMs: 3000,

@@ -1,5 +1,5 @@
-// Manages the services that run inside the daemon: the HTTP server, the scheduler and the bots. Each is loaded when it
-// is first needed, and is told when the config changes.
+// Manages the services that run inside the daemon: the HTTP server, the web app, the scheduler and the bots. Each is
+// loaded when it is first needed, and is told when the config changes.
 import { Client } from "../client/client.ts";
 import { userConfig } from "../config/resolve.ts";
 import type { Config } from "../config/schema.ts";
@@ -37,6 +37,10 @@ const SERVICES = {
   http: {
     isWanted: ({ httpPort }) => httpPort > 0,
     load: async ({ home, clientFor, log }) => new (await import("../http/server.ts")).HttpServer(home, clientFor, log),
+  },
+  web: {
+    isWanted: (_, home) => namesIn(`${home.dir}/web/devices`).length > 0,
+    load: async ({ home, clientFor, log }) => new (await import("../web/server.ts")).WebServer(home, clientFor, log),
   },
   scheduler: {
     isWanted: (_, home) => hasStoredRuns(home),

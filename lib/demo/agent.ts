@@ -6,6 +6,7 @@ import { consoleEn } from "../../tui/words/en.ts";
 import { consoleZh } from "../../tui/words/zh.ts";
 import { delay, messageOf } from "../core/async.ts";
 import { LineSplitter } from "../core/text/lines.ts";
+import { loadCatalogue } from "../i18n/language.ts";
 import { writeAll } from "../os/files.ts";
 import { AskingScript, ConfinedScript, type Script, type ToolResult, type Turn } from "./script.ts";
 
@@ -79,8 +80,9 @@ async function prompt(script: Script, { id, params }: Message, cancelled: AbortS
 }
 
 /** Without `dir`, the agent plays the scene for `--auto` in the worktree that it was started in. */
-export async function runAgent([language, dir]: string[]): Promise<void> {
-  const words = (language === "zh" ? consoleZh : consoleEn).demo;
+export async function runAgent([language, frontend, dir]: string[]): Promise<void> {
+  const { web } = await loadCatalogue(language === "zh" ? "zh" : "en");
+  const words = { ...(language === "zh" ? consoleZh : consoleEn).demo, ...frontend === "web" && web.demoLines };
   const script = dir ? new AskingScript(dir, words) : new ConfinedScript(Deno.cwd(), words);
   const splitter = new LineSplitter();
   let turn = new AbortController();

@@ -10,13 +10,12 @@ import { readUpTo } from "../core/read_up_to.ts";
 import { Failure, failure, type FailureKind } from "../i18n/failure.ts";
 import { ifPresent, replaceFile } from "../os/files.ts";
 import { HttpListener, type RequestHandler } from "../os/network/http_listener.ts";
-import { tcpPeerPid } from "../os/network/tcp_peer.ts";
 import type { Caller } from "../protocol/access.ts";
-import { identifyProcess } from "../rpc/identify.ts";
 import { isSameSecret } from "../secrets/compare.ts";
 import { Home } from "../store/home.ts";
 import { eventStream, itemStream } from "./event_stream.ts";
 import { describeOperations, OPERATIONS, paramsFromBody } from "./operations.ts";
+import { identifyPeer } from "./peer.ts";
 
 /** Large enough for the longest message, however JSON escapes it. */
 const MAX_BODY_BYTES = 8 * 1024 * 1024;
@@ -73,17 +72,6 @@ function parseBody(bytes: Uint8Array): unknown {
     const problem = error instanceof SyntaxError ? `not JSON: ${messageOf(error)}` : "not UTF-8";
     throw failure("usage", "badCall", `the body is ${problem}`);
   }
-}
-
-/**
- * Identifies the process at the other end of a connection. If that process cannot be seen, as with an ssh tunnel, the
- * token alone shows that the caller is the user.
- */
-async function identifyPeer(home: Home, from: number, to: number): Promise<Caller> {
-  const pid = tcpPeerPid(from, to);
-  const caller = pid === Deno.pid ? { kind: "person" } as const : await identifyProcess(home, pid);
-  if (!caller) throw failure("failed", "unknownCaller");
-  return caller;
 }
 
 /** Serves the daemon's calls as JSON, and events as SSE, on the loopback address. */
