@@ -6,6 +6,7 @@ import { escapeLine, escapeText } from "../../lib/core/text/escape.ts";
 import { call, useCanAct } from "../connection/daemon.ts";
 import { useAction } from "../parts/action.tsx";
 import { randomId } from "../parts/format.ts";
+import { Markdown } from "../parts/markdown.tsx";
 import { onFields } from "../parts/page.tsx";
 import { Link } from "../parts/router.tsx";
 import { useSteadiness } from "../parts/steady.ts";
@@ -39,7 +40,8 @@ export function QuestionCard({ session, question, namesSession }: QuestionProps)
   return (
     <article class="card question" data-item tabIndex={-1}>
       {namesSession && <SessionLine session={session} />}
-      <h2 class="text">{escapeText(text)}</h2>
+      {/* A question of several paragraphs is usually a plan. */}
+      {text.includes("\n\n") && !needsKeys ? <Markdown text={text} /> : <h2 class="text">{escapeText(text)}</h2>}
       <div class="stack tight" ref={ref}>
         {options.map(({ label, description }, index) => (
           <button

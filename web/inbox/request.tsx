@@ -38,7 +38,8 @@ function Subject({ request: { kind, tool, command, paths, diff, plan, cwd } }: {
 
 /** `session` is given where the card has to say whose request it is. */
 export function RequestCard({ request, session }: { request: Request; session?: Session }): JSX.Element {
-  const { risk, plan, kind } = request;
+  const { risk, kind } = request;
+  const isPlan = request.plan !== undefined;
   const words = w.request;
   const [dialog, setDialog] = useState<"danger" | "deny" | null>(null);
   const [isAnswered, setAnswered] = useState(false);
@@ -62,18 +63,18 @@ export function RequestCard({ request, session }: { request: Request; session?: 
     <article class={`card request ${risk}`} data-item tabIndex={-1}>
       {session && <SessionLine session={session} at={request.askedAt} />}
       <div class="row">
-        <h2 class="grow">{plan ? words.plan : words.kinds[kind]}</h2>
+        <h2 class="grow">{isPlan ? words.plan : words.kinds[kind]}</h2>
         <span class={`chip ${risk}`}>{words.risks[risk]}</span>
       </div>
       <Subject request={request} />
-      {!plan && reason}
+      {!isPlan && reason}
       {useCanAct() && (
         <div class="buttons fill" ref={ref}>
           {button(words.deny, "", "d", () => setDialog("deny"))}
-          {risk === "normal" && !plan &&
+          {risk === "normal" && !isPlan &&
             button(words.always, "", undefined, () => run(() => answer({ decision: "allow", always: true })))}
           {risk === "danger" ? button(words.allowDanger, "risky", "a", () => setDialog("danger")) : button(
-            plan ? words.approve : words.allow,
+            isPlan ? words.approve : words.allow,
             "primary",
             "a",
             () => run(() => answer({ decision: "allow" })),

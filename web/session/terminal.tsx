@@ -24,7 +24,7 @@ const KEYS = {
   Up: "↑",
   Down: "↓",
   Right: "→",
-  Enter: "⏎",
+  Enter: "Enter",
 };
 
 /** Connects an emulator to a session. Unless it `fits`, it takes the session's size, so that typing resizes nothing. */
@@ -136,7 +136,6 @@ function Live({ id }: { id: string }): JSX.Element {
             <button
               key={name}
               type="button"
-              aria-label={name}
               onClick={() => press(name)}
             >
               {label}
