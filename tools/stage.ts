@@ -16,7 +16,7 @@ const UNUSED_FOLDERS = ["src", "example", "test"];
 /** A second 6 MB copy of this package's code, which only bundlers use. */
 const DUPLICATE_FOLDER = "@larksuiteoapi/node-sdk/es";
 /** The packages whose code runs from their `src` folder, which therefore has to be shipped. */
-const RUN_FROM_SOURCE = /^(debug|opus-decoder|protobufjs|web-push|@wasm-audio-decoders\/common)$/;
+const RUN_FROM_SOURCE = /^(debug|ecdsa-sig-formatter|opus-decoder|protobufjs|web-push|@wasm-audio-decoders\/common)$/;
 const PLATFORM = `${Deno.build.os}-${Deno.build.arch === "aarch64" ? "arm64" : "x64"}`;
 
 /** Runs a build step, and stops the build if it fails. */

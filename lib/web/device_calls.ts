@@ -30,7 +30,7 @@ function onlyLooks(name: string, { access }: AnyMethod, params: object): boolean
 export function forwardingHandlers(home: Home, client: Client, device: StoredDevice): AnyHandlers {
   const forward = (name: string, method: AnyMethod): AnyHandlers[string] => async (given: object, call) => {
     if (WITHHELD.includes(name)) throw failure("failed", "notFromBrowser", name);
-    if (device.readOnly && !onlyLooks(name, method, given)) throw failure("failed", "deviceOnlyLooks");
+    if (device.readOnly && !onlyLooks(name, method, Object(given))) throw failure("failed", "deviceOnlyLooks");
     const local = [...LOCAL_PARAMS, ...name === "view" ? ["device"] : []].find((key) => key in Object(given));
     if (local) throw failure("usage", "badCall", `${name}: a browser cannot give ${local}`);
 

@@ -3,6 +3,7 @@ import { randomHex } from "../core/ids.ts";
 import { failure } from "../i18n/failure.ts";
 import { sha256 } from "../os/hash.ts";
 import type { Credential, PushTarget, WebDevice } from "../protocol/web.ts";
+import { isSameSecret } from "../secrets/compare.ts";
 import { RecordStore } from "../store/records.ts";
 
 const CODE_LIFE_MS = 5 * 60_000;
@@ -58,6 +59,12 @@ export class Devices {
     return typeof id === "string" && /^dev_[0-9a-f]{8}$/.test(id) ? this.#store.read(id) : null;
   }
 
+  /** Returns the device that a credential belongs to. The credential may come from anyone. */
+  verify({ id, secret }: { id?: unknown; secret?: unknown }): StoredDevice | null {
+    const device = this.get(id);
+    return device && typeof secret === "string" && isSameSecret(sha256(secret), device.secretHash) ? device : null;
+  }
+
   /** Does nothing if the device has been revoked. */
   update(id: string, changes: Partial<StoredDevice>): void {
     const device = this.get(id);
@@ -92,9 +99,12 @@ export class Devices {
     throw failure("failed", "wrongCode");
   }
 
-  pair(code: string, userAgent: string): Credential {
-    const { readOnly = false, name = nameFrom(userAgent) } = this.checkCode(code);
+  /** Uses the code up. A browser keeps its `previous` credential if the code would give it nothing different. */
+  pair(code: string, userAgent: string, previous: Credential | null = null): Credential {
+    const paired = previous && this.verify(previous);
+    const { readOnly = false, name = paired?.name ?? nameFrom(userAgent) } = this.checkCode(code);
     this.#invitations.delete(sha256(code));
+    if (previous && paired?.readOnly === readOnly && paired.name === name) return previous;
     const [id, secret, now] = [`dev_${randomHex(8)}`, randomHex(64), new Date().toISOString()];
     this.#store.write({ id, name, readOnly, pairedAt: now, lastSeenAt: now, secretHash: sha256(secret), push: null });
     return { id, secret };

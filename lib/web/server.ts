@@ -16,7 +16,13 @@ import { ignoreDisconnect, PROTOCOL_VERSION } from "../protocol/messages.ts";
 import type { Handlers, Params, Result } from "../protocol/method.ts";
 import type { DaemonApi } from "../protocol/mod.ts";
 import { Responder } from "../protocol/responder.ts";
-import { CLOSE_NOT_A_PERSON, CLOSE_UNPAIRED, type DeviceApi, type WebDevice } from "../protocol/web.ts";
+import {
+  CLOSE_NOT_A_PERSON,
+  CLOSE_UNPAIRED,
+  type Credential,
+  type DeviceApi,
+  type WebDevice,
+} from "../protocol/web.ts";
 import type { Home } from "../store/home.ts";
 import type { Log } from "../store/log.ts";
 import { RecordStore } from "../store/records.ts";
@@ -155,12 +161,13 @@ export class WebServer {
       return new Response(null, { status: 405, headers: { allow: "GET, HEAD" } });
     }
     const body = await readUpTo(request.body, MAX_PAIRING_BYTES);
-    const given = body && tryParseJson<{ code?: unknown }>(new TextDecoder().decode(body))?.code;
-    const code = typeof given === "string" ? given : "";
+    const given = body && tryParseJson<{ code?: unknown; previous?: Credential }>(new TextDecoder().decode(body));
+    const [code, previous] = [typeof given?.code === "string" ? given.code : "", given?.previous ?? null];
     // The code is checked first, because it takes a search of all processes to identify the caller.
     this.devices.checkCode(code);
     await this.#requirePerson(peerPort);
-    const credential = this.devices.pair(code, request.headers.get("user-agent") ?? "");
+    const credential = this.devices.pair(code, request.headers.get("user-agent") ?? "", previous);
+    if (previous && previous !== credential && this.devices.verify(previous)) this.revoke(previous.id);
     this.#log(`paired ${credential.id}`);
     return Response.json(credential, { headers: { "cache-control": "no-store" } });
   }

@@ -1,10 +1,8 @@
 // The exchange with which a browser's WebSocket begins. The credential travels here, and never in a cookie: a browser
 // sends a cookie to every port of a host, and so to an agent's dev server.
 import { tryParseJson } from "../os/files.ts";
-import { sha256 } from "../os/hash.ts";
 import type { Channel, Message } from "../protocol/messages.ts";
 import { serverProof } from "../protocol/web.ts";
-import { isSameSecret } from "../secrets/compare.ts";
 import type { Devices, StoredDevice } from "./devices.ts";
 
 async function readParams(channel: Channel): Promise<Record<string, unknown>> {
@@ -18,5 +16,5 @@ export async function signIn(channel: Channel, devices: Devices): Promise<Stored
   if (!device || typeof nonce !== "string") return null;
   await channel.write({ method: "proof", params: { proof: await serverProof(device.secretHash, nonce) } });
   const { secret } = await readParams(channel);
-  return typeof secret === "string" && isSameSecret(sha256(secret), device.secretHash) ? device : null;
+  return devices.verify({ id, secret });
 }

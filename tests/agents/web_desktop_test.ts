@@ -83,7 +83,8 @@ Deno.test("the web app on a desktop", async (t) => {
     await cm.git("init", "-q", "--bare", `${cm.root}/remote.git`);
     await cm.git("remote", "add", "origin", `${cm.root}/remote.git`);
     await cm.git("push", "-q", "origin", "main");
-    cm.write(`${cm.root}/bin/gh`, '#!/bin/sh\n[ "$2" = create ] && echo https://forge.example/pull/1\n', 0o755);
+    const gh = '#!/bin/sh\nif [ "$2" = create ]; then echo https://forge.example/pull/1; else echo null; fi\n';
+    cm.write(`${cm.root}/bin/gh`, gh, 0o755);
     const { env } = JSON.parse(cm.read(`${cm.home}/config.json`));
     cm.reconfigure({ env: { ...env, PATH: `${cm.root}/bin:/usr/bin:/bin` } });
     await page.button("Pull request").click();

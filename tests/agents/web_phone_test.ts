@@ -72,8 +72,13 @@ Deno.test("the web app on a phone", async (t) => {
 
   await t.step("takes no tap on a request that has just moved, and a second step for danger", async () => {
     await page.visit("/");
-    const other = await cm.start("--prompt", "@@run touch first\u200b.txt");
-    await cm.requests(other);
+    const other = await cm.start("--prompt", "@@run touch first.txt");
+    await page.button("Deny").click();
+    await page.getByLabel("Reason").fill("Use another name");
+    await page.confirm("Deny");
+    assert.equal((await cm.events(other, "--type", "permission.resolved"))[0].reason, "Use another name");
+    await cm.ok("say", other, "@@run touch first\u200b.txt");
+    await page.locator(".command mark").waitFor();
     cm.write("untracked", "");
     await cm.ok("say", id, "@@run git clean -fdx");
     await page.locator("[aria-disabled=false]", { hasText: "Allow…" }).waitFor();
@@ -91,11 +96,8 @@ Deno.test("the web app on a phone", async (t) => {
         }).observe(document.body, { childList: true, subtree: true })
       )
     );
-    await page.button("Deny").first().click();
-    await page.getByLabel("Reason").fill("Use another name");
-    await page.button("Deny", page.getByRole("dialog")).click();
+    await cm.ok("deny", other);
     assert.equal(await tapped, 0);
-    assert.equal((await cm.events(other, "--type", "permission.resolved"))[0].reason, "Use another name");
 
     await page.button("Allow…").click();
     await page.locator("dialog [aria-disabled=false]").waitFor();

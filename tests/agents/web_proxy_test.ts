@@ -67,7 +67,8 @@ Deno.test("the web app among other servers", async (t) => {
   });
 
   await t.step("works behind an HTTPS proxy, shows a pushed message, and opens while the daemon is down", async () => {
-    cm.reconfigure({ web: { origin: ORIGIN } });
+    const pushService = listen(cm, () => new Response(null, { status: 201 }));
+    cm.reconfigure({ web: { origin: ORIGIN, pushServices: [pushService] } });
     const { url, listensOn } = await cm.json("web");
     assert.ok(url.startsWith(`${ORIGIN}/pair#`));
     await startCaddy(cm, listensOn);
@@ -76,6 +77,16 @@ Deno.test("the web app among other servers", async (t) => {
     await page.button("Allow").click();
     await cm.ok("wait", id, "--for", "idle");
     assert.ok(cm.exists("made"));
+
+    // Chromium can subscribe only at its maker's service, so that one call is replaced.
+    await page.evaluate((endpoint) => {
+      const keys = { p256dh: "A".repeat(87), auth: "A".repeat(22) };
+      PushManager.prototype.subscribe = () => Promise.resolve({ toJSON: () => ({ endpoint, keys }) });
+    }, pushService);
+    await page.follow("More");
+    await page.button("Turn notifications on").click();
+    await page.button("Turn notifications off").waitFor();
+    assert.ok((await cm.json("web", "devices")).at(-1).notified);
 
     const devtools = await page.context().newCDPSession(page);
     assert.deepEqual((await devtools.send("Page.getAppManifest")).errors, []);

@@ -5,6 +5,7 @@ import { sha256 } from "../../lib/os/hash.ts";
 import { CLOSE_NOT_A_PERSON, CLOSE_UNPAIRED } from "../../lib/protocol/web.ts";
 import { Devices } from "../../lib/web/devices.ts";
 import { BINARY, jsonLines, Sandbox } from "../support/sandbox.ts";
+import { UserTerminal } from "../support/user_terminal.ts";
 import { newLink, openChannel, pairDevice, postCode, signIn, withAgent } from "./device.ts";
 
 const statusWith = (url, headers) =>
@@ -29,6 +30,26 @@ Deno.test("the web app's server", async (t) => {
     assert.equal((await postCode(link)).status, 403);
     const stored = cm.read(`${cm.home}/web/devices/${body.id}.json`);
     assert.ok(stored.includes(sha256(body.secret)) && !stored.includes(body.secret));
+  });
+
+  await t.step("leaves no second device behind when a browser pairs again", async () => {
+    const { id, secret } = await pairDevice(cm);
+    const previous = { id, secret };
+    assert.deepEqual((await postCode({ ...await newLink(cm), previous })).body, previous);
+    const { body } = await postCode({ ...await newLink(cm, "--read-only"), previous });
+    const ids = (await cm.json("web", "devices")).map(({ id }) => id);
+    assert.deepEqual([ids.includes(id), ids.includes(body.id)], [false, true]);
+  });
+
+  await t.step("opens the browser from a terminal, with a code of its own that is in no argument", async () => {
+    const fifo = cm.path("opened");
+    await cm.exec(["mkfifo", fifo]);
+    const BROWSER = cm.write("browser", `#!/bin/sh\n{ echo "$*"; cat "$1"; } >${fifo}\n`, 0o755);
+    await using user = new UserTerminal(cm, ["web"], { env: { BROWSER } });
+    const [args, page] = (await cm.exec(["cat", fifo])).stdout.split("\n");
+    assert.equal(args, `${cm.home}/web/open.html`);
+    assert.equal((await postCode({ origin, code: /#(\w+)/.exec(page)[1] })).status, 200);
+    await user.shows(/five minutes/);
   });
 
   await t.step("refuses a foreign Host or Origin, on a request and on a socket", async () => {
@@ -76,6 +97,7 @@ Deno.test("the web app's server", async (t) => {
     const shell = await cm.shell(`${BINARY} web; ${Deno.execPath()} run -A --no-config inside.js; cat`);
     await cm.ok("wait", shell.id, "--text", "answers:");
     const screen = await cm.ok("screen", shell.id);
+    assert.equal((await cm.json("policy", "check", "codemonkey web")).verdict, "danger");
     assert.match(screen, /"web" is refused from inside a session/);
     assert.match(screen, new RegExp(`answers: \\S*403\\S* \\S*${CLOSE_NOT_A_PERSON}`));
     assert.equal((await postCode({ origin, code })).status, 200);

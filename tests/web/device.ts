@@ -21,8 +21,8 @@ export async function newLink(cm, ...flags) {
   return { origin, code: hash.slice(1), href };
 }
 
-export async function postCode({ origin, code }, headers = { origin }) {
-  const response = await fetch(`${origin}/pair`, { method: "POST", headers, body: JSON.stringify({ code }) });
+export async function postCode({ origin, code, previous }, headers = { origin }) {
+  const response = await fetch(`${origin}/pair`, { method: "POST", headers, body: JSON.stringify({ code, previous }) });
   return { status: response.status, headers: response.headers, body: await response.json() };
 }
 

@@ -7,10 +7,10 @@ export const credential = stored<Credential | null>("credential", null);
 
 /** Exchanges a link's one-time code for a credential. */
 export async function pair(code: string): Promise<void> {
-  const response = await fetch("/pair", { method: "POST", body: JSON.stringify({ code }) });
+  const response = await fetch("/pair", { method: "POST", body: JSON.stringify({ code, previous: credential.get() }) });
   const answer = await response.json();
   if (!response.ok) throw new Failure(answer.error);
-  credential.set(answer);
+  if (answer.id !== credential.get()?.id) credential.set(answer);
 }
 
 /** Forgets the credential, unless another tab has paired again since this one read it. */

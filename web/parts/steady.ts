@@ -17,7 +17,7 @@ export interface Steadiness {
   isSteady(): boolean;
 }
 
-/** Tells whether an element has been in its place long enough for a tap on it to be meant for it. */
+/** Tells whether an element has been visible in its place long enough for a tap on it to be meant for it. */
 export function useSteadiness(): Steadiness {
   const ref = useRef<HTMLDivElement>(null);
   const last = useRef({ top: NaN, pageHeight: 0, movedAt: 0 });
@@ -25,8 +25,10 @@ export function useSteadiness(): Steadiness {
 
   function isSteady(): boolean {
     const [top, pageHeight] = [layoutTop(ref.current), ref.current?.closest(".scroller")?.scrollHeight ?? 0];
+    const dialog = document.querySelector("dialog[open]");
+    const isCovered = document.hidden || (dialog !== null && !dialog.contains(ref.current));
     // A page that gets shorter pulls its content down, if it was scrolled to its end.
-    const hasMoved = top !== last.current.top || pageHeight < last.current.pageHeight || document.hidden;
+    const hasMoved = isCovered || top !== last.current.top || pageHeight < last.current.pageHeight;
     last.current = { top, pageHeight, movedAt: hasMoved ? performance.now() : last.current.movedAt };
     const steady = performance.now() - last.current.movedAt >= STEADY_MS;
     setLooksSteady(steady);

@@ -81,7 +81,9 @@ function Rows({ rows, file: { path }, comments, edit }: DiffProps & { rows: Row[
             </button>
           )
           : <span class="gutter">{hasNumber && line.number}</span>}
-        <code data-sign={SIGNS[line.kind]}>{pieces(line, tokens[lines.indexOf(line)] ?? [])}</code>
+        <code data-sign={SIGNS[line.kind]}>
+          {line.kind === "remark" ? withUnseenMarked(line.text) : pieces(line, tokens[lines.indexOf(line)] ?? [])}
+        </code>
       </div>
     );
   }

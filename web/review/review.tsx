@@ -10,6 +10,7 @@ import { checkCell } from "../../lib/show/work.ts";
 import { call, useCanAct } from "../connection/daemon.ts";
 import { tell, tellNotices, useAction } from "../parts/action.tsx";
 import { Command } from "../parts/code.tsx";
+import { ConfirmButton } from "../parts/confirm_button.tsx";
 import { Dialog } from "../parts/dialog.tsx";
 import { randomId } from "../parts/format.ts";
 import { Empty, Loaded, useLoad } from "../parts/load.tsx";
@@ -134,7 +135,11 @@ export function Review({ session, refresh }: TabProps): JSX.Element {
       </div>
       {canAct && comments.length > 0 && (
         <div class="toolbar landing">
-          <button type="button" class="small" onClick={() => saved.set(NO_COMMENTS)}>{words.dropComments}</button>
+          <ConfirmButton
+            label={words.dropComments}
+            subject={comments.map(({ text }) => text).join("\n")}
+            act={() => Promise.resolve(saved.set(NO_COMMENTS))}
+          />
           <button
             type="button"
             class="small primary"

@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { hasEnded, type Session } from "../../lib/core/session/session.ts";
-import { overview, useCanAct } from "../connection/daemon.ts";
+import { overview, status, useCanAct } from "../connection/daemon.ts";
 import { QuestionCard } from "../inbox/question.tsx";
 import { RequestCard } from "../inbox/request.tsx";
 import { useAction } from "../parts/action.tsx";
@@ -21,13 +21,14 @@ const NEAR_END_PX = 80;
 function Earlier({ conversation, firstSeq }: { conversation: Conversation; firstSeq?: number }): JSX.Element {
   const button = useRef<HTMLButtonElement>(null);
   const { busy, run } = useAction();
+  const isOnline = useValue(status) === "online";
   const read = (): Promise<void> => run(() => conversation.readEarlier());
   useEffect(() => {
     const options = { root: button.current!.closest(".scroller"), rootMargin: "1000px" };
-    const observer = new IntersectionObserver((seen) => seen.at(-1)!.isIntersecting && read(), options);
+    const observer = new IntersectionObserver((seen) => seen.at(-1)!.isIntersecting && isOnline && read(), options);
     observer.observe(button.current!);
     return () => observer.disconnect();
-  }, [firstSeq]);
+  }, [firstSeq, isOnline]);
   return (
     <button type="button" class="plain earlier" ref={button} onClick={read}>{busy ? w.loading : w.chat.earlier}</button>
   );
@@ -62,7 +63,10 @@ export function Chat({ session, refresh }: TabProps): JSX.Element {
   const onScroll = (): void => setAtEnd(conversation.isAtEnd = scroller.current!.scrollTop > -NEAR_END_PX);
   const toEnd = (): void => scroller.current?.scrollTo(0, 0);
   const shown = useValue(conversation.shown);
-  const entries = useMemo(() => shown.data?.map((entry) => <EntryView key={entry.seq} entry={entry} />), [shown]);
+  const entries = useMemo(
+    () => shown.data?.map((entry) => <EntryView key={entry.seq} entry={entry} dir={session.dir} />),
+    [shown],
+  );
   return (
     <div class="pane">
       <div class="scroller conversation" ref={scroller} tabIndex={0} onScroll={onScroll}>

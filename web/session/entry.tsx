@@ -35,7 +35,8 @@ function Fold({ state, name, title, content }: FoldProps): JSX.Element {
   );
 }
 
-function ToolCall({ entry: { started, finished, isOver } }: { entry: Extract<Entry, { kind: "tool" }> }): JSX.Element {
+function ToolCall({ entry, dir }: { entry: Extract<Entry, { kind: "tool" }>; dir: string }): JSX.Element {
+  const { started, finished, isOver } = entry;
   const { tool } = (started ?? finished)!;
   const title = started && started.title !== tool ? started.title : "";
   const content = (): JSX.Element => (
@@ -45,7 +46,9 @@ function ToolCall({ entry: { started, finished, isOver } }: { entry: Extract<Ent
     </div>
   );
   const state = finished ? (finished.ok ? "ok" : "failed") : isOver ? "plain" : "running";
-  return <Fold state={state} name={tool} title={title} content={content} />;
+  const shortTitle = ` ${title.startsWith(`${tool} `) ? title.slice(tool.length) : title}`.replaceAll(` ${dir}/`, " ")
+    .trim();
+  return <Fold state={state} name={tool} title={shortTitle} content={content} />;
 }
 
 function OtherEvent({ event }: { event: SessionEvent }): JSX.Element | null {
@@ -63,14 +66,15 @@ function OtherEvent({ event }: { event: SessionEvent }): JSX.Element | null {
     const files = paths.map((path) => path.split("/").at(-1)).join(", ");
     if (diff) return <Fold state="plain" name={w.chat.diff} title={files} content={() => <PlainDiff diff={diff} />} />;
   }
+  if (event.type === "input.needed") return <Markdown text={event.question.text} />;
   const lines = transcriptLinesOf(event, t).filter(({ text }) => text);
   if (!lines.length) return null;
   return <div class="happened">{lines.map(({ tone, text }, at) => <div key={at} class={tone}>{text.trim()}</div>)}
   </div>;
 }
 
-function draw(entry: Entry): JSX.Element {
-  if (entry.kind === "tool") return <ToolCall entry={entry} />;
+function draw(entry: Entry, dir: string): JSX.Element {
+  if (entry.kind === "tool") return <ToolCall entry={entry} dir={dir} />;
   if (entry.kind === "event") return <OtherEvent event={entry.event} />;
   return (
     <div class={entry.subagent ? "reply subagent" : "reply"}>
@@ -79,6 +83,7 @@ function draw(entry: Entry): JSX.Element {
   );
 }
 
-export function EntryView({ entry }: { entry: Entry }): JSX.Element {
-  return useMemo(() => draw(entry), versionOf(entry));
+/** Paths in `dir`, the session's folder, are shortened. */
+export function EntryView({ entry, dir }: { entry: Entry; dir: string }): JSX.Element {
+  return useMemo(() => draw(entry, dir), versionOf(entry));
 }

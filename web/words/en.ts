@@ -210,7 +210,7 @@ export const webEn = {
     commentOn: (line: number) => `Comment on line ${line}`,
     send: (count: number) => `Send ${count} ${count === 1 ? "comment" : "comments"}`,
     sent: "The agent has your comments.",
-    dropComments: "Delete the comments",
+    dropComments: "Delete comments",
     check: "Check",
     undo: "Undo",
     undoMeans: (turn?: number) =>
@@ -250,7 +250,7 @@ export const webEn = {
   },
   audit: {
     title: "Audit log",
-    search: "Filter by command, device or session",
+    search: "Command, device or session",
     cut: (count: number) => `These are the latest ${count} lines. “codemonkey audit” has them all.`,
   },
   settings: {

@@ -17,13 +17,14 @@ export const webMethods = {
     reads: false,
     commands: ["web"],
   }),
+  /** It names no `commands`, because the policy would then take a bare `web`, which pairs, for a request for help. */
   webDevices: method({
     summary: "List the browsers that are paired with the web app",
     params: v.object({}),
     result: typed<WebDevice[]>(),
     access: "person",
     reads: true,
-    commands: ["web devices"],
+    nameInRefusal: () => "web devices",
   }),
   webRevoke: method({
     summary: "Cut a paired browser off at once",

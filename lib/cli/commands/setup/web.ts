@@ -32,10 +32,11 @@ export async function offerLink(cli: Cli, { readOnly, name, noOpen }: PairFlags)
   cli.note(readOnly ? words.linkOnlyLooks : words.linkPairs);
   cli.note(isLocal ? words.forPhone(link.listensOn) : words.proxyTo(link.listensOn));
 
-  const program = !noOpen && !cli.json && Deno.stdout.isTerminal() && browserProgram();
+  // A link with options is meant for another device.
+  const program = !noOpen && !readOnly && !name && !cli.json && Deno.stdout.isTerminal() && browserProgram();
   if (!program) return;
   // This browser gets a code of its own, so that the printed one still works on a phone.
-  openBrowser(program, cli.home, (await cli.client.call("webLink", { readOnly, name, local: true })).url);
+  openBrowser(program, cli.home, (await cli.client.call("webLink", { local: true })).url);
 }
 
 async function pair(this: Context, flags: PairFlags): Promise<void> {
