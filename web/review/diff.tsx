@@ -9,7 +9,7 @@ import { useTokens, withUnseenMarked } from "../parts/code.tsx";
 import { LineCounts } from "../parts/page.tsx";
 import { w } from "../words/mod.ts";
 
-const BLOCK_ROWS = 40;
+const BLOCK_ROWS = 20;
 /** The height of a line that does not wrap, as in the style sheet. */
 const ROW_PX = 24;
 const SIGNS = { added: "+", removed: "−", context: " ", remark: " " };
