@@ -9,7 +9,7 @@ import { readBatch } from "../store/line_file.ts";
 import { holdRun } from "../store/run_hold.ts";
 import { markStopped } from "../store/stop_mark.ts";
 import { agentNames, DEFAULT_LAUNCH, locateProgram, resolveAgent } from "./agents/configured_agent.ts";
-import { checkAgentsHealth, conversationsOf } from "./agents/doctor.ts";
+import { checkAgentsHealth, conversationsOf, versionOf } from "./agents/doctor.ts";
 import { fallbackOrder } from "./agents/fallback_order.ts";
 import { botHandlers } from "./bot_methods.ts";
 import { callLiveHost, changeSession, unlessHostGone } from "./hosts/forward.ts";
@@ -72,6 +72,7 @@ export function daemonMethods({ sessions, services, stop }: Daemon): Handlers<Da
     doctor: (params) => checkAgentsHealth(home, params),
     ...botHandlers(home, services),
     ...webHandlers(sessions, services),
+    agentVersion: (params) => versionOf(home, params),
     conversations: (params) => conversationsOf(home, params),
 
     start: (params, call) => start(sessions, params, call),
@@ -80,6 +81,8 @@ export function daemonMethods({ sessions, services, stop }: Daemon): Handlers<Da
       holdRun(home.session(session), { signal, onItem: send, isDaemonStopping: () => sessions.isStopping }),
     lineup: (params) => fallbackOrder(home, params),
     resume: (params, call) => resume(sessions, params, call),
+    resumeConversation: async (params, call) =>
+      (await import("./sessions/resume_conversation.ts")).resumeConversation(sessions, params, call),
     list: async () => (await sessions.live()).map(({ session }) => session),
     history: async (params) => (await import("./watching/history.ts")).history(sessions, params),
     usage: async (params) => (await import("./watching/usage.ts")).usage(sessions, params),

@@ -1,5 +1,6 @@
 // The context that a chat command runs in: one incoming message, with helpers to find its session and to reply.
 import { loginEnv } from "../../client/login_env.ts";
+import { messageOf } from "../../core/async.ts";
 import { randomHex } from "../../core/ids.ts";
 import type { Actor, Session } from "../../core/session/session.ts";
 import { escapeLine } from "../../core/text/escape.ts";
@@ -43,7 +44,7 @@ export class Exchange {
   #hasMasked = false;
 
   constructor(readonly bot: RunningBot, readonly message: InboundMessage, readonly chatState: ChatState) {
-    this.selection = bot.store.selectedSession(message);
+    this.selection = bot.store.sessionOfThread(message.chat) ?? bot.store.selectedSession(message);
   }
 
   reply(text: string): void {
@@ -52,7 +53,7 @@ export class Exchange {
     if (!this.#hasMasked) return;
     this.#hasMasked = false;
     // The note about masking goes in a separate message, so that a terminal screen is shown unchanged.
-    const original = this.rawCommand && !this.raw ? `/${this.rawCommand} ${this.#sessionId} raw` : null;
+    const original = this.rawCommand && !this.raw ? `${words.slash}${this.rawCommand} ${this.#sessionId} raw` : null;
     outbox.postText(chat, words.masked(original));
   }
 
@@ -111,7 +112,8 @@ export class Exchange {
     await this.bot.masker.fetchSessionSecrets(found);
     this.#sessionId = found.id;
     if (this.rawCommand && !this.raw && this.bot.masker.hasLostSecrets(found.id)) {
-      throw new UserFacingError(this.bot.words.secretsLost(`/${this.rawCommand} ${found.id} raw`));
+      const { words } = this.bot;
+      throw new UserFacingError(words.secretsLost(`${words.slash}${this.rawCommand} ${found.id} raw`));
     }
     return found;
   }
@@ -128,6 +130,12 @@ export class Exchange {
       })
     );
     return found ? [found, rest] : [await this.session(""), text];
+  }
+
+  /** Records that a person has seen the session's work. The reply matters more, so a failure is only logged. */
+  async markRead(session: string): Promise<void> {
+    await this.bot.client.call("markRead", { session, actor: this.actorParams().actor })
+      .catch((error) => this.bot.log(`cannot mark ${session} as read: ${messageOf(error)}`));
   }
 
   /** Subscribes this chat to the session's pushes. */

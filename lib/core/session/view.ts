@@ -132,6 +132,16 @@ export function applyEvent(view: View, event: SessionEvent): void {
     case "session.stalled":
       session.stalled = { limit: event.limit, seconds: event.seconds, tools: event.tools };
       break;
+    case "session.imported":
+      session.agentSessionId = event.agentSessionId;
+      break;
+    case "budget.set":
+      session.budget = event.budget;
+      delete session.budgetStop;
+      break;
+    case "budget.reached":
+      session.budgetStop = event.stop;
+      break;
     case "session.resumed":
       Object.assign(session, { hostPid: event.hostPid, pid: null, exitCode: null, signal: null, error: null });
       if (session.confined || event.confined) session.confined = event.confined ?? false;
@@ -185,7 +195,7 @@ export function applyEvent(view: View, event: SessionEvent): void {
       view.turn = null;
       session.activeAt = event.ts;
       if (event.unread) session.unread = true;
-      session.error = event.error?.message ?? session.error;
+      if (!session.budgetStop) session.error = event.error?.message ?? session.error;
       break;
     case "file.changed":
       view.edited = true;

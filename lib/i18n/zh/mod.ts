@@ -1,4 +1,5 @@
 import type { Catalogue } from "../en/mod.ts";
+import { budgetNotices, budgetWords } from "./budget.ts";
 import { confinementNotices, confinementWords } from "./confinement.ts";
 import { errors } from "./errors.ts";
 import { jobs } from "./jobs.ts";
@@ -11,6 +12,7 @@ import { machineNotices, machines } from "./machines.ts";
 import { worktreeNotices, worktreeWords } from "./worktree.ts";
 
 export const zh: Catalogue = {
+  ...budgetWords,
   ...worktreeWords,
   ...permissionWords,
   ...confinementWords,
@@ -71,6 +73,7 @@ export const zh: Catalogue = {
     stalled: "停滞",
     leftOut: "未加载",
     unasked: "未经询问",
+    budget: "预算",
     agentGrants: "不再询问",
     permissions: "权限",
     allow: "额外允许",
@@ -133,6 +136,7 @@ export const zh: Catalogue = {
     danger: "危险",
   },
   notices: {
+    ...budgetNotices,
     ...worktreeNotices,
     ...machineNotices,
     ...webNotices,
@@ -149,6 +153,8 @@ export const zh: Catalogue = {
       }`,
     notEnded: (id) => `${id} 仍在运行。`,
     resumed: (id, agent) => `已恢复 ${id}，${agent} 的上下文仍在。`,
+    conversationResumed: (id, agent, dir) =>
+      `${id} 在 ${dir} 中继续 ${agent} 的对话。“codemonkey screen ${id}”可查看之前的轮次。`,
     resumedWithoutContext: (id, agent) => `已恢复 ${id}，但 ${agent} 无法还原上下文，将从头开始。`,
   },
   doctor: {
@@ -235,6 +241,7 @@ export const zh: Catalogue = {
   noHistory: "还没有已结束的会话。",
   noRequests: "没有待审批的请求。",
   starting: (agent) => `正在启动 ${agent}…`,
+  started: (agent, mode, permissions, dir) => `已在 ${dir} 启动 ${agent}（${mode} 模式，${permissions}）`,
   trusted: (file) => `已信任 ${file} 的当前内容。`,
   trustRevoked: (file) => `已不再信任 ${file}。`,
   configFile: (file) => `你的配置文件是 ${file}。`,
