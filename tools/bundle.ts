@@ -47,10 +47,12 @@ const externalPackages: Plugin = {
     }),
 };
 
-const externalConfigParser: Plugin = {
-  name: "leave-out-config-parser",
+/** Keeps two lazy imports out of the quick entry: the config's parser, and the help that loads every command. */
+const externalLazyParts: Plugin = {
+  name: "leave-out-lazy-parts",
   setup(build): void {
     build.onResolve({ filter: /^\.\.\/config\/resolve\.ts$/ }, () => ({ path: "./config.js", external: true }));
+    build.onResolve({ filter: /^\.\/help\/overview\.ts$/ }, () => ({ path: "./overview.js", external: true }));
   },
 };
 
@@ -77,7 +79,7 @@ export async function bundle(root: string, stage: string): Promise<void> {
   };
   await build({
     ...options,
-    entryPoints: { main: "main.ts", config: "lib/config/resolve.ts" },
+    entryPoints: { main: "main.ts", config: "lib/config/resolve.ts", overview: "lib/cli/help/overview.ts" },
     splitting: true,
     outdir: join(stage, FOLDER),
     plugins: [externalPackages, lazyAcpSchemas, builtWebApp(root)],
@@ -86,7 +88,7 @@ export async function bundle(root: string, stage: string): Promise<void> {
     ...options,
     entryPoints: ["tools/startup/quick_entry.ts"],
     outfile: join(stage, QUICK_ENTRY),
-    plugins: [externalConfigParser, externalPackages],
+    plugins: [externalLazyParts, externalPackages],
   });
   await stop();
   Deno.writeTextFileSync(join(stage, "main.ts"), `import "./${FOLDER}/main.js";\n`);
