@@ -97,12 +97,20 @@ Deno.test("the web app among other servers", async (t) => {
     await devtools.send("ServiceWorker.enable");
     const { registrations: [{ registrationId }] } = await registered;
     const data = JSON.stringify({ title: "fixer", body: "Has finished its turn", path: `/sessions/${id}` });
-    await devtools.send("ServiceWorker.deliverPushMessage", { origin: ORIGIN, registrationId, data });
     const [worker] = page.context().serviceWorkers();
+    // Polling `getNotifications` can miss it for good, so the test waits for the call that shows it.
+    await worker.evaluate(() => {
+      const show = registration.showNotification.bind(registration);
+      globalThis.shown = new Promise((resolve, reject) => {
+        registration.showNotification = (title, options) =>
+          show(title, options).then(() => resolve({ title, data: options.data }), reject);
+        setTimeout(() => reject(new Error("no notification was shown")), 20_000);
+      });
+    });
+    await devtools.send("ServiceWorker.deliverPushMessage", { origin: ORIGIN, registrationId, data });
     const title = await worker.evaluate(async () => {
-      let notification;
-      while (!notification) [notification] = await registration.getNotifications();
-      dispatchEvent(new NotificationEvent("notificationclick", { notification }));
+      const notification = { ...await globalThis.shown, close() {} };
+      dispatchEvent(Object.assign(new ExtendableEvent("notificationclick"), { notification }));
       return notification.title;
     });
     assert.equal(title, "fixer");
