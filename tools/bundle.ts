@@ -3,17 +3,19 @@
 import { build, type BuildOptions, type Plugin, stop } from "esbuild";
 import { join } from "node:path";
 import { BUNDLE_FOLDER as FOLDER } from "../lib/os/unpacked.ts";
+import { buildApp } from "../lib/web/build.ts";
 import { lazyAcpSchemas } from "./startup/lazy_schemas.ts";
 import { QUICK } from "./startup/quick_entry.ts";
 
 /**
- * The packages that are bundled: pure JavaScript that is loaded at start-up. The other packages ship unbundled, because
- * several of them break in a bundle.
+ * The packages that are bundled: pure JavaScript that is loaded at start-up, and the web app's. The other packages ship
+ * unbundled, because several of them break in a bundle.
  */
 export const BUNDLED_PACKAGES = [
   "@agentclientprotocol/sdk",
   "@modelcontextprotocol/server",
   "@stricli/core",
+  "@xterm/xterm",
   "croner",
   "diff",
   "eventsource-parser",
@@ -22,8 +24,10 @@ export const BUNDLED_PACKAGES = [
   "jsonc-parser",
   "lowlight",
   "marked",
+  "preact",
   "re2js",
   "unbash",
+  "uqr",
   "valibot",
   "yaml",
   "zod",
@@ -43,12 +47,25 @@ const externalPackages: Plugin = {
     }),
 };
 
-const externalConfigParser: Plugin = {
-  name: "leave-out-config-parser",
+/** Keeps two lazy imports out of the quick entry: the config's parser, and the help that loads every command. */
+const externalLazyParts: Plugin = {
+  name: "leave-out-lazy-parts",
   setup(build): void {
     build.onResolve({ filter: /^\.\.\/config\/resolve\.ts$/ }, () => ({ path: "./config.js", external: true }));
+    build.onResolve({ filter: /^\.\/help\/overview\.ts$/ }, () => ({ path: "./overview.js", external: true }));
   },
 };
+
+/** Puts the finished web app in place of the module that would build it. */
+function builtWebApp(root: string): Plugin {
+  return {
+    name: "built-web-app",
+    setup: (build) =>
+      build.onLoad({ filter: /\/lib\/web\/app_files\.ts$/ }, async () => (
+        { contents: `export const appFiles = () => (${JSON.stringify(await buildApp(root))});` }
+      )),
+  };
+}
 
 /** Bundles the source code in the folder `root`, and writes the output into the folder `stage`. */
 export async function bundle(root: string, stage: string): Promise<void> {
@@ -62,16 +79,16 @@ export async function bundle(root: string, stage: string): Promise<void> {
   };
   await build({
     ...options,
-    entryPoints: { main: "main.ts", config: "lib/config/resolve.ts" },
+    entryPoints: { main: "main.ts", config: "lib/config/resolve.ts", overview: "lib/cli/help/overview.ts" },
     splitting: true,
     outdir: join(stage, FOLDER),
-    plugins: [externalPackages, lazyAcpSchemas],
+    plugins: [externalPackages, lazyAcpSchemas, builtWebApp(root)],
   });
   await build({
     ...options,
     entryPoints: ["tools/startup/quick_entry.ts"],
     outfile: join(stage, QUICK_ENTRY),
-    plugins: [externalConfigParser, externalPackages],
+    plugins: [externalLazyParts, externalPackages],
   });
   await stop();
   Deno.writeTextFileSync(join(stage, "main.ts"), `import "./${FOLDER}/main.js";\n`);
