@@ -10,7 +10,7 @@ import { ROOT } from "./support/sandbox.ts";
 /** From the bottom up. A folder imports only from itself and from those before it. */
 const LAYERS =
   `startup core i18n protocol secrets os store executor adapters platforms config worktree confine policy monitor landing
-  agent rpc client show run mcp http bots host daemon tui demo cli main.ts`.split(/\s+/);
+  agent rpc client show run mcp http web bots host daemon tui demo cli main.ts`.split(/\s+/);
 
 const info = new Deno.Command(Deno.execPath(), { args: ["info", "--json", "main.ts"], cwd: ROOT }).outputSync();
 const nameOf = (specifier) => specifier.startsWith("file:") ? relative(ROOT, fileURLToPath(specifier)) : specifier;
@@ -109,19 +109,21 @@ Deno.test("only the executor starts what an agent controls", () => {
     "lib/os/process/processes.ts",
     "lib/os/self.ts",
     "lib/os/unpacked.ts",
+    // The person's own browser.
+    "lib/web/open_browser.ts",
   ]);
   // An adapter has to use the executor that its session gives it.
   assert.deepEqual(modulesWith(/\blocalExecutor\b/).filter((name) => /^(adapters|lib\/monitor)\//.test(name)), []);
 });
 
 Deno.test("frontends reach sessions only through the client", () => {
-  const frontends = /^(tui|lib\/(cli|demo|bots|http|run|show))\//;
+  const frontends = /^(tui|lib\/(cli|demo|bots|http|web|run|show))\//;
   forbid(
     frontends,
     /^(adapters|lib\/(host|daemon|worktree|executor))\//,
     ({ from, to }) => from === "lib/cli/commands/setup/daemon.ts" && to === "lib/daemon/main.ts",
   );
-  forbid(frontends, /^lib\/rpc\//, ({ from, to }) => from === "lib/http/server.ts" && to === "lib/rpc/identify.ts");
+  forbid(frontends, /^lib\/rpc\//, ({ from, to }) => from === "lib/http/peer.ts" && to === "lib/rpc/identify.ts");
   forbid(frontends, /^lib\/store\/(journal|meta|read_events|audit|grants|cast|run_hold)\.ts$/);
   forbid(/^lib\/daemon\//, /^lib\/host\//);
 });

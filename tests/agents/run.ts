@@ -36,6 +36,8 @@ const JOBS_PER_CORE = 1.5;
 const AS_ORDINARY_USER = ["unshare", "--user", "--map-user=1000", "--map-group=1000"];
 const PROGRAMS = {
   bwrap: "bubblewrap",
+  caddy: "caddy",
+  chromium: "chromium",
   curl: "curl",
   unshare: "util-linux",
   ip: "iproute2",

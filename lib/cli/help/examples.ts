@@ -87,6 +87,10 @@ adapters
 config
 completions bash
 demo
+demo --web
+web
+web devices
+web revoke phone
 daemon
 stop-daemon
 restart-daemon
