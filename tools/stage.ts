@@ -6,7 +6,7 @@ import { bundle, BUNDLED_PACKAGES } from "./bundle.ts";
 
 export const ROOT = dirname(import.meta.dirname!);
 
-const NOT_SHIPPED = ["@sinonjs/fake-timers", "esbuild", "fast-check"];
+const NOT_SHIPPED = ["@sinonjs/fake-timers", "axe-core", "esbuild", "fast-check", "playwright-core"];
 /** This package is bundled, but the packages that are not bundled import it too. */
 const BUNDLED_AND_SHIPPED = "zod";
 /** Matches source maps, type declarations and Markdown files. Licence files are kept. */
@@ -16,7 +16,7 @@ const UNUSED_FOLDERS = ["src", "example", "test"];
 /** A second 6 MB copy of this package's code, which only bundlers use. */
 const DUPLICATE_FOLDER = "@larksuiteoapi/node-sdk/es";
 /** The packages whose code runs from their `src` folder, which therefore has to be shipped. */
-const RUN_FROM_SOURCE = /^(debug|opus-decoder|protobufjs|@wasm-audio-decoders\/common)$/;
+const RUN_FROM_SOURCE = /^(debug|ecdsa-sig-formatter|opus-decoder|protobufjs|web-push|@wasm-audio-decoders\/common)$/;
 const PLATFORM = `${Deno.build.os}-${Deno.build.arch === "aarch64" ? "arm64" : "x64"}`;
 
 /** Runs a build step, and stops the build if it fails. */
