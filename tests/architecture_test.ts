@@ -10,7 +10,7 @@ import { ROOT } from "./support/sandbox.ts";
 /** From the bottom up. A folder imports only from itself and from those before it. */
 const LAYERS =
   `startup core i18n protocol secrets os store executor adapters platforms config worktree confine policy monitor landing
-  agent rpc client show run mcp http web bots host daemon tui demo cli main.ts`.split(/\s+/);
+  agent rpc client show run mcp http web bots host machines daemon tui demo cli main.ts`.split(/\s+/);
 
 const info = new Deno.Command(Deno.execPath(), { args: ["info", "--json", "main.ts"], cwd: ROOT }).outputSync();
 const nameOf = (specifier) => specifier.startsWith("file:") ? relative(ROOT, fileURLToPath(specifier)) : specifier;
@@ -102,6 +102,10 @@ Deno.test("only the executor starts what an agent controls", () => {
     "lib/demo/project_process.ts",
     "lib/demo/script.ts",
     "lib/executor/mod.ts",
+    // These run this program's `doctor`, git, and the person's own ssh.
+    "lib/machines/bridge/main.ts",
+    "lib/machines/code/pack.ts",
+    "lib/machines/link/address.ts",
     "lib/os/git.ts",
     "lib/os/login.ts",
     "lib/os/network/tcp_peer.ts",

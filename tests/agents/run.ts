@@ -45,6 +45,8 @@ const PROGRAMS = {
   asciinema: "asciinema",
   zsh: "zsh",
   fish: "fish",
+  ssh: "openssh-client",
+  sshd: "openssh-server",
   git: "git",
   gh: "gh",
   npm: "npm",
