@@ -7,7 +7,7 @@ import { click, ConsoleUser, pasted } from "./fixture.ts";
 
 Deno.test("plain codemonkey is the console on a terminal, and help without one", async () => {
   await using cm = new Sandbox();
-  assert.match(await cm.ok(), /USAGE/);
+  assert.match(await cm.ok(), /Usage: codemonkey/);
   await cm.fails(2, /needs a terminal/, "tui");
   await cm.fails(2, /needs a terminal/, "demo");
   await using user = new ConsoleUser(cm, {}, []);

@@ -3,6 +3,7 @@ import { relativeTo } from "../../lib/core/text/fields.ts";
 import { badge } from "../../lib/show/colours.ts";
 import { shortPath } from "../../lib/show/session.ts";
 import { workText } from "../../lib/show/session_list.ts";
+import { agentText } from "../../lib/show/machine.ts";
 import type { ConsoleState } from "../console_state.ts";
 import { scrollRowsForKey } from "../scroller.ts";
 import { labelOf, needsPerson } from "../session_tabs.ts";
@@ -38,7 +39,7 @@ function table(consoleState: ConsoleState): Row[] {
       span(String(index + 1), "dim"),
       span(`${STATE_BADGES[session.state]} ${stateText(consoleState, session)}`, ...colour ? [colour] : []),
       span(labelOf(session), "bold"),
-      span(session.agent),
+      span(agentText(session)),
       span(workText(consoleState.t, session)),
       detailOf(consoleState, session),
     ];

@@ -1,6 +1,7 @@
 import { hasEnded, type Session } from "../../lib/core/session/session.ts";
 import { exitText, shortPath } from "../../lib/show/session.ts";
 import { costText, workText } from "../../lib/show/session_list.ts";
+import { agentText } from "../../lib/show/machine.ts";
 import type { ConsoleState } from "../console_state.ts";
 import type { Wording } from "../context.ts";
 import { needsPerson } from "../session_tabs.ts";
@@ -40,11 +41,11 @@ export function sessionStatus(consoleState: ConsoleState): Omit<Status, "notices
   if (!session) {
     return { state: [], detail: [], hints: [["c", words.keys.start], ["q", words.keys.quit], ["?", words.keys.help]] };
   }
-  const { agent, queued, jobs, question, error, branch, dir, usage: { cost } } = session;
+  const { queued, jobs, question, error, branch, dir, usage: { cost } } = session;
   const withSeparator = (text: string | false | null): string => text ? ` · ${text}` : "";
   return {
     state: [
-      span(agent, "bold"),
+      span(agentText(session), "bold"),
       span(
         withSeparator(stateText(consoleState, session)) + withSeparator(queued > 0 && `${queued} ${t.labels.queued}`),
       ),

@@ -2,6 +2,7 @@ import { type Session, STATE_BADGES } from "../../lib/core/session/session.ts";
 import type { Size } from "../../lib/core/terminal/frame.ts";
 import { badge } from "../../lib/show/colours.ts";
 import { costText, idleText, repositoryName, withChildren, workCells } from "../../lib/show/session_list.ts";
+import { agentText, stateText } from "../../lib/show/machine.ts";
 import type { Wording } from "../context.ts";
 import { isUnread, labelOf, needsPerson, UNREAD_BADGE } from "../session_tabs.ts";
 import { fitToWidth, gap, type Row, rowWidth, span, truncate } from "../text/row.ts";
@@ -39,7 +40,8 @@ function entryRows({ t }: Wording, session: Session, depth: number, width: numbe
   const title = [session.name, session.title].filter(Boolean).join(": ") || labelOf(session);
   const idle = [span(` ${idleText(session)} `, "dim")];
   const facts = [
-    { text: session.agent },
+    { text: agentText(session) },
+    ...session.unreachable ? [{ text: stateText(t, session), colour: "red" as const }] : [],
     ...needsPerson(session) ? [{ text: repositoryName(session) }] : [],
     ...workCells(t, session),
     ...session.usage.cost ? [{ text: costText(session.usage.cost) }] : [],

@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import type { Session } from "../../lib/core/session/session.ts";
+import { agentText } from "../../lib/show/machine.ts";
 import { folderName, relativeTime, sessionTitle } from "../parts/format.ts";
 import { Link } from "../parts/router.tsx";
 
@@ -9,7 +10,7 @@ export function SessionLine({ session, at }: { session: Session; at?: string }):
     <Link to={`/sessions/${session.id}`} class="session-line" shortcut="o">
       <span class="clip">{sessionTitle(session)}</span>
       <span class="meta clip">
-        {[session.agent, folderName(session.project), at && relativeTime(at)].filter(Boolean).join(" · ")}
+        {[agentText(session), folderName(session.project), at && relativeTime(at)].filter(Boolean).join(" · ")}
       </span>
     </Link>
   );

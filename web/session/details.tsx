@@ -4,6 +4,7 @@ import { useState } from "preact/hooks";
 import { PERMISSION_MODES, type PermissionMode } from "../../lib/core/session/permission_mode.ts";
 import { hasEnded, type Session } from "../../lib/core/session/session.ts";
 import { escapeLine } from "../../lib/core/text/escape.ts";
+import { agentText } from "../../lib/show/machine.ts";
 import { call, useCanAct } from "../connection/daemon.ts";
 import { tellNotices } from "../parts/action.tsx";
 import { Dialog } from "../parts/dialog.tsx";
@@ -53,7 +54,7 @@ export function Details({ session, onClose }: { session: Session; onClose(): voi
   const facts = {
     [labels.id]: id,
     [labels.name]: session.name,
-    [labels.agent]: `${session.agent} (${session.mode})`,
+    [labels.agent]: `${agentText(session)} (${session.mode})`,
     [labels.model]: session.model,
     [labels.workspace]: session.dir,
     [labels.branch]: session.branch,

@@ -2,6 +2,7 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Session } from "../../lib/core/session/session.ts";
+import { agentText } from "../../lib/show/machine.ts";
 import { call, overview, useCanAct } from "../connection/daemon.ts";
 import { folderName, sessionTitle } from "../parts/format.ts";
 import { Icon } from "../parts/icon.tsx";
@@ -76,7 +77,7 @@ export function SessionPage({ selector, tab }: { selector: string; tab: Tab }): 
       subtitle={
         <span class="row">
           <StateChip session={session} />
-          <span class="clip">{[phase, session.agent, folderName(session.project)].filter(Boolean).join(" · ")}</span>
+          <span class="clip">{[phase, agentText(session), folderName(session.project)].filter(Boolean).join(" · ")}</span>
         </span>
       }
       actions={

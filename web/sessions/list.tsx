@@ -1,4 +1,5 @@
 // The lists of running and of ended sessions.
+import { agentText } from "../../lib/show/machine.ts";
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import { delay } from "../../lib/core/async.ts";
@@ -22,8 +23,8 @@ function lastActive({ endedAt, activeAt, startedAt }: Session): string {
 }
 
 function SessionRow({ session }: { session: Session }): JSX.Element {
-  const { id, name, title, agent, project, unread, changes, stalled, error } = session;
-  const facts = [title && name && escapeLine(name), agent, folderName(project), relativeTime(lastActive(session))];
+  const { id, name, title, project, unread, changes, stalled, error } = session;
+  const facts = [title && name && escapeLine(name), agentText(session), folderName(project), relativeTime(lastActive(session))];
   const problem = stalled ? t.stalled(stalled) : error;
   return (
     <Link to={`/sessions/${id}`} class="entry" isItem>

@@ -1,4 +1,5 @@
 // The chat commands that only read a session, such as `/status`, `/summary` and `/screen`.
+import { stateText } from "../../show/machine.ts";
 import type { SessionEvent } from "../../core/session/events.ts";
 import { STATE_BADGES } from "../../core/session/session.ts";
 import { clip, escapeText } from "../../core/text/escape.ts";
@@ -54,7 +55,7 @@ async function status(exchange: Exchange, selector: string): Promise<string> {
   const labelledLine = (label: keyof typeof t.labels, value: string | number | null | false): string | false =>
     Boolean(value) && `${t.labels[label]}: ${value}`;
   const facts = exchange.lines([
-    `${STATE_BADGES[state]} ${sessionLabel(session)}: ${t.states[state]}`,
+    `${STATE_BADGES[state]} ${sessionLabel(session)}: ${stateText(t, session)}`,
     labelledLine("phase", phase && t.phases[phase]),
     labelledLine("pending", pending && `${pending} (${bot.words.slash}perms ${id})`),
     labelledLine("queued", queued),

@@ -1,4 +1,5 @@
 // The chat commands that start, select, list, resume and end sessions.
+import { stateText } from "../../show/machine.ts";
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import * as v from "valibot";
@@ -48,7 +49,7 @@ function parseNewArgs(exchange: Exchange, text: string) {
 
 function sessionRow({ bot: { t }, selection }: Exchange, session: Session): string {
   const { id, state, project, endedAt, startedAt } = session;
-  const facts = [sessionLabel(session), t.states[state], shortPath(project), age(endedAt ?? startedAt)];
+  const facts = [sessionLabel(session), stateText(t, session), shortPath(project), age(endedAt ?? startedAt)];
   return `${id === selection ? "▶ " : ""}${STATE_BADGES[state]} ${facts.join(" · ")}`;
 }
 

@@ -8,6 +8,7 @@ import { reasonText } from "../../show/reason.ts";
 import type { BotContext } from "../context.ts";
 import { byteLength, prefixWithinBytes } from "../outgoing/split.ts";
 import type { Subject } from "../stored_state.ts";
+import { agentText } from "../../show/machine.ts";
 
 /** Nobody reads more than this on a phone. */
 const MAX_CARD_BYTES = 8000;
@@ -19,8 +20,9 @@ const TONES = { normal: "info", unknown: "warning", danger: "danger" } as const;
 
 type CardContext = Pick<BotContext, "t" | "words" | "mask" | "redact" | "platform">;
 
-export function sessionLabel({ id, name, agent }: Pick<Session, "id" | "name" | "agent">): string {
-  return escapeLine(`${agent} ${name === null ? id : `${name} (${id})`}`);
+export function sessionLabel(session: Pick<Session, "id" | "name" | "agent" | "machine">): string {
+  const { id, name } = session;
+  return escapeLine(`${agentText(session)} ${name === null ? id : `${name} (${id})`}`);
 }
 
 /** Marks a message as one for the session's own thread. */
