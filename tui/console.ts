@@ -2,13 +2,17 @@
 // `dialogs/` has the pages and panels that open over it, `review/` shows and lands its work, `widgets/` has the bars and boxes, `input/` reads keys and the
 // mouse, `text/` has styled text, and `words/` has the messages in each language. This file runs the console.
 import { hasEnded } from "../lib/core/session/session.ts";
+import type { Bindings } from "../lib/core/terminal/bindings.ts";
+import { COLOUR_QUERIES, colourReplyFilter, type Colours } from "../lib/core/terminal/colours.ts";
 import { detachKeyFinder } from "../lib/core/terminal/detach_key.ts";
+import { copySequence } from "../lib/core/terminal/frame.ts";
 import type { Catalogue } from "../lib/i18n/en/mod.ts";
 import { enterFullScreen, type FullScreenTerminal } from "../lib/os/terminal/full_screen.ts";
 import { type Clients, ConsoleState } from "./console_state.ts";
 import { Display } from "./display.ts";
 import { shiftMouse } from "./input/mouse.ts";
 import { InputReader } from "./input/reader.ts";
+import { Keymap } from "./keymap.ts";
 import { handleInput } from "./keys.ts";
 import { layOut } from "./layout.ts";
 import { TerminalPane } from "./panes/terminal_pane.ts";
@@ -19,6 +23,9 @@ const CONSOLE_MODES = "\x1b[?1000;1006;2004h";
 
 export interface ConsoleOptions extends Clients {
   t: Catalogue;
+  bindings: Bindings;
+  /** Receives the terminal's colours, when it has told them. */
+  onColours(colours: Colours): void;
   /** The name of the command that opens the console. It appears in the error when there is no terminal. */
   command: string;
   /** A task that starts when the console opens. `runConsole` waits for it after the console closes. */
@@ -37,8 +44,14 @@ function draw(consoleState: ConsoleState, terminal: FullScreenTerminal, display:
   display.show(layOut(consoleState, terminal.size));
 }
 
-async function readInput(consoleState: ConsoleState, terminal: FullScreenTerminal): Promise<void> {
-  const findDetachKey = detachKeyFinder();
+async function readInput(
+  consoleState: ConsoleState,
+  terminal: FullScreenTerminal,
+  onColours: ConsoleOptions["onColours"],
+): Promise<void> {
+  const findDetachKey = detachKeyFinder(consoleState.keymap.bindings.detach);
+  const withoutReplies = colourReplyFilter((colours) => onColours(Object.assign(consoleState.colours, colours)));
+  terminal.write(COLOUR_QUERIES);
   const reader = new InputReader((input) => {
     try {
       handleInput(consoleState, input);
@@ -47,7 +60,9 @@ async function readInput(consoleState: ConsoleState, terminal: FullScreenTermina
     }
     consoleState.redraw();
   });
-  for await (const chunk of terminal.input()) {
+  for await (const received of terminal.input()) {
+    const chunk = withoutReplies(received);
+    if (!chunk) continue;
     const at = findDetachKey(chunk);
     const pane = typingPane(consoleState);
     if (!pane) {
@@ -62,7 +77,9 @@ async function readInput(consoleState: ConsoleState, terminal: FullScreenTermina
 }
 
 /** Shows the console until the user quits. Returns the number of sessions that were running at that time. */
-export async function runConsole({ t, command, backgroundTask, ...clients }: ConsoleOptions): Promise<number> {
+export async function runConsole(
+  { t, command, backgroundTask, bindings, onColours, ...clients }: ConsoleOptions,
+): Promise<number> {
   using terminal = enterFullScreen(command, () => {
     display.invalidate();
     consoleState.redraw();
@@ -73,14 +90,15 @@ export async function runConsole({ t, command, backgroundTask, ...clients }: Con
     draw: () => draw(consoleState, terminal, display),
     invalidate: () => display.invalidate(),
     ringBell: () => display.ringBell(),
-  });
+    copy: (base64) => terminal.write(copySequence(base64)),
+  }, new Keymap(bindings));
 
   const closed = new Promise((resolve) => consoleState.closing.addEventListener("abort", resolve));
   consoleState.redraw();
   consoleState.runInBackground(watchSessions(consoleState));
   const work = backgroundTask?.(consoleState).catch((error) => consoleState.reportError(error));
   try {
-    await Promise.race([closed, readInput(consoleState, terminal)]);
+    await Promise.race([closed, readInput(consoleState, terminal, onColours)]);
   } finally {
     consoleState.quit();
   }

@@ -1,12 +1,14 @@
 import type { Client } from "../lib/client/client.ts";
 import { actorParamsFor } from "../lib/client/own_process.ts";
 import type { Actor, Session } from "../lib/core/session/session.ts";
+import type { Colours } from "../lib/core/terminal/colours.ts";
 import type { Size } from "../lib/core/terminal/frame.ts";
 import type { Catalogue } from "../lib/i18n/en/mod.ts";
 import { Failure } from "../lib/i18n/failure.ts";
 import type { LineComment } from "../lib/protocol/repo_changes.ts";
 import type { ConsoleContext } from "./context.ts";
 import type { Dialog } from "./dialogs/dialog.ts";
+import type { Keymap } from "./keymap.ts";
 import { Notices } from "./notices.ts";
 import { Panes } from "./panes/panes.ts";
 import { PendingInput } from "./pending_input.ts";
@@ -22,6 +24,8 @@ export interface Surface {
   /** Makes the next draw repaint the whole screen. */
   invalidate(): void;
   ringBell(): void;
+  /** Puts text, given in base64, on the clipboard. */
+  copy(base64: string): void;
 }
 
 /** The clients through which the console reaches the sessions. */
@@ -50,6 +54,7 @@ export class ConsoleState implements ConsoleContext {
   readonly unsentMessages = new Map<string, string>();
   /** Comments on lines of a diff that have not been sent yet, by session id. */
   readonly unsentComments = new Map<string, LineComment[]>();
+  readonly colours: Colours = {};
   dialog: Dialog | null = null;
   daemonStopped = false;
   typing = false;
@@ -58,8 +63,13 @@ export class ConsoleState implements ConsoleContext {
   #closing = new AbortController();
   #drawing = false;
 
-  constructor(readonly t: Catalogue, { client, passiveClient }: Clients, readonly surface: Surface) {
-    this.words = consoleWordsFor(t);
+  constructor(
+    readonly t: Catalogue,
+    { client, passiveClient }: Clients,
+    readonly surface: Surface,
+    readonly keymap: Keymap,
+  ) {
+    this.words = keymap.reword(consoleWordsFor(t));
     this.client = client;
     this.passiveClient = passiveClient((isStopped) => {
       if (isStopped === this.daemonStopped) return;
@@ -101,6 +111,10 @@ export class ConsoleState implements ConsoleContext {
 
   ringBell(): void {
     this.surface.ringBell();
+  }
+
+  copy(base64: string): void {
+    this.surface.copy(base64);
   }
 
   setDialog(dialog: Dialog | null): void {

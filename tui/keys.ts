@@ -4,6 +4,7 @@ import type { ConsoleState } from "./console_state.ts";
 import { composeDialog } from "./dialogs/compose.ts";
 import { confirmDialog } from "./dialogs/confirm.ts";
 import { type Dialog, keyOf } from "./dialogs/dialog.ts";
+import { openHistory } from "./dialogs/history.ts";
 import { JobsPage } from "./dialogs/jobs.ts";
 import { overviewPage } from "./dialogs/overview.ts";
 import { pager } from "./dialogs/pager.ts";
@@ -122,12 +123,13 @@ const BINDINGS: [keys: string[], action: Action][] = [
   [["="], withSelectedSession(work.compare)],
   [["m"], withSelectedSession((consoleState, session) => consoleState.setDialog(new JobsPage(consoleState, session)))],
   [["o"], (consoleState) => consoleState.setDialog(overviewPage(consoleState))],
+  [["S-pageup"], openHistory],
   [["end", "escape"], ({ panes }) => panes.current?.scroll(Infinity)],
   [["r", "C-l"], repaint],
   [["?"], (consoleState) => consoleState.setDialog(helpPage(consoleState))],
   [["q", "C-c"], quit],
 ];
-const ACTIONS = new Map(BINDINGS.flatMap(([keys, action]) => keys.map((key) => [key, action])));
+export const ACTIONS = new Map(BINDINGS.flatMap(([keys, action]) => keys.map((key) => [key, action])));
 /** The keys that work while the daemon is stopped. All other keys act on sessions. */
 const KEYS_WHILE_STOPPED = new Set(["c", "r", "C-l", "?", "q", "C-c"]);
 
@@ -152,7 +154,7 @@ export function handleInput(consoleState: ConsoleState, input: Input): void {
     const leaves = ["escape", "C-c"].includes(keyOf(input));
     if (!leaves) dialog.handle(input.type === "click" ? { ...input, y: input.y - 1 } : input);
     else if (!dialog.back?.()) consoleState.setDialog(null);
-  } else if (input.type === "key") handleKey(consoleState, input.name);
+  } else if (input.type === "key") handleKey(consoleState, consoleState.keymap.toDefault(input.name));
   else if (input.type === "paste") {
     pendingInput.answerDelay.restart();
     notices.showHint(consoleState.words.pasteIgnored);

@@ -25,7 +25,7 @@ function statusOf(consoleState: ConsoleState): Status {
       span(waiting ? ` ${words.keys.waiting(waiting)}` : "", "barYellow"),
     ],
     detail: [],
-    hints: [["Ctrl-]", words.keys.back]],
+    hints: [[words.keyFor("Ctrl-]"), words.keys.back]],
   };
 }
 

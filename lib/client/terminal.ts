@@ -3,7 +3,7 @@ import type { Frame, Viewport } from "../core/terminal/frame.ts";
 import { Failure } from "../i18n/failure.ts";
 import type { Params } from "../protocol/method.ts";
 import type { DaemonApi } from "../protocol/mod.ts";
-import type { ViewEnd, ViewerInput } from "../protocol/view.ts";
+import type { HistoryInput, ViewEnd, ViewerInput } from "../protocol/view.ts";
 import { Client } from "./client.ts";
 
 const LEAVE_TIMEOUT_MS = 500;
@@ -16,6 +16,8 @@ export interface TerminalView {
   /** Resolves when the view has ended. Rejects if the view is refused. */
   done: Promise<ViewEnd>;
   type(input: string): void;
+  /** Opens the terminal's history if necessary, and acts on the input there. */
+  browse(input: HistoryInput): void;
   /** Changes the viewport. The next frame redraws all of it. */
   setViewport(viewport: Viewport): void;
   /** Closes the view after the host has received everything that was typed. */
@@ -44,6 +46,7 @@ export async function viewTerminal(client: Client, { onFrame, ...params }: ViewO
   return {
     done,
     type: (input) => void send!({ input }),
+    browse: (history) => void send!({ history }),
     setViewport: (viewport) => void send!({ viewport }),
     async leave() {
       send!({ leave: true });

@@ -6,6 +6,7 @@ import { missingKey } from "../../adapters/terminal/user_profile.ts";
 import { clip } from "../core/text/escape.ts";
 import { failure } from "../i18n/failure.ts";
 import { maskSecret } from "../secrets/detect.ts";
+import { findKeyClash } from "./keys.ts";
 import { type ConfigFile, SCHEMA } from "./schema.ts";
 
 /** The parser is recursive, so the nesting depth must be checked before it builds the tree. */
@@ -60,6 +61,14 @@ export function parseConfig(text: string, file: string): ConfigFile {
     return lineAt((node.parent?.type === "property" ? node.parent : node).offset);
   };
   if (result.success) {
+    const clash = findKeyClash(result.output.keys ?? {});
+    if (clash) {
+      const { command, key, other } = clash;
+      const line = lineOf(["keys", command]);
+      throw other
+        ? failure("config", "configKeyTaken", file, line, command, key, other)
+        : failure("config", "configKeyFixed", file, line, command, key);
+    }
     for (const [name, { profile }] of Object.entries(result.output.agents ?? {})) {
       const missing = profile && missingKey(profileOf(name, profile));
       if (!missing) continue;

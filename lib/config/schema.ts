@@ -7,6 +7,7 @@ import { env, integer, line, notArray, section, text, url } from "../core/schema
 import { isWider, PERMISSION_MODES, type PermissionMode } from "../core/session/permission_mode.ts";
 import { type Format, FORMATS } from "../core/session/run.ts";
 import { MODES } from "../core/session/session.ts";
+import type { KeysSetting } from "../core/terminal/bindings.ts";
 import { BOTS_DEFAULTS, BOTS_SCHEMA, type BotsConfig } from "./bots.ts";
 import {
   BUILTIN_DEFAULTS,
@@ -15,6 +16,7 @@ import {
   BUILTIN_SCHEMA,
   type BuiltinConfig,
 } from "./builtin.ts";
+import { KEYS_SCHEMA } from "./keys.ts";
 
 const MIB = 1024 * 1024;
 
@@ -55,6 +57,7 @@ export const SCHEMA = section({
   }),
   mcp: section({ inject: v.boolean() }),
   confirmStop: v.boolean(),
+  keys: KEYS_SCHEMA,
   bots: BOTS_SCHEMA,
   builtin: BUILTIN_SCHEMA,
   auth: env,
@@ -93,6 +96,7 @@ export interface Config {
   };
   mcp: { inject: boolean };
   confirmStop: boolean;
+  keys: KeysSetting;
   bots: BotsConfig;
   builtin: BuiltinConfig;
   auth: Record<string, string>;
@@ -122,6 +126,7 @@ export const DEFAULTS: Config = {
   summarizer: { enabled: false, baseUrl: null, apiKey: null, model: null, timeoutMs: 5000 },
   mcp: { inject: true },
   confirmStop: true,
+  keys: {},
   bots: BOTS_DEFAULTS,
   builtin: BUILTIN_DEFAULTS,
   auth: {},

@@ -11,7 +11,7 @@ import type { ToolName } from "../core/tool_names.ts";
 import type { Access } from "./access.ts";
 import type { Params, Signature } from "./method.ts";
 import type { AbortResult, Receipt } from "./results.ts";
-import type { Device, ViewEnd, ViewerInput } from "./view.ts";
+import type { Device, ViewEnd, ViewerInput, ViewerSettings } from "./view.ts";
 
 export interface Decision extends Actor {
   requestId: string;
@@ -98,7 +98,7 @@ export interface HostApi {
   screen: Signature<NoParams, string>;
   /** Streams the terminal's frames until the viewer leaves or the session ends. */
   view: Signature<
-    { viewport: Viewport; readOnly: boolean; takeSize: boolean; device?: Device },
+    { viewport: Viewport; readOnly: boolean; takeSize: boolean; device?: Device } & ViewerSettings,
     ViewEnd,
     Frame,
     ViewerInput

@@ -38,6 +38,7 @@ export interface SessionPaths {
 export class Home {
   readonly config: string;
   readonly trust: string;
+  readonly terminalColours: string;
   readonly grants: string;
   readonly audit: string;
   readonly consoleLock: string;
@@ -56,6 +57,7 @@ export class Home {
   private constructor(readonly dir: string) {
     this.config = `${dir}/config.json`;
     this.trust = `${dir}/trust.json`;
+    this.terminalColours = `${dir}/colours.json`;
     this.grants = `${dir}/grants.json`;
     this.audit = `${dir}/audit.jsonl`;
     this.consoleLock = `${dir}/console.lock`;

@@ -100,10 +100,10 @@ Deno.test("attach works on a terminal that the host cannot open, and detaches fr
   }
 });
 
-Deno.test("a program's queries and clipboard writes never reach the person's terminal", async () => {
+Deno.test("a program's queries, clipboard reads and titles never reach the person's terminal", async () => {
   await using cm = new Sandbox();
   const { id } = await cm.shell(
-    "stty raw -echo; echo ready; head -c 1; printf '\\033]52;c;aGk=\\007\\033[6n\\033]0;title\\007done'; cat > got",
+    "stty raw -echo; echo ready; head -c 1; printf '\\033]52;c;?\\007\\033[6n\\033]0;title\\007done'; cat > got",
   );
   await using user = new UserTerminal(cm, ["attach", id]);
   await user.shows(/ready/);

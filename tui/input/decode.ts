@@ -4,6 +4,7 @@
 import BlessedProgram from "blessed/lib/program.js";
 import { Buffer } from "node:buffer";
 import { EventEmitter } from "node:events";
+import { nameOfKey } from "../../lib/core/terminal/key_names.ts";
 
 export type Input =
   /**
@@ -55,5 +56,7 @@ export function decode(sequence: string): Input | null {
   if (lineEnd) return { type: "key", name: lineEnd, text: "" };
   decoded = null;
   source.emit("data", Buffer.from(sequence));
-  return decoded;
+  // blessed does not know every key that can be bound, such as Ctrl-\ and Shift-F1.
+  const name = nameOfKey(sequence);
+  return decoded ?? (name ? { type: "key", name, text: "" } : null);
 }

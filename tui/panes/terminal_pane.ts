@@ -1,6 +1,7 @@
 import { type TerminalView, viewTerminal } from "../../lib/client/terminal.ts";
 import type { Frame, Size, Viewport } from "../../lib/core/terminal/frame.ts";
 import { Failure } from "../../lib/i18n/failure.ts";
+import type { HistoryInput } from "../../lib/protocol/view.ts";
 import type { ConsoleContext } from "../context.ts";
 import type { Picture } from "../display.ts";
 import type { Pane } from "./pane.ts";
@@ -8,6 +9,8 @@ import type { Pane } from "./pane.ts";
 /** Shows the terminal screen of a running session, from the frames that its host sends. */
 export class TerminalPane implements Pane {
   viewport: Viewport = { cols: 0, rows: 0, scroll: 0 };
+  /** Set while a dialog passes the user's keys to the history. It is called once. */
+  onHistoryClosed?: () => void;
   #view: Promise<TerminalView | null> | null = null;
   #frame: Frame | null = null;
   #rows: string[] = [];
@@ -19,8 +22,12 @@ export class TerminalPane implements Pane {
     return this.#frame?.modes ?? "";
   }
 
+  get showsHistory(): boolean {
+    return this.#frame?.history ?? false;
+  }
+
   get note(): string | null {
-    if (!this.#frame) return null;
+    if (!this.#frame || this.showsHistory) return null;
     const { size, top, scroll } = this.#frame;
     if (scroll) return this.context.words.scrolledBack(scroll);
     if (top > 0 || size.cols > this.viewport.cols) return this.context.words.cropped(size.cols, size.rows);
@@ -43,8 +50,13 @@ export class TerminalPane implements Pane {
     this.#open().then((view) => view?.type(input));
   }
 
+  browse(input: HistoryInput): void {
+    this.#open().then((view) => view?.browse(input));
+  }
+
   close(): void {
     this.#closed = true;
+    this.onHistoryClosed?.();
     if (this.#view) this.context.runInBackground(this.#view.then((view) => view?.leave()));
   }
 
@@ -61,10 +73,14 @@ export class TerminalPane implements Pane {
       if (!Failure.from(error).is("sessionEnded")) context.reportError(error);
       return null;
     };
+    const { detach, history } = context.keymap.bindings;
     const options = {
       viewport,
       readOnly: !typing,
       takeSize: typing,
+      language: context.t.language,
+      keys: { detach, history },
+      colours: context.colours,
       onFrame: (frame: Frame) => this.#applyFrame(frame),
     };
     return this.#view ??= viewTerminal(context.client, { session: sessionId, ...options }).then((view) => {
@@ -76,10 +92,17 @@ export class TerminalPane implements Pane {
   #applyFrame(frame: Frame): void {
     if (this.#closed) return;
     for (const [y, text] of frame.lines) this.#rows[y] = text;
+    if (this.showsHistory && !frame.history) {
+      this.onHistoryClosed?.();
+      this.onHistoryClosed = undefined;
+    }
+    // A key that was still on its way has opened the history again. Its `y` to copy would now answer a request.
+    if (frame.history && !this.typing && !this.onHistoryClosed) this.browse({ type: "key", name: "escape" });
+    if (frame.clipboard) this.context.copy(frame.clipboard);
     this.#frame = frame;
     const { notices, words } = this.context;
     // A full-screen program has no scrollback that the console can show. Say so, or the scroll key would seem broken.
-    if (frame.scroll) notices.remove(words.noHistory);
+    if (frame.scroll || frame.history) notices.remove(words.noHistory);
     else if (this.viewport.scroll && frame.lines.length === this.viewport.rows) notices.showHint(words.noHistory);
     this.viewport = { ...this.viewport, scroll: frame.scroll };
     if (frame.bell) this.context.ringBell();

@@ -33,7 +33,7 @@ export class QuestionPanel {
       style: "yellow",
       top: [[span(` ${words.question} `, "attention"), span(how && ` ${how}`)]],
       bottom: [
-        hasFocus ? hintRow([["i", words.keys.answer]]) : [],
+        hasFocus ? hintRow([[words.keyFor("i"), words.keys.answer]]) : [],
         scroller.overflows ? [span(`↑↓ ${scroller.position}`, "bold")] : [],
       ],
     });

@@ -56,13 +56,15 @@ export class RequestPanel {
       span(` ${t.wants[kind]}${kind === "tool" ? `: ${tool}` : ""}`, "bold"),
       span(rule ? ` · ${words.rule(rule)}` : ""),
     ];
-    const always: Hint[] = risk === "normal" ? [["a", words.keys.always]] : [];
-    const allow: Hint[] = this.fullyShown ? [["y", words.keys.allow], ...always] : [["PgDn", words.keys.readOn]];
+    const always: Hint[] = risk === "normal" ? [[words.keyFor("a"), words.keys.always]] : [];
+    const allow: Hint[] = this.fullyShown
+      ? [[words.keyFor("y"), words.keys.allow], ...always]
+      : [["PgDn", words.keys.readOn]];
     return box(content, cols, {
       style: danger ? "red" : "yellow",
       top: [title, count > 1 ? [span(words.firstOf(count), "bold")] : []],
       bottom: [
-        hintRow(hasFocus ? [...allow, ["n", words.keys.deny]] : [], { active: answerable }),
+        hintRow(hasFocus ? [...allow, [words.keyFor("n"), words.keys.deny]] : [], { active: answerable }),
         scroller.overflows ? [span(`↑↓ ${scroller.position}`, "bold")] : [],
       ],
     });

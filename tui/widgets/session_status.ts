@@ -13,7 +13,7 @@ export function stateText({ t }: Wording, session: Session): string {
   return state === "busy" && phase ? t.phases[phase] : t.states[state];
 }
 
-function hintsFor({ words: { keys }, sessionTabs }: ConsoleState, session: Session): Hint[] {
+function hintsFor({ words: { keys, keyFor }, sessionTabs }: ConsoleState, session: Session): Hint[] {
   const ended = hasEnded(session);
   const others = sessionTabs.sessions.filter((other) => other !== session && needsPerson(other)).length;
   const hints: (Hint | false)[] = [
@@ -25,14 +25,19 @@ function hintsFor({ words: { keys }, sessionTabs }: ConsoleState, session: Sessi
     session.jobs > 0 && ["m", keys.jobs],
     ["?", keys.help],
   ];
-  return hints.filter((hint) => hint !== false);
+  return hints.filter((hint) => hint !== false).map(([key, meaning]) => [keyFor(key), meaning]);
 }
 
 /** Returns the content of the status bar for when no dialog is open. */
 export function sessionStatus(consoleState: ConsoleState): Omit<Status, "notices"> {
   const { t, words, shownSession: session, panes } = consoleState;
   if (!session) {
-    return { state: [], detail: [], hints: [["c", words.keys.start], ["q", words.keys.quit], ["?", words.keys.help]] };
+    const { keys, keyFor } = words;
+    return {
+      state: [],
+      detail: [],
+      hints: [[keyFor("c"), keys.start], [keyFor("q"), keys.quit], [keyFor("?"), keys.help]],
+    };
   }
   const { agent, queued, jobs, question, error, branch, dir, usage: { cost } } = session;
   const withSeparator = (text: string | false | null): string => text ? ` · ${text}` : "";

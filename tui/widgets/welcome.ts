@@ -17,11 +17,15 @@ function centredMenu(title: string, options: [how: string, what: string][], { co
   return [...above, ...lines.map((line) => [margin, ...line])];
 }
 
-export function welcomeRows({ welcome: words }: ConsoleWords, size: Size): Row[] {
+export function welcomeRows({ keyFor, welcome: words }: ConsoleWords, size: Size): Row[] {
   const { title, here, fromShell, demo } = words;
-  return centredMenu(title, [["c", here], ["codemonkey start <agent>", fromShell], ["codemonkey demo", demo]], size);
+  return centredMenu(
+    title,
+    [[keyFor("c"), here], ["codemonkey start <agent>", fromShell], ["codemonkey demo", demo]],
+    size,
+  );
 }
 
-export function daemonStoppedRows({ daemonStopped: words }: ConsoleWords, size: Size): Row[] {
-  return centredMenu(words.title, [["Enter", words.start], ["c", words.withSession]], size);
+export function daemonStoppedRows({ daemonStopped: words, keyFor }: ConsoleWords, size: Size): Row[] {
+  return centredMenu(words.title, [[keyFor("Enter"), words.start], [keyFor("c"), words.withSession]], size);
 }

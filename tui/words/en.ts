@@ -1,6 +1,8 @@
 // The messages of the console and the demo. They are separate from lib/i18n so that other commands do not load them.
 
 export const consoleEn = {
+  /** The label of the key that does what this key does by default. `Keymap` replaces it. */
+  keyFor: (label: string) => label,
   /** The key hints. They must be short to fit in the status bar. */
   keys: {
     allow: "allow once",
@@ -65,6 +67,7 @@ export const consoleEn = {
       ["M  P  D", "Merge it, open a pull request, discard it"],
       ["m", "The session's monitors and background jobs"],
       ["PgUp PgDn ↑ ↓", "Scroll a long request, or else the session; the wheel too"],
+      ["Shift-PageUp", "Search and copy the rows that scrolled away"],
       ["End", "Go back to the live screen"],
       ["Shift + drag", "Select text (Option + drag in iTerm2)"],
       ["r", "Redraw"],

@@ -1,6 +1,7 @@
 import type { ConsoleWords } from "./en.ts";
 
 export const consoleZh: ConsoleWords = {
+  keyFor: (label) => label,
   keys: {
     allow: "批准一次",
     always: "始终批准",
@@ -64,6 +65,7 @@ export const consoleZh: ConsoleWords = {
       ["M  P  D", "合并、创建拉取请求、丢弃"],
       ["m", "会话的监视器和后台作业"],
       ["PgUp PgDn ↑ ↓", "滚动较长的请求，否则滚动会话；也可以用滚轮"],
+      ["Shift-PageUp", "搜索、复制已滚出屏幕的内容"],
       ["End", "回到实时画面"],
       ["Shift + 拖动", "选择文本（iTerm2 中为 Option + 拖动）"],
       ["r", "重绘"],

@@ -1,5 +1,6 @@
 // The frames that show a session's terminal to a viewer. A frame is painted from the emulator's cells, so nothing that
-// a program prints (a query, a clipboard write, half an escape sequence) ever reaches the user's own terminal.
+// a program prints (a query, a title, half an escape sequence) reaches the user's own terminal. Hyperlinks and
+// clipboard writes are checked, and then written anew.
 
 export interface Size {
   cols: number;
@@ -27,6 +28,20 @@ export interface Frame {
    */
   modes: string;
   bell: boolean;
+  /** Text for the viewer's clipboard, in base64. */
+  clipboard?: string;
+  /** Set while the frames show the history in place of the live screen. */
+  history?: true;
+  /** Asks the viewer to send `COLOUR_QUERIES` to its terminal. The host finds the replies in the viewer's input. */
+  asksColours?: true;
+}
+
+/** Turns on reports of the wheel and of clicks, in the encoding that has no column limit. */
+export const WHEEL_MODES = "\x1b[?1000h\x1b[?1006h";
+
+/** Returns the output that puts text, given in base64, on a terminal's clipboard. */
+export function copySequence(base64: string): string {
+  return `\x1b]52;c;${base64}\x07`;
 }
 
 /** Undoes any frame's `modes`. */

@@ -4,6 +4,7 @@ import type { Adapter } from "../../../adapters/contract.ts";
 import { type AgentDefinition, BUILT_IN_NAMES, findAdapter } from "../../../adapters/registry.ts";
 import type { Config } from "../../config/schema.ts";
 import type { LaunchSpec, Mode } from "../../core/session/session.ts";
+import { withoutPaneVariables } from "../../core/terminal/pane_variables.ts";
 import { failure } from "../../i18n/failure.ts";
 import { ifPresent } from "../../os/files.ts";
 import { which } from "../../os/which.ts";
@@ -68,7 +69,7 @@ function environmentOf({ config, env }: AgentLookupContext, own?: Record<string,
   return {
     ...config.env,
     ...Object.fromEntries(configured),
-    ...env,
+    ...withoutPaneVariables(env),
     ...own,
     ...Object.fromEntries(authOverrides.map(([name, secret]) => [name.slice(AUTH_PREFIX.length), secret])),
   };

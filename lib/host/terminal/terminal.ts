@@ -1,18 +1,20 @@
 import type { SettleOptions, Terminal } from "../../../adapters/contract.ts";
 import { findAdapter } from "../../../adapters/registry.ts";
 import { ChangeNotifier, messageOf } from "../../core/async.ts";
+import type { Colours } from "../../core/terminal/colours.ts";
 import type { Size } from "../../core/terminal/frame.ts";
 import { encodeKey, isCtrlC, withoutCtrlZ } from "../../core/terminal/keys.ts";
 import { escapeLine } from "../../core/text/escape.ts";
 import type { Pty } from "../../os/terminal/pty.ts";
 import { Screen } from "../../os/terminal/screen.ts";
+import { rememberColours, rememberedColours } from "../../store/terminal_colours.ts";
 import type { SessionContext } from "../session_context.ts";
 import { Recorder } from "./recorder.ts";
 import { Viewers } from "./viewers.ts";
 
 /** These variables describe the caller's terminal, and not the terminal that the program runs in. */
 const CALLER_TERMINAL_VARIABLES =
-  /^(TMUX|TMUX_PANE|STY|WINDOW|WINDOWID|TERMCAP|COLUMNS|LINES|TERM_PROGRAM(_VERSION)?|KITTY_WINDOW_ID|VTE_VERSION|ZELLIJ)$/;
+  /^(TERMCAP|COLUMNS|LINES|TERM_PROGRAM(_VERSION)?|LC_TERMINAL(_VERSION)?|(VTE|KONSOLE|XTERM)_VERSION)$/;
 /** Without this limit, replies would pile up for a program that sends terminal queries and never reads its input. */
 const MAX_UNSENT_REPLIES = 1000;
 /** When the session ends, the emulator gets about a second for the remaining output. The rest is only recorded. */
@@ -66,6 +68,7 @@ export class SessionTerminal {
     const { journal, spec } = this.#session = session;
     this.isPlainProgram = findAdapter(spec.agent, spec.definition)!.runsItsArguments ?? false;
     this.screen = new Screen(spec.cols, spec.rows, (reply) => this.#reply(reply));
+    this.screen.onCopy = (base64) => this.viewers.copy(base64);
     this.#recorder = new Recorder(journal, this.screen, { ...spec, maxBytes: spec.recordingMaxBytes });
   }
 
@@ -85,6 +88,7 @@ export class SessionTerminal {
     if (this.#pty) this.#restartedAt = performance.now();
     if (resumes) this.#recorder.record("r", `${this.screen.size.cols}x${this.screen.size.rows}`);
     if (this.#pty || resumes) await this.#handleOutput("\x1bc");
+    this.screen.setColours(rememberedColours(this.#session.home));
     const { cols, rows } = this.screen.size;
     const kept = Object.entries(env).filter(([name]) => !CALLER_TERMINAL_VARIABLES.test(name));
     const pty = this.#pty = await this.#session.executor.openTerminal(command, {
@@ -167,6 +171,12 @@ export class SessionTerminal {
     this.#pty?.resize(cols, rows);
     this.#recorder.record("r", `${cols}x${rows}`);
     this.changes.notify();
+  }
+
+  /** Takes over the colours of a viewer's terminal, for this session and for those that start later. */
+  setColours(colours: Colours): void {
+    this.screen.setColours(colours);
+    rememberColours(this.#session.home, colours);
   }
 
   /** Puts a marker in the recording, which a player can jump to. */

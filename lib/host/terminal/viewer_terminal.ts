@@ -1,5 +1,6 @@
 import { detachKeyFinder } from "../../core/terminal/detach_key.ts";
-import { drawFrame, type Frame, RESET_MODES } from "../../core/terminal/frame.ts";
+import { drawAttached } from "../../core/terminal/draw_attached.ts";
+import { type Frame, RESET_MODES } from "../../core/terminal/frame.ts";
 import { ifPresent } from "../../os/files.ts";
 import { libc, openTerminal } from "../../os/libc.ts";
 import { Descriptor } from "../../os/terminal/descriptor.ts";
@@ -27,15 +28,14 @@ export class ViewerTerminal {
   }
 
   draw(frame: Frame): Promise<void> {
-    // A read-only viewer does not get the program's modes, so the mouse can still select text.
-    const modes = this.readOnly || frame.modes === this.#modes ? "" : RESET_MODES + (this.#modes = frame.modes);
-    return this.#descriptor.write(modes + drawFrame(frame));
+    const { modes, output } = drawAttached(frame, this.readOnly);
+    return this.#descriptor.write((modes === this.#modes ? "" : RESET_MODES + (this.#modes = modes)) + output);
   }
 
   /** Yields what the person types, until they press the detach key or the terminal hangs up. */
-  async *keys(): AsyncGenerator<string> {
+  async *keys(detachKeys: string[]): AsyncGenerator<string> {
     const descriptor = this.#descriptor;
-    const findDetachKey = detachKeyFinder();
+    const findDetachKey = detachKeyFinder(detachKeys);
     const decoder = new TextDecoder();
     const buffer = new Uint8Array(INPUT_BYTES);
     while (!descriptor.hungUp) {

@@ -42,6 +42,10 @@ export const errors = {
     `${file}:${line}: not valid JSON (${problem}). Correct that line.`,
   configUnknownKey: (file: string, line: number, key: string, nearest: string) =>
     `${file}:${line}: unknown key "${key}". The nearest valid one is "${nearest}".`,
+  configKeyTaken: (file: string, line: number, command: string, key: string, other: string) =>
+    `${file}:${line}: "keys.${command}" cannot be ${key}, which is the key for "keys.${other}". Change one of them.`,
+  configKeyFixed: (file: string, line: number, command: string, key: string) =>
+    `${file}:${line}: "keys.${command}" cannot be ${key}, whose meaning is fixed. Choose another key.`,
   configBadValue: (file: string, line: number, key: string, expected: string, received: string) =>
     `${file}:${line}: "${key}" must be ${expected}, not ${received}.`,
   configMissingKey: (file: string, line: number, key: string) => `${file}:${line}: "${key}" is missing. Add it.`,

@@ -238,6 +238,12 @@ export const en = {
   },
   moreLines: (count: number) => `… ${count} more lines`,
   needsYou: (who: string) => `${who} needs you`,
+  scrollback: {
+    keys: "q back  / search  v select  y copy",
+    keysAfterSearch: "q back  n older  N newer  / search  v select  y copy",
+    notFound: (text: string) => `Not found: ${text}`,
+    copied: (lines: number) => `Sent ${lines} ${lines === 1 ? "line" : "lines"} to the clipboard`,
+  },
   detached: (id: string) => `Detached from ${id}, which keeps running.`,
   keepsNoList: (agent: string) => `${agent} cannot list its own conversations, so only CodeMonkey's are shown.`,
   noToolsInPty:

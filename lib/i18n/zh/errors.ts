@@ -35,6 +35,10 @@ export const errors: Catalogue["errors"] = {
 
   configSyntax: (file, line, problem) => `${file}:${line}: 不是有效的 JSON（${problem}）。请修改这一行。`,
   configUnknownKey: (file, line, key, nearest) => `${file}:${line}: 未知的配置项“${key}”。最接近的是“${nearest}”。`,
+  configKeyTaken: (file, line, command, key, other) =>
+    `${file}:${line}: “keys.${command}”不能是 ${key}，该键已用于“keys.${other}”。请修改其中一个。`,
+  configKeyFixed: (file, line, command, key) =>
+    `${file}:${line}: “keys.${command}”不能是 ${key}，该键的功能是固定的。请换一个键。`,
   configBadValue: (file, line, key, expected, received) =>
     `${file}:${line}: “${key}”应为 ${expected}，而不是 ${received}。`,
   configMissingKey: (file, line, key) => `${file}:${line}: 缺少“${key}”。请补上。`,

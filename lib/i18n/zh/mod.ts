@@ -216,6 +216,12 @@ export const zh: Catalogue = {
   },
   moreLines: (count) => `… 还有 ${count} 行`,
   needsYou: (who) => `${who} 需要你处理`,
+  scrollback: {
+    keys: "q 返回  / 搜索  v 选择  y 复制",
+    keysAfterSearch: "q 返回  n 更早  N 更新  / 搜索  v 选择  y 复制",
+    notFound: (text) => `未找到：${text}`,
+    copied: (lines) => `已将 ${lines} 行发送到剪贴板`,
+  },
   detached: (id) => `已从 ${id} 断开，它仍在运行。`,
   keepsNoList: (agent) => `${agent} 无法列出它自己的对话，因此只显示 CodeMonkey 的会话。`,
   noToolsInPty: "没有工具调用的记录。pty 模式下多数智能体不报告工具和用量：请查看“codemonkey audit”。",

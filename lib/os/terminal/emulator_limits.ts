@@ -4,9 +4,7 @@ import type xterm from "@xterm/headless";
 
 /** In UTF-16 code units. The longest grapheme cluster in real text, the flag of a region, takes 14. */
 export const MAX_CELL_LENGTH = 16;
-/**
- * The OSC sequences for titles, colours and hyperlinks. CodeMonkey does not use them, and xterm would store every link.
- */
+/** xterm's handlers for titles, colours and hyperlinks are removed. It would store every link, for one thing. */
 const UNUSED_OSC_CODES = [0, 1, 2, 4, 8, 10, 11, 12, 104, 110, 111, 112];
 
 interface Line {

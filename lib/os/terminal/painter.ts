@@ -1,5 +1,6 @@
 import type xterm from "@xterm/headless";
 import type { Frame, Viewport } from "../../core/terminal/frame.ts";
+import type { LinkOf } from "./links.ts";
 import { paintRow } from "./paint_row.ts";
 
 /** The emulator, with the state that a painter needs and that xterm's public API does not expose. */
@@ -7,6 +8,7 @@ export interface PaintSource {
   terminal: xterm.Terminal;
   cursorHidden(): boolean;
   inputModes(): string;
+  linkOf: LinkOf;
   onDirty(listener: (rows?: { start: number; end: number }) => void): xterm.IDisposable;
 }
 
@@ -51,8 +53,8 @@ export class Painter {
   }
 
   /** Returns the next frame, or null if nothing has changed. */
-  frame(): Frame | null {
-    const { terminal, cursorHidden, inputModes } = this.#source;
+  frame({ evenIfSame = false } = {}): Frame | null {
+    const { terminal, cursorHidden, inputModes, linkOf } = this.#source;
     const { cols, rows } = this.#viewport;
     const buffer = terminal.buffer.active;
     const top = this.#topRow();
@@ -69,7 +71,7 @@ export class Painter {
     const cell = buffer.getNullCell();
     for (const [row, y] of shown.entries()) {
       if (!all && (y < this.#dirty.start || y > this.#dirty.end)) continue;
-      const text = paintRow(y < terminal.rows ? buffer.getLine(buffer.baseY + y) : undefined, cols, cell);
+      const text = paintRow(y < terminal.rows ? buffer.getLine(buffer.baseY + y) : undefined, cols, cell, linkOf);
       if (text !== this.#paintedRows[row]) lines.push([row, this.#paintedRows[row] = text]);
     }
     this.#layout = layout;
@@ -88,7 +90,7 @@ export class Painter {
     const previousState = this.#lastState;
     this.#lastState = JSON.stringify({ ...rest, bell: false });
     this.#bell = false;
-    return lines.length || rest.bell || this.#lastState !== previousState ? { lines, ...rest } : null;
+    return evenIfSame || lines.length || rest.bell || this.#lastState !== previousState ? { lines, ...rest } : null;
   }
 
   [Symbol.dispose](): void {

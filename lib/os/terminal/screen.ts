@@ -1,11 +1,16 @@
 import unicode11 from "@xterm/addon-unicode11";
 import xterm from "@xterm/headless";
 import { delay } from "../../core/async.ts";
+import type { Colours } from "../../core/terminal/colours.ts";
 import type { Size, Viewport } from "../../core/terminal/frame.ts";
+import { onClipboardWrite } from "./clipboard.ts";
 import { limitEmulator } from "./emulator_limits.ts";
-import { trackInputModes } from "./input_modes.ts";
+import { type InputModes, trackInputModes } from "./input_modes.ts";
+import { type LinkOf, trackLinks } from "./links.ts";
+import { paintRow } from "./paint_row.ts";
 import { Painter, type PaintSource } from "./painter.ts";
 import { Printout, SCROLLBACK_ROWS, unwrappedRows } from "./printout.ts";
+import { Queries } from "./queries.ts";
 
 /**
  * Just two characters can cause a screen's worth of work, so the elapsed time is checked after this many characters.
@@ -24,11 +29,22 @@ interface Internals {
   };
 }
 
+/** A copy of one row. `text` ends in a line break unless the line wraps, and `painted` is drawn for `cols` columns. */
+export interface SavedRow {
+  text: string;
+  painted: string;
+  cols: number;
+}
+
 /** An emulated terminal. */
 export class Screen {
+  /** Receives what the program copies to the clipboard, in base64. */
+  onCopy?: (base64: string) => void;
   #terminal: xterm.Terminal;
   #core: Internals["_core"];
-  #inputModes: () => string;
+  #inputModes: InputModes;
+  #queries: Queries;
+  #linkOf: LinkOf;
 
   /** `onReply` receives the emulator's answers to the program's queries. The program may be waiting for them. */
   constructor(cols: number, rows: number, onReply: (text: string) => void) {
@@ -38,6 +54,7 @@ export class Screen {
       scrollback: SCROLLBACK_ROWS,
       allowProposedApi: true,
       logLevel: "off",
+      windowOptions: { getWinSizeChars: true },
     });
     this.#terminal.loadAddon(new unicode11.Unicode11Addon());
     this.#terminal.unicode.activeVersion = "11";
@@ -45,10 +62,32 @@ export class Screen {
     this.#core = (this.#terminal as unknown as Internals)._core;
     this.#inputModes = trackInputModes(this.#terminal);
     limitEmulator(this.#terminal);
+    this.#queries = new Queries(this.#terminal, this.#inputModes, onReply);
+    this.#linkOf = trackLinks(this.#terminal);
+    onClipboardWrite(this.#terminal, (base64) => this.onCopy?.(base64));
   }
 
   write(text: string): void {
+    this.#queries.beforeParsing(text);
     this.#core._inputHandler.parse(text);
+  }
+
+  /** Sets the colours that a program is told when it asks. */
+  setColours(colours: Colours): void {
+    this.#queries.setColours(colours);
+  }
+
+  /** Copies the rows that scrolled away and those of the screen, up to the cursor or the last row with text. */
+  saveRows(cols: number): SavedRow[] {
+    const buffer = this.#terminal.buffer.active;
+    const cell = buffer.getNullCell();
+    let length = buffer.baseY + this.#terminal.rows;
+    while (length > buffer.baseY + buffer.cursorY + 1 && !this.#row(length - 1).trim()) length--;
+    return Array.from({ length }, (_, index) => ({
+      text: unwrappedRows(this.#terminal, index, index + 1),
+      painted: paintRow(buffer.getLine(index), cols, cell, this.#linkOf),
+      cols,
+    }));
   }
 
   /**
@@ -75,7 +114,8 @@ export class Screen {
     return new Painter({
       terminal: this.#terminal,
       cursorHidden: () => this.#core.coreService.isCursorHidden,
-      inputModes: this.#inputModes,
+      inputModes: this.#inputModes.sequences,
+      linkOf: this.#linkOf,
       onDirty: (listener) => this.#core._inputHandler.onRequestRefreshRows(listener),
     }, viewport);
   }
@@ -83,11 +123,12 @@ export class Screen {
   /**
    * `drawing` means that the program has begun a frame which should be shown only when complete (synchronized output).
    */
-  get modes(): { applicationCursor: boolean; bracketedPaste: boolean; alternate: boolean; drawing: boolean } {
+  get modes(): Record<"applicationCursor" | "bracketedPaste" | "alternate" | "drawing" | "mouse", boolean> {
     const { modes, buffer } = this.#terminal;
     return {
       applicationCursor: modes.applicationCursorKeysMode,
       bracketedPaste: modes.bracketedPasteMode,
+      mouse: modes.mouseTrackingMode !== "none",
       drawing: modes.synchronizedOutputMode,
       alternate: buffer.active.type === "alternate",
     };

@@ -139,6 +139,9 @@ export const watchMethods = {
       takeSize: v.optional(v.boolean(), false),
       /** The viewer's own terminal device, which a host on the same machine then reads and draws on directly. */
       device: v.optional(v.object({ path, dev: v.number(), ino: v.nullable(v.number()) })),
+      language: v.optional(v.picklist(LANGUAGES)),
+      keys: v.optional(v.object({ detach: v.array(text), history: v.array(text) })),
+      colours: v.optional(v.union([v.literal("ask"), v.record(text, text)])),
     }),
     result: typed<ViewEnd>(),
     items: typed<Frame>(),

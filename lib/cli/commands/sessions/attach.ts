@@ -1,6 +1,8 @@
 import { type TerminalView, viewTerminal } from "../../../client/terminal.ts";
+import { bindingsOf } from "../../../core/terminal/bindings.ts";
 import { detachKeyFinder } from "../../../core/terminal/detach_key.ts";
-import { drawFrame, type Frame } from "../../../core/terminal/frame.ts";
+import { drawAttached } from "../../../core/terminal/draw_attached.ts";
+import type { Frame } from "../../../core/terminal/frame.ts";
 import { ifPresent } from "../../../os/files.ts";
 import { terminalName } from "../../../os/libc.ts";
 import { enterFullScreen, type FullScreenTerminal } from "../../../os/terminal/full_screen.ts";
@@ -15,8 +17,8 @@ function terminalDevice(): Device | undefined {
   return info ? { path: path!, dev: info.dev, ino: info.ino } : undefined;
 }
 
-async function relayKeys(terminal: FullScreenTerminal, view: TerminalView): Promise<void> {
-  const findDetachKey = detachKeyFinder();
+async function relayKeys(terminal: FullScreenTerminal, view: TerminalView, detachKeys: string[]): Promise<void> {
+  const findDetachKey = detachKeyFinder(detachKeys);
   for await (const input of terminal.input()) {
     const at = findDetachKey(input);
     if (at !== 0) view.type(at < 0 ? input : input.slice(0, at));
@@ -30,11 +32,14 @@ async function relayKeys(terminal: FullScreenTerminal, view: TerminalView): Prom
  * device directly, which is faster. Otherwise this process relays the keys and frames.
  */
 async function runAttached(cli: Cli, id: string, readOnly: boolean): Promise<"left" | "ended"> {
+  const { userConfig } = await import("../../../config/resolve.ts");
+  const { detach, history } = bindingsOf(userConfig(cli.home).keys);
   let view: TerminalView | undefined;
   using terminal = enterFullScreen("attach", () => view?.setViewport({ ...terminal.size, scroll: 0 }));
   const onFrame = (frame: Frame): void => {
-    if (!readOnly) terminal.setModes(frame.modes);
-    terminal.write(drawFrame(frame));
+    const { modes, output } = drawAttached(frame, readOnly);
+    terminal.setModes(modes);
+    terminal.write(output);
   };
   for (let device = terminalDevice();; device = undefined) {
     view = await viewTerminal(cli.client, {
@@ -43,9 +48,12 @@ async function runAttached(cli: Cli, id: string, readOnly: boolean): Promise<"le
       readOnly,
       takeSize: true,
       device,
+      language: cli.t.language,
+      keys: { detach, history },
+      colours: "ask",
       onFrame,
     });
-    if (!device) relayKeys(terminal, view);
+    if (!device) relayKeys(terminal, view, detach);
     const how = await view.done;
     if (how !== "unreachable") return how;
   }
