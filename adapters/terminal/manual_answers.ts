@@ -1,6 +1,7 @@
 // Works out how a person answered a dialog from the keys they pressed, because the screen alone does not show that. The
 // functions here are pure.
-import { encodeKey } from "../../lib/core/terminal/keys.ts";
+import { nameOfKey } from "../../lib/core/terminal/key_names.ts";
+import { encodeKey, isCtrlC } from "../../lib/core/terminal/keys.ts";
 import type { Dialog } from "../screen/classify.ts";
 import type { Option } from "../screen/rows.ts";
 
@@ -17,9 +18,12 @@ const PERMANENT_LABEL = /always|don['’]t ask|session|allowlist|everything|swit
 // deno-lint-ignore no-control-regex
 const NAVIGATION_KEYS = /^(\x1b[[O][\d;:]*[A-DIO]|\x1b\[<(3[2-9]|[4-9]\d);\d+;\d+[Mm])+$/;
 // deno-lint-ignore no-control-regex
-const KITTY_KEY = /\x1b\[(\d{1,3})(;1)?u/g;
+const KITTY_KEY = /\x1b\[(\d{1,3})(?:;(1|65|129|193))?u/g;
 
+/** Turns keys in the kitty keyboard protocol, with any lock keys, into the classic bytes that profiles name. */
 export function decodeKittyKeys(bytes: string): string {
+  if (isCtrlC(bytes)) return encodeKey("CtrlC");
+  if (nameOfKey(bytes) === "S-tab") return encodeKey("ShiftTab");
   return bytes.replace(KITTY_KEY, (_, code) => String.fromCharCode(Number(code)));
 }
 

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { decodeKittyKeys } from "../../adapters/terminal/manual_answers.ts";
 import { colourReplyFilter, validColours } from "../../lib/core/terminal/colours.ts";
 import { detachKeyFinder } from "../../lib/core/terminal/detach_key.ts";
 import { Screen } from "../../lib/os/terminal/screen.ts";
@@ -72,4 +73,9 @@ Deno.test("the detach key works on any layout, not on release, and after a paste
   const find = detachKeyFinder(["C-g"]);
   assert.deepEqual(["a\x07", "\x1b[1087::103;133u", "\x1b[103;5:3u", "\x1d"].map(find), [1, 0, -1, -1]);
   assert.deepEqual(["\x1b[200~\x07\x1b[2", "01~\x07"].map(find), [-1, 3]);
+});
+
+Deno.test("a dialog's keys are recognised in the kitty protocol too, and Shift+Enter is not Enter", () => {
+  const keys = ["\x1b[27;129u", "\x1b[9;2u", "\x1b[99;5u", "\x1b[13;2u"];
+  assert.deepEqual(keys.map(decodeKittyKeys), ["\x1b", "\x1b[Z", "\x03", "\x1b[13;2u"]);
 });
