@@ -31,6 +31,8 @@ export interface Adapter extends AdapterInfo {
   version?: string;
   /** The arguments are the work itself, such as a shell command, so resuming the session repeats that work. */
   runsItsArguments?: true;
+  /** True if its screen can only be read while its queries for the terminal's colours go unanswered. */
+  needsUnknownColours?: boolean;
   /** Environment variables that the agent sets for the commands it runs. They show that this agent is calling us. */
   envMarkers?: string[];
   /**

@@ -37,6 +37,8 @@ async function launchWithRules(context: LaunchContext, launch: Launch): Promise<
 export const codex: KnownAgent = {
   name: "codex",
   defaultMode: "native",
+  // Once codex knows the background, it shades its input box and leaves out the borders that the profile looks for.
+  needsUnknownColours: true,
   modes: {
     native: modeWith(["commands", ...COMMON_CAPABILITIES], UNJUDGED),
     hybrid: modeWith(["terminal", ...COMMON_CAPABILITIES], [

@@ -66,8 +66,10 @@ export class SessionTerminal {
 
   constructor(session: SessionContext) {
     const { journal, spec } = this.#session = session;
-    this.isPlainProgram = findAdapter(spec.agent, spec.definition)!.runsItsArguments ?? false;
+    const adapter = findAdapter(spec.agent, spec.definition)!;
+    this.isPlainProgram = adapter.runsItsArguments ?? false;
     this.screen = new Screen(spec.cols, spec.rows, (reply) => this.#reply(reply));
+    if (adapter.needsUnknownColours) this.screen.withholdColours();
     this.screen.onCopy = (base64) => this.viewers.copy(base64);
     this.#recorder = new Recorder(journal, this.screen, { ...spec, maxBytes: spec.recordingMaxBytes });
   }

@@ -21,6 +21,7 @@ const CAPABILITIES = new Map([
  * starts, which is usually before anyone watches, and it waits only briefly.
  */
 export class Queries {
+  answersColours = true;
   #reply: (text: string) => void;
   #colours: Colours = {};
   #reportsTheme = false;
@@ -88,7 +89,7 @@ export class Queries {
   }
 
   #answerColour(code: string): void {
-    const colour = colourFor(code, this.#colours);
+    const colour = this.answersColours && colourFor(code, this.#colours);
     // The answer ends as the query did.
     if (colour) this.#reply(`\x1b]${code};${colour}${this.#output.includes("?\x07") ? "\x07" : "\x1b\\"}`);
   }

@@ -77,6 +77,11 @@ export class Screen {
     this.#queries.setColours(colours);
   }
 
+  /** Leaves queries for colours unanswered from now on. */
+  withholdColours(): void {
+    this.#queries.answersColours = false;
+  }
+
   /** Copies the rows that scrolled away and those of the screen, up to the cursor or the last row with text. */
   saveRows(cols: number): SavedRow[] {
     const buffer = this.#terminal.buffer.active;
