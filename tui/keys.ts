@@ -1,9 +1,12 @@
 // The key bindings and mouse actions that apply while the user is not typing into an agent's terminal.
 import { hasEnded, type Session } from "../lib/core/session/session.ts";
+import { DEFAULT_KEYS, type KeyCommand } from "../lib/core/terminal/bindings.ts";
+import { labelOfKey } from "../lib/core/terminal/key_names.ts";
 import type { ConsoleState } from "./console_state.ts";
 import { composeDialog } from "./dialogs/compose.ts";
 import { confirmDialog } from "./dialogs/confirm.ts";
 import { type Dialog, keyOf } from "./dialogs/dialog.ts";
+import { openHistory } from "./dialogs/history.ts";
 import { JobsPage } from "./dialogs/jobs.ts";
 import { overviewPage } from "./dialogs/overview.ts";
 import { pager } from "./dialogs/pager.ts";
@@ -19,7 +22,6 @@ import { labelOf } from "./session_tabs.ts";
 import { span } from "./text/row.ts";
 import { alignColumns } from "./widgets/list.ts";
 import { sidebarGroups, sidebarWidth } from "./widgets/sidebar.ts";
-import type { ConsoleWords } from "./words/en.ts";
 
 type Action = (consoleState: ConsoleState) => void;
 
@@ -104,10 +106,11 @@ function moveInSidebar({ sessionTabs }: ConsoleState, by: 1 | -1): void {
 }
 
 function showPalette(consoleState: ConsoleState): void {
-  const { words } = consoleState;
-  const names = (Object.keys(COMMANDS) as CommandName[]).filter((name) => name !== "palette");
+  const { words, keymap } = consoleState;
+  const labelFor = (name: CommandName): string => labelOfKey(keymap.bindings[name][0]!);
+  const names = COMMAND_NAMES.filter((name) => name !== "palette");
   const rows = alignColumns(
-    names.map((name) => [span(keyLabel(keysOf(name)[0] ?? ""), "cyan"), span(words.commands[name])]),
+    names.map((name) => [span(labelFor(name), "cyan"), span(words.commands[name])]),
   );
   const items = names.map((name, index) => ({
     row: rows[index]!,
@@ -115,86 +118,66 @@ function showPalette(consoleState: ConsoleState): void {
     // A request can only be answered while it has the focus, so that it is read first.
     choose: () =>
       name === "allow" || name === "always" || name === "deny"
-        ? consoleState.notices.showHint(words.pressAtRequest(keyLabel(keysOf(name)[0] ?? "")))
-        : COMMANDS[name][1](consoleState),
+        ? consoleState.notices.showHint(words.pressAtRequest(labelFor(name)))
+        : COMMANDS[name](consoleState),
   }));
   consoleState.setDialog(pickerDialog(consoleState, { title: words.palette, verb: words.keys.run, items }));
 }
 
-function keyLabel(key: string): string {
-  return ARROWS[key] ?? (key.length > 1 ? key[0]!.toUpperCase() + key.slice(1) : key).replace(/^C-/, "Ctrl-");
-}
+type CommandName = Exclude<KeyCommand, "detach">;
 
-function keysOf(name: CommandName): string[] {
-  return COMMANDS[name][0];
-}
-
-type CommandName = keyof ConsoleWords["commands"];
-
-const ARROWS: Record<string, string> = { left: "←", right: "→", up: "↑", down: "↓" };
-const COMMANDS: Record<CommandName, [keys: string[], action: Action]> = {
-  waiting: [
-    ["tab"],
-    ({ sessionTabs, notices, words }) => sessionTabs.selectNextWaiting() || notices.showHint(words.nobodyWaits),
-  ],
-  find: [["/"], findSession],
-  start: [["c"], (consoleState) => consoleState.setDialog(new StartForm(consoleState))],
-  message: [
-    ["i"],
-    withSelectedSession((consoleState, session) => consoleState.setDialog(composeDialog(consoleState, session))),
-  ],
-  diff: [["d"], inBackground(showDiff)],
-  check: [["K"], inBackground(work.check)],
-  merge: [["M"], inBackground(work.merge)],
-  undo: [["U"], withSelectedSession(work.undo)],
-  sync: [["S"], withSelectedSession(work.sync)],
-  pr: [["P"], withSelectedSession(work.pullRequest)],
-  discard: [["D"], withSelectedSession(work.discard)],
-  compare: [["="], withSelectedSession(work.compare)],
-  shell: [["!"], inBackground(openShell)],
-  mode: [["p"], withSelectedSession(choosePermissionMode)],
-  queued: [["w"], inBackground(chooseQueued)],
-  interrupt: [["b"], inBackground(interrupt)],
-  type: [["enter"], withSelectedSession(startTyping)],
-  stop: [
-    ["x"],
-    withSelectedSession((consoleState, session) =>
-      hasEnded(session)
-        ? consoleState.sessionTabs.dismiss(session.id)
-        : consoleState.setDialog(confirmStop(consoleState, session))
-    ),
-  ],
-  allow: [["y"], ({ pendingInput }) => pendingInput.answer("once")],
-  always: [["a"], ({ pendingInput }) => pendingInput.answer("always")],
-  deny: [["n"], ({ pendingInput }) => pendingInput.answer("deny")],
-  denyWhy: [["N"], withSelectedSession(denyWithReason)],
-  summary: [
-    ["s"],
-    withSelectedSession((consoleState, session) => consoleState.setDialog(summaryPage(consoleState, session))),
-  ],
-  jobs: [
-    ["m"],
-    withSelectedSession((consoleState, session) => consoleState.setDialog(new JobsPage(consoleState, session))),
-  ],
-  overview: [["o"], (consoleState) => consoleState.setDialog(overviewPage(consoleState))],
-  previous: [["left", "["], ({ sessionTabs }) => sessionTabs.selectAdjacent(-1)],
-  next: [["right", "]"], ({ sessionTabs }) => sessionTabs.selectAdjacent(1)],
-  up: [["k"], (consoleState) => moveInSidebar(consoleState, -1)],
-  down: [["j"], (consoleState) => moveInSidebar(consoleState, 1)],
-  live: [["end", "escape"], ({ panes }) => panes.current?.scroll(Infinity)],
-  redraw: [["r", "C-l"], repaint],
-  palette: [[":", "C-p"], showPalette],
-  help: [["?"], (consoleState) => consoleState.setDialog(helpPage(consoleState))],
-  quit: [["q", "C-c"], quit],
+const COMMANDS: Record<CommandName, Action> = {
+  nextWaiting: ({ sessionTabs, notices, words }) =>
+    sessionTabs.selectNextWaiting() || notices.showHint(words.nobodyWaits),
+  find: findSession,
+  start: (consoleState) => consoleState.setDialog(new StartForm(consoleState)),
+  message: withSelectedSession((consoleState, session) => consoleState.setDialog(composeDialog(consoleState, session))),
+  diff: inBackground(showDiff),
+  check: inBackground(work.check),
+  merge: inBackground(work.merge),
+  undo: withSelectedSession(work.undo),
+  sync: withSelectedSession(work.sync),
+  pullRequest: withSelectedSession(work.pullRequest),
+  discard: withSelectedSession(work.discard),
+  compare: withSelectedSession(work.compare),
+  shell: inBackground(openShell),
+  mode: withSelectedSession(choosePermissionMode),
+  queued: inBackground(chooseQueued),
+  interrupt: inBackground(interrupt),
+  type: withSelectedSession(startTyping),
+  stop: withSelectedSession((consoleState, session) =>
+    hasEnded(session)
+      ? consoleState.sessionTabs.dismiss(session.id)
+      : consoleState.setDialog(confirmStop(consoleState, session))
+  ),
+  allow: ({ pendingInput }) => pendingInput.answer("once"),
+  always: ({ pendingInput }) => pendingInput.answer("always"),
+  deny: ({ pendingInput }) => pendingInput.answer("deny"),
+  denyWhy: withSelectedSession(denyWithReason),
+  summary: withSelectedSession((consoleState, session) => consoleState.setDialog(summaryPage(consoleState, session))),
+  jobs: withSelectedSession((consoleState, session) => consoleState.setDialog(new JobsPage(consoleState, session))),
+  overview: (consoleState) => consoleState.setDialog(overviewPage(consoleState)),
+  previous: ({ sessionTabs }) => sessionTabs.selectAdjacent(-1),
+  next: ({ sessionTabs }) => sessionTabs.selectAdjacent(1),
+  up: (consoleState) => moveInSidebar(consoleState, -1),
+  down: (consoleState) => moveInSidebar(consoleState, 1),
+  history: openHistory,
+  latest: ({ panes }) => panes.current?.scroll(Infinity),
+  redraw: repaint,
+  palette: showPalette,
+  help: (consoleState) => consoleState.setDialog(helpPage(consoleState)),
+  quit: quit,
 };
+const COMMAND_NAMES = Object.keys(COMMANDS) as CommandName[];
 const BINDINGS: [keys: string[], action: Action][] = [
-  ...Object.values(COMMANDS),
+  ...COMMAND_NAMES.map((name): [string[], Action] => [DEFAULT_KEYS[name], COMMANDS[name]]),
+  [["C-c"], quit],
   ...Array.from(
     { length: 9 },
     (_, index): [string[], Action] => [[`${index + 1}`], ({ sessionTabs }) => sessionTabs.select(index)],
   ),
 ];
-const ACTIONS = new Map(BINDINGS.flatMap(([keys, action]) => keys.map((key) => [key, action])));
+export const ACTIONS = new Map(BINDINGS.flatMap(([keys, action]) => keys.map((key) => [key, action])));
 /** The keys that work while the daemon is stopped. All other keys act on sessions. */
 const KEYS_WHILE_STOPPED = new Set(["c", "r", "C-l", "?", "q", "C-c"]);
 
@@ -226,7 +209,7 @@ function dispatch(consoleState: ConsoleState, input: Input): void {
     const leaves = ["escape", "C-c"].includes(keyOf(input));
     if (!leaves) dialog.handle(input.type === "click" ? { ...input, y: input.y - 1 } : input);
     else if (!dialog.back?.()) consoleState.setDialog(null);
-  } else if (input.type === "key") handleKey(consoleState, input.name);
+  } else if (input.type === "key") handleKey(consoleState, consoleState.keymap.toDefault(input.name));
   else if (input.type === "paste") {
     pendingInput.answerDelay.restart();
     notices.showHint(consoleState.words.pasteIgnored);

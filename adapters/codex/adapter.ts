@@ -38,6 +38,8 @@ export const codex: KnownAgent = {
   name: "codex",
   costModes: [],
   defaultMode: "native",
+  // Once codex knows the background, it shades its input box and leaves out the borders that the profile looks for.
+  needsUnknownColours: true,
   modes: {
     native: modeWith(["commands", ...COMMON_CAPABILITIES], UNJUDGED),
     hybrid: modeWith(["terminal", ...COMMON_CAPABILITIES], [

@@ -14,8 +14,12 @@ import type { QueuedRun, Schedule } from "../protocol/runs.ts";
 /** The fields whose text an agent chooses. Frontends escape these anyway, and a patch has to stay exact. */
 const AGENT_TEXT = new Set(["text", "patch", "diff", "command", "output", "prompt"]);
 const MAX_DEPTH = 32;
-/** The sequences that a host paints rows with, and those that it sets input modes with. */
-const ROW_CONTROLS = /(\x1b\[[\d;]*[mGK])|\p{Cc}/gu;
+/**
+ * The sequences that a host paints rows with, and those that it sets input modes with. A link to a file is dropped,
+ * because a click would open that path on this machine.
+ */
+const ROW_CONTROLS =
+  /(\x1b\[[\d;]*[mGK]|\x1b\]8;(?:id=\d+;(?:https?:\/\/|mailto:)[!-~]+|;)\x1b\\)|\x1b\]8;[!-~]*\x1b\\|\p{Cc}/gu;
 const INPUT_MODES = /\x1b(\[\?(1|9|100[02346]|2004)h|=|\[>4;\d+m|\[=\d+;1u|\[\d+ q)/g;
 
 const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
@@ -67,6 +71,8 @@ const FRAME = v.object({
   lines: v.array(v.tuple([count, text])),
   cursor: v.nullable(v.object({ x: count, y: count })),
   ...{ size, top: count, scroll: count, modes: text, bell: v.boolean() },
+  ...{ history: v.optional(v.literal(true)), asksColours: v.optional(v.literal(true)) },
+  clipboard: v.optional(v.pipe(text, v.regex(/^[A-Za-z\d+/]+={0,2}$/))),
 });
 const ERROR = v.object({
   code: v.number(),

@@ -18,6 +18,8 @@ const RAISED_BY = {
   stdinStalled: ["exec", "queue add", "schedule add"],
   timeoutNeedsWait: ["say"],
   foreignCommits: ["merge"],
+  badDeviceName: ["web"],
+  deviceOnlyLooks: ["web"],
   nothingToForget: ["memory forget"],
 };
 const OTHER_PROGRAMS = /--security-opt|git (merge --squash|rm --cached)/g;

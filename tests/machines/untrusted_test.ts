@@ -24,6 +24,9 @@ Deno.test("its text and its frames cannot control a terminal", () => {
     modes: "\x1b[6n\x1b[?2004h",
   });
   assert.deepEqual([shown.lines, shown.modes], [[[0, "\x1b[0;1mA]52;c;x6n\x1b[K"]], "\x1b[?2004h"]);
+  const link = (address) => `\x1b]8;id=1;${address}\x1b\\`;
+  const linked = checkedFrame({ ...frame, lines: [[0, `${link("https://a.test")}A${link("file:///x")}B`]], modes: "" });
+  assert.deepEqual(linked.lines, [[0, `${link("https://a.test")}AB`]]);
   assert.equal(checkedFrame({ ...frame, lines: [["1H\x1bc", ""]], modes: "" }), null);
 });
 

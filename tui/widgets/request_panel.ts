@@ -51,13 +51,18 @@ export class RequestPanel {
       span(` ${requestText(t, request).wants}`, "bold"),
       span(rule ? ` · ${words.rule(rule)}` : ""),
     ];
-    const always: Hint[] = risk === "normal" && plan === undefined ? [["a", words.keys.always]] : [];
-    const allow: Hint[] = this.fullyShown ? [["y", words.keys.allow], ...always] : [["PgDn", words.keys.readOn]];
+    const always: Hint[] = risk === "normal" && plan === undefined ? [[words.keyFor("a"), words.keys.always]] : [];
+    const allow: Hint[] = this.fullyShown
+      ? [[words.keyFor("y"), words.keys.allow], ...always]
+      : [["PgDn", words.keys.readOn]];
     return box(content, cols, {
       style: danger ? "red" : "yellow",
       top: [title, count > 1 ? [span(words.firstOf(count), "bold")] : []],
       bottom: [
-        hintRow(hasFocus ? [...allow, ["n", words.keys.deny], ["N", words.keys.denyWhy]] : [], { active: answerable }),
+        hintRow(
+          hasFocus ? [...allow, [words.keyFor("n"), words.keys.deny], [words.keyFor("N"), words.keys.denyWhy]] : [],
+          { active: answerable },
+        ),
         scroller.overflows ? [span(`↑↓ ${scroller.position}`, "bold")] : [],
       ],
     });

@@ -1,6 +1,8 @@
 // The messages of the console and the demo. They are separate from lib/i18n so that other commands do not load them.
 
 export const consoleEn = {
+  /** The label of the key that does what this key does by default. `Keymap` replaces it. */
+  keyFor: (label: string) => label,
   /** The key hints. They must be short to fit in the status bar. */
   keys: {
     allow: "allow once",
@@ -76,6 +78,7 @@ export const consoleEn = {
       ["M  P  D", "Merge it, open a pull request, discard it"],
       ["m", "The session's monitors and background jobs"],
       ["PgUp PgDn ↑ ↓", "Scroll a long request, or else the session; the wheel too"],
+      ["Shift-PageUp", "Search and copy the rows that scrolled away"],
       ["End", "Go back to the live screen"],
       ["Shift + drag", "Select text (Option + drag in iTerm2)"],
       ["r  q", "Redraw, quit; the sessions keep running"],
@@ -87,7 +90,7 @@ export const consoleEn = {
     next: "Go to the next tab",
     up: "Go up in the sidebar",
     down: "Go down in the sidebar",
-    waiting: "Go to the next session that needs you, or is unread",
+    nextWaiting: "Go to the next session that needs you, or is unread",
     find: "Find a session",
     allow: "Allow the request once",
     always: "Allow the request, and those like it from now on",
@@ -107,12 +110,13 @@ export const consoleEn = {
     merge: "Merge the work",
     undo: "Undo the last turn",
     sync: "Sync the worktree with its base",
-    pr: "Push, and open a pull request",
+    pullRequest: "Push, and open a pull request",
     discard: "Discard the work",
     compare: "Compare the work of this project's sessions",
     jobs: "Show the monitors and background jobs",
     overview: "Show all sessions",
-    live: "Go back to the live screen",
+    history: "Scroll back through the terminal, search it and copy from it",
+    latest: "Go back to the live screen",
     redraw: "Redraw",
     palette: "List all commands",
     help: "Show the keys",

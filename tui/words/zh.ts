@@ -1,6 +1,7 @@
 import type { ConsoleWords } from "./en.ts";
 
 export const consoleZh: ConsoleWords = {
+  keyFor: (label) => label,
   keys: {
     allow: "批准一次",
     always: "始终批准",
@@ -75,6 +76,7 @@ export const consoleZh: ConsoleWords = {
       ["M  P  D", "合并、创建拉取请求、丢弃"],
       ["m", "会话的监视器和后台作业"],
       ["PgUp PgDn ↑ ↓", "滚动较长的请求，否则滚动会话；也可以用滚轮"],
+      ["Shift-PageUp", "搜索、复制已滚出屏幕的内容"],
       ["End", "回到实时画面"],
       ["Shift + 拖动", "选择文本（iTerm2 中为 Option + 拖动）"],
       ["r  q", "重绘、退出；会话继续运行"],
@@ -86,7 +88,7 @@ export const consoleZh: ConsoleWords = {
     next: "下一个标签",
     up: "侧栏中的上一个",
     down: "侧栏中的下一个",
-    waiting: "转到下一个需要你或未读的会话",
+    nextWaiting: "转到下一个需要你或未读的会话",
     find: "查找会话",
     allow: "允许一次",
     always: "总是允许",
@@ -106,12 +108,13 @@ export const consoleZh: ConsoleWords = {
     merge: "合并改动",
     undo: "撤销上一轮",
     sync: "与基础分支同步",
-    pr: "推送并创建拉取请求",
+    pullRequest: "推送并创建拉取请求",
     discard: "丢弃改动",
     compare: "比较本项目各会话的改动",
     jobs: "显示监视器和后台任务",
     overview: "显示所有会话",
-    live: "回到实时屏幕",
+    history: "回看终端历史，可搜索和复制",
+    latest: "回到实时屏幕",
     redraw: "重绘",
     palette: "列出所有命令",
     help: "显示按键",

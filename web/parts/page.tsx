@@ -57,8 +57,8 @@ export function Column({ children }: { children: ComponentChildren }): JSX.Eleme
   );
 }
 
-export function StateChip({ session: { state } }: { session: Session }): JSX.Element {
-  return <span class={`chip ${state}`}>{w.states[state]}</span>;
+export function StateChip({ session: { state, unreachable } }: { session: Session }): JSX.Element {
+  return <span class={`chip ${unreachable ? "error" : state}`}>{unreachable ? w.unreachable : w.states[state]}</span>;
 }
 
 export function LineCounts({ added, removed }: { added: number | null; removed: number | null }): JSX.Element {

@@ -77,7 +77,9 @@ export function SessionPage({ selector, tab }: { selector: string; tab: Tab }): 
       subtitle={
         <span class="row">
           <StateChip session={session} />
-          <span class="clip">{[phase, agentText(session), folderName(session.project)].filter(Boolean).join(" · ")}</span>
+          <span class="clip">
+            {[phase, agentText(session), folderName(session.project)].filter(Boolean).join(" · ")}
+          </span>
         </span>
       }
       actions={

@@ -24,7 +24,12 @@ function lastActive({ endedAt, activeAt, startedAt }: Session): string {
 
 function SessionRow({ session }: { session: Session }): JSX.Element {
   const { id, name, title, project, unread, changes, stalled, error } = session;
-  const facts = [title && name && escapeLine(name), agentText(session), folderName(project), relativeTime(lastActive(session))];
+  const facts = [
+    title && name && escapeLine(name),
+    agentText(session),
+    folderName(project),
+    relativeTime(lastActive(session)),
+  ];
   const problem = stalled ? t.stalled(stalled) : error;
   return (
     <Link to={`/sessions/${id}`} class="entry" isItem>

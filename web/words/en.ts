@@ -27,6 +27,7 @@ export const webEn = {
     refused: "This browser runs inside a session, so it may not connect.",
     outdated: "CodeMonkey has been upgraded. Reload this page.",
   },
+  unreachable: "unreachable",
   states: {
     starting: "Starting",
     busy: "Working",

@@ -31,6 +31,7 @@ export const webZh: WebWords = {
     refused: "此浏览器运行在会话内部，不能连接。",
     outdated: "CodeMonkey 已升级，请刷新此页面。",
   },
+  unreachable: "无法连接",
   states: {
     starting: "启动中",
     busy: "工作中",

@@ -1,5 +1,6 @@
 // The two calls that stay open on another machine for as long as a person wants: a view of a terminal, and a run's hold.
 import { abortable, ChangeNotifier } from "../../core/async.ts";
+import { DEFAULT_KEYS } from "../../core/terminal/bindings.ts";
 import type { Frame } from "../../core/terminal/frame.ts";
 import { ViewerTerminal } from "../../host/terminal/viewer_terminal.ts";
 import type { Call, Params } from "../../protocol/method.ts";
@@ -37,16 +38,18 @@ export async function view(
     for await (const input of keys) pass({ input });
   };
   // The host leaves once it has typed everything. That needs no answer, so a frozen link cannot trap the viewer.
-  Promise.race([readInput(), ...terminal ? [readKeys(terminal.keys())] : []]).finally(() => {
-    toHost?.({ leave: true });
-    left.abort();
-  });
+  Promise.race([readInput(), ...terminal ? [readKeys(terminal.keys(params.keys?.detach ?? DEFAULT_KEYS.detach))] : []])
+    .finally(() => {
+      toHost?.({ leave: true });
+      left.abort();
+    });
 
   while (true) {
     const behind = new AbortController();
     const onItem = (item: unknown): void => {
       const frame = checkedFrame(item);
       if (!frame || behind.signal.aborted || left.signal.aborted) return;
+      if (params.readOnly) delete frame.clipboard;
       if (++undrawn > MAX_UNDRAWN) behind.abort();
       drawing = drawing.then(() => left.signal.aborted ? undefined : terminal?.draw(frame) ?? send(frame))
         .catch(() => "the viewer has gone").then(() => {
