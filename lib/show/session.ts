@@ -24,3 +24,7 @@ export function shortPath(path: string): string {
 export function exitText({ exitCode, signal }: Exit): string {
   return signal ?? String(exitCode ?? "-");
 }
+
+export function costText(cost: number | null): string {
+  return cost === null ? "" : cost > 0 && cost < 0.005 ? "<$0.01" : `$${cost.toFixed(2)}`;
+}

@@ -33,10 +33,6 @@ export function idleText(session: Session): string {
   return isWorking ? "" : age(session.activeAt ?? session.startedAt);
 }
 
-export function costText(cost: number | null): string {
-  return cost === null ? "" : cost > 0 && cost < 0.005 ? "<$0.01" : `$${cost.toFixed(2)}`;
-}
-
 /** Returns the session that started this one, or in whose worktree it was started. */
 function parentOf({ parent, project }: Session): string | null {
   return parent ?? /\/sessions\/(cm_\w+)\/worktree(\/|$)/.exec(project)?.[1] ?? null;

@@ -8,6 +8,7 @@ import type { DaemonApi } from "../protocol/mod.ts";
 import type { Compared } from "../protocol/repo_changes.ts";
 import type { SessionStatus } from "../protocol/results.ts";
 import type { Colour } from "./colours.ts";
+import { costText } from "./session.ts";
 
 const CHECK_COLOURS: Record<CheckState["status"], Colour> = {
   passed: "green",
@@ -71,7 +72,7 @@ export function comparedCells(t: Catalogue, row: Compared): { text: string; colo
     { text: `+${added} -${removed}` },
     checkCell(t, check),
     { text: durationText(workedMs) },
-    { text: input + output ? `${input + output}${cost ? ` ($${cost.toFixed(2)})` : ""}` : "-" },
+    { text: input + output ? `${input + output}${cost ? ` (${costText(cost)})` : ""}` : "-" },
   ];
 }
 

@@ -1,6 +1,6 @@
 import { hasEnded, type Session } from "../../lib/core/session/session.ts";
-import { exitText, shortPath } from "../../lib/show/session.ts";
-import { costText, workText } from "../../lib/show/session_list.ts";
+import { costText, exitText, shortPath } from "../../lib/show/session.ts";
+import { workText } from "../../lib/show/session_list.ts";
 import { agentText } from "../../lib/show/machine.ts";
 import type { ConsoleState } from "../console_state.ts";
 import type { Wording } from "../context.ts";

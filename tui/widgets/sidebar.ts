@@ -1,7 +1,8 @@
 import { type Session, STATE_BADGES } from "../../lib/core/session/session.ts";
 import type { Size } from "../../lib/core/terminal/frame.ts";
 import { badge } from "../../lib/show/colours.ts";
-import { costText, idleText, repositoryName, withChildren, workCells } from "../../lib/show/session_list.ts";
+import { costText } from "../../lib/show/session.ts";
+import { idleText, repositoryName, withChildren, workCells } from "../../lib/show/session_list.ts";
 import { agentText, stateText } from "../../lib/show/machine.ts";
 import type { Wording } from "../context.ts";
 import { isUnread, labelOf, needsPerson, UNREAD_BADGE } from "../session_tabs.ts";

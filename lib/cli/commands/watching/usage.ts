@@ -1,6 +1,5 @@
 import { USAGE_GROUPS, type UsageRow } from "../../../protocol/results.ts";
-import { shortPath } from "../../../show/session.ts";
-import { costText } from "../../../show/session_list.ts";
+import { costText, shortPath } from "../../../show/session.ts";
 import type { Context } from "../../cli.ts";
 import { command } from "../../parsing/command.ts";
 import { duration, option } from "../../parsing/parameters.ts";
