@@ -22,15 +22,15 @@ function newsOf({ sessions, requests }: Overview): Map<string, News> {
     const { id, sessionId, askedAt: ts } = request;
     news.set(id, { reason: "approval", event: { type: "permission.asked", seq: 0, ts, sessionId, request } });
   }
-  for (const { id: sessionId, question, unread, state, activeAt } of sessions) {
+  for (const { id: sessionId, question, unread, state, activeAt, error } of sessions) {
     const origin = { seq: 0, ts: new Date().toISOString(), sessionId };
     if (question) {
       news.set(`${sessionId} ${question.id}`, {
         reason: "question",
         event: { type: "input.needed", ...origin, question },
       });
-    } else if (unread && (state === "idle" || state === "error")) {
-      const reason = state === "idle" ? "finished" : "failed";
+    } else if (unread && ["idle", "error", "exited"].includes(state)) {
+      const reason = error === null ? "finished" : "failed";
       news.set(`${sessionId} ${activeAt}`, { reason, event: { type: "session.state", ...origin, state } });
     }
   }

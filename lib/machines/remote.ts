@@ -15,6 +15,7 @@ import { checkedList, type Sender, SHAPES } from "./untrusted.ts";
 const SAVE_AFTER_MS = 500;
 /** How long a machine that answers pings gets to send a list. */
 const LIST_TIMEOUT_MS = 10_000;
+const RECENTLY_ENDED_MS = 86_400_000;
 
 /** The calls that list something of every machine, and the shape of their items. */
 export const LISTS = {
@@ -81,7 +82,7 @@ export class Remote implements Sender {
   }
 
   /** Returns one of the machine's lists. If the machine does not answer at once, that is the list as last seen. */
-  async list(method: ListName, filter: { dir?: string }, signal: AbortSignal): Promise<Listed[]> {
+  async list(method: ListName, filter: { dir?: string; sinceMs?: number }, signal: AbortSignal): Promise<Listed[]> {
     const { dir, ...params } = filter;
     const isWhole = Object.values(params).every((value) => value === undefined);
     const limited = AbortSignal.any([signal, AbortSignal.timeout(LIST_TIMEOUT_MS)]);
@@ -143,6 +144,14 @@ export class Remote implements Sender {
     const now = this.#overview = this.#checkedOverview(given);
     this.#saving ??= setTimeout(() => this.saveOverview(), SAVE_AFTER_MS);
     onChange({ runEnded: now.runsEnded !== before.runsEnded });
-    notifyOfNew(home, { before, now }, log).catch((error) => log(`Cannot send a notification: ${messageOf(error)}`));
+    const failed = (error: unknown): void => log(`Cannot send a notification: ${messageOf(error)}`);
+    notifyOfNew(home, { before, now }, log).catch(failed);
+    // A run ends with its turn, and so leaves the overview before its news is in it.
+    const gone = before.sessions.filter(({ id }) => !now.sessions.some((session) => session.id === id));
+    if (!gone.length) return;
+    this.list("history", { sinceMs: RECENTLY_ENDED_MS }, AbortSignal.timeout(LIST_TIMEOUT_MS)).then((ended) => {
+      const sessions = (ended as Session[]).filter(({ id }) => gone.some((session) => session.id === id));
+      return notifyOfNew(home, { before, now: { sessions, requests: [] } }, log);
+    }).catch(failed);
   }
 }

@@ -160,7 +160,7 @@ Deno.test("the console's keys follow the config, and so do its hints and help", 
   await user.hit("Escape", /F1 help/);
   await user.hit("\x1c", /Stop shell/);
   await user.hit("n", /F1 help/);
-  await user.hit("\x1bOP", /^│ x +Write a message/m);
+  await user.hit("\x1bOP", /^│ x +w +Write a message/m);
   assert.match(user.text, /until Ctrl-G/);
 });
 

@@ -25,7 +25,7 @@ export const machineErrors = {
   linkLostInCall: (name: string) =>
     `The link to ${name} broke, and the command may or may not have taken effect. Look when the link is back.`,
   notInstalledThere: (name: string, platform: string) =>
-    `CodeMonkey is not installed on ${name} (${platform}). To copy it there, use machine add with --yes, or machine upgrade.`,
+    `CodeMonkey is not installed on ${name} (${platform}). To copy it there, use "codemonkey machine add --yes", or "codemonkey machine upgrade".`,
   otherPlatform: (name: string, platform: string) =>
     `${name} is another platform (${platform}). Pass a build for it with --file, or install one there as ~/.local/bin/codemonkey.`,
   nothingToInstall: (path: string | null) =>

@@ -19,7 +19,7 @@ export const machineErrors: typeof en.machineErrors = {
   machineSilent: (name) => `无法连接 ${name}：它没有响应。连接会自动恢复。`,
   linkLostInCall: (name) => `与 ${name} 的连接已中断，无法确定命令是否生效。请在连接恢复后查看。`,
   notInstalledThere: (name, platform) =>
-    `${name}（${platform}）上没有安装 CodeMonkey。要复制过去，请使用 machine add 加 --yes，或 machine upgrade。`,
+    `${name}（${platform}）上没有安装 CodeMonkey。要复制过去，请使用“codemonkey machine add --yes”或“codemonkey machine upgrade”。`,
   otherPlatform: (name, platform) =>
     `${name} 是另一种平台（${platform}）。请用 --file 指定该平台的版本，或在那里安装为 ~/.local/bin/codemonkey。`,
   nothingToInstall: (path) =>
