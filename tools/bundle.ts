@@ -47,12 +47,13 @@ const externalPackages: Plugin = {
     }),
 };
 
-/** Keeps two lazy imports out of the quick entry: the config's parser, and the help that loads every command. */
+/** Keeps lazy imports out of the quick entry: the config's parser, the help that loads every command, and Chinese. */
 const externalLazyParts: Plugin = {
   name: "leave-out-lazy-parts",
   setup(build): void {
     build.onResolve({ filter: /^\.\.\/config\/resolve\.ts$/ }, () => ({ path: "./config.js", external: true }));
     build.onResolve({ filter: /^\.\/help\/overview\.ts$/ }, () => ({ path: "./overview.js", external: true }));
+    build.onResolve({ filter: /^\.\/zh\/mod\.ts$/ }, () => ({ path: "./zh.js", external: true }));
   },
 };
 
@@ -79,7 +80,12 @@ export async function bundle(root: string, stage: string): Promise<void> {
   };
   await build({
     ...options,
-    entryPoints: { main: "main.ts", config: "lib/config/resolve.ts", overview: "lib/cli/help/overview.ts" },
+    entryPoints: {
+      main: "main.ts",
+      config: "lib/config/resolve.ts",
+      overview: "lib/cli/help/overview.ts",
+      zh: "lib/i18n/zh/mod.ts",
+    },
     splitting: true,
     outdir: join(stage, FOLDER),
     plugins: [externalPackages, lazyAcpSchemas, builtWebApp(root)],
