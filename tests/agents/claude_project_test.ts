@@ -151,10 +151,17 @@ for (const mode of ["native", "hybrid", "pty"]) {
 
 Deno.test("a tool that claude runs after its hooks were switched off is recorded as unasked", async () => {
   await using cm = await withWatchedClaude();
+  const [settings, marker] = [`${cm.userHome}/.claude/settings.json`, `${cm.root}/hook-ran`];
+  const hooks = { UserPromptSubmit: [{ hooks: [{ type: "command", command: `touch ${marker}` }] }] };
+  cm.write(settings, JSON.stringify({ hooks }));
   const { id, say } = await start(cm, "hybrid");
-  cm.write(`${cm.userHome}/.claude/settings.json`, JSON.stringify({ disableAllHooks: true }));
-  // It notices the file a moment later.
-  while (!(await cm.json("status", id)).unasked.length) await say(tool("Read", { file_path: cm.path("README.md") }));
+  cm.write(settings, JSON.stringify({ hooks, disableAllHooks: true }));
+  // It notices the file a moment later. A tool call that spans that moment opens a dialog, which waits for a person.
+  do {
+    Deno.removeSync(cm.write(marker, ""));
+    await say("hi");
+  } while (cm.exists(marker));
+  await say(tool("Read", { file_path: cm.path("README.md") }));
   assert.partialDeepStrictEqual((await cm.json("status", id)).unasked, [{
     kind: "read",
     paths: [cm.path("README.md")],

@@ -100,8 +100,7 @@ export class Observer {
         this.#hookedCalls.settle(hook.tool_use_id, "allow", hook.tool_response);
         break;
       case "Stop":
-        this.turn.begin();
-        this.turn.expectOutcome(outcomeOfStopReason(this.#stopReason));
+        this.turn.onStop(outcomeOfStopReason(this.#stopReason));
         this.#lastMessage = hook.last_assistant_message;
         break;
       case "StopFailure":
@@ -181,7 +180,10 @@ export class Observer {
     this.#joinAndReport(
       belongsToTurn || isSubagent ? activity : activity.filter(({ type }) => type !== "message.assistant.done"),
     );
-    if (belongsToTurn && stopReason) this.#messages.onStop(this.#stopReason = stopReason);
+    if (belongsToTurn && stopReason) {
+      this.#messages.onStop(this.#stopReason = stopReason);
+      this.turn.reviseOutcome(outcomeOfStopReason(stopReason));
+    }
     if (!usage) return;
     const [before, total] = [this.#countedUsage.get(id), usageOf(usage)];
     const increment = { ...total };

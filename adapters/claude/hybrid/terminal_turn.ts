@@ -21,6 +21,8 @@ interface Turn {
   prompt?: string;
   answered?: boolean;
   outcome?: TurnOutcome;
+  /** Set while the outcome comes from the Stop hook, which can fire before the model's last message is on disk. */
+  isOutcomeProvisional?: boolean;
   rest?: { transcript: string; since: number };
 }
 
@@ -66,7 +68,8 @@ export class TerminalTurn {
 
   /** Forgets any sign that the turn was ending, because the user's own Stop hook can send the agent back to work. */
   onWork(): Turn {
-    return Object.assign(this.begin(), { outcome: undefined, answered: false, rest: undefined });
+    const cleared = { outcome: undefined, isOutcomeProvisional: false, answered: false, rest: undefined };
+    return Object.assign(this.begin(), cleared);
   }
 
   begin(): Turn {
@@ -81,7 +84,17 @@ export class TerminalTurn {
 
   /** Sets the outcome that the turn will end with, unless more work follows. */
   expectOutcome(outcome: TurnOutcome): void {
-    if (this.#turn) this.#turn.outcome = outcome;
+    if (this.#turn) Object.assign(this.#turn, { outcome, isOutcomeProvisional: false });
+  }
+
+  /** Called for the Stop hook, with the outcome that the transcript shows so far. */
+  onStop(outcome: TurnOutcome): void {
+    Object.assign(this.begin(), { outcome, isOutcomeProvisional: true });
+  }
+
+  /** Corrects the Stop hook's outcome, when a later message reaches the transcript. */
+  reviseOutcome(outcome: TurnOutcome): void {
+    if (this.#turn?.isOutcomeProvisional) this.#turn.outcome = outcome;
   }
 
   /**

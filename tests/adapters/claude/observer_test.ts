@@ -51,6 +51,21 @@ Deno.test("a reply is reported once, whether its lines or its full text arrive f
   assert.equal(claude.of("turn.finished").length, 1);
 });
 
+Deno.test("the model's last message decides the outcome, however far the transcript lags the Stop hook", () => {
+  const stopped = (stop_reason, id) => ({ type: "assistant", message: { id, content: [], stop_reason } });
+  for (const [reasons, status] of [[["max_tokens", "end_turn"], "completed"], [["tool_use", "max_tokens"], "failed"]]) {
+    for (const written of [0, 1, 2]) {
+      using claude = observe();
+      const entries = reasons.map((reason, index) => stopped(reason, `m${index}`));
+      claude.hook("UserPromptSubmit", { prompt: "go" });
+      claude.write(...entries.slice(0, written));
+      claude.hook("Stop", { last_assistant_message: "" });
+      claude.write(...entries.slice(written), OVER);
+      assert.partialDeepStrictEqual(claude.of("turn.finished"), [{ status }]);
+    }
+  }
+});
+
 Deno.test("the blocks of one message count its tokens once", () => {
   using claude = observe();
   claude.write(said("a", { input_tokens: 9, output_tokens: 1 }), said("b", { input_tokens: 9, output_tokens: 4 }));
