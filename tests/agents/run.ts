@@ -3,22 +3,13 @@
 // Arguments go to `deno test`, as in `deno task test:agents --filter=hybrid`.
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { which } from "../../lib/os/which.ts";
 import { ROOT, run } from "../../tools/stage.ts";
+import { CACHE, installAgents } from "../support/install_agents.ts";
 import { confined } from "../support/namespace.ts";
 import { runTestFiles } from "../support/test_pool.ts";
 
-const PACKAGES = [
-  "opencode-ai@1.19.5",
-  "@openai/codex@0.177.4",
-  "@anthropic-ai/claude-code@2.1.358",
-  "@qwen-code/qwen-code@0.24.4",
-  "@google/gemini-cli@0.72.0",
-  "acpx@0.19.1",
-  "@modelcontextprotocol/server-everything@2026.8.31",
-];
 /** The oldest release that is said to work. It is installed apart, because its program has the same name. */
 const OLDEST_CODEX = "0.157.0";
 /** Other people's emulators of Telegram and Slack, and Slack's own client. Later versions of `emulate` are unrelated. */
@@ -29,8 +20,6 @@ const CHAT_PACKAGES = [
   "@slack/socket-mode@3.2.0",
   "undici@7.30.5",
 ];
-/** qwen needs it. */
-const NODE = 22;
 /** The real agents nearly keep a core busy, and with more at once their terminals are too slow for the timing of keys. */
 const JOBS_PER_CORE = 1.5;
 const AS_ORDINARY_USER = ["unshare", "--user", "--map-user=1000", "--map-group=1000"];
@@ -60,44 +49,16 @@ if (Deno.build.os !== "linux" || missing.length) {
   Deno.exit(1);
 }
 
-/** Puts a recent enough Node in `dir`/bin: this machine's own, or else conda-forge's. */
-async function provideNode(dir: string) {
-  if (existsSync(dir)) Deno.removeSync(dir, { recursive: true });
-  const node = which("node", env, ROOT);
-  const version = new TextDecoder().decode(new Deno.Command(node, { args: ["--version"] }).outputSync().stdout);
-  if (parseInt(version.slice(1)) >= NODE) {
-    Deno.mkdirSync(join(dir, "bin"), { recursive: true });
-    return Deno.symlinkSync(node, join(dir, "bin/node"));
-  }
-  if (!which("micromamba", env, ROOT)) {
-    throw new Error(`These tests need Node ${NODE} or later, or micromamba to fetch it`);
-  }
-  await run(["micromamba", "create", "-y", "-q", "-p", dir, "-c", "conda-forge", `nodejs=${NODE}`]);
-}
+const agents = await installAgents();
 
-const cache = env.XDG_CACHE_HOME || join(homedir(), ".cache");
-const agents = join(
-  cache,
-  "codemonkey-test-agents",
-  createHash("sha256").update(PACKAGES.join()).digest("hex").slice(0, 12),
-);
-if (!existsSync(join(agents, "ready"))) {
-  Deno.mkdirSync(agents, { recursive: true });
-  await provideNode(join(agents, "node"));
-  await run(["npm", "install", "--prefix", agents, "--save-exact", ...PACKAGES], {
-    env: { PATH: `${agents}/node/bin:${env.PATH}` },
-  });
-  Deno.writeTextFileSync(join(agents, "ready"), "");
-}
-
-const oldCodex = join(cache, "codemonkey-test-agents", `codex-${OLDEST_CODEX}`);
+const oldCodex = join(CACHE, "codemonkey-test-agents", `codex-${OLDEST_CODEX}`);
 if (!existsSync(join(oldCodex, "ready"))) {
   await run(["npm", "install", "--prefix", oldCodex, `@openai/codex@${OLDEST_CODEX}`]);
   Deno.writeTextFileSync(join(oldCodex, "ready"), "");
 }
 
 const chatPackages = join(
-  cache,
+  CACHE,
   "codemonkey-test-agents",
   `chat-${createHash("sha256").update(CHAT_PACKAGES.join()).digest("hex").slice(0, 12)}`,
 );
@@ -108,9 +69,9 @@ if (!existsSync(join(chatPackages, "ready"))) {
 
 const folders = Object.keys(PROGRAMS).map((program) => dirname(which(program, searched, ROOT)));
 const inside = {
-  PATH: [...new Set([join(agents, "node_modules/.bin"), join(agents, "node/bin"), "/usr/bin", "/bin", ...folders])]
+  PATH: [...new Set([...agents, "/usr/bin", "/bin", ...folders])]
     .join(":"),
-  DENO_DIR: env.DENO_DIR ?? join(cache, "deno"),
+  DENO_DIR: env.DENO_DIR ?? join(CACHE, "deno"),
   OLDEST_CODEX: join(oldCodex, "node_modules/.bin/codex"),
   CHAT_PACKAGES: chatPackages,
   NO_COLOR: "1",

@@ -1,11 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { withMcpAgent } from "../mcp/fixture.ts";
-import { descendantsOf, parentOf } from "../support/processes.ts";
+import { parentOf } from "../support/processes.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { pssMegabytes, SETTLE_MS, sum, tmuxIn } from "./measure.ts";
 
 const SESSIONS = 100;
-const SERVERS = 10;
 const WINDOW_MS = 10_000;
 
 const cpuMilliseconds = (pid) =>
@@ -14,23 +12,6 @@ const cpuMilliseconds = (pid) =>
       parseInt(Deno.readTextFileSync(`/proc/${pid}/task/${name}/schedstat`))
     ),
   ) / 1e6;
-
-/** What our MCP server adds to an agent's session. */
-async function mcpServers() {
-  await using cm = withMcpAgent();
-  await cm.ok("kill", (await cm.json("start", "fake")).id);
-  const pids = [];
-  for (let n = 0; n < SERVERS; n++) {
-    const below = descendantsOf((await cm.json("start", "fake")).pid);
-    pids.push(below.find((pid) => Deno.readTextFileSync(`/proc/${pid}/cmdline`).includes("__mcp")));
-  }
-  await sleep(SETTLE_MS);
-  const each = sum(pids.map(pssMegabytes)) / SERVERS;
-  return {
-    work: `memory of an idle session's MCP server, ${SERVERS} running`,
-    ours: `${each.toFixed(1)} MB PSS`,
-  };
-}
 
 export async function* idle() {
   await using cm = new Sandbox();
@@ -66,8 +47,4 @@ export async function* idle() {
     target: "< 1%",
     met: percent < 1,
   };
-}
-
-export async function* mcp() {
-  yield await mcpServers();
 }

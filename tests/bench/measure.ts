@@ -45,7 +45,7 @@ export async function medians(rounds: number, ...measurements: (() => Promise<nu
   return (await samplesOf(rounds, ...measurements)).map((values) => quantile(values, 0.5));
 }
 
-export function compared(work: string, ours: number, peer: string, theirs: number, limit: number, unit = "ms") {
+export function compared(work: string, ours: number, peer: string, theirs: number, limit?: number, unit = "ms") {
   const ratio = ours / theirs;
   const shown = (value) => `${value.toFixed(value < 10 ? 2 : 0)} ${unit}`;
   return {
@@ -53,7 +53,6 @@ export function compared(work: string, ours: number, peer: string, theirs: numbe
     ours: shown(ours),
     beside: `${peer}: ${shown(theirs)}`,
     result: `${ratio.toFixed(2)}x`,
-    target: `≤ ${limit}x`,
-    met: ratio <= limit,
+    ...limit && { target: `≤ ${limit}x`, met: ratio <= limit },
   };
 }

@@ -9,7 +9,8 @@ import { confinement } from "./confinement.ts";
 import { echo } from "./echo.ts";
 import { exec } from "./exec.ts";
 import { flood } from "./flood.ts";
-import { idle, mcp } from "./idle.ts";
+import { idle } from "./idle.ts";
+import { isolated } from "./isolated.ts";
 import { policy } from "./policy.ts";
 import { events, sessions } from "./scale.ts";
 import { checkpoint, history } from "./work.ts";
@@ -23,7 +24,8 @@ const BENCHES = {
   exec,
   confinement,
   idle,
-  mcp,
+  turns: isolated("agents.ts", "turns"),
+  memory: isolated("agents.ts", "memory"),
   sessions,
   events,
   checkpoint,

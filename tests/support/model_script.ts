@@ -6,6 +6,7 @@
 //   @@recall TEXT says whether an earlier message holds TEXT, @@see names the attachments, and @@rows N says N lines.
 //   @@think makes it think before each reply from then on, and @@cut TEXT says TEXT and reaches the token limit.
 //   @@break TEXT says TEXT, but the first stream that carries it ends after the first word.
+//   @@steps COMMAND ;; COMMAND … runs commands one after another, in one turn. No two of them may be the same.
 // A tool's result is answered with "DONE: " and that result, and anything else with "pong".
 
 /** A request in any protocol, reduced to what the script needs. */
@@ -103,9 +104,18 @@ const VERBS: Record<string, (argument: string, prompt: Prompt) => Reply> = {
   recall: (text, { earlier }) => ({ text: earlier.includes(text) ? "remembered" : "forgotten" }),
 };
 
+/** Returns the first command of the newest "@@steps" line that the model has not called yet. */
+function nextStep({ text, results, earlier }: Prompt) {
+  if (!results.length) return /@@steps (.*)/.exec(text)?.[1].split(" ;; ")[0];
+  const [, line, since] = /^@@steps ([^"\\]*)(.*)/s.exec(earlier.slice(earlier.lastIndexOf("@@"))) ?? [];
+  return line?.split(" ;; ").find((command) => !since.includes(`"${command}"`) && !since.includes(`"${command}\\"`));
+}
+
 function answerTo(prompt: Prompt): Reply {
   // A call without tools is internal to the agent, such as generating a title.
   if (!prompt.tools.length) return { text: "{}" };
+  const step = nextStep(prompt);
+  if (step) return VERBS.run(step, prompt);
   const steps = [...prompt.text.matchAll(/@@(\w+) ?(.*)/g)].filter(([, verb]) => verb in VERBS).map((
     [, verb, argument],
   ) => VERBS[verb](argument.trim(), prompt));

@@ -10,6 +10,8 @@ const QUICKER_STARTS = {
   GEMINI_CLI_NO_RELAUNCH: "true",
   QWEN_CODE_NO_RELAUNCH: "true",
 };
+/** Leaves those variables out, for measuring the agents as a user has them. */
+export const AS_INSTALLED = Object.fromEntries(Object.keys(QUICKER_STARTS).map((name) => [name, undefined]));
 /** By default qwen and gemini start themselves a second time, as a child. The contract suite covers that. */
 export const WITH_RELAUNCH = { GEMINI_CLI_NO_RELAUNCH: undefined, QWEN_CODE_NO_RELAUNCH: undefined };
 
