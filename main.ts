@@ -20,11 +20,8 @@ switch (role) {
   case "__host":
     await (await import("./lib/host/main.ts")).runHost();
     break;
-  case "__hook":
-    await (await import("./lib/host/launch/hook.ts")).runHook(args);
-    break;
-  case "__mcp":
-    await (await import("./lib/mcp/injected.ts")).runInjectedServer(args);
+  case "__relay":
+    await (await import("./lib/host/launch/relay_process.ts")).runRelay(args);
     break;
   case "__land":
     await (await import("./lib/landing/main.ts")).runLanding();

@@ -141,8 +141,8 @@ Deno.test("only the daemon, the local transport and the session's own processes 
     "lib/client/connect.ts",
     "lib/client/local.ts",
     "lib/host/background/children.ts",
-    "lib/host/launch/hook.ts",
-    "lib/mcp/injected.ts",
+    "lib/host/launch/relay_process.ts",
+    "lib/mcp/forward.ts",
   ]);
 });
 

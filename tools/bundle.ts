@@ -13,8 +13,8 @@ import { QUICK } from "./startup/quick_entry.ts";
  */
 export const BUNDLED_PACKAGES = [
   "@agentclientprotocol/sdk",
-  "@modelcontextprotocol/server",
   "@stricli/core",
+  "@valibot/to-json-schema",
   "@xterm/xterm",
   "croner",
   "diff",

@@ -6,7 +6,14 @@ import { bundle, BUNDLED_PACKAGES } from "./bundle.ts";
 
 export const ROOT = dirname(import.meta.dirname!);
 
-const NOT_SHIPPED = ["@sinonjs/fake-timers", "axe-core", "esbuild", "fast-check", "playwright-core"];
+const NOT_SHIPPED = [
+  "@modelcontextprotocol/server",
+  "@sinonjs/fake-timers",
+  "axe-core",
+  "esbuild",
+  "fast-check",
+  "playwright-core",
+];
 /** This package is bundled, but the packages that are not bundled import it too. */
 const BUNDLED_AND_SHIPPED = "zod";
 /** Matches source maps, type declarations and Markdown files. Licence files are kept. */

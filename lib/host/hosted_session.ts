@@ -22,8 +22,9 @@ import { Questions } from "./approvals/questions.ts";
 import { Attention } from "./attention.ts";
 import type { BackgroundWork } from "./background/background.ts";
 import { launchUnlessOutdated } from "./launch/agent_version.ts";
-import { hostCallbackCommand, programContext } from "./launch/launch_context.ts";
+import { programContext } from "./launch/launch_context.ts";
 import { McpInjection } from "./launch/mcp_injection.ts";
+import { relayCommand } from "./launch/relay_command.ts";
 import { RunLifetime } from "./run_lifetime.ts";
 import type { EndReason, SessionConfinement, SessionContext } from "./session_context.ts";
 import type { SessionTerminal } from "./terminal/terminal.ts";
@@ -338,7 +339,7 @@ export class HostedSession implements SessionContext {
       onActivity: () => this.#stallDetector?.onActivity(),
       hookCommand: (handler) => {
         this.onHook = handler;
-        return [...hostCallbackCommand(this.home, spec.id, "hook"), journal.paths.socket];
+        return relayCommand(this.home, spec.id, "hook");
       },
       openTerminal: async (command, env) => {
         const { SessionTerminal } = await import("./terminal/terminal.ts");

@@ -1,15 +1,22 @@
 // The handlers for the calls that a host serves on its socket.
-import { abortable } from "../core/async.ts";
 import { randomHex } from "../core/ids.ts";
 import type { Job } from "../core/session/job.ts";
 import { hasEnded } from "../core/session/session.ts";
 import { failure } from "../i18n/failure.ts";
 import { actorFor, isPerson, requireAccess, requireCanMessage } from "../protocol/access.ts";
-import { HOST_ACCESS, type HostApi, type ResultWithView } from "../protocol/host_methods.ts";
+import {
+  type HookCall,
+  type HookResult,
+  HOST_ACCESS,
+  type HostApi,
+  type ResultWithView,
+  type ToolCall,
+} from "../protocol/host_methods.ts";
 import type { Call, Handlers, Params } from "../protocol/method.ts";
 import type { AnyHandlers } from "../protocol/responder.ts";
 import { requireApprovedMentions } from "./approvals/mentions.ts";
 import type { HostedSession } from "./hosted_session.ts";
+import { runRelayed } from "./launch/relayed_programs.ts";
 import { pressKeys } from "./terminal/press_keys.ts";
 import { configure, runCommand, say } from "./turns/instructions.ts";
 
@@ -72,6 +79,16 @@ function handlersFor(session: HostedSession): Handlers<HostApi> {
     const start = (): Promise<Job> =>
       isAgents ? jobs.start(spec, session.agentActor, { signal }) : jobs.start(spec, actor, null);
     return (await once(callId, () => start().catch(forget))).result;
+  }
+
+  async function callTool(call: ToolCall, signal: AbortSignal): Promise<string> {
+    await started(signal);
+    return await (await import("./background/mcp_tools.ts")).callTool(session, call, signal);
+  }
+
+  function onHook(call: HookCall, signal: AbortSignal): Promise<HookResult> {
+    if (session.ending || !session.onHook) throw failure("failed", "sessionEnded", id);
+    return session.onHook(call, signal);
   }
 
   return {
@@ -158,23 +175,12 @@ function handlersFor(session: HostedSession): Handlers<HostApi> {
     startJob: (job, { caller, signal }) => startJob(job, { isAgents: !isPerson(caller), signal }),
     startAgentJob: (job, { signal }) => startJob(job, { isAgents: true, signal }),
     stopJob: async ({ job }) => (await session.openBackground()).jobs.stop(job),
-    async tool(call, { signal }) {
-      await started(signal);
-      return await (await import("./background/mcp_tools.ts")).callTool(session, call, signal);
-    },
-    async mcpServing(_, { signal, send }) {
-      session.mcpInjection?.onServing(signal);
-      await send({ serving: true });
-      await abortable(session.ended, signal);
-      return null;
-    },
+    tool: (call, { signal }) => callTool(call, signal),
     goesOn: ({ after }) =>
       session.ending || session.turns.latestTurnId !== after || journal.view.queue.length > 0 ||
       session.willWake,
-    hook(call, { signal }) {
-      if (session.ending || !session.onHook) throw failure("failed", "sessionEnded", id);
-      return session.onHook(call, signal);
-    },
+    relay: (params, call) =>
+      runRelayed({ onHook, callTool, mcpInjection: session.mcpInjection, ended: session.ended }, params, call),
   };
 }
 

@@ -74,6 +74,9 @@ export interface HookResult {
   stderr?: string;
 }
 
+export type RelayedProgram = "hook" | "mcp";
+export type RelayOutput = { stdout: string } | { stderr: string };
+
 type NoParams = Record<string, never>;
 type JobRequest = Partial<Idempotent> & JobSpec & { actor: Actor };
 
@@ -120,8 +123,6 @@ export interface HostApi {
   stopJob: Signature<{ job: string }, Job>;
   /** Calls one of the MCP server's tools. The result is the text of the reply. */
   tool: Signature<ToolCall, string>;
-  /** Tells the host that the agent's MCP server is running, for as long as this call is open. */
-  mcpServing: Signature<NoParams, null, { serving: true }>;
   /** Whether another turn, or the session's end, is sure to follow the turn `after`. */
   goesOn: Signature<{ after: string }, boolean>;
   /** Returns the secrets in the session's environment, for the bots to mask. */
@@ -134,8 +135,11 @@ export interface HostApi {
   refreshWork: Signature<NoParams, ResultWithView<null>>;
   /** Adds the events of something that was done to the session's work from outside. */
   record: Signature<{ events: WorkEvent[] }, ResultWithView<null>>;
-  /** A call from a helper that the adapter installed in the agent. */
-  hook: Signature<HookCall, HookResult>;
+  /**
+   * Runs the agent's hook or its MCP server inside the host. The arguments, input and output are bytes in hex, and an
+   * empty `stdin` ends the input. Only the relay that this same host wrote makes this call.
+   */
+  relay: Signature<{ program: RelayedProgram; args: string[] }, { exitCode: number }, RelayOutput, { stdin: string }>;
 }
 
 /**
@@ -163,12 +167,11 @@ export const HOST_ACCESS: {
   startAgentJob: ["daemon"],
   stopJob: ["own-session"],
   tool: ["agent"],
-  mcpServing: ["agent"],
   goesOn: ["anyone"],
   secrets: ["daemon"],
   servers: ["daemon"],
   check: ["daemon"],
   refreshWork: ["daemon"],
   record: ["daemon"],
-  hook: ["own-session"],
+  relay: [({ program }) => program === "hook" ? "own-session" : "agent"],
 };

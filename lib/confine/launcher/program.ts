@@ -6,30 +6,15 @@
 //   to the launcher:  folder, the number of arguments, the arguments, the environment
 //   to the host:      the lines of output that may be about something blocked
 //   to the launcher:  a note for the agent
+import { perlConnectingToHost } from "../../os/perl.ts";
 import { SUSPECT_OUTPUT } from "./blocked.ts";
 
-const IS_DARWIN = Deno.build.os === "darwin";
-const EINTR = 4;
-const EAGAIN = IS_DARWIN ? 35 : 11;
-const TIOCNOTTY = IS_DARWIN ? 0x20007471 : 0x5422;
+const TIOCNOTTY = Deno.build.os === "darwin" ? 0x20007471 : 0x5422;
+/** The exit code that a shell uses for a command that it cannot run. */
+const CANNOT_RUN = 126;
 
-export const LAUNCHER = String.raw`
-my ($socket_path, $kind, $folder, @args) = @ARGV;
-sub fail { syswrite STDERR, "codemonkey: $_[0]\n"; exit 126 }
-sub write_all {
-  my ($to, $bytes) = @_;
-  while (length $bytes) {
-    my $written = syswrite $to, $bytes;
-    if (defined $written) { substr $bytes, 0, $written, "" }
-    elsif ($! == ${EINTR} || $! == ${EAGAIN}) { select undef, undef, undef, 0.001 }
-    else { exit 1 }
-  }
-}
-
-socket my $host, 1, 1, 0;
-connect $host, pack(${
-  IS_DARWIN ? '"x C Z*"' : '"S Z*"'
-}, 1, $socket_path) or fail "Cannot reach the session's host: $!";
+export const LAUNCHER = perlConnectingToHost(CANNOT_RUN) + String.raw`
+my ($kind, $folder, @args) = @ARGV;
 sub read_exactly {
   my $bytes = "";
   sysread($host, $bytes, $_[0] - length $bytes, length $bytes) or fail "The session's host gave no answer."

@@ -1,5 +1,5 @@
 // Implements the MCP server's tools inside the host, and builds their replies.
-import { z } from "zod";
+import * as v from "valibot";
 import { messageOf, settlesWithin } from "../../core/async.ts";
 import type { Job, JobSpec } from "../../core/session/job.ts";
 import { clip } from "../../core/text/escape.ts";
@@ -80,15 +80,18 @@ export async function callTool(
   disconnected: AbortSignal,
 ): Promise<string> {
   if (!TOOL_NAMES.includes(name)) throw failure("usage", "badCall", `no tool "${name}"`);
-  const parsed = TOOLS[name].input.safeParse(input);
-  if (!parsed.success) throw failure("usage", "badCall", z.prettifyError(parsed.error));
+  const parsed = v.safeParse(TOOLS[name].input, input);
+  if (!parsed.success) {
+    const problems = parsed.issues.map((issue) => `${v.getDotPath(issue) ?? "input"}: ${issue.message}`);
+    throw failure("usage", "badCall", problems.join("; "));
+  }
   const background = await session.openBackground();
   const cancelled = new AbortController();
   const cancel = (): void => cancelled.abort(disconnected.reason);
   disconnected.throwIfAborted();
   disconnected.addEventListener("abort", cancel);
   const reply = Promise.resolve(
-    HANDLERS[name](parsed.data as never, { session, background, signal: cancelled.signal }),
+    HANDLERS[name](parsed.output as never, { session, background, signal: cancelled.signal }),
   );
   if (patienceMs === null || await settlesWithin(reply, patienceMs)) return await reply;
 

@@ -2,7 +2,7 @@ import type { McpServer } from "../../../adapters/contract.ts";
 import type { Action } from "../../core/session/session.ts";
 import { MCP_SERVER, TOOL_NAMES } from "../../core/tool_names.ts";
 import type { Home } from "../../store/home.ts";
-import { hostCallbackCommand } from "./launch_context.ts";
+import { relayCommand } from "./relay_command.ts";
 
 /**
  * Adds CodeMonkey's MCP server to the agent. The host judges what the server's tools do, so the agent's own request to
@@ -15,15 +15,14 @@ export class McpInjection {
   constructor(home: Home, id: string) {
     this.server = {
       name: MCP_SERVER,
-      command: (patienceMs) => [...hostCallbackCommand(home, id, "mcp"), id, ...patienceMs ? [`${patienceMs}`] : []],
+      command: (patienceMs) => [...relayCommand(home, id, "mcp"), "--stdin", ...patienceMs ? [`${patienceMs}`] : []],
     };
   }
 
-  /** Notes that the MCP server is running. `signal` aborts when the server has exited. */
-  onServing(signal: AbortSignal): void {
-    if (signal.aborted) return;
+  /** Notes that the MCP server is running, until the result is disposed of. */
+  noteRunning(): Disposable {
     this.#runningServers++;
-    signal.addEventListener("abort", () => this.#runningServers--);
+    return { [Symbol.dispose]: () => void this.#runningServers-- };
   }
 
   /**

@@ -1,4 +1,5 @@
 import { failure } from "../../../i18n/failure.ts";
+import { writeAll } from "../../../os/files.ts";
 import { ancestryOf } from "../../../os/process/processes.ts";
 import type { Context } from "../../cli.ts";
 import { command } from "../../parsing/command.ts";
@@ -11,13 +12,12 @@ async function mcp(this: Context): Promise<void> {
   const { home } = this.cli;
   const id = (await ancestryOf(Deno.pid)).find(({ sessionMark }) => sessionMark)?.sessionMark;
   if (!id && Deno.stdin.isTerminal()) throw failure("usage", "notInSession");
-  const [{ serveTools }, { forwardToHost }] = await Promise.all([
-    import("../../../mcp/server.ts"),
-    import("../../../mcp/injected.ts"),
-  ]);
+  const { serveTools } = await import("../../../mcp/server.ts");
+  const { forwardToHost } = await import("../../../mcp/forward.ts");
   // MCP clients do not show why a server exited. So outside a session the server still runs, and every call fails with
   // the reason.
-  await serveTools(id ? forwardToHost({ home, id }, null) : () => Promise.reject(failure("usage", "notInSession")));
+  const call = id ? forwardToHost({ home, id }) : () => Promise.reject(failure("usage", "notInSession"));
+  await serveTools(Deno.stdin.readable, (text) => writeAll(Deno.stdout, text), call);
 }
 
 export const commands = {
