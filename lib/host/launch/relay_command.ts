@@ -9,6 +9,10 @@ import type { Home } from "../../store/home.ts";
 /** Bytes travel as hex digits, so that this needs no JSON library. `relay_process.ts` does the same without Perl. */
 const PERL_RELAY = perlConnectingToHost(1) + String.raw`
 my ($program, @args) = @ARGV;
+# When codex quits, it waits two seconds for its MCP servers' process groups to be empty, and reaps no server meanwhile.
+END { local $?; setpgrp 0, getpgrp getppid }
+$SIG{TERM} = sub { exit 143 };
+
 my $words = join ",", map { '"' . unpack("H*", $_) . '"' } @args;
 write_all $host, qq({"id":1,"method":"relay","params":{"program":"$program","args":[$words]}}\n);
 
