@@ -350,4 +350,6 @@ export interface Agent {
   set?(key: string, value: string): Promise<void>;
   /** Called before SIGTERM, for a program that needs some other signal or input to exit. */
   hangUp?(): void;
+  /** Called when a run is done, for a program that quits sooner at the end of its input than on SIGTERM. */
+  closeInput?(): void;
 }

@@ -37,8 +37,16 @@ function parseLine(line: string, log: (message: string) => void): unknown[] {
   }
 }
 
-/** Returns a function that writes one message as a line. That function rejects once the agent has closed its input. */
-export function jsonLineWriter(stream: WritableStream<Uint8Array>): (message: unknown) => Promise<void> {
+export interface JsonLineWriter {
+  /** Writes one message as a line. Rejects once the agent has closed its input. */
+  write(message: unknown): Promise<void>;
+  close(): void;
+}
+
+export function jsonLineWriter(stream: WritableStream<Uint8Array>): JsonLineWriter {
   const writer = stream.getWriter();
-  return (message) => writer.write(new TextEncoder().encode(`${JSON.stringify(message)}\n`));
+  return {
+    write: (message) => writer.write(new TextEncoder().encode(`${JSON.stringify(message)}\n`)),
+    close: () => void writer.close().catch(() => "the agent has closed it already"),
+  };
 }

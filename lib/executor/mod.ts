@@ -42,6 +42,17 @@ export const localExecutor: Executor = {
   },
 };
 
+/** Returns an executor that calls `listener` each time it has started a program. */
+export function withSpawnListener(executor: Executor, listener: () => void): Executor {
+  return {
+    ...executor,
+    spawn(command, options) {
+      queueMicrotask(listener);
+      return executor.spawn(command, options);
+    },
+  };
+}
+
 /**
  * Returns the shell for an agent's command lines. Bash is preferred, because the policy parses commands as bash does.
  */

@@ -7,7 +7,7 @@ import { budgetLeft } from "../core/session/spending.ts";
 import { closingEvents, UNATTENDED_ACTOR } from "../core/session/view.ts";
 import { toCheckoutPath } from "../core/session/worktree.ts";
 import { clip } from "../core/text/escape.ts";
-import type { Executor } from "../executor/mod.ts";
+import { type Executor, withSpawnListener } from "../executor/mod.ts";
 import { failure } from "../i18n/failure.ts";
 import { repositoryRoot } from "../os/repository_root.ts";
 import type { ModeInfo } from "../protocol/agents.ts";
@@ -33,6 +33,7 @@ import { say } from "./turns/instructions.ts";
 import { ReportRouter } from "./turns/reports.ts";
 import { StallDetector } from "./turns/stalls.ts";
 import { Turns } from "./turns/turns.ts";
+import { ViewFeed } from "./view_feed.ts";
 import type { Checkpoints } from "./work/checkpoints.ts";
 import type { Checks } from "./work/checks.ts";
 
@@ -40,6 +41,8 @@ import type { Checks } from "./work/checks.ts";
 const START_TIMEOUT_MS = 120_000;
 /** The processes have already ended at this point. This is only the wait for the agent's exit status. */
 const EXIT_STATUS_MS = 1000;
+/** How long an agent gets to quit by itself once its input is closed. */
+const QUIT_MS = 200;
 const NOTIFY_WAIT_MS = 3000;
 const MARKER_LENGTH = 200;
 
@@ -59,6 +62,7 @@ export class HostedSession implements SessionContext {
   readonly log: Log;
   readonly executor: Executor;
   readonly journal: Journal;
+  readonly viewFeed: ViewFeed;
   readonly turns: Turns;
   readonly approvals: Approvals;
   readonly questions: Questions;
@@ -82,7 +86,7 @@ export class HostedSession implements SessionContext {
   #reportRouter: ReportRouter = new ReportRouter(this);
   #endProcesses: HostDependencies["endProcesses"];
   #workspace: typeof import("./workspace.ts") | null = null;
-  #workspaceOpened: Promise<unknown> = Promise.resolve();
+  #workspaceOpened: Promise<void> | null = null;
   #ready = Promise.withResolvers<Agent>();
   #ending = new AbortController();
   #ended = Promise.withResolvers<void>();
@@ -98,6 +102,7 @@ export class HostedSession implements SessionContext {
     this.journal = origin
       ? Journal.create(paths, id, { ...origin, hostPid: Deno.pid })
       : Journal.resume(paths, { confined: spec.confinement && true });
+    this.viewFeed = new ViewFeed(this.journal);
     this.journal.onEvent = (event) => this.#onEvent(event);
     const { mode, permissionMode } = this.journal.view.session;
     this.launchedReadOnly = (spec.permissionMode ?? permissionMode) === "read-only";
@@ -165,25 +170,26 @@ export class HostedSession implements SessionContext {
     Deno.umask(spec.umask);
     const context = this.#launchContext();
     context.onReplayed = imported?.onReplayed;
-    const workspace = this.#workspaceOpened = this.#openWorkspace(context);
     // An agent that asks for approval changes nothing until it is ready, so the folder's snapshot can be taken while it
     // starts.
-    if (!this.capabilities.approvals || this.journal.view.session.worktree || spec.confinement) {
-      await this.#unlessKilled(workspace);
-    }
+    const needsWorkspace = !this.capabilities.approvals || this.journal.view.session.worktree || spec.confinement;
+    const workspace = (): Promise<void> => this.#workspaceOpened ??= this.#openWorkspace(context);
+    if (needsWorkspace) await this.#unlessKilled(workspace());
+    // Starting git would hold up starting the agent, so it comes second. A failure is reported below.
+    else context.executor = withSpawnListener(this.executor, () => workspace().catch(() => null));
 
     if (this.journal.view.session.autoCheck) await this.openChecks();
     await this.#runLifetime?.prepare();
     context.untrusted = await this.#unlessKilled(this.#untrustedConfig(context));
     this.#reportRouter.watchForSilentChanges();
     const launch = this.#unlessKilled(
-      Promise.all([launchUnlessOutdated(this.#adapter, context, this.home), workspace]),
+      launchUnlessOutdated(this.#adapter, context, this.home).then((agent) => workspace().then(() => agent)),
     );
     if (!await settlesWithin(launch, START_TIMEOUT_MS)) {
       const words = summarizeLastOutput(this.terminal?.screen.text() || this.#lastLogged);
       throw failure("timeout", "startTimedOut", spec.agent, START_TIMEOUT_MS / 1000, words);
     }
-    const [agent] = await launch;
+    const agent = await launch;
     this.agent = agent;
     // Any requests that the agent made while starting must be recorded before it counts as ready.
     await this.#unlessKilled(this.#reportRouter.caughtUp);
@@ -292,6 +298,10 @@ export class HostedSession implements SessionContext {
     this.approvals.cancelAll("the session is ending");
     if (reason === "killed" || reason === "done") this.terminal?.saveAlternateScreen();
     this.agent?.hangUp?.();
+    if (reason === "done" && this.agent?.closeInput) {
+      this.agent.closeInput();
+      await settlesWithin(this.agent.exited, QUIT_MS);
+    }
     this.confinement?.stop();
 
     // The notification command is one of the session's processes.
@@ -356,12 +366,14 @@ export class HostedSession implements SessionContext {
   }
 
   #onEvent(event: SessionEvent): void {
+    this.viewFeed.onEvent(event);
     this.#stallDetector?.onEvent(event);
     this.confinement?.onEvent(event);
     this.checkpoints?.onEvent(event);
     this.checks?.onEvent(event);
     this.background?.wakeups.onEvent(event);
     this.#runLifetime?.onEvent(event);
+    if (event.type === "turn.started") this.#reportRouter.onTurnStarted();
     if (event.type === "permission.changed") this.#reportRouter.onModeChanged(event);
     if (event.type === "permission.asked") {
       const { kind, command, paths, tool } = event.request;

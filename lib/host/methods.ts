@@ -92,12 +92,7 @@ function handlersFor(session: HostedSession): Handlers<HostApi> {
   }
 
   return {
-    async watch({ after, waitsForRoom: knowsCloseError }, { signal }) {
-      const hasNewEvents = (): boolean => journal.view.seq > after && journal.isFlushed;
-      await journal.changes.until(() => hasNewEvents() || (journal.closeError !== null && !knowsCloseError), signal);
-      if (!hasNewEvents()) throw journal.closeError!;
-      return journal.view;
-    },
+    watch: (params, { signal }) => session.viewFeed.next(params, signal),
     async say({ callId, ...message }, { caller, signal }) {
       requireCanMessage(caller, journal.view.session, { isJudged: session.capabilities.approvals });
       const actor = actorFor(caller, message.actor);

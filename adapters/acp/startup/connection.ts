@@ -36,7 +36,7 @@ export function connect(context: ProgramContext, program: SpawnedProgram, app: C
     throw RequestError.methodNotFound(method);
   }).connect({
     readable: ReadableStream.from(messagesIn(lines, context.log)),
-    writable: new WritableStream({ write: jsonLineWriter(stdin) }),
+    writable: new WritableStream({ write: jsonLineWriter(stdin).write }),
   });
   return { program, connection, lostMessages: () => lost };
 }

@@ -5,7 +5,7 @@ import { clip } from "../../../lib/core/text/escape.ts";
 import type { Child } from "../../../lib/executor/mod.ts";
 import { failure } from "../../../lib/i18n/failure.ts";
 import type { ProgramContext } from "../../contract.ts";
-import { jsonLines, jsonLineWriter } from "../../json_lines.ts";
+import { jsonLines, type JsonLineWriter, jsonLineWriter } from "../../json_lines.ts";
 import { Control, Output } from "../messages.ts";
 
 /** Progress messages, which are ignored because they only repeat what other messages say. */
@@ -23,7 +23,8 @@ export interface Listener {
 }
 
 export class Channel {
-  readonly write: (message: unknown) => Promise<void>;
+  readonly write: JsonLineWriter["write"];
+  readonly close: JsonLineWriter["close"];
   /** Resolves once all of the output has been handled. */
   readonly drained: Promise<void>;
   #context: ProgramContext;
@@ -33,7 +34,7 @@ export class Channel {
   constructor(context: ProgramContext, child: Child, listener: Listener) {
     this.#context = context;
     this.#listener = listener;
-    this.write = jsonLineWriter(child.stdin);
+    ({ write: this.write, close: this.close } = jsonLineWriter(child.stdin));
     this.drained = this.#read(child.stdout);
   }
 

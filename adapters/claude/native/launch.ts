@@ -162,6 +162,10 @@ class NativeAgent implements Agent, Listener {
     return Promise.resolve(this.#requests.answer(key, answer));
   }
 
+  closeInput(): void {
+    this.#channel.close();
+  }
+
   checkCommand(name: string): void {
     if (this.#commands.includes(name)) return;
     const known = this.#commands.filter((name) => !name.startsWith("_")).map((name) => `/${name}`).sort();

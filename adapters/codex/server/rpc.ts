@@ -28,7 +28,7 @@ export class Rpc {
   #lastId = 0;
 
   constructor({ stdin, stdout }: Child, log: (message: string) => void) {
-    this.#write = jsonLineWriter(stdin);
+    this.#write = jsonLineWriter(stdin).write;
     this.#log = log;
     this.#read(stdout).catch((error) => log(`Cannot read from codex: ${messageOf(error)}`));
   }

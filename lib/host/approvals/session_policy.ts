@@ -1,7 +1,7 @@
 import { resolveConfig } from "../../config/resolve.ts";
 import type { Config } from "../../config/schema.ts";
 import { messageOf, settlesWithin } from "../../core/async.ts";
-import type { Action, Judgement } from "../../core/session/session.ts";
+import { type Action, BLANK_ACTION, type Judgement } from "../../core/session/session.ts";
 import { UNATTENDED_ACTOR } from "../../core/session/view.ts";
 import { policyEn, wordReason } from "../../i18n/en/policy.ts";
 import { pathExists } from "../../os/files.ts";
@@ -92,6 +92,12 @@ export class SessionPolicy {
     const { project, dir, agent, permissionMode } = journal.view.session;
     const place = { project: await projectOf(project, env), workspace: dir, env, agent, confinement };
     const policy = new SessionPolicy(home, journal, place, run?.unattended ?? false);
+    // The first judgement takes ten times as long as later ones, because its code has yet to be compiled.
+    judge(
+      { ...BLANK_ACTION, kind: "command", tool: "bash", command: "ls x" },
+      policyContextOf(home, place, null),
+      judgeOptionsFor(permissionMode),
+    );
     // In the other modes, no imported rule would spare a person a request.
     const mayHelp = !run?.unattended && ["ask", "approve-reads", "approve-edits"].includes(permissionMode);
     if (mayHelp) await settlesWithin(policy.#readAgentRules(), AGENT_RULES_MS);

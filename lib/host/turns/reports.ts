@@ -9,6 +9,8 @@ import { SilentChanges } from "../approvals/silent_changes.ts";
 import type { SessionContext } from "../session_context.ts";
 
 const ACTION_SHOWN = 200;
+/** Loading the policy blocks the host for a moment, so the message is given time to reach the agent first. */
+const PRELOAD_AFTER_MS = 20;
 
 function mayChangeFiles(mode: PermissionMode): boolean {
   return mode !== "deny-all" && mode !== "read-only";
@@ -17,6 +19,7 @@ function mayChangeFiles(mode: PermissionMode): boolean {
 /** Passes each of the agent's reports, in order, to the part of the session that handles it. */
 export class ReportRouter {
   #session: SessionContext;
+  #policyLoaded: Promise<void> | null = null;
   #policyOpened: Promise<void> | null = null;
   #heldReports: Report[] | null = null;
   #silentChanges: SilentChanges | null = null;
@@ -30,16 +33,28 @@ export class ReportRouter {
     return this.#policyOpened ?? Promise.resolve();
   }
 
-  /**
-   * Loads the policy, which happens at the first request. The agent's reports are held back meanwhile, so that they
-   * stay in order.
-   */
+  /** Loads the policy while the model works on its first answer, so that the first request need not wait for it. */
+  onTurnStarted(): void {
+    const { capabilities, journal } = this.#session;
+    if (this.#policyLoaded || !capabilities.approvals) return;
+    setTimeout(() => {
+      // A failure is reported when a request needs the policy.
+      if (journal.view.turn !== null && !this.#session.ending) this.#loadPolicy().catch(() => null);
+    }, PRELOAD_AFTER_MS);
+  }
+
+  #loadPolicy(): Promise<void> {
+    const { approvals, home, journal, spec, confinement } = this.#session;
+    return this.#policyLoaded ??= import("../approvals/session_policy.ts").then(async ({ SessionPolicy }) => {
+      approvals.policy = await SessionPolicy.open(home, journal, spec, confinement?.facts);
+    });
+  }
+
+  /** Resolves once the policy is loaded. The agent's reports are held back meanwhile, so that they stay in order. */
   openPolicy(): Promise<void> {
     if (this.#policyOpened) return this.#policyOpened;
-    const { approvals, home, journal, spec, confinement } = this.#session;
     const held: Report[] = this.#heldReports = [];
-    return this.#policyOpened = import("../approvals/session_policy.ts").then(async ({ SessionPolicy }) => {
-      approvals.policy = await SessionPolicy.open(home, journal, spec, confinement?.facts);
+    return this.#policyOpened = this.#loadPolicy().then(() => {
       this.#heldReports = null;
       for (const report of held) this.route(report);
     }).catch((error) => this.#failSession(`Cannot load the permission policy: ${messageOf(error)}`));

@@ -5,10 +5,12 @@ import { listProcesses, type ProcessInfo, signalProcess } from "./processes.ts";
 /** The grace period after the host has died. It is short because nothing supervises the agent at that point. */
 export const ORPHAN_GRACE_MS = 1000;
 /**
- * There is no notification when a process other than a child ends, so the process table is polled at growing intervals.
+ * There is no notification when a process other than a child ends, so the process table is polled. The interval is a
+ * share of the time that has passed, within these limits.
  */
 const FIRST_CHECK_MS = 2;
 const LAST_CHECK_MS = 100;
+const CHECK_SHARE = 0.2;
 /** How long to keep trying after the grace period. A process in uninterruptible sleep survives SIGKILL. */
 const GIVE_UP_MS = 5000;
 
@@ -95,7 +97,7 @@ export async function killTree(tree: ProcessTree, graceMs: number): Promise<numb
   const readTable = await tableReader(tree);
   const terminated = new Set<number>();
   const denied = new Set<number>();
-  for (let pause = FIRST_CHECK_MS;; pause = Math.min(pause * 2, LAST_CHECK_MS)) {
+  while (true) {
     const members = sessionPidsOf(await readTable(), tree).filter((pid) => pid !== Deno.pid);
     const elapsed = performance.now() - start;
     if (members.every((pid) => denied.has(pid)) || elapsed > graceMs + GIVE_UP_MS) return members;
@@ -108,6 +110,6 @@ export async function killTree(tree: ProcessTree, graceMs: number): Promise<numb
         if (!signalProcess(pid, "SIGTERM") || !signalProcess(pid, "SIGCONT")) denied.add(pid);
       } else if (elapsed >= graceMs && !signalProcess(pid, "SIGKILL")) denied.add(pid);
     }
-    await delay(pause);
+    await delay(Math.min(FIRST_CHECK_MS + elapsed * CHECK_SHARE, LAST_CHECK_MS));
   }
 }
