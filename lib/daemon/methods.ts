@@ -122,6 +122,7 @@ export function daemonMethods({ sessions, services, machines, stop }: Daemon): H
     cast: async ({ session, offset }) =>
       readBatch(home.session((await sessions.find(session)).view.session.id).cast, offset),
     summary: async (params) => (await import("./watching/summary.ts")).summary(sessions, params),
+    toolCalls: async ({ session }) => (await import("./watching/summary.ts")).latestCalls(sessions, session),
     overview: (params, { signal }) => overview(sessions, params, signal),
     changes: (params, call) => streamChanges(sessions, params, call),
     wait: (params, { signal }) => wait(sessions, params, signal),

@@ -5,6 +5,7 @@ import { applyEvent, deriveState, initialView, type View } from "../core/session
 import { clip } from "../core/text/escape.ts";
 import { Failure, failure } from "../i18n/failure.ts";
 import { makePrivateDir, writeAll } from "../os/files.ts";
+import { RECAP_EVERY, recapOf } from "./derived/recap.ts";
 import { DISK_RETRY_MS, hasDiskSpace, PendingWrites } from "./disk_full.ts";
 import type { SessionPaths } from "./home.ts";
 import { dropUnfinishedLine } from "./line_file.ts";
@@ -34,6 +35,7 @@ export class Journal {
   #writeError: string | null = null;
   #retry?: ReturnType<typeof setTimeout>;
   #checkpointSeq = 0;
+  #recapSeq = 0;
   #closed = false;
 
   /** Continues from `view`, which must be the fold of the session's files. */
@@ -169,6 +171,7 @@ export class Journal {
     this.#checkpointSeq = this.view.seq;
     try {
       saveView(this.paths, this.view);
+      if (this.view.seq - this.#recapSeq >= RECAP_EVERY) this.#recapSeq = recapOf(this.paths, this.view.seq).seq;
     } catch {
       // Nothing is lost: a reader folds the events that the last checkpoint lacks.
     }

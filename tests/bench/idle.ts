@@ -1,17 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { parentOf } from "../support/processes.ts";
 import { Sandbox } from "../support/sandbox.ts";
-import { pssMegabytes, SETTLE_MS, sum, tmuxIn } from "./measure.ts";
+import { cpuMilliseconds, pssMegabytes, SETTLE_MS, sum, tmuxIn } from "./measure.ts";
 
 const SESSIONS = 100;
 const WINDOW_MS = 10_000;
-
-const cpuMilliseconds = (pid) =>
-  sum(
-    [...Deno.readDirSync(`/proc/${pid}/task`)].map(({ name }) =>
-      parseInt(Deno.readTextFileSync(`/proc/${pid}/task/${name}/schedstat`))
-    ),
-  ) / 1e6;
 
 export async function* idle() {
   await using cm = new Sandbox();

@@ -7,6 +7,15 @@ export const sum = (values) => values.reduce((a, b) => a + b, 0);
 export const pssMegabytes = (pid) =>
   Number(/^Pss: +(\d+)/m.exec(Deno.readTextFileSync(`/proc/${pid}/smaps_rollup`))[1]) * 1024 / 1e6;
 
+export const peakMegabytes = (pid) =>
+  Number(/^VmHWM:\s+(\d+)/m.exec(Deno.readTextFileSync(`/proc/${pid}/status`))[1]) * 1024 / 1e6;
+export const cpuMilliseconds = (pid) =>
+  sum(
+    [...Deno.readDirSync(`/proc/${pid}/task`)].map(({ name }) =>
+      parseInt(Deno.readTextFileSync(`/proc/${pid}/task/${name}/schedstat`))
+    ),
+  ) / 1e6;
+
 export function quantile(values: number[], share: number) {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length * share)];
 }

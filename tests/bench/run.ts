@@ -9,6 +9,7 @@ import { confinement } from "./confinement.ts";
 import { echo } from "./echo.ts";
 import { exec } from "./exec.ts";
 import { flood } from "./flood.ts";
+import { answer, queue } from "./growth.ts";
 import { idle } from "./idle.ts";
 import { isolated } from "./isolated.ts";
 import { policy } from "./policy.ts";
@@ -28,6 +29,8 @@ const BENCHES = {
   memory: isolated("agents.ts", "memory"),
   sessions,
   events,
+  answer,
+  queue,
   checkpoint,
   history,
   web,

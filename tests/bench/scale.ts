@@ -4,7 +4,7 @@ import { newSessionId } from "../../lib/core/ids.ts";
 import { Home } from "../../lib/store/home.ts";
 import { Journal } from "../../lib/store/journal.ts";
 import { BINARY, Sandbox } from "../support/sandbox.ts";
-import { compared, medians, mustRun, timed } from "./measure.ts";
+import { compared, medians, mustRun, peakMegabytes, timed } from "./measure.ts";
 
 const time = (cm, ...args) => () => timed(() => mustRun(cm, [BINARY, ...args]));
 
@@ -41,6 +41,7 @@ async function withEvents(cm, count: number) {
     const turnId = `turn_${journal.view.seq}`;
     const calls = Array.from({ length: 32 }, (_, n) => [
       { type: "tool.started", turnId, callId: `c${n}`, tool: "edit", kind: "edit", title: `src/file_${n}.ts` },
+      { type: "file.changed", turnId, path: `src/file_${(journal.view.seq + n) % 3000}.ts` },
       { type: "tool.finished", turnId, callId: `c${n}`, tool: "edit", ok: true, output: "The file was changed." },
       { type: "message.assistant.done", turnId, messageId: `m${n}`, text: "That is one more file done." },
     ]);
@@ -56,23 +57,23 @@ async function withEvents(cm, count: number) {
 }
 
 /** The peak memory of the command plus that of a new daemon. */
-async function peakMegabytes(cm, args) {
+async function peakMemory(cm, args) {
   await cm.ok("restart-daemon");
   await mustRun(cm, ["/usr/bin/time", "-f", "%M", "-o", cm.path("peak"), BINARY, ...args]);
-  const daemon = /^VmHWM:\s+(\d+)/m.exec(cm.read(`/proc/${cm.daemonPid}/status`))[1];
-  return (Number(cm.read("peak")) + Number(daemon)) * 1024 / 1e6;
+  return Number(cm.read("peak")) * 1024 / 1e6 + peakMegabytes(cm.daemonPid);
 }
 
 export async function* events() {
   await using few = new Sandbox();
   await using many = new Sandbox();
   const [short, long] = [await withEvents(few, 1000), await withEvents(many, 1_000_000)];
-  for (const [command, ...flags] of [["summary"], ["logs", "--tail", "50"]]) {
+  for (const [command, ...flags] of [["summary"], ["summary", "--full"], ["progress"], ["logs", "--tail", "50"]]) {
     const [ours, theirs] = [[command, long, ...flags], [command, short, ...flags]];
     const work = `\`${[command, ...flags].join(" ")}\` on 1,000,000 events`;
     const [large, small] = await medians(21, time(many, ...ours), time(few, ...theirs));
     yield compared(work, large, "on 1,000", small, 2);
-    const [more, less] = await medians(3, () => peakMegabytes(many, ours), () => peakMegabytes(few, theirs));
+    if (flags[0] === "--full" || command === "progress") continue;
+    const [more, less] = await medians(3, () => peakMemory(many, ours), () => peakMemory(few, theirs));
     yield compared("its peak memory, with the daemon's", more, "on 1,000", less, 2, "MB");
   }
 }

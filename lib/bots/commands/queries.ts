@@ -7,7 +7,6 @@ import { quoteLines } from "../../platforms/transport/plain_text.ts";
 import { lastAnswer } from "../../show/last_answer.ts";
 import { age, exitText, shortPath } from "../../show/session.ts";
 import { summarySections } from "../../show/summary.ts";
-import { timeline } from "../../show/timeline.ts";
 import { transcriptOf } from "../../show/transcript.ts";
 import { checkCell, pullRequestText } from "../../show/work.ts";
 import { savedWorktreeLines } from "../../show/worktree.ts";
@@ -84,17 +83,14 @@ async function progress(exchange: Exchange, selector: string): Promise<string> {
   const { bot } = exchange;
   const { t } = bot;
   const { id, mode, usage } = await exchange.session(selector);
-  let [total, latest] = [0, [] as string[]];
-  for await (const calls of timeline(bot.client, id)) {
-    total += calls.length;
-    const lines = calls.slice(-MAX_CALLS_SHOWN).map(({ ok, tool, title, durationMs }) =>
-      `${ok === null ? "·" : ok ? "✓" : "✗"} ${tool}  ${
-        title === tool ? "" : clip(exchange.mask(title), MAX_TITLE_CHARS)
-      }` +
-      (durationMs === null ? "" : ` (${(durationMs / 1000).toFixed(1)}s)`)
-    );
-    latest = [...latest, ...lines].slice(-MAX_CALLS_SHOWN);
-  }
+  const { calls, earlier } = await bot.client.call("toolCalls", { session: id });
+  const total = earlier + calls.length;
+  const latest = calls.slice(-MAX_CALLS_SHOWN).map(({ ok, tool, title, durationMs }) =>
+    `${ok === null ? "·" : ok ? "✓" : "✗"} ${tool}  ${
+      title === tool ? "" : clip(exchange.mask(title), MAX_TITLE_CHARS)
+    }` +
+    (durationMs === null ? "" : ` (${(durationMs / 1000).toFixed(1)}s)`)
+  );
   const { done } = await bot.client.call("summary", { session: id, env: {}, language: "en", rulesOnly: true });
   return exchange.lines([
     total > MAX_CALLS_SHOWN && bot.words.earlierCalls(total - MAX_CALLS_SHOWN),

@@ -2,7 +2,7 @@ import { hasEnded, type Session } from "../../core/session/session.ts";
 import { ifPresent } from "../../os/files.ts";
 import type { Params } from "../../protocol/method.ts";
 import type { DaemonApi } from "../../protocol/mod.ts";
-import { digestOf, logSizeSince } from "../../store/digest.ts";
+import { digestOf, logSizeSince } from "../../store/derived/digest.ts";
 import type { Sessions } from "../hosts/sessions.ts";
 
 /** Whether `path` is `wanted` or lies in it. A relative one may start at any folder. */

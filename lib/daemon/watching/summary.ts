@@ -9,10 +9,10 @@ import { ifPresent } from "../../os/files.ts";
 import type { Params, Result } from "../../protocol/method.ts";
 import type { DaemonApi } from "../../protocol/mod.ts";
 import { redact } from "../../secrets/detect.ts";
+import { MAX_RECAP_FILES, recapOf } from "../../store/derived/recap.ts";
 import { eventsAfter, eventsBackwards } from "../../store/read_events.ts";
 import type { Sessions } from "../hosts/sessions.ts";
 
-const MAX_FILES_IN_FULL_SUMMARY = 2000;
 /** How many events are processed before yielding to other callers. */
 const EVENT_BATCH_SIZE = 5000;
 const MAX_MODEL_SUMMARY_LENGTH = 4000;
@@ -21,17 +21,15 @@ const LANGUAGES = { en: "English", zh: "Chinese" };
 /** Recomputes the tally from the event log, starting at the time `since`. */
 async function recomputeTally(path: string, { seq: head }: View, since: number): Promise<Tally> {
   let after = 0;
-  if (since > 0) {
-    for await (const { seq, ts } of eventsBackwards(path)) {
-      if (Date.parse(ts) >= since) continue;
-      after = seq;
-      break;
-    }
+  for await (const { seq, ts } of eventsBackwards(path)) {
+    if (Date.parse(ts) >= since) continue;
+    after = seq;
+    break;
   }
   const tally = emptyTally();
   for (const [event] of eventsAfter(path, after)) {
     if (event.seq > head) break;
-    addToTally(tally, event, MAX_FILES_IN_FULL_SUMMARY);
+    addToTally(tally, event, MAX_RECAP_FILES);
     if (event.seq % EVENT_BATCH_SIZE === 0) await delay(0);
   }
   return tally;
@@ -73,11 +71,11 @@ export async function summary(
   const { minutes, full } = params;
   const { view } = await sessions.find(params.session);
   const { id, project } = view.session;
-  const since = minutes === undefined ? 0 : Date.now() - minutes * 60_000;
-  const byRules = summarize(
-    view,
-    full || minutes !== undefined ? await recomputeTally(home.session(id).events, view, since) : undefined,
-  );
+  const paths = home.session(id);
+  const tally = minutes !== undefined
+    ? await recomputeTally(paths.events, view, Date.now() - minutes * 60_000)
+    : (full ? recapOf(paths, view.seq) : view).tally;
+  const byRules = summarize(view, tally);
   try {
     const { config } = resolveConfig(home, ifPresent(() => Deno.realPathSync(project)) ?? "/");
     return {
@@ -90,4 +88,10 @@ export async function summary(
     sessions.log(`Cannot get a model's summary of ${id}: ${messageOf(error)}`);
     return { ...byRules, written: null };
   }
+}
+
+export async function latestCalls(sessions: Sessions, selector: string): Promise<Result<DaemonApi, "toolCalls">> {
+  const { view } = await sessions.find(selector);
+  const { calls, earlierCalls, openCalls } = recapOf(sessions.home.session(view.session.id), view.seq);
+  return { calls: [...calls, ...openCalls.map(([, call]) => call)], earlier: earlierCalls };
 }

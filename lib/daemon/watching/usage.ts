@@ -2,7 +2,7 @@ import { addUsage, emptyUsage, type Session, type Usage } from "../../core/sessi
 import type { Params, Result } from "../../protocol/method.ts";
 import type { DaemonApi } from "../../protocol/mod.ts";
 import type { UsageRow } from "../../protocol/results.ts";
-import { digestOf, logSizeSince } from "../../store/digest.ts";
+import { digestOf, logSizeSince } from "../../store/derived/digest.ts";
 import type { Sessions } from "../hosts/sessions.ts";
 
 /** Usage is kept by the minute, and a minute counts if any of it is in the range. */

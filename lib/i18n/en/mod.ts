@@ -261,6 +261,7 @@ export const en = {
   },
   detached: (id: string) => `Detached from ${id}, which keeps running.`,
   keepsNoList: (agent: string) => `${agent} cannot list its own conversations, so only CodeMonkey's are shown.`,
+  earlierTools: (count: number) => `Earlier tool calls: ${count}. --all lists them.`,
   noToolsInPty:
     'No tool call was recorded. In pty mode most agents report neither tool calls nor tokens: see "codemonkey audit".',
   noTools: "No tool has been called.",

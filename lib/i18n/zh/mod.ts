@@ -239,6 +239,7 @@ export const zh: Catalogue = {
   },
   detached: (id) => `已从 ${id} 断开，它仍在运行。`,
   keepsNoList: (agent) => `${agent} 无法列出它自己的对话，因此只显示 CodeMonkey 的会话。`,
+  earlierTools: (count) => `更早的工具调用：${count} 次。--all 会全部列出。`,
   noToolsInPty: "没有工具调用的记录。pty 模式下多数智能体不报告工具和用量：请查看“codemonkey audit”。",
   noTools: "还没有调用过工具。",
   yes: "是",

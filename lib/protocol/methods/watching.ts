@@ -5,6 +5,7 @@ import { EVENT_TYPES } from "../../core/session/events.ts";
 import type { Job } from "../../core/session/job.ts";
 import type { Session } from "../../core/session/session.ts";
 import type { Summary } from "../../core/session/summary.ts";
+import type { TimelineCall } from "../../core/session/timeline.ts";
 import type { Frame } from "../../core/terminal/frame.ts";
 import { method, typed } from "../method.ts";
 import { actor, count, env, offset, path, session, text } from "../params.ts";
@@ -144,6 +145,13 @@ export const watchMethods = {
     access: "anyone",
     reads: true,
     commands: ["summary"],
+  }),
+  toolCalls: method({
+    summary: "List a session's latest tool calls, and count the earlier ones",
+    params: v.object({ session }),
+    result: typed<{ calls: TimelineCall[]; earlier: number }>(),
+    access: "anyone",
+    reads: true,
   }),
   screen: method({
     summary: "Read a session's screen, which is null without a terminal",

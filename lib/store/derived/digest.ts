@@ -1,11 +1,11 @@
 // digest.json holds what searches and totals need from a session's log, so that they need not read the log. It is made
 // when first needed, and extended when the log has grown.
-import { addUsage, emptyUsage, type Usage } from "../core/session/session.ts";
-import type { SessionEvent } from "../core/session/events.ts";
-import { ifPresent, replaceFile, tryParseJson } from "../os/files.ts";
-import { isDiskFull } from "./disk_full.ts";
-import type { SessionPaths } from "./home.ts";
-import { eventsAfter } from "./read_events.ts";
+import { addUsage, emptyUsage, type Usage } from "../../core/session/session.ts";
+import type { SessionEvent } from "../../core/session/events.ts";
+import { ifPresent, replaceFile, tryParseJson } from "../../os/files.ts";
+import { isDiskFull } from "../disk_full.ts";
+import type { SessionPaths } from "../home.ts";
+import { eventsAfter } from "../read_events.ts";
 
 const MINUTE_MS = 60_000;
 

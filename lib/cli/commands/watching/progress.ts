@@ -1,11 +1,12 @@
+import type { TimelineCall } from "../../../core/session/timeline.ts";
 import { clip, escapeLine, safeJson } from "../../../core/text/escape.ts";
 import { Failure } from "../../../i18n/failure.ts";
 import { callerEnv } from "../../../os/self.ts";
 import { localTime } from "../../../show/session.ts";
-import { timeline, type TimelineCall } from "../../../show/timeline.ts";
-import type { Cli, Context, NoFlags } from "../../cli.ts";
+import { timeline } from "../../../show/timeline.ts";
+import type { Cli, Context } from "../../cli.ts";
 import { command } from "../../parsing/command.ts";
-import { SESSION } from "../../parsing/parameters.ts";
+import { booleanFlag, SESSION } from "../../parsing/parameters.ts";
 import { type FileCounts, showFiles } from "../../show/files.ts";
 
 const MAX_TITLE_CHARS = 100;
@@ -36,33 +37,41 @@ function showCall(cli: Cli, { startedAt, tool, title, durationMs, ok }: Timeline
   }\n`;
 }
 
-/** The timeline can be long, so tool calls are printed as they are read, also with JSON output. */
-async function progress(this: Context, _: NoFlags, selector: string): Promise<void> {
+/** All the calls can be very many, so they are printed as they are read. Returns how many there were. */
+async function printAllCalls(cli: Cli, id: string): Promise<number> {
+  let count = 0;
+  const show = (call: TimelineCall): string =>
+    (count++ && cli.json ? "," : "") + (cli.json ? safeJson(call) : showCall(cli, call));
+  for await (const calls of timeline(cli.client, id)) cli.write(calls.map(show).join(""));
+  return count;
+}
+
+async function printLatestCalls(cli: Cli, session: string): Promise<number> {
+  const { calls, earlier } = await cli.client.call("toolCalls", { session });
+  if (earlier) cli.write(`${cli.paint("dim", cli.t.earlierTools(earlier))}\n`);
+  cli.write(calls.map((call) => showCall(cli, call)).join(""));
+  return calls.length;
+}
+
+async function progress(this: Context, { all }: { all?: boolean }, selector: string): Promise<void> {
   const { cli } = this;
   const { t } = cli;
   const { id, usage, mode } = await cli.client.call("status", { session: selector });
   const files = await changedFiles(cli, id);
-  let count = 0;
   if (cli.json) cli.write(`${safeJson({ sessionId: id, usage, files }).slice(0, -1)},"tools":[`);
-  for await (const calls of timeline(cli.client, id)) {
-    cli.write(
-      calls.map((call) => (count++ && cli.json ? "," : "") + (cli.json ? safeJson(call) : showCall(cli, call))).join(
-        "",
-      ),
-    );
-  }
+  const count = await (all || cli.json ? printAllCalls : printLatestCalls)(cli, id);
   if (cli.json) return cli.write("]}\n");
-  cli.write(
-    `${count ? "" : `${mode === "pty" ? t.noToolsInPty : t.noTools}\n`}\n${
-      showFiles(cli, files) || t.noChanges
-    }\n\n${t.labels.usage}  ${t.usage(usage)}\n`,
-  );
+  const noTools = count ? "" : `${mode === "pty" ? t.noToolsInPty : t.noTools}\n`;
+  cli.write(`${noTools}\n${showFiles(cli, files) || t.noChanges}\n\n${t.labels.usage}  ${t.usage(usage)}\n`);
 }
 
 export const commands = {
   progress: command({
     docs: { brief: "Show a session's tool calls, changed files, tokens and cost" },
-    parameters: { positional: SESSION },
+    parameters: {
+      flags: { all: booleanFlag("List every tool call, as --json does, and not only the last 200") },
+      positional: SESSION,
+    },
     func: progress,
     completesEndedSessions: true,
   }),
