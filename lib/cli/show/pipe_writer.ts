@@ -8,6 +8,7 @@ const DRAIN_TIMEOUT_MS = 1000;
  */
 export class PipeWriter {
   #writing: Promise<void> = Promise.resolve();
+  #waiting: string[] = [];
   #pendingWrites = 0;
   #error: unknown = null;
   #drainIsLimited = false;
@@ -15,9 +16,11 @@ export class PipeWriter {
   #changes = new ChangeNotifier();
 
   write(text: string): void {
-    const bytes = new TextEncoder().encode(text);
+    // A write takes far longer than a small piece of text does, so whatever is waiting goes out together.
+    if (this.#waiting.push(text) > 1) return;
     this.#pendingWrites++;
     this.#writing = this.#writing.then(async () => {
+      const bytes = new TextEncoder().encode(this.#waiting.splice(0).join(""));
       for (let written = 0; written < bytes.length;) written += await Deno.stdout.write(bytes.subarray(written));
     }).catch((error) => {
       if (!(error instanceof Deno.errors.BrokenPipe)) this.#error = error;

@@ -66,7 +66,8 @@ async function followTurn(
         if (isOurs && event.type === "message.withdrawn") throw failure("interrupted", "withdrawn");
         if (isOurs && event.type === "turn.started") waiting = false;
         if (!isOurs || outcome.turn) continue;
-        outcome.add(event);
+        // The text format prints the reply as it comes, and need not keep it.
+        if (cli.format !== "text" || !("messageId" in event)) outcome.add(event);
         events.push(event);
       }
       const shown = view.show(events);
