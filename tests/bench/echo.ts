@@ -33,10 +33,10 @@ export async function attachedBy(cm, command) {
   };
 }
 
-function* rows(when: string, [ours, theirs]: number[][]) {
-  for (const [name, share] of [["median", 0.5], ["p99", 0.99]]) {
+function* rows(when: string, [ours, theirs]: number[][], limits = [2, 2]) {
+  for (const [name, share, limit] of [["median", 0.5, limits[0]], ["p99", 0.99, limits[1]]]) {
     const work = `key echo through \`attach\`${when}, ${name}`;
-    yield compared(work, quantile(ours, share), "`tmux attach`", quantile(theirs, share), 2);
+    yield compared(work, quantile(ours, share), "`tmux attach`", quantile(theirs, share), limit);
   }
 }
 
@@ -47,6 +47,14 @@ export async function* echo() {
   const ours = await attachedBy(cm, [BINARY, "attach", (await cm.shell(PROGRAM)).id]);
   const theirs = await attachedBy(cm, [...tmux.command, "attach", "-t", "echo"]);
   yield* rows("", await samplesOf(KEYS, ours, theirs));
+
+  const spinners = Array.from(
+    { length: navigator.hardwareConcurrency },
+    () => cm.spawn(["sh", "-c", "while :; do :; done"]),
+  );
+  const busy = await samplesOf(KEYS, ours, theirs);
+  await Promise.all(spinners.map((spinner) => (spinner.kill(), spinner.output())));
+  yield* rows(" with every core busy", busy, [1.5]);
 
   // Only one side is flooded at a time, so they alternate in blocks.
   const flooded = [[], []];

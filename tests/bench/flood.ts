@@ -46,5 +46,5 @@ export async function* flood() {
   }
 
   const [time, peer] = await medians(5, ours, theirs);
-  yield compared("50 MB of coloured output, recorded and emulated", time, "tmux with `pipe-pane`", peer, 0.8);
+  yield compared("50 MB of coloured output, recorded and emulated", time, "tmux with `pipe-pane`", peer, 0.5);
 }

@@ -46,7 +46,7 @@ export class Recorder {
    * is being trimmed.
    */
   record(code: "o" | "r" | "m", text: string): Promise<void> {
-    this.#scheduleSave();
+    this.scheduleSave();
     return this.#writing = this.#writing.then(async () => {
       try {
         const trimmed = await this.#cast.append(code, text);
@@ -79,7 +79,8 @@ export class Recorder {
     this.#cast.close();
   }
 
-  #scheduleSave(): void {
+  /** Notes that the screen may have changed. */
+  scheduleSave(): void {
     const now = performance.now();
     if (this.#timer !== null && now < this.#earlySaveAt) return;
     const early = this.#timer !== null;

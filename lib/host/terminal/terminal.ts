@@ -9,6 +9,7 @@ import type { Pty } from "../../os/terminal/pty.ts";
 import { Screen } from "../../os/terminal/screen.ts";
 import { rememberColours, rememberedColours } from "../../store/terminal_colours.ts";
 import type { SessionContext } from "../session_context.ts";
+import { FloodBuffer } from "./flood_buffer.ts";
 import { Recorder } from "./recorder.ts";
 import { Viewers } from "./viewers.ts";
 
@@ -58,6 +59,7 @@ export class SessionTerminal {
   #recorder: Recorder;
   // A byte order mark in the output is kept like any other character.
   #decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+  #flood = new FloodBuffer((text, isFlood) => this.#emulate(text, isFlood));
   #pty: Pty | null = null;
   #running = false;
   #unsentReplies = 0;
@@ -90,6 +92,7 @@ export class SessionTerminal {
     if (this.#pty) this.#restartedAt = performance.now();
     if (resumes) this.#recorder.record("r", `${this.screen.size.cols}x${this.screen.size.rows}`);
     if (this.#pty || resumes) await this.#handleOutput("\x1bc");
+    await this.#flood.flush();
     this.screen.setColours(rememberedColours(this.#session.home));
     const { cols, rows } = this.screen.size;
     const kept = Object.entries(env).filter(([name]) => !CALLER_TERMINAL_VARIABLES.test(name));
@@ -190,7 +193,7 @@ export class SessionTerminal {
     const deadline = performance.now() + limitMs;
     for (let waitMs = firstMs; performance.now() < deadline; waitMs = quietMs) {
       const seen = this.printed;
-      if (!await this.changes.within(waitMs, () => this.printed > seen)) return true;
+      if (!await this.changes.within(waitMs, () => this.printed > seen) && !this.#flood.isBehind) return true;
     }
     return false;
   }
@@ -207,18 +210,24 @@ export class SessionTerminal {
   async close(): Promise<void> {
     await this.#pty?.close();
     await this.#handleOutput(this.#decoder.decode());
+    await this.#flood.flush();
     await this.#recorder.close();
   }
 
   async #handleOutput(text: string): Promise<void> {
     if (!text) return;
-    await this.screen.feed(text, () => {
+    await this.#flood.add(text);
+    await this.#recorder.record("o", text);
+  }
+
+  async #emulate(text: string, isFlood: boolean): Promise<void> {
+    await this.screen[isFlood ? "feedFlood" : "feed"](text, () => {
       this.changes.notify();
       return !this.#session.ending || ++this.#pausesAtEnd <= MAX_PAUSES_AT_END;
     });
     this.printed += text.length;
     this.changes.notify();
-    await this.#recorder.record("o", text);
+    if (isFlood) this.#recorder.scheduleSave();
   }
 
   /**

@@ -43,7 +43,7 @@ export class Printout implements Disposable {
   #isCut = false;
   #subscriptions: xterm.IDisposable[];
 
-  constructor(terminal: xterm.Terminal, from: "top" | "nextRow") {
+  constructor(terminal: xterm.Terminal, from: "top" | "nextRow", onDisposed: () => void) {
     this.#terminal = terminal;
     const { baseY, cursorY } = terminal.buffer.normal;
     const isAlternateActive = terminal.buffer.active.type === "alternate";
@@ -54,6 +54,7 @@ export class Printout implements Disposable {
       terminal.onScroll(() => this.#onScroll()),
       terminal.parser.registerCsiHandler({ final: "J" }, ([part]) => (this.#onErase(Number(part)), false)),
       terminal.parser.registerEscHandler({ final: "c" }, () => (this.#reset(), false)),
+      { dispose: onDisposed },
     ];
   }
 
@@ -79,7 +80,7 @@ export class Printout implements Disposable {
 
   [Symbol.dispose](): void {
     this.#reset();
-    for (const subscription of this.#subscriptions) subscription.dispose();
+    for (const subscription of this.#subscriptions.splice(0)) subscription.dispose();
   }
 
   get #start(): number {

@@ -11,12 +11,15 @@ import { paintRow } from "./paint_row.ts";
 import { Painter, type PaintSource } from "./painter.ts";
 import { Printout, SCROLLBACK_ROWS, unwrappedRows } from "./printout.ts";
 import { Queries } from "./queries.ts";
+import { withoutScrolledAway } from "./scrolled_away.ts";
 
 /**
  * Just two characters can cause a screen's worth of work, so the elapsed time is checked after this many characters.
  */
 const SLICE_LENGTH = 256;
 const PAUSE_EVERY_MS = 25;
+/** The state of xterm's parser between control sequences. */
+const GROUND_STATE = 0;
 
 /**
  * xterm's private API. Its public `write` queues without limit and parses on a timer. Parsing synchronously provides
@@ -24,7 +27,12 @@ const PAUSE_EVERY_MS = 25;
  */
 interface Internals {
   _core: {
-    _inputHandler: { parse(text: string): void; onRequestRefreshRows: PaintSource["onDirty"] };
+    _inputHandler: {
+      parse(text: string): void;
+      onRequestRefreshRows: PaintSource["onDirty"];
+      _parser: { currentState: number };
+    };
+    buffer: { scrollTop: number; scrollBottom: number };
     coreService: { isCursorHidden: boolean };
   };
 }
@@ -45,6 +53,8 @@ export class Screen {
   #inputModes: InputModes;
   #queries: Queries;
   #linkOf: LinkOf;
+  /** How many watchers and printouts there are. They need every line. */
+  #lineReaders = 0;
 
   /** `onReply` receives the emulator's answers to the program's queries. The program may be waiting for them. */
   constructor(cols: number, rows: number, onReply: (text: string) => void) {
@@ -111,6 +121,20 @@ export class Screen {
     }
   }
 
+  /** Like `feed`, for a large amount of output. Lines that nobody could see are skipped. */
+  async feedFlood(text: string, shouldContinue: () => boolean): Promise<void> {
+    // The text may begin in the middle of a control sequence.
+    const firstLineEnd = text.indexOf("\n") + 1;
+    await this.feed(text.slice(0, firstLineEnd), shouldContinue);
+    const { rows } = this.#terminal;
+    const { buffer: { scrollTop, scrollBottom }, _inputHandler: { _parser: parser } } = this.#core;
+    const maySkip = !this.#lineReaders && parser.currentState === GROUND_STATE && scrollTop === 0 &&
+      scrollBottom === rows - 1;
+    const rest = text.slice(firstLineEnd);
+    // Up to a screen of lines takes the cursor to the bottom, and the others replace the screen and the scrollback.
+    await this.feed(maySkip ? withoutScrolledAway(rest, 2 * rows + SCROLLBACK_ROWS) : rest, shouldContinue);
+  }
+
   resize({ cols, rows }: Size): void {
     this.#terminal.resize(cols, rows);
   }
@@ -173,6 +197,7 @@ export class Screen {
    */
   watch(): { read(): string } & Disposable {
     let scrolledOff = "";
+    this.#lineReaders++;
     const subscription = this.#terminal.onScroll(() => {
       const { baseY } = this.#terminal.buffer.active;
       if (baseY > 0) scrolledOff += unwrappedRows(this.#terminal, baseY - 1, baseY);
@@ -184,12 +209,16 @@ export class Screen {
         scrolledOff = "";
         return text;
       },
-      [Symbol.dispose]: () => subscription.dispose(),
+      [Symbol.dispose]: () => {
+        subscription.dispose();
+        this.#lineReaders--;
+      },
     };
   }
 
   startPrintout(from: "top" | "nextRow"): Printout {
-    return new Printout(this.#terminal, from);
+    this.#lineReaders++;
+    return new Printout(this.#terminal, from, () => this.#lineReaders--);
   }
 
   #row(index: number): string {
