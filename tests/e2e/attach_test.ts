@@ -29,6 +29,19 @@ Deno.test("attach repaints the screen exactly, passes keys on without a daemon, 
   assert.doesNotMatch(await cm.ok("screen", id), /not sent/);
 });
 
+Deno.test("the host lets go of a viewer's terminal, on Linux", { ignore: Deno.build.os !== "linux" }, async () => {
+  await using cm = new Sandbox();
+  const { id, hostPid } = await cm.shell("echo ready; cat");
+  const folder = `/proc/${hostPid}/fd`;
+  const holdsTerminal = async () => /pts\/\d/.test((await cm.exec(["ls", "-l", folder])).stdout);
+  await using user = new UserTerminal(cm, ["attach", id]);
+  await user.shows(/ready/);
+  assert.ok(await holdsTerminal());
+  await user.press(DETACH);
+  await user.exit();
+  await eventually(async () => !await holdsTerminal(), "the host had closed the terminal");
+});
+
 Deno.test("the viewer who types sets the size, and one who only watches changes nothing", async () => {
   await using cm = new Sandbox();
   const { id } = await cm.shell(SIZES);
