@@ -9,7 +9,7 @@ import { ROOT } from "./support/sandbox.ts";
 
 /** From the bottom up. A folder imports only from itself and from those before it. */
 const LAYERS =
-  `startup core i18n protocol secrets os store executor adapters platforms config worktree confine policy monitor landing
+  `startup core i18n protocol secrets os store executor adapters platforms config worktree init confine policy monitor landing
   agent rpc client show run mcp http web bots host machines daemon tui demo cli main.ts`.split(/\s+/);
 
 const info = new Deno.Command(Deno.execPath(), { args: ["info", "--json", "main.ts"], cwd: ROOT }).outputSync();

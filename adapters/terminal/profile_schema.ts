@@ -2,6 +2,7 @@
 import * as v from "valibot";
 import { messageOf } from "../../lib/core/async.ts";
 import { MAX_PATTERN_LENGTH } from "../../lib/core/limits.ts";
+import { env, line, namedTable, section, table, text } from "../../lib/core/schema_parts.ts";
 import { compilePattern } from "../../lib/core/text/pattern.ts";
 import { DIALOG_KINDS } from "../screen/profile.ts";
 import type { UserProfile } from "./user_profile.ts";
@@ -20,22 +21,15 @@ function patternErrorOf(pattern: unknown): string | null {
   }
 }
 
-const pattern = v.custom<string>((input) => patternErrorOf(input) === null, ({ input }) => patternErrorOf(input)!);
+const pattern = v.pipe(
+  v.custom<string>((input) => patternErrorOf(input) === null, ({ input }) => patternErrorOf(input)!),
+  v.metadata({ type: "string", minLength: 1, maxLength: MAX_PATTERN_LENGTH }),
+);
 const patternWith = (group: string) =>
-  v.pipe(
-    pattern,
-    v.custom<string>((input) => String(input).includes(`<${group}>`), `a pattern with a group (?<${group}>…)`),
-  );
+  v.pipe(pattern, v.regex(new RegExp(`<${group}>`), `a pattern with a group (?<${group}>…)`));
 
-const text = v.pipe(v.string(), v.excludes("\0"));
-const word = v.pipe(text, v.nonEmpty());
-const words = v.array(word);
+const words = v.array(line);
 const keys = v.pipe(words, v.nonEmpty());
-// valibot accepts an array as an object.
-const notArray = v.custom<Record<string, unknown>>((input) => !Array.isArray(input), "Object");
-const section = <const T extends v.ObjectEntries>(entries: T) => v.pipe(notArray, v.partial(v.strictObject(entries)));
-const table = <T extends v.GenericSchema>(key: RegExp, value: T) =>
-  v.pipe(notArray, v.record(v.pipe(v.string(), v.regex(key)), value));
 
 const dialog = section({
   kind: v.picklist(DIALOG_KINDS),
@@ -51,10 +45,10 @@ const dialog = section({
 export const PROFILE_SCHEMA: v.GenericSchema<unknown, UserProfile> = section({
   subcommand: words,
   args: v.array(text),
-  env: table(/^[^=\0]+$/, text),
-  files: table(/^\w[\w.-]{0,63}$/, v.string()),
+  env,
+  files: table(/^\w[\w.-]{0,63}$/, "a file's name, without a folder", v.string()),
   refusedArgs: words,
-  modelFlag: word,
+  modelFlag: line,
   newArgs: words,
   resumeArgs: words,
   conversationFlags: words,
@@ -65,7 +59,7 @@ export const PROFILE_SCHEMA: v.GenericSchema<unknown, UserProfile> = section({
   placeholder: pattern,
   starting: pattern,
   busy: pattern,
-  dialogs: table(/^[a-z][\w-]{0,31}$/i, v.nullable(dialog)),
+  dialogs: namedTable(v.nullable(dialog)),
   echo: patternWith("text"),
   noise: pattern,
   interrupted: pattern,

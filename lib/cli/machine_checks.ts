@@ -12,6 +12,8 @@ import type { Home } from "../store/home.ts";
 import type { Cli } from "./cli.ts";
 
 const GIT_TIMEOUT_MS = 10_000;
+/** How long an agent has to say whether it works. */
+export const PROBE_SECONDS = 40;
 
 export interface Check {
   name: keyof Catalogue["doctor"]["checks"];

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { env, integer, line, notArray, section, text, url } from "../core/schema_parts.ts";
+import { env, integer, line, section, table, text, url } from "../core/schema_parts.ts";
 
 export const PROVIDERS = ["anthropic", "openai", "deepseek", "qwen", "openrouter", "gemini"] as const;
 export const PROTOCOLS = ["messages", "chat", "responses"] as const;
@@ -34,11 +34,11 @@ export type HookEvent = (typeof HOOK_EVENTS)[number];
 const NAME = `(${TOOL_NAMES.join("|")}|mcp__[\\w*-]+|\\*)`;
 const NAMES = `${TOOL_NAMES.join(", ")} or mcp__<server>__<tool>`;
 /** Matches a rule of the form `Tool` or `Tool(pattern)`. */
-export const RULE = new RegExp(`^${NAME}(?:\\((.+)\\))?$`, "s");
+export const RULE = new RegExp(`^${NAME}(?:\\(([\\s\\S]+)\\))?$`);
 
-const tools = v.array(v.pipe(line, v.check((name) => new RegExp(`^${NAME}$`).test(name), `one of ${NAMES}`)));
-const rules = v.array(v.pipe(line, v.check((rule) => RULE.test(rule), `Tool or Tool(pattern), with one of ${NAMES}`)));
-const webUrl = v.pipe(url, v.check((value) => /^https?:/i.test(value), "an http or https URL"));
+const tools = v.array(v.pipe(line, v.regex(new RegExp(`^${NAME}$`), `one of ${NAMES}`)));
+const rules = v.array(v.pipe(line, v.regex(RULE, `Tool or Tool(pattern), with one of ${NAMES}`)));
+const webUrl = v.pipe(url, v.regex(/^[Hh][Tt][Tt][Pp][Ss]?:/, "an http or https URL"));
 const server = section({
   command: line,
   args: v.array(text),
@@ -61,7 +61,7 @@ export const BUILTIN_SCHEMA = section({
   enabledTools: tools,
   disabledTools: tools,
   rules: section({ allow: rules, ask: rules, deny: rules }),
-  mcpServers: v.pipe(notArray, v.record(v.pipe(v.string(), v.regex(/^[\w-]{1,32}$/)), server)),
+  mcpServers: table(/^[\w-]{1,32}$/, "a name of up to 32 letters, digits, _ and -", server),
   hooks: section(v.entriesFromList(HOOK_EVENTS, v.array(line))),
   hookTimeoutMs: integer(1, 3_600_000),
   memory: v.boolean(),

@@ -15,20 +15,24 @@ function applyChange(text: string, change: ConfigChange): string {
   };
   const edit = (path: jsonc.JSONPath, value: unknown, isArrayInsertion = false): string =>
     jsonc.applyEdits(text, jsonc.modify(text, path, value, { ...options, isArrayInsertion }));
-  if ("set" in change) return edit(change.path, change.set);
-  const list = jsonc.findNodeAtLocation(jsonc.parseTree(text)!, change.path);
-  if (!list) return edit(change.path, [change.add]);
-  return jsonc.getNodeValue(list).includes(change.add) ? text : edit([...change.path, 0], change.add, true);
+  const present = jsonc.findNodeAtLocation(jsonc.parseTree(text)!, change.path);
+  if ("set" in change) return present?.value === change.set ? text : edit(change.path, change.set);
+  if (!present) return edit(change.path, [change.add]);
+  return jsonc.getNodeValue(present).includes(change.add) ? text : edit([...change.path, 0], change.add, true);
+}
+
+/** Returns the text of a config file with these changes. Throws unless it is a valid config before and after. */
+export function editedConfig(before: string, file: string, changes: ConfigChange[]): string {
+  parseConfig(before, file);
+  const start = jsonc.parseTree(before) ? before : `${before.trimEnd()}\n{}\n`.trimStart();
+  const after = changes.toReversed().reduce(applyChange, start);
+  parseConfig(after, file);
+  return after;
 }
 
 /** Leaves the file untouched unless the result is a valid config. Afterwards only its owner can read it. */
 export function editConfig(file: string, changes: ConfigChange[]): void {
   // The config may be a link into a dotfiles folder, and must stay one.
   const target = ifPresent(() => Deno.realPathSync(file)) ?? file;
-  const before = ifPresent(() => readUtf8File(target)) ?? "";
-  parseConfig(before, file);
-  const start = jsonc.parseTree(before) ? before : `${before.trimEnd()}\n{}\n`.trimStart();
-  const after = changes.toReversed().reduce(applyChange, start);
-  parseConfig(after, file);
-  replaceFile(target, after, { durable: true });
+  replaceFile(target, editedConfig(ifPresent(() => readUtf8File(target)) ?? "", file, changes), { durable: true });
 }

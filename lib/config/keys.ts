@@ -5,20 +5,20 @@ import { bindingsOf, FIXED_KEYS, KEY_COMMANDS, type KeyCommand, type KeysSetting
 import { labelOfKey, parseKey } from "../core/terminal/key_names.ts";
 
 /** These commands take their keys away from the agent, so they cannot have a key that is needed for typing. */
-const WHILE_TYPING: KeyCommand[] = ["detach", "history"];
+export const WHILE_TYPING: KeyCommand[] = ["detach", "history"];
 const NOT_FOR_TYPING = /^([CMS]-.|f\d)/;
 
+export function isKeyFor(command: KeyCommand, label: unknown): boolean {
+  const key = typeof label === "string" ? parseKey(label) : null;
+  return key !== null && (!WHILE_TYPING.includes(command) || NOT_FOR_TYPING.test(key));
+}
+
 function keysOf(command: KeyCommand): v.GenericSchema<string | string[]> {
-  const whileTyping = WHILE_TYPING.includes(command);
-  const isKey = (label: unknown): boolean => {
-    const key = typeof label === "string" ? parseKey(label) : null;
-    return key !== null && (!whileTyping || NOT_FOR_TYPING.test(key));
-  };
-  const example = whileTyping
+  const example = WHILE_TYPING.includes(command)
     ? "a key that types nothing, such as Ctrl-G, Alt-D or F2"
     : "a key such as g, Ctrl-G or F2";
   return v.custom(
-    (value) => [value].flat().length > 0 && [value].flat().every(isKey),
+    (value) => [value].flat().length > 0 && [value].flat().every((label) => isKeyFor(command, label)),
     `${example} (or a list of them)`,
   );
 }

@@ -100,7 +100,7 @@ export function parseConfig(text: string, file: string): ConfigFile {
     const nearest = closest(String(path.at(-1)).slice(0, 100), keysAt(SCHEMA as unknown as Container, parents));
     throw failure("config", "configUnknownKey", file, line, clip(path.join("."), 100), [...parents, nearest].join("."));
   }
-  const expected = issue.type === "custom" || issue.type === "check" ? issue.message : issue.expected ?? issue.type;
+  const expected = ["custom", "check", "regex"].includes(issue.type) ? issue.message : issue.expected ?? issue.type;
   // A value from a fixed list of choices, such as that of `authPolicy`, is not a secret.
   const name = issue.type === "picklist" ? "" : String(path[0] === "auth" ? path[0] : path.at(-1));
   const received = String(maskSecret(name, issue.received));

@@ -1,6 +1,7 @@
 // This folder defines, parses and validates the config. This file works out the config that applies in a given folder
 // by layering the defaults, the user's file and the project's file. Until a project file is trusted, only its harmless
-// settings apply.
+// settings apply, and those that a person confirmed in `init`. `reference/` describes the config for editors and the
+// manual.
 import { messageOf } from "../core/async.ts";
 import { failure } from "../i18n/failure.ts";
 import { ifPresent, readUtf8File } from "../os/files.ts";
@@ -9,7 +10,7 @@ import { repositoryRoot } from "../os/repository_root.ts";
 import type { Home } from "../store/home.ts";
 import { parseConfig } from "./parse.ts";
 import { APPENDED_LISTS, type Config, DEFAULTS, isAllowedUntrusted } from "./schema.ts";
-import { trustedHashes } from "./trust.ts";
+import { isSettingTrusted, trustedHashes } from "./trust.ts";
 
 export const PROJECT_FILE = ".codemonkey.json";
 const MAX_CONFIG_BYTES = 1024 * 1024;
@@ -24,6 +25,8 @@ export interface Setting {
 export interface ConfigSource {
   file: string;
   text: string;
+  /** The value of `$schema`, which is for editors and is not a setting. */
+  schema?: string;
   settings: Setting[];
 }
 
@@ -55,7 +58,7 @@ export function buildConfig(settings: Setting[]): Config {
   return config;
 }
 
-function readSource(file: string): ConfigSource | null {
+export function readConfigFile(file: string): ConfigSource | null {
   let text: string | null = null;
   try {
     const info = ifPresent(() => Deno.statSync(file));
@@ -66,18 +69,19 @@ function readSource(file: string): ConfigSource | null {
     throw failure("config", "configUnreadable", file, messageOf(error));
   }
   if (text === null) throw failure("config", "configNotAFile", file);
-  return { file, text, settings: flatten(parseConfig(text, file), file) };
+  const { $schema: schema, ...values } = parseConfig(text, file);
+  return { file, text, schema, settings: flatten(values, file) };
 }
 
 /** Reads the project file in `dir`, or if there is none, the one at the root of its repository. */
 export function readProjectFile(dir: string): ConfigSource | null {
-  const here = readSource(`${dir}/${PROJECT_FILE}`);
+  const here = readConfigFile(`${dir}/${PROJECT_FILE}`);
   const root = here ? null : repositoryRoot(dir);
-  return root ? readSource(`${root}/${PROJECT_FILE}`) : here;
+  return root ? readConfigFile(`${root}/${PROJECT_FILE}`) : here;
 }
 
 function userSettings(home: Home): Setting[] {
-  return [...flatten(DEFAULTS, "default"), ...readSource(home.config)?.settings ?? []];
+  return [...flatten(DEFAULTS, "default"), ...readConfigFile(home.config)?.settings ?? []];
 }
 
 /** Returns the config without any project file. It is used for settings that apply to the daemon as a whole. */
@@ -89,14 +93,16 @@ export function userConfig(home: Home): Config {
 export function resolveConfig(home: Home, dir: string): ResolvedConfig {
   const settings = userSettings(home);
   const source = readProjectFile(dir);
-  const trusted = source !== null && trustedHashes(home)[source.file] === sha256(source.text);
-  const project = source && { file: source.file, trusted, ignored: [] as Setting[] };
   const user = buildConfig(settings);
-  for (const setting of source?.settings ?? []) {
-    (project!.trusted || isAllowedUntrusted(setting.path.join("."), setting.value, user) ? settings : project!.ignored)
-      .push(
-        setting,
-      );
+  if (!source) return { config: user, settings, project: null };
+  const { file, text } = source;
+  const hashes = trustedHashes(home);
+  const project = { file, trusted: hashes[file] === sha256(text), ignored: [] as Setting[] };
+  for (const setting of source.settings) {
+    const [key, value] = [setting.path.join("."), setting.value];
+    const applies = project.trusted || isAllowedUntrusted(key, value, user) ||
+      isSettingTrusted(hashes, file, key, value);
+    (applies ? settings : project.ignored).push(setting);
   }
   return { config: buildConfig(settings), settings, project };
 }

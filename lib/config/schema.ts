@@ -1,9 +1,9 @@
 import * as v from "valibot";
 import { PROFILE_SCHEMA } from "../../adapters/terminal/profile_schema.ts";
-import { isHostPattern } from "../core/host_pattern.ts";
+import { HOST_PATTERN } from "../core/host_pattern.ts";
 import { type Language, LANGUAGES } from "../core/language.ts";
 import { MAX_SECONDS } from "../core/limits.ts";
-import { env, integer, line, notArray, section, text, url } from "../core/schema_parts.ts";
+import { env, integer, line, namedTable, section, text, url } from "../core/schema_parts.ts";
 import { isWider, PERMISSION_MODES, type PermissionMode } from "../core/session/permission_mode.ts";
 import { type Format, FORMATS } from "../core/session/run.ts";
 import { MODES, NOTIFY_REASONS, type NotifyReason } from "../core/session/session.ts";
@@ -20,17 +20,17 @@ import { KEYS_SCHEMA } from "./keys.ts";
 
 const MIB = 1024 * 1024;
 
-const host = v.pipe(v.string(), v.check(isHostPattern, "a host such as example.org, *.example.org or localhost:5432"));
+const host = v.pipe(v.string(), v.regex(HOST_PATTERN, "a host such as example.org, *.example.org or localhost:5432"));
+const ORIGIN = "an HTTPS address without a path, such as https://box.example.org";
 const httpsOrigin = v.pipe(
   v.string(),
-  v.check(
-    (value) => /^https:\/\/[\w.:[\]-]+\/?$/.test(value) && URL.canParse(value),
-    "an HTTPS address without a path, such as https://box.example.org",
-  ),
+  v.regex(/^https:\/\/[\w.:[\]-]+\/?$/, ORIGIN),
+  v.check((value) => URL.canParse(value), ORIGIN),
 );
 const agent = section({ command: line, args: v.array(text), env, mode: v.picklist(MODES), profile: PROFILE_SCHEMA });
 
 export const SCHEMA = section({
+  $schema: text,
   language: v.picklist(LANGUAGES),
   defaultAgent: line,
   fallback: v.array(line),
@@ -71,7 +71,7 @@ export const SCHEMA = section({
   builtin: BUILTIN_SCHEMA,
   auth: env,
   authPolicy: v.picklist(["skip", "fail"]),
-  agents: v.pipe(notArray, v.record(v.pipe(v.string(), v.regex(/^[a-z][\w-]{0,31}$/i)), agent)),
+  agents: namedTable(agent),
 });
 
 /** The settings that one config file may contain. */

@@ -1,6 +1,6 @@
-const HOST_PATTERN = /^(\*|(\*\.)?[a-z\d_-]+(\.[a-z\d_-]+)*|\[[\da-f:.]+\])(:\d{1,5})?$/i;
+/** A host's name or address, with an optional port. `*` can stand for the first parts of a name. */
+export const HOST_PATTERN = /^(?=.{1,260}$)(\*|(\*\.)?[\w-]+(\.[\w-]+)*|\[[\dA-Fa-f:.]+\])(:\d{1,5})?$/;
 
-/** Whether the text is a host's name or address, with an optional port. `*` can stand for the first parts of a name. */
 export function isHostPattern(text: string): boolean {
-  return text.length <= 260 && HOST_PATTERN.test(text);
+  return HOST_PATTERN.test(text);
 }

@@ -57,6 +57,8 @@ export function daemonMethods({ sessions, services, machines, stop }: Daemon): H
     },
     config: ({ cwd }) => reportConfig(home, cwd),
     trust: async (params) => releasing((await import("./agents/trust.ts")).trust(home, params)),
+    initPlan: async (params) => (await import("./agents/init.ts")).initPlan(home, params),
+    init: async (params) => (await import("./agents/init.ts")).init(home, params),
     adapters({ cwd: dir, env }) {
       const { config } = resolveConfig(home, dir);
       return agentNames(config).map((name) => {

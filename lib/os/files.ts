@@ -75,10 +75,14 @@ function sync(path: string): void {
  * Replaces a file atomically: readers see either the old content or the new. A `durable` write also survives a power
  * cut.
  */
-export function replaceFile(path: string, text: string, { durable = false } = {}): void {
+export function replaceFile(
+  path: string,
+  text: string,
+  { durable = false, mode = 0o600, createNew = false } = {},
+): void {
   const draft = `${path}.${Deno.pid}.tmp`;
   try {
-    Deno.writeTextFileSync(draft, text, { mode: 0o600 });
+    Deno.writeTextFileSync(draft, text, { mode, createNew });
     if (durable) sync(draft);
     Deno.renameSync(draft, path);
     if (durable) sync(path.slice(0, path.lastIndexOf("/")));

@@ -227,7 +227,7 @@ export interface PlatformModule<Settings extends BotSettings = BotSettings> {
 export interface PlatformEntry {
   /** The platform has the keys of `AppSettings`. */
   isApp?: true;
-  /** The config keys that only this platform has. Each is a string, and is empty by default. */
+  /** The config keys that only this platform has. Each is a string with a description, and is empty by default. */
   keys: Record<string, v.GenericSchema<string>>;
   /** The names in `keys` whose values are secrets. */
   secretKeys: string[];

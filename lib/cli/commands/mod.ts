@@ -57,6 +57,7 @@ export const COMMAND_LOADERS: Record<string, () => Promise<{ commands: Commands 
   mcp: () => import("./setup/mcp.ts"),
   agent: () => import("./setup/agent.ts"),
   memory: () => import("./setup/memory.ts"),
+  init: () => import("./setup/init.ts"),
   doctor: () => import("./setup/doctor.ts"),
   adapters: () => import("./setup/adapters.ts"),
   bots: () => import("./setup/bots.ts"),

@@ -81,10 +81,13 @@ mcp
 skill
 agent
 memory list
+init
+init --yes
 doctor
 doctor claude
 adapters
 config
+config --schema
 completions bash
 demo
 demo --web

@@ -7,6 +7,7 @@ const MOVEMENT_KEYS = ["Up", "Down", "Left", "Right", "Home", "End", "PageUp", "
 const LABELS = new Map(
   [...FUNCTION_KEYS, ...MOVEMENT_KEYS, "Enter", "Tab", "Escape", "Backspace"].map((key) => [key.toLowerCase(), key]),
 ).set(" ", "Space");
+export const KEY_LABELS: string[] = [...LABELS.values()];
 const MODIFIERS = { C: "Ctrl", M: "Alt", S: "Shift" };
 /** A terminal sends Ctrl with H, I, J or M as Backspace, Tab or Enter. */
 const WITH_CTRL = /^[a-gkln-z\\\]]$/;

@@ -2,7 +2,7 @@ import { projectConfigOfAll } from "../../../adapters/registry.ts";
 import { hashedFiles } from "../../config/agent_trust.ts";
 import { toMaskedSettings } from "../../config/report.ts";
 import { PROJECT_FILE, readProjectFile } from "../../config/resolve.ts";
-import { setTrusted } from "../../config/trust.ts";
+import { settingEntries, setTrusted } from "../../config/trust.ts";
 import { failure } from "../../i18n/failure.ts";
 import { sha256 } from "../../os/hash.ts";
 import { readAgentRules } from "../../policy/rule_import.ts";
@@ -24,6 +24,7 @@ export async function trust(
   const agentFiles = new Map(hashedFiles([...await projectConfigOfAll({ dir, env }), ...ruleFiles]));
   if (!source && !agentFiles.size) throw failure("usage", "noProjectFile", PROJECT_FILE, dir);
   const hashes = [...agentFiles, ...source ? [[source.file, sha256(source.text)]] : []];
+  if (revoke && source) hashes.push(...settingEntries(home, source.file).map((entry) => [entry]));
   setTrusted(home, Object.fromEntries(hashes.map(([path, hash]) => [path, revoke ? undefined : hash])));
   return {
     file: source?.file ?? null,

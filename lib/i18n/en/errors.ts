@@ -63,6 +63,7 @@ export const errors = {
   configUnknownAgent: (file: string, line: number, name: string, nearest: string) =>
     `${file}:${line}: unknown agent "${name}". The nearest built-in one is "${nearest}"; your own needs a "command".`,
   configUnreadable: (file: string, reason: string) => `Cannot read ${file}: ${reason}. Repair or remove it.`,
+  initChanged: (key: string) => `Nothing was written, because the proposal for ${key} has changed. Run init again.`,
   configNotAFile: (file: string) => `${file} must be a regular file of at most 1 MiB. Replace or remove it.`,
   noProjectFile: (name: string, dir: string) =>
     `There is no ${name} in ${dir} or at its repository's root, and no agent config that runs programs or has allow rules, so there is nothing to trust.`,

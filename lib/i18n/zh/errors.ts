@@ -55,6 +55,7 @@ export const errors: Catalogue["errors"] = {
   configUnknownAgent: (file, line, name, nearest) =>
     `${file}:${line}: 未知的智能体“${name}”。最接近的内置智能体是“${nearest}”；自定义的需要“command”。`,
   configUnreadable: (file, reason) => `无法读取 ${file}：${reason}。请修复或删除它。`,
+  initChanged: (key) => `${key} 的建议已经变化，因此未写入任何内容。请重新运行 init。`,
   configNotAFile: (file) => `${file} 必须是不超过 1 MiB 的普通文件。请替换或删除它。`,
   noProjectFile: (name, dir) =>
     `${dir} 及其仓库根目录下都没有 ${name}，也没有会运行程序或含允许规则的智能体配置，无需信任。`,

@@ -8,7 +8,7 @@ import { git, gitOrNull } from "../../os/git.ts";
 import { sha256 } from "../../os/hash.ts";
 import type { Home } from "../../store/home.ts";
 import { readAt } from "../../store/line_file.ts";
-import { includedNames } from "../../worktree/create/include.ts";
+import { INCLUDE_LIST, includedNames } from "../../worktree/create/include.ts";
 import { lstatOrNull, readLines, withTempDir } from "../../worktree/git/disk.ts";
 import { decodeName } from "../../worktree/git/names.ts";
 import { commitAt, currentBranch } from "../../worktree/git/refs.ts";
@@ -21,7 +21,6 @@ import { commitsAmong, isComplete, isObjectId, readPack, writePack } from "./pac
 
 /** How many pieces are on their way at once, so that the round trip does not limit the speed. */
 const IN_FLIGHT = 4;
-const INCLUDE_LIST = ".worktreeinclude";
 
 export interface Errand {
   env: Record<string, string>;

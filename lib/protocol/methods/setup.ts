@@ -4,6 +4,7 @@ import type { Language } from "../../core/language.ts";
 import type { Format } from "../../core/session/run.ts";
 import type { AdapterInfo, AgentHealth, Conversation } from "../agents.ts";
 import type { BotHealth, BotsReport, PairedUser } from "../bots.ts";
+import { INIT_KEYS, type InitPlan } from "../init.ts";
 import { method, typed } from "../method.ts";
 import { count, cwd, env, text } from "../params.ts";
 import type { ConfigReport, ShownSetting } from "../results.ts";
@@ -34,6 +35,22 @@ export const setupMethods = {
     access: ({ revoke }) => revoke ? "anyone" : "person",
     reads: false,
     commands: ["trust"],
+  }),
+  initPlan: method({
+    summary: "Propose settings for this machine and a project",
+    params: v.object({ cwd, env, deadlineMs: count }),
+    result: typed<InitPlan>(),
+    nameInRefusal: () => "init",
+    access: "person",
+    reads: true,
+  }),
+  init: method({
+    summary: "Write these items from initPlan, if it still proposes them all, and trust them",
+    params: v.object({ cwd, env, umask: count, items: v.array(v.object({ key: v.picklist(INIT_KEYS), value: text })) }),
+    result: typed<{ written: string[] }>(),
+    access: "person",
+    reads: false,
+    commands: ["init"],
   }),
   adapters: method({
     summary: "Show what each agent can do in each mode",

@@ -5,11 +5,12 @@ import { decodeName, joinRaw, records, splitRaw } from "../git/names.ts";
 import type { GitOptions, Worktree } from "../types.ts";
 import { recordProvided } from "./provided.ts";
 
+export const INCLUDE_LIST = ".worktreeinclude";
 const [CR, LF] = [13, 10];
 
 /** Returns the raw names of the files in a checkout that are ignored, and that its `.worktreeinclude` lists. */
 export async function includedNames(repo: string, options: GitOptions): Promise<string[]> {
-  const list = join(repo, ".worktreeinclude");
+  const list = join(repo, INCLUDE_LIST);
   if (!lstatOrNull(list)) return [];
   const listed = await withTempDir((scratch) => {
     // Git would read a file whose lines end in CR alone as one long pattern.
@@ -23,7 +24,7 @@ export async function includedNames(repo: string, options: GitOptions): Promise<
 /** Copies the ignored files that `.worktreeinclude` lists into the new worktree, and returns their names. */
 export async function copyIncluded(worktree: Worktree, options: GitOptions): Promise<string[]> {
   const { repo, path } = worktree;
-  if (!lstatOrNull(join(repo, ".worktreeinclude"))) return [];
+  if (!lstatOrNull(join(repo, INCLUDE_LIST))) return [];
   // A file must be ignored in the worktree too. A secret that only an uncommitted rule ignores would otherwise be
   // committed when the session ends.
   const ignored = await filterIgnored(path, await includedNames(repo, options), options);

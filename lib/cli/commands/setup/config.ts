@@ -1,11 +1,18 @@
 import { escapeLine } from "../../../core/text/escape.ts";
 import { formatNotice } from "../../../i18n/notice.ts";
-import type { Context } from "../../cli.ts";
+import type { Cli, Context } from "../../cli.ts";
 import { command } from "../../parsing/command.ts";
+import { booleanFlag } from "../../parsing/parameters.ts";
 import { showSettings } from "../../show/settings.ts";
 
-async function config(this: Context): Promise<void> {
+async function printSchema(cli: Cli): Promise<void> {
+  const { configJsonSchema, configSchemaText } = await import("../../../config/reference/json_schema.ts");
+  cli.print(configJsonSchema(), () => configSchemaText().trimEnd());
+}
+
+async function config(this: Context, { schema }: { schema?: boolean }): Promise<void> {
   const { cli } = this;
+  if (schema) return await printSchema(cli);
   const report = await cli.client.call("config", { cwd: Deno.cwd() });
   const { file, settings, project } = report;
   const remarks = [
@@ -19,7 +26,9 @@ async function config(this: Context): Promise<void> {
 export const commands = {
   config: command({
     docs: { brief: "Show the settings in force here, and where each comes from" },
-    parameters: {},
+    parameters: { flags: { schema: booleanFlag("Print the JSON Schema of config files instead") } },
     func: config,
+    // The schema helps to repair a config. Showing the settings still fails while it is broken.
+    allowsBrokenConfig: true,
   }),
 };

@@ -5,10 +5,11 @@ import { callerEnv } from "../../../os/self.ts";
 import type { AgentHealth } from "../../../protocol/agents.ts";
 import { programPath } from "../../caller.ts";
 import type { Cli, Context } from "../../cli.ts";
-import { type Check, checkMachine } from "../../machine_checks.ts";
+import { type Check, checkMachine, PROBE_SECONDS } from "../../machine_checks.ts";
 import { command } from "../../parsing/command.ts";
 import { AGENT, AGENT_BIN, ON, seconds } from "../../parsing/parameters.ts";
-import { type Cell, table } from "../../show/table.ts";
+import { agentRows, checkRows } from "../../show/health.ts";
+import { table } from "../../show/table.ts";
 
 const EXIT_CODES: Record<AgentHealth["status"], number> = {
   ready: 0,
@@ -18,33 +19,6 @@ const EXIT_CODES: Record<AgentHealth["status"], number> = {
   broken: 1,
   hung: 4,
 };
-
-function statusMark(ok: boolean | null): Cell {
-  return ok === null
-    ? { text: "·", colour: "dim" }
-    : ok
-    ? { text: "✓", colour: "green" }
-    : { text: "✗", colour: "red" };
-}
-
-function agentRows(
-  { t }: Cli,
-  { name, status, path, version, loggedIn, detail, fix, needs }: AgentHealth,
-  wasNamed: boolean,
-): Cell[][] {
-  const ready = Object.keys(needs).length ? t.doctor.partlyReady : t.doctor.statuses.ready;
-  const state = status !== "ready" ? t.doctor.statuses[status] : loggedIn === null ? t.doctor.loginUnknown : ready;
-  return [
-    [
-      statusMark(status === "missing" && !wasNamed ? null : status === "ready"),
-      name,
-      [state, version, path].filter(Boolean).join("  "),
-    ],
-    ...Object.entries(needs).map(([mode, needed]) => ["", "", t.doctor.modeNeeds(mode, needed!)]),
-    ...detail && !["ready", "missing", "outdated"].includes(status) ? [["", "", detail]] : [],
-    ...status === "ready" && fix === null ? [] : [["", "", `→ ${fix ?? t.doctor.tryByHand(path ?? detail ?? name)}`]],
-  ];
-}
 
 /** Returns advice about the rules. A file of grants or of trust that cannot be read is a warning, and ends no check. */
 function policyAdvice(cli: Cli): Promise<Notice[]> {
@@ -98,12 +72,7 @@ async function doctor(this: Context, flags: Flags, agent?: string): Promise<void
   const examine = flags.on === undefined ? examineHere : examineThere;
   const { exitCode, report: { checks, agents, notices } } = await examine(cli, flags, agent);
   cli.exitCode = exitCode;
-  const rows = checks.flatMap((
-    { name, ok, detail, fix, optional },
-  ): Cell[][] => [
-    [statusMark(optional ? null : ok), cli.t.doctor.checks[name], detail],
-    ...fix ? [["", "", `→ ${fix}`]] : [],
-  ]);
+  const rows = checks.flatMap((check) => checkRows(cli, check));
   cli.print(
     { ok: cli.exitCode === 0, checks, agents, notices },
     () =>
@@ -124,7 +93,7 @@ export const commands = {
         timeout: {
           kind: "parsed",
           parse: seconds,
-          default: "40",
+          default: String(PROBE_SECONDS),
           placeholder: "SECONDS",
           brief: "The timeout for checking each agent",
         },
