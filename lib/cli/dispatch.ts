@@ -55,14 +55,15 @@ async function dispatch(commands: Commands, cli: Cli, words: string[]): Promise<
     localization: { text },
   }, { help: help({ brief: "Print this help", defaultForRouteMap: true, formatting }) });
 
-  let usage = "";
-  const stdout = { write: (text: string) => void (usage += text) };
+  // The parser prints nothing but its own help, and ours takes its place.
+  let wantsHelp = false;
+  const stdout = { write: () => void (wantsHelp = true) };
   const process = { stdout, stderr: { write(): void {} } };
   await run(app, words, { process, forCommand: async () => ({ process, cli: await cli.open() }) });
   if (thrown !== undefined) throw thrown;
-  if (!usage) return;
-  const path = words.slice(0, subcommandOf(commands, words[0]!, words[1] ?? "") ? 2 : 1);
-  const full = (await import("./help/examples.ts")).withExamples(usage.trimEnd(), path);
+  if (!wantsHelp) return;
+  if (!Object.hasOwn(commands, words[0] ?? "")) return await printOverview(cli, words);
+  const full = (await import("./help/overview.ts")).commandHelp(commands, words);
   cli.print({ help: `${full}\n` }, () => full);
 }
 

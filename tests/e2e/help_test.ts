@@ -18,7 +18,7 @@ Deno.test("the overview fits on one screen, and lists each command once", async 
 
 Deno.test("a command's help has examples, which use only flags that it has", async () => {
   await using cm = new Sandbox();
-  assert.match(await cm.ok("help", "exec"), /--max-cost[^]*\nEXAMPLES\n {2}codemonkey exec /);
+  assert.match(await cm.ok("help", "exec"), /--max-cost USD +Stop[^]*\nEXAMPLES\n {2}codemonkey exec /);
   assert.match(await cm.ok("schedule", "run", "--help"), /EXAMPLES\n {2}codemonkey schedule run \w+\n$/);
   assert.deepEqual(EXAMPLES.filter((line) => mistakesIn(line).length), []);
 });

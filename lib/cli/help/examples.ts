@@ -34,6 +34,7 @@ allow fix --always
 deny fix --reason "Use the staging database"
 policy check -- git push
 policy allow "npm test *"
+policy import
 policy mode fix approve-edits
 audit
 trust
@@ -75,7 +76,10 @@ schedule remove sch_9c1e
 monitor fix --regex ERROR -- tail -f app.log
 background fix -- npm run build
 jobs fix
+machine add box me@build-box
+machine list
 bots
+bots setup telegram
 http
 mcp
 skill
@@ -99,8 +103,7 @@ stop-daemon
 restart-daemon
 `.trim().split("\n");
 
-/** Adds a command's examples to its help. `path` has the command's name, and its subcommand's if it has one. */
-export function withExamples(help: string, path: string[]): string {
-  const lines = EXAMPLES.filter((line) => `${line} `.startsWith(`${path.join(" ")} `));
-  return lines.length ? [help, "", "EXAMPLES", ...lines.map((line) => `  codemonkey ${line}`)].join("\n") : help;
+/** `name` is the command's words, such as "queue add". */
+export function examplesOf(name: string): string[] {
+  return EXAMPLES.filter((line) => `${line} `.startsWith(`${name} `)).map((line) => `codemonkey ${line}`);
 }

@@ -1,6 +1,8 @@
-// This folder has the help that the parser cannot write by itself: the overview, and each command's examples.
+// This folder has the help: the overview, and each command's flags and examples. It is loaded through this file.
 // This file is the overview, which has to fit on a screen of 24 rows and 80 columns.
 import { COMMAND_LOADERS, loadCommands } from "../commands/mod.ts";
+
+export { commandHelp } from "./command_help.ts";
 
 const WIDTH = 80;
 const LABEL_WIDTH = 14;
@@ -30,7 +32,7 @@ Usage: codemonkey <command> [flags]
 const FOOTER = `"codemonkey help <command>" has flags and examples, "help --all" a line on each.
 Every command takes --json. --version (-V) prints the version.`;
 
-function groupedCommands(): [string, string[]][] {
+export function groupedCommands(): [string, string[]][] {
   const all = Object.keys(COMMAND_LOADERS);
   const groups = Object.entries(GROUPS).map(([job, names]): [string, string[]] => [job, names.split(" ")]);
   const others = all.filter((name) => !groups.some(([, names]) => names.includes(name)));

@@ -95,19 +95,24 @@ export const BUDGET_FLAGS = {
   maxTokens: option(tokens, "N", "Stop when the session has used this many tokens, as in 500k or 2m"),
 } as const;
 
-export const ON = option(String, "MACHINE", "Do this on another machine");
+export const ON = option(String, "MACHINE", 'Do this on another machine, which "machine list" names');
 
 export const AGENT_FLAGS = {
   on: ON,
   dir: option(String, "D", "Where the agent works (default: here)"),
   cwd: option(String, "D", "Another name for --dir"),
-  mode: { kind: "enum", values: MODES, optional: true, brief: "Protocol, terminal, or both (default: the agent's)" },
+  mode: {
+    kind: "enum",
+    values: MODES,
+    optional: true,
+    brief: "Drive it by its protocol, by both, or by its terminal (default: the agent's)",
+  },
   name: option(String, "N", "A name to use in place of the id"),
   model: option(String, "M", "The model, as the agent names it"),
   agent: option(String, "CMD", "In place of a name: a shell line that serves ACP on stdio"),
   agentBin: AGENT_BIN,
-  idleTimeout: option(seconds, "S", "Stalled after this long with no activity or running tool (default: 600)"),
-  toolTimeout: option(seconds, "S", "Stalled when a non-shell tool runs for this long (default: 900)"),
+  idleTimeout: option(seconds, "S", "Count this long without activity or a running tool as a stall (default: 600)"),
+  toolTimeout: option(seconds, "S", "Count an MCP, web or file tool that takes this long as a stall (default: 900)"),
   ...BUDGET_FLAGS,
 } as const;
 
@@ -116,16 +121,21 @@ export const PERMISSION_FLAGS = {
   approveReads: booleanFlag(
     "Approve reads inside the workspace, and what rules and grants cover (a new session's default)",
   ),
-  approveEdits: booleanFlag("Approve edits inside the workspace too"),
+  approveEdits: booleanFlag("As --approve-reads, and approve edits inside the workspace too"),
   approveAll: booleanFlag("Approve everything except dangerous actions and those that cannot be analysed"),
-  ask: booleanFlag("Ask about reads too"),
+  ask: booleanFlag("Ask about everything that no rule or grant covers, even reads"),
   readOnly: booleanFlag("Approve reads inside the workspace, and refuse all else"),
   denyAll: booleanFlag("Refuse every request"),
 } as const;
 
 export const SESSION_FLAGS = {
   ...AGENT_FLAGS,
-  sandbox: { kind: "enum", values: ["none", "worktree"], optional: true, brief: "Give it a git worktree of its own" },
+  sandbox: {
+    kind: "enum",
+    values: ["none", "worktree"],
+    optional: true,
+    brief: "Work in place, or in a git worktree of its own (default: the config's, else none)",
+  },
   base: option(String, "REF", "Start its worktree from this ref (default: HEAD)"),
   branch: option(String, "NAME", "Name its worktree's branch, or continue that branch"),
   from: option(String, "ID", "Start on that session's present work, with a brief of its conversation"),
@@ -142,6 +152,6 @@ export const FILE_FLAGS = {
 } as const;
 
 export const FORMAT_FLAGS = {
-  format: { kind: "enum", values: FORMATS, optional: true, brief: "What to print (default: text)" },
+  format: { kind: "enum", values: FORMATS, optional: true, brief: "What to print (default: the config's, else text)" },
   jsonStrict: booleanFlag("As --json, and nothing on stderr"),
 } as const;

@@ -106,7 +106,7 @@ export const commands = {
       check: command({
         docs: {
           brief: "Say how a command would be judged, without running it",
-          customUsage: ["[--dir D] [--approve-all, …] -- COMMAND"],
+          customUsage: ["[flags] -- COMMAND"],
         },
         parameters: {
           flags: { dir: DIR, ...PERMISSION_FLAGS },

@@ -137,7 +137,10 @@ export const commands = {
     formats: "always",
   }),
   review: command({
-    docs: { brief: "Have an agent review your changes, without letting it change anything" },
+    docs: {
+      brief: "Have an agent review your changes, without letting it change anything",
+      customUsage: ["[agent] [flags] [-- AGENT ARGS]"],
+    },
     parameters: {
       flags: {
         uncommitted: booleanFlag("The working tree, untracked files included (default)"),

@@ -184,7 +184,10 @@ export const commands = {
     docs: { brief: "Repeat a run on a schedule" },
     routes: {
       add: command({
-        docs: { brief: "Add a schedule, and print its id", customUsage: ['"<cron>" [agent] <prompt|-> [flags]'] },
+        docs: {
+          brief: "Add a schedule, and print its id",
+          customUsage: ['"<cron>" [agent] <prompt|-> [flags] [-- AGENT ARGS]'],
+        },
         parameters: {
           flags: RUN_FLAGS,
           positional: {

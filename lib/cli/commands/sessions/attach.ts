@@ -75,7 +75,7 @@ async function attach(
 
 export const commands = {
   attach: command({
-    docs: { brief: "Use a session's terminal as your own, until Ctrl-]" },
+    docs: { brief: "Use a session's terminal as your own, until you press the detach key (default: Ctrl-])" },
     parameters: { flags: { readOnly: booleanFlag("Watch without sending keys") }, positional: SESSION },
     func: attach,
   }),

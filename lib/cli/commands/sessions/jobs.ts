@@ -62,15 +62,19 @@ export const commands = {
   monitor: command({
     docs: {
       brief: "Run a command beside an agent, and wake the agent with the lines that match",
-      customUsage: ["<id> [options] -- COMMAND"],
+      customUsage: ["<id> [flags] -- COMMAND"],
     },
     parameters: {
       flags: {
         regex: option(String, "RE", "Only the lines of stdout that match (default: every line)"),
-        regexFlags: option(String, "F", "i ignores case"),
-        before: option(count, "N", "Lines of context before a match, up to 200"),
-        after: option(count, "N", "Lines of context after a match, up to 200"),
-        debounceSeconds: option(seconds, "S", "Batch the matches until they pause for this long, up to 60"),
+        regexFlags: option(String, "F", "The pattern's flags: i ignores case"),
+        before: option(count, "N", "Lines of context before a match, up to 200 (default: 0)"),
+        after: option(count, "N", "Lines of context after a match, up to 200 (default: 0)"),
+        debounceSeconds: option(
+          seconds,
+          "S",
+          "Batch the matches until they pause for this long, up to 60 (default: 0)",
+        ),
         label,
         noTriggerTurn: booleanFlag("Only record the matches; the end still wakes the agent"),
       },
@@ -81,7 +85,7 @@ export const commands = {
   background: command({
     docs: {
       brief: "Run a command beside an agent, and wake the agent when it ends",
-      customUsage: ["<id> [--label L] -- COMMAND"],
+      customUsage: ["<id> [flags] -- COMMAND"],
     },
     parameters: { flags: { label }, positional: COMMAND },
     func: background,

@@ -71,11 +71,11 @@ export const commands = {
         docs: { brief: "Set up a chat bot step by step, and put yourself on its allowlist" },
         parameters: {
           flags: {
-            domain: { kind: "parsed", parse: String, optional: true, placeholder: "url", brief: "The API's base URL" },
+            domain: { kind: "parsed", parse: String, optional: true, placeholder: "URL", brief: "The API's base URL" },
           },
           positional: {
             kind: "tuple",
-            parameters: [positionalArg("platform", "A platform that codemonkey bots lists")],
+            parameters: [positionalArg("platform", 'A platform that "bots" lists, such as telegram')],
           },
         },
         func: setup,

@@ -20,7 +20,7 @@ async function undo(this: Context, { to }: { to?: number }, session: string): Pr
 
 export const commands = {
   undo: command({
-    docs: { brief: "Put a session's files back as they were before its last turn; again, take that back" },
+    docs: { brief: "Put a session's files back as they were before its last turn; a second undo takes that back" },
     parameters: { flags: { to: option(count, "N", "As they were before turn N") }, positional: SESSION },
     func: undo,
     completesEndedSessions: true,
