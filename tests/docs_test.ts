@@ -27,7 +27,7 @@ Deno.test("the manual names every command, config key, event type and danger rul
   const keys = Object.entries(DEFAULTS).flatMap((
     [key, value],
   ) => [key, ...Object.keys(value?.constructor === Object ? value : {}).map((inner) => `${key}.${inner}`)]);
-  assertNames("docs/config.md", keys);
+  assertNames("docs/config-keys.md", keys);
   assertNames("docs/records.md", EVENT_TYPES);
   assertNames("docs/approvals.md", Object.keys(DANGER_RULES));
 });

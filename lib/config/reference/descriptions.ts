@@ -16,7 +16,8 @@ const GENERAL: Descriptions = {
   "$schema": "Where an editor finds the JSON Schema of this file. CodeMonkey ignores it.",
   "language": ["The language of messages. Help and JSON stay English.", "the locale's"],
   "defaultAgent": ["The agent for a [run](unattended.md) that names none.", "the first installed"],
-  "fallback": "The agents that a run [falls back](unattended.md#fallback) to, in order, or `auto`.",
+  "fallback":
+    'The agents that a run [falls back](unattended.md#fallback) to, in order, as in `["codex", "claude"]` or `["auto"]`.',
   "format": "What a run [prints](unattended.md#formats).",
   "watchdog": "When [the watchdog](unattended.md#the-watchdog) reports a stall.",
   "watchdog.idleTimeout":
@@ -33,7 +34,7 @@ const GENERAL: Descriptions = {
   "rows": "A new terminal's height, from 5 to 500.",
   "killGraceMs": "The time between SIGTERM and SIGKILL.",
   "recording": "The recording of a session's terminal.",
-  "recording.maxBytes": "The cap on a session's recording. It is at least 1 MiB.",
+  "recording.maxBytes": "The cap on a session's recording: 1 GiB by default, and at least 1 MiB.",
   "env": "Variables for sessions, where the caller has not set them.",
   "permission": "What is [approved](approvals.md) without asking.",
   "permission.mode": "What is approved without asking: see [the modes](approvals.md#modes).",
