@@ -16,7 +16,7 @@ function decode(bytes: Uint8Array | null): string {
   // Text never contains a zero byte. UTF-16 does, and might otherwise be accepted as valid UTF-8.
   if (bytes.includes(0)) throw failure("usage", "stdinNotUtf8");
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes).replaceAll("\r\n", "\n").replace(/\n$/, "");
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n").replace(/\n$/, "");
   } catch {
     throw failure("usage", "stdinNotUtf8");
   }

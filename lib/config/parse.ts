@@ -6,10 +6,10 @@ import { missingKey } from "../../adapters/terminal/user_profile.ts";
 import { clip } from "../core/text/escape.ts";
 import { failure } from "../i18n/failure.ts";
 import { maskSecret } from "../secrets/detect.ts";
+import { lineAt, parseJsonTree } from "./json_syntax.ts";
 import { findKeyClash } from "./keys.ts";
 import { type ConfigFile, SCHEMA } from "./schema.ts";
 
-/** The parser is recursive, so the nesting depth must be checked before it builds the tree. */
 const MAX_DEPTH = 32;
 
 /** The parts of a valibot schema that hold other schemas. */
@@ -31,34 +31,12 @@ function keysAt(schema: Container, path: jsonc.JSONPath): string[] {
 
 /** Parses the text of a config file. An error names the file, the line and what was expected. */
 export function parseConfig(text: string, file: string): ConfigFile {
-  const lineAt = (offset: number): number => text.slice(0, offset).split(/\r\n?|\n/).length;
-  const options = { allowTrailingComma: true, allowEmptyContent: true };
-
-  const seen: Set<string>[] = [];
-  const enter = (offset: number): void => {
-    if (seen.push(new Set()) > MAX_DEPTH) throw failure("config", "configTooDeep", file, lineAt(offset), MAX_DEPTH);
-  };
-  jsonc.visit(text, {
-    onObjectBegin: enter,
-    onArrayBegin: enter,
-    onObjectEnd: () => void seen.pop(),
-    onArrayEnd: () => void seen.pop(),
-    onObjectProperty: (key, offset) => {
-      if (seen.at(-1)!.has(key)) throw failure("config", "configRepeatedKey", file, lineAt(offset), key);
-      seen.at(-1)!.add(key);
-    },
-    onError: (code, offset) => {
-      const problem = jsonc.printParseErrorCode(code).replace(/(?<=.)[A-Z]/g, " $&").toLowerCase();
-      throw failure("config", "configSyntax", file, lineAt(offset), problem);
-    },
-  }, options);
-
-  const tree = jsonc.parseTree(text, [], options);
+  const tree = parseJsonTree(text, file, MAX_DEPTH);
   if (!tree) return {};
   const result = v.safeParse(SCHEMA, jsonc.getNodeValue(tree), { abortEarly: true });
   const lineOf = (path: jsonc.JSONPath): number => {
     const node = jsonc.findNodeAtLocation(tree, path) ?? tree;
-    return lineAt((node.parent?.type === "property" ? node.parent : node).offset);
+    return lineAt(text, (node.parent?.type === "property" ? node.parent : node).offset);
   };
   if (result.success) {
     const clash = findKeyClash(result.output.keys ?? {});
@@ -97,9 +75,17 @@ export function parseConfig(text: string, file: string): ConfigFile {
   const line = lineOf(path);
   if (issue.expected === "never") {
     const parents = path.slice(0, -1);
-    const nearest = closest(String(path.at(-1)).slice(0, 100), keysAt(SCHEMA as unknown as Container, parents));
+    const [key, valid] = [String(path.at(-1)).slice(0, 100), keysAt(SCHEMA as unknown as Container, parents)];
+    // The manual names a key inside a section with a dot, and some editors' own settings are written that way.
+    const [section, ...inner] = key.split(".");
+    if (valid.includes(section!)) {
+      const nested = inner.reduceRight((value, name) => `{ "${name}": ${value} }`, "…");
+      throw failure("config", "configDottedKey", file, line, key, `"${section}": ${nested}`);
+    }
+    const nearest = closest(key, valid);
     throw failure("config", "configUnknownKey", file, line, clip(path.join("."), 100), [...parents, nearest].join("."));
   }
+  if (issue.type === "non_empty") throw failure("config", "configEmptyValue", file, line, path.join("."));
   const expected = ["custom", "check", "regex"].includes(issue.type) ? issue.message : issue.expected ?? issue.type;
   // A value from a fixed list of choices, such as that of `authPolicy`, is not a secret.
   const name = issue.type === "picklist" ? "" : String(path[0] === "auth" ? path[0] : path.at(-1));

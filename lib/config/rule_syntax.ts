@@ -3,11 +3,14 @@ import { clip } from "../core/text/escape.ts";
 import type { PatternProblem } from "../i18n/en/permissions.ts";
 import { failure } from "../i18n/failure.ts";
 import { type Notice, notice } from "../i18n/notice.ts";
+import { nameOfCharacter } from "./json_syntax.ts";
 import type { Config } from "./schema.ts";
 
 const MAX_PATTERN_LENGTH = 4000;
 const PATTERN_SHOWN = 200;
 const QUOTED = /'[^']*'|"[^"]*"/g;
+/** What word processors, web pages and input methods put for quotes, dashes and `*`, and characters that do not show. */
+const LOOK_ALIKE = /[‘’“”–—＊]|\p{Cf}/u;
 const FILE_TOOLS = /^(Read|Edit|MultiEdit|Write|NotebookEdit|Glob|Grep)$/;
 const OTHER_TOOLS = /^(Bash|WebFetch|WebSearch|Agent|Task|Skill|mcp__\S+)$/;
 
@@ -64,10 +67,12 @@ function denyRuleNotice(rule: string, { tool, detail }: ClaudeRule): Notice | nu
   return rule === tool ? null : rewrite(tool);
 }
 
-/** Returns a notice for each rule in Claude Code's syntax that the policy cannot apply. It understands `Bash(...)`. */
+/** Returns a notice for each rule that will not match what was meant. Of Claude Code's forms, `Bash(...)` does. */
 export function ruleNotices(permission: Pick<Config["permission"], "allow" | "deny">): Notice[] {
   return (["allow", "deny"] as const).flatMap((list) =>
     [...new Set(permission[list])].flatMap((text) => {
+      const odd = LOOK_ALIKE.exec(text)?.[0];
+      if (odd) return notice("ruleOddCharacter", list, text, nameOfCharacter(odd));
       const rule = parseClaudeRule(text.trim());
       if (!rule || (rule.tool === "Bash" && rule.detail)) return [];
       return (list === "allow" ? allowRuleNotice : denyRuleNotice)(text.trim(), rule) ?? [];

@@ -42,7 +42,7 @@ export async function ignoredFileItems(repository: string, git: GitOptions): Pro
   const isIncluded = new Set(included.map(decodeName));
   // A person who has excluded a file with "!" has already decided.
   const excluded = readSmallFile(file).match(/(?<=^!\/?)[^/].*/gm)?.map((path) => path.trim()) ?? [];
-  const unlisted = lstatOrNull(file)?.isSymlink ? "linked" : "proposed";
+  const unlisted = lstatOrNull(file)?.isFile === false ? "irregular" : "proposed";
   return ignored.map(decodeName).filter((path) => isNeeded(path) && !excluded.includes(path)).slice(0, MAX_PROPOSED)
     .map((value) => ({
       key: "worktreeinclude",
@@ -53,9 +53,11 @@ export async function ignoredFileItems(repository: string, git: GitOptions): Pro
     }));
 }
 
-/** Returns the list's text with a line added for each path, which matches that path and no other. */
-export function withIncluded(text: string, paths: string[]): string {
+/** Appends a line for each path, which matches that path and no other. */
+export function addToList(file: string, paths: string[], umask: number): void {
+  const text = readSmallFile(file);
   const newline = text.includes("\r\n") ? "\r\n" : "\n";
-  const lines = paths.map((path) => `/${path.replace(/[\\*?[]| $/g, "\\$&")}${newline}`);
-  return [text, /[^\n]$/.test(text) ? newline : "", ...lines].join("");
+  const lines = paths.map((path) => `/${path.replace(/[\\*?[]| $/g, "\\$&")}${newline}`).join("");
+  const options = lstatOrNull(file) ? { append: true } : { createNew: true, mode: 0o666 & ~umask };
+  Deno.writeTextFileSync(file, /[^\n]$/.test(text) ? newline + lines : lines, options);
 }

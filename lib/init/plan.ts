@@ -21,8 +21,8 @@ function settingAt(settings: Setting[], key: string): Setting | undefined {
   return settings.findLast(({ path, source }) => source !== "default" && path.join(".") === key);
 }
 
-function isLink(path: string): boolean {
-  return lstatOrNull(path)?.isSymlink ?? false;
+function isIrregular(path: string): boolean {
+  return lstatOrNull(path)?.isFile === false;
 }
 
 /**
@@ -39,7 +39,9 @@ function schemaItems(file: string, value: string, source: ConfigSource | null, i
   const copy = join(dirname(file), value);
   const isCurrent = (): boolean => readSmallFile(copy) === configSchemaText();
   const isWanted = source?.schema === undefined ? isChanging : source.schema === value && !isCurrent();
-  return isWanted && !isLink(file) && !isLink(copy) ? [{ key: "$schema", value, file, status: "proposed" }] : [];
+  return isWanted && !isIrregular(file) && !isIrregular(copy)
+    ? [{ key: "$schema", value, file, status: "proposed" }]
+    : [];
 }
 
 export async function planProject(home: Home, dir: string, git: GitOptions): Promise<ProjectPlan> {
@@ -60,7 +62,7 @@ export async function planProject(home: Home, dir: string, git: GitOptions): Pro
     if (!found) return [];
     const { value, from, missing } = found;
     if (missing.length) return [{ key, value, file, status: "unavailable", from, missing }];
-    return [{ key, value, file, status: isLink(file) ? "linked" : "proposed", from }];
+    return [{ key, value, file, status: isIrregular(file) ? "irregular" : "proposed", from }];
   };
 
   const { check, setup } = await findCommands(dirname(file), repository, git);

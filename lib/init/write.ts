@@ -4,17 +4,18 @@ import { type ConfigChange, editConfig, editedConfig } from "../config/edit.ts";
 import { configSchemaText } from "../config/reference/json_schema.ts";
 import { type ConfigSource, readConfigFile } from "../config/resolve.ts";
 import { trustEdit } from "../config/trust.ts";
-import { ifPresent, readUtf8File, replaceFile } from "../os/files.ts";
+import { replaceFile } from "../os/files.ts";
 import type { InitItem } from "../protocol/init.ts";
 import type { Home } from "../store/home.ts";
 import { lstatOrNull } from "../worktree/git/disk.ts";
-import { withIncluded } from "./ignored_files.ts";
+import { readSmallFile } from "./commands/folder.ts";
+import { addToList } from "./ignored_files.ts";
 
 const USER_SCHEMA = "./config.schema.json";
 
 /** Writes a file that may be committed, with the mode that it has or that any new file gets. Returns it if it changed. */
 function writeShared(file: string, text: string, umask: number): string[] {
-  if (ifPresent(() => Deno.readTextFileSync(file)) === text) return [];
+  if (readSmallFile(file) === text) return [];
   // The draft must be a new file, because a cloned repository could have a link under its name.
   replaceFile(file, text, { mode: (lstatOrNull(file)?.mode ?? 0o666 & ~umask) & 0o777, createNew: true });
   return [file];
@@ -55,6 +56,6 @@ export function writeProject(home: Home, source: ConfigSource | null, items: Ini
   const written = writeProjectFile(home, source, items.filter((item) => !included.includes(item)), umask);
   if (!included.length) return written;
   const list = included[0]!.file;
-  const text = withIncluded(ifPresent(() => readUtf8File(list)) ?? "", included.map(({ value }) => value));
-  return [...written, ...writeShared(list, text, umask)];
+  addToList(list, included.map(({ value }) => value), umask);
+  return [...written, list];
 }

@@ -20,8 +20,8 @@ export interface InitItem {
     | "untrusted"
     /** The command needs a program that is not on the PATH. */
     | "unavailable"
-    /** The file is a link. A cloned repository could point it at anything, so it is never written. */
-    | "linked";
+    /** The file is not a regular one. A cloned repository could point a link at anything, so none is written. */
+    | "irregular";
   /** The project's files from which a command was worked out. */
   from?: string[];
   /** The programs that an unavailable command lacks. */

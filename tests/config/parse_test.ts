@@ -14,6 +14,10 @@ const FAULTS = {
   '{"env": []}': /"env" must be Object, not Array/,
   '{"cols": 80,\n"cols": 90}': /^f:2: "cols" is set twice/,
   '{"__proto__": {"cols": 80}}': /unknown key "__proto__"/,
+  '{"check": ""}': /"check" is empty/,
+  '{"permission.mode": "ask"}': /Write it as "permission": \{ "mode": … \}/,
+  '{\n"cols"：80}': /^f:2: not valid JSON \(invalid symbol ： U\+FF1A\)/,
+  '{"summarizer": {"apiKey": sk1234}}': /invalid symbol s…\)/,
   "[]": /must be Object/,
   ["[".repeat(100_000)]: /nested more than 32 deep/,
 };

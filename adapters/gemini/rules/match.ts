@@ -107,8 +107,11 @@ function grantsOf({ tool, prefix, argsPattern, modes, isConditional }: Rule, { e
 }
 
 export function geminiAllowRules(place: DirAndEnv): AllowRule[] {
-  const rules = readRules(place);
-  return rules.filter(({ decision }) => decision === "allow").map((rule) => {
+  const invalid: AllowRule[] = [];
+  const rules = readRules(place, (source, { line, message }) => {
+    invalid.push({ ...source, text: `${message.split("\n")[0]} (line ${line})`, grants: [] });
+  });
+  const allowed = rules.filter(({ decision }) => decision === "allow").map((rule) => {
     const above = rules.slice(0, rules.indexOf(rule)).filter(({ decision }) => decision !== "allow");
     const holds = (grant: Grant): boolean =>
       !(coversEveryCommand(grant) && above.some(({ tool }) => tool === SHELL)) &&
@@ -118,4 +121,5 @@ export function geminiAllowRules(place: DirAndEnv): AllowRule[] {
     const grants = grantsOf(rule, place).filter(holds).map((grant) => withExceptions(grant, exceptions));
     return { text, file, inProject, grants };
   });
+  return [...invalid, ...allowed];
 }

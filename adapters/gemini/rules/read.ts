@@ -59,14 +59,17 @@ function rulesOfTable(table: Settings, source: Source, offset: number): Rule[] {
   );
 }
 
-function rulesOfPolicy(source: Source, offset = 0): Rule[] {
+type OnInvalid = (source: Source, error: TomlError) => void;
+
+function rulesOfPolicy(source: Source, offset = 0, onInvalid?: OnInvalid): Rule[] {
   try {
     const { rule = [] } = parse(readTextOrEmpty(source.file).replace(/^\ufeff/, ""));
     return [rule].flat().flatMap((table) => rulesOfTable(fieldsOf(table), source, offset));
   } catch (error) {
     // gemini skips a policy that is not valid TOML, and reports it.
-    if (error instanceof TomlError) return [];
-    throw error;
+    if (!(error instanceof TomlError)) throw error;
+    onInvalid?.(source, error);
+    return [];
   }
 }
 
@@ -92,7 +95,7 @@ function rulesOfSettings({ tools, mcpServers }: Settings, source: Source): Rule[
 }
 
 /** Returns the rules with the one that takes precedence first. Of two with the same priority, the stricter one is. */
-export function readRules(place: DirAndEnv): Rule[] {
+export function readRules(place: DirAndEnv, onInvalid?: OnInvalid): Rule[] {
   const { users, project } = geminiSettingsFiles(place);
   const layers = [...users, ...project].map((file) => ({
     source: { file, inProject: project.includes(file) },
@@ -103,7 +106,7 @@ export function readRules(place: DirAndEnv): Rule[] {
       policyPathsIn(settings, place)
     );
   const policiesIn = (paths: string[], inProject: boolean, offset?: number): Rule[] =>
-    paths.flatMap(policyFiles).flatMap((file) => rulesOfPolicy({ file: resolve(file), inProject }, offset));
+    paths.flatMap(policyFiles).flatMap((file) => rulesOfPolicy({ file: resolve(file), inProject }, offset, onInvalid));
   return [
     ...policiesIn([join(SYSTEM, "policies")], false, ADMIN_PRIORITY),
     ...policiesIn(named(false).length ? named(false) : [join(geminiHome(place), "policies")], false),

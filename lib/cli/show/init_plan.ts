@@ -38,7 +38,7 @@ export function showItem(cli: Cli, words: InitWords, item: InitItem): string {
     set: words.set(fileLabel(file)),
     untrusted: words.untrusted,
     unavailable: words.unavailable(missing.join(", ")),
-    linked: words.linked(fileLabel(file)),
+    irregular: words.irregular(fileLabel(file)),
   }[status];
   const mark = status === "proposed" ? cli.paint("cyan", "+") : status === "set" ? cli.paint("green", "✓") : "·";
   return [

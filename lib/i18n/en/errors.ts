@@ -56,6 +56,10 @@ export const errors = {
     `${file}:${line}: "keys.${command}" cannot be ${key}, whose meaning is fixed. Choose another key.`,
   configBadValue: (file: string, line: number, key: string, expected: string, received: string) =>
     `${file}:${line}: "${key}" must be ${expected}, not ${received}.`,
+  configDottedKey: (file: string, line: number, key: string, nested: string) =>
+    `${file}:${line}: unknown key "${key}". Write it as ${nested}.`,
+  configEmptyValue: (file: string, line: number, key: string) =>
+    `${file}:${line}: "${key}" is empty. Fill it in, or remove it.`,
   configMissingKey: (file: string, line: number, key: string) => `${file}:${line}: "${key}" is missing. Add it.`,
   configRepeatedKey: (file: string, line: number, key: string) => `${file}:${line}: "${key}" is set twice. Remove one.`,
   configTooDeep: (file: string, line: number, limit: number) =>

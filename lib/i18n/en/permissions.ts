@@ -37,6 +37,8 @@ export const permissionNotices = {
     `"${rule}" in permission.${list} is Claude Code's syntax, and has no effect. Write "${pattern}" instead.`,
   allowRuleNotCommand: (rule: string) =>
     `"${rule}" in permission.allow has no effect, because that list only covers commands. Put it in Claude Code's settings and run "codemonkey policy import", or answer such a request with "codemonkey allow --always".`,
+  ruleOddCharacter: (list: string, rule: string, character: string) =>
+    `The rule "${rule}" in permission.${list} has the character ${character}, and matches only commands that have it too. If it came from pasting, type the rule again.`,
   denyRuleForFiles: (rule: string) =>
     `"${rule}" in permission.deny protects no file, because that list only covers commands, tools and origins. Put it in the deny rules of the agent's own settings.`,
   everyCommand: (pattern: string) => `Warning: "${pattern}" approves every command that is not dangerous.`,

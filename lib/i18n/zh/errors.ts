@@ -49,6 +49,8 @@ export const errors: Catalogue["errors"] = {
     `${file}:${line}: “keys.${command}”不能是 ${key}，该键的功能是固定的。请换一个键。`,
   configBadValue: (file, line, key, expected, received) =>
     `${file}:${line}: “${key}”应为 ${expected}，而不是 ${received}。`,
+  configDottedKey: (file, line, key, nested) => `${file}:${line}: 未知的配置项“${key}”。请写成 ${nested}。`,
+  configEmptyValue: (file, line, key) => `${file}:${line}: “${key}”为空。请填写或删除它。`,
   configMissingKey: (file, line, key) => `${file}:${line}: 缺少“${key}”。请补上。`,
   configRepeatedKey: (file, line, key) => `${file}:${line}: “${key}”设置了两次。请删除其中一处。`,
   configTooDeep: (file, line, limit) => `${file}:${line}: 嵌套超过 ${limit} 层。请检查括号。`,

@@ -34,6 +34,8 @@ export const permissionNotices: typeof en.permissionNotices = {
     `permission.${list} 中的“${rule}”是 Claude Code 的语法，不起作用。请改写为“${pattern}”。`,
   allowRuleNotCommand: (rule) =>
     `permission.allow 中的“${rule}”不起作用，因为该列表只涵盖命令。请把它写进 Claude Code 的设置并运行“codemonkey policy import”，或用“codemonkey allow --always”答复这类请求。`,
+  ruleOddCharacter: (list, rule, character) =>
+    `permission.${list} 中的规则“${rule}”含有字符 ${character}，只会匹配同样含有它的命令。如果是粘贴带来的，请重新输入该规则。`,
   denyRuleForFiles: (rule) =>
     `permission.deny 中的“${rule}”保护不了任何文件，因为该列表只涵盖命令、工具和网址来源。请把它写进智能体自己设置中的拒绝规则。`,
   everyCommand: (pattern) => `警告：“${pattern}”会批准所有不危险的命令。`,

@@ -69,3 +69,11 @@ export function python(folder: Folder): Toolchain | undefined {
   const tests = testArguments(folder);
   return { from, program, setup, check: tests && `${python} ${tests}` };
 }
+
+/** Recognises a project that has Python tests and no manifest. A project in any language can have a stray script. */
+export function plainPython(folder: Folder): Toolchain | undefined {
+  const tests = testArguments(folder);
+  return tests
+    ? { from: folder.find("tests", "test") ?? "*.py", program: "python3", check: `python3 ${tests}` }
+    : undefined;
+}

@@ -1,7 +1,7 @@
 // Recognises the tools that a folder's project uses.
 import type { Folder, Toolchain } from "./folder.ts";
 import { javascript } from "./javascript.ts";
-import { python } from "./python.ts";
+import { plainPython, python } from "./python.ts";
 
 type Recogniser = (folder: Folder) => Toolchain | undefined;
 
@@ -68,7 +68,8 @@ const LANGUAGES: Recogniser[] = [
 
 /** A task runner's target is how the project itself runs its tests, so it takes the place of each language's check. */
 export function toolchainsIn(folder: Folder): Toolchain[] {
-  const [runner] = TASK_RUNNERS.flatMap((recognise) => recognise(folder) ?? []);
-  const languages = LANGUAGES.flatMap((recognise) => recognise(folder) ?? []);
-  return runner ? [runner, ...languages.map((found) => ({ ...found, check: undefined }))] : languages;
+  const foundBy = (all: Recogniser[]): Toolchain[] => all.flatMap((recognise) => recognise(folder) ?? []);
+  const [[runner], languages] = [foundBy(TASK_RUNNERS), foundBy(LANGUAGES)];
+  if (runner) return [runner, ...languages.map((found) => ({ ...found, check: undefined }))];
+  return languages.length ? languages : foundBy([plainPython]);
 }

@@ -1,4 +1,7 @@
+import { Buffer } from "node:buffer";
 import { dirname, join } from "node:path";
+import { failure } from "../../i18n/failure.ts";
+import { ifPresent } from "../../os/files.ts";
 import { GitError, tryGit } from "../../os/git.ts";
 import { lstatOrNull, withTempDir } from "../git/disk.ts";
 import { decodeName, joinRaw, records, splitRaw } from "../git/names.ts";
@@ -6,16 +9,22 @@ import type { GitOptions, Worktree } from "../types.ts";
 import { recordProvided } from "./provided.ts";
 
 export const INCLUDE_LIST = ".worktreeinclude";
-const [CR, LF] = [13, 10];
 
 /** Returns the raw names of the files in a checkout that are ignored, and that its `.worktreeinclude` lists. */
 export async function includedNames(repo: string, options: GitOptions): Promise<string[]> {
   const list = join(repo, INCLUDE_LIST);
-  if (!lstatOrNull(list)) return [];
+  // In a cloned repository the list could be a link to a pipe or a device.
+  if (!ifPresent(() => Deno.statSync(list))?.isFile) return [];
+  // File names need not be UTF-8, so each byte is kept as it is.
+  const text = Buffer.from(Deno.readFileSync(list)).toString("latin1");
+  if (text.includes("\0")) throw failure("config", "configUnreadable", list, "it is not saved as UTF-8");
   const listed = await withTempDir((scratch) => {
-    // Git would read a file whose lines end in CR alone as one long pattern.
+    // Git would read a file whose lines end in CR alone as one long pattern, and finds nothing for one like "./.env".
     const patterns = join(scratch, "patterns");
-    Deno.writeFileSync(patterns, Deno.readFileSync(list).map((byte) => byte === CR ? LF : byte));
+    Deno.writeFileSync(
+      patterns,
+      Buffer.from(text.replaceAll("\r", "\n").replace(/^((?:\xef\xbb\xbf)?!?)\.\//gm, "$1/"), "latin1"),
+    );
     return records(repo, ["ls-files", "-z", "--others", "--ignored", `--exclude-from=${patterns}`], options);
   });
   return await filterIgnored(repo, listed, options);
