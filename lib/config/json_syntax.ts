@@ -1,14 +1,10 @@
 // Parses the JSON that people write, which may have comments and trailing commas.
 import * as jsonc from "jsonc-parser";
+import { nameOfCharacter } from "../core/text/code_point.ts";
 import { failure } from "../i18n/failure.ts";
 
 export function lineAt(text: string, offset: number): number {
   return text.slice(0, offset).split(/\r\n?|\n/).length;
-}
-
-/** A curly quote, a full-width colon or a no-break space looks like what was meant, so its code point is named too. */
-export function nameOfCharacter(character: string): string {
-  return `${character} U+${character.codePointAt(0)!.toString(16).toUpperCase().padStart(4, "0")}`;
 }
 
 /** Shows only the first character of a stray word, since the rest could be a key that lacks its quotes. */

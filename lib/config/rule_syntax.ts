@@ -1,9 +1,9 @@
 // Checks the patterns that people write for commands, and recognises rules in Claude Code's syntax that cannot match.
+import { nameOfCharacter } from "../core/text/code_point.ts";
 import { clip } from "../core/text/escape.ts";
 import type { PatternProblem } from "../i18n/en/permissions.ts";
 import { failure } from "../i18n/failure.ts";
 import { type Notice, notice } from "../i18n/notice.ts";
-import { nameOfCharacter } from "./json_syntax.ts";
 import type { Config } from "./schema.ts";
 
 const MAX_PATTERN_LENGTH = 4000;

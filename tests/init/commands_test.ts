@@ -46,7 +46,7 @@ const LAYOUTS = [
     "uv sync --frozen --extra dev",
   ],
   [
-    { "pyproject.toml": "[tool.poetry]\n[tool.pytest]\n" },
+    { "pyproject.toml": '[tool.poetry.dependencies]\npytest = "*"\n' },
     "poetry run python -m pytest",
     "POETRY_VIRTUALENVS_IN_PROJECT=true poetry install",
   ],
@@ -58,6 +58,7 @@ const LAYOUTS = [
   [{ "setup.py": "", "tests/test_a.py": "class A(unittest.TestCase): ..." }, "python3 -m unittest discover -s tests"],
   [{ "tests/test_a.py": "def test_a(): ..." }, "python3 -m pytest"],
   [{ "go.mod": "", "test_tool.py": "" }, "go test ./..."],
+  [{ "pyproject.toml": "[tool.pytest]", "uv.lock": "" }, "uv run --with pytest python -m pytest", "uv sync --frozen"],
   [{ "requirements.txt": "flask\n" }],
   [
     { "api/go.mod": "", "it's/package.json": node("jest"), "it's/package-lock.json": "", "examples/go.mod": "" },

@@ -1,6 +1,8 @@
 // Shows what `init` has found, and what it proposes.
+import { relative } from "node:path";
 import { escapeLine } from "../../core/text/escape.ts";
 import type { initWords } from "../../i18n/en/init.ts";
+import type { AgentHealth } from "../../protocol/agents.ts";
 import type { InitItem, InitPlan } from "../../protocol/init.ts";
 import { shortPath } from "../../show/session.ts";
 import type { Cli } from "../cli.ts";
@@ -10,12 +12,17 @@ import { table } from "./table.ts";
 
 export type InitWords = typeof initWords;
 
-/** Names a file from the current folder, unless it is outside that or the current folder is the user's home. */
+/** Names a file from the current folder, if that is shorter than from the user's home. */
 export function fileLabel(file: string): string {
-  const here = `${Deno.cwd()}/`;
-  return escapeLine(
-    file.startsWith(here) && shortPath(here) !== "~/" ? file.slice(here.length) : shortPath(file),
-  );
+  const [near, full] = [relative(Deno.cwd(), file), shortPath(file)];
+  return escapeLine(near.length + "~/".length < full.length ? near : full);
+}
+
+/** Leaves the path and the cause to `doctor`, unless the agent's program itself is at fault. */
+function inBrief(agent: AgentHealth): AgentHealth {
+  return agent.status === "ready" || (agent.status === "logged-out" && agent.fix)
+    ? { ...agent, path: null, detail: null }
+    : agent;
 }
 
 /** Shows the agents, whether `--auto` works, and any other check that has failed. */
@@ -23,7 +30,7 @@ export function showMachine(cli: Cli, words: InitWords, { agents }: InitPlan, ch
   const missing = agents.filter(({ status }) => status === "missing");
   const rows = [
     ...agents.filter((agent) => !missing.includes(agent))
-      .flatMap((agent) => agentRows(cli, { ...agent, path: agent.status === "ready" ? null : agent.path }, false)),
+      .flatMap((agent) => agentRows(cli, inBrief(agent), false)),
     ...missing.length ? [[statusMark(null), "", words.notInstalled(missing.map(({ name }) => name).join(", "))]] : [],
     ...checks.filter(({ name, ok }) => name === "auto" || !ok).flatMap((check) => checkRows(cli, check)),
   ];

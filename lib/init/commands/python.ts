@@ -4,17 +4,18 @@ import type { Folder, Toolchain } from "./folder.ts";
 
 const REQUIREMENTS = ["requirements.txt", "requirements-dev.txt", "requirements-test.txt", "dev-requirements.txt"];
 const MANIFESTS = ["pyproject.toml", "Pipfile", "setup.py", "setup.cfg", ...REQUIREMENTS];
+const PYTEST = "-m pytest";
 const TEST_FILE = /^test_.*\.py$|_test\.py$/;
 
 /** Returns the module and the arguments that run the tests, as they follow `python`. */
 function testArguments(folder: Folder): string | undefined {
   const namesPytest = [...MANIFESTS, "tox.ini"].some((name) => folder.text(name).includes("pytest"));
-  if (namesPytest || folder.find("pytest.ini", "conftest.py", "tests/conftest.py")) return "-m pytest";
+  if (namesPytest || folder.find("pytest.ini", "conftest.py", "tests/conftest.py")) return PYTEST;
   if (folder.find("manage.py")) return "manage.py test";
   for (const place of ["tests", "test", "."]) {
     const file = folder.names(place).find((name) => TEST_FILE.test(name));
     if (!file) continue;
-    if (!folder.text(`${place}/${file}`).includes("TestCase")) return "-m pytest";
+    if (!folder.text(`${place}/${file}`).includes("TestCase")) return PYTEST;
     return place === "." || folder.find(`${place}/__init__.py`) ? "-m unittest" : `-m unittest discover -s ${place}`;
   }
 }
@@ -62,18 +63,29 @@ function environmentOf(folder: Folder): { program: string; python: string; setup
   return { program: "python3", python: `${venv}/bin/python`, setup };
 }
 
-export function python(folder: Folder): Toolchain | undefined {
-  const from = folder.find(...MANIFESTS, "pytest.ini", "tox.ini", "conftest.py", "manage.py");
-  if (!from) return undefined;
+/** Whether pytest is among the packages, and not only the name of a section of settings. */
+function installsPytest(folder: Folder): boolean {
+  const lockfiles = ["uv.lock", "poetry.lock", "pdm.lock"];
+  return [...MANIFESTS, ...lockfiles].some((name) => /(?<![.:[])\bpytest/.test(folder.text(name)));
+}
+
+function toolchainOf(folder: Folder, from: string): Toolchain {
   const { program, python, setup } = environmentOf(folder);
   const tests = testArguments(folder);
-  return { from, program, setup, check: tests && `${python} ${tests}` };
+  const found = { from, program, setup, check: tests && `${python} ${tests}` };
+  if (tests !== PYTEST) return found;
+  if (!setup) return { ...found, program: "pytest" };
+  if (installsPytest(folder)) return found;
+  // A new environment would lack pytest, and only uv can add it for one command.
+  return { ...found, check: program === "uv" ? `uv run --with pytest python ${PYTEST}` : undefined };
+}
+
+export function python(folder: Folder): Toolchain | undefined {
+  const from = folder.find(...MANIFESTS, "pytest.ini", "tox.ini", "conftest.py", "manage.py");
+  return from ? toolchainOf(folder, from) : undefined;
 }
 
 /** Recognises a project that has Python tests and no manifest. A project in any language can have a stray script. */
-export function plainPython(folder: Folder): Toolchain | undefined {
-  const tests = testArguments(folder);
-  return tests
-    ? { from: folder.find("tests", "test") ?? "*.py", program: "python3", check: `python3 ${tests}` }
-    : undefined;
+export function plainPython(folder: Folder): Toolchain {
+  return toolchainOf(folder, folder.find("tests", "test") ?? "*.py");
 }
