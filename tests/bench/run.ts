@@ -27,6 +27,7 @@ const BENCHES = {
   idle,
   turns: isolated("agents.ts", "turns"),
   memory: isolated("agents.ts", "memory"),
+  crowd: isolated("crowd.ts", "crowd"),
   sessions,
   events,
   answer,

@@ -1,5 +1,5 @@
 // Reports all running sessions and pending requests in one call, for the console and the bots.
-import { delay } from "../../core/async.ts";
+import type { Request } from "../../core/session/session.ts";
 import { sha256 } from "../../os/hash.ts";
 import type { Call, Params, Result } from "../../protocol/method.ts";
 import type { DaemonApi } from "../../protocol/mod.ts";
@@ -28,6 +28,24 @@ export async function overview(
   }
 }
 
+/** Waits for `ms`, unless a request arrives that is not among the `known` ones of the sessions' `version`. */
+async function pause(
+  sessions: Sessions,
+  ms: number,
+  { version, known }: { version: number; known: Request[] },
+): Promise<void> {
+  const end = performance.now() + ms;
+  const isNew = ({ id }: Request): boolean => !known.some((request) => request.id === id);
+  while (
+    performance.now() < end &&
+    await sessions.changes.within(end - performance.now(), () => sessions.version !== version)
+  ) {
+    version = sessions.version;
+    const views = await sessions.live();
+    if (sessions.elsewhere.requests.some(isNew) || views.some(({ requests }) => requests.some(isNew))) return;
+  }
+}
+
 export async function streamChanges(
   sessions: Sessions,
   { pauseMs }: Params<DaemonApi, "changes">,
@@ -40,7 +58,7 @@ export async function streamChanges(
     if (state !== sent) {
       sent = state;
       await send({ ...now, runsEnded });
-      if (pauseMs) await delay(pauseMs);
+      if (pauseMs) await pause(sessions, pauseMs, { version, known: now.requests });
     }
     signal.throwIfAborted();
     await sessions.changes.until(() => sessions.version !== version, signal);

@@ -82,7 +82,7 @@ export const watchMethods = {
   changes: method({
     summary: "Stream all running sessions and pending requests, now and after each change",
     params: v.object({
-      /** The minimum time between items. The changes within that time are sent as one item. */
+      /** The time between items, unless there is a new request. The changes within it are sent as one item. */
       pauseMs: v.optional(v.pipe(count, v.maxValue(60_000)), 100),
     }),
     result: typed<never>(),
