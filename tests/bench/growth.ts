@@ -23,7 +23,7 @@ export async function* answer() {
     return time;
   };
   const [large, small] = await medians(3, stream(50), stream(5));
-  yield compared("a 50 MB answer through `say --wait`, in pieces of 100 bytes", large, "5 MB", small, 10);
+  yield compared("a 50 MB answer through `say --wait`, in pieces of 100 bytes", large, "5 MB", small);
   yield compared("the peak memory of `say`", memory[50].say, "5 MB", memory[5].say, 2, "MB");
   yield compared("the peak memory of the host", memory[50].host, "5 MB", memory[5].host, 2, "MB");
 }
@@ -45,5 +45,5 @@ async function daemonTimeFor(count: number) {
 
 export async function* queue() {
   const [large, small] = [await daemonTimeFor(1000), await daemonTimeFor(100)];
-  yield compared("the daemon's CPU time for 1,000 queued runs", large, "100 runs", small, 10);
+  yield compared("the daemon's CPU time for 1,000 queued runs", large, "100 runs", small);
 }
