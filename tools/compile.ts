@@ -3,6 +3,7 @@
 // result is discarded.
 import { join } from "node:path";
 import { SMALL_HEAP_FLAG } from "../lib/os/self.ts";
+import { LICENSES_FILE } from "../lib/os/unpacked.ts";
 import { ROOT, run, stageProgram } from "./stage.ts";
 
 const check = Deno.args.includes("--check");
@@ -12,7 +13,7 @@ try {
   Deno.mkdirSync(join(ROOT, "dist"), { recursive: true });
   // The executable is self-extracting, because node-pty's module and its helper program have to be real files.
   const options = ["-A", "--quiet", "--no-check", "--no-lock", "--node-modules-dir=manual", "--self-extracting"];
-  const included = ["node_modules", "deno.json"].flatMap((path) => ["--include", path]);
+  const included = ["node_modules", "deno.json", LICENSES_FILE].flatMap((path) => ["--include", path]);
   await run([Deno.execPath(), "compile", ...options, SMALL_HEAP_FLAG, ...included, "--output", output, "main.ts"], {
     cwd: stage,
     env: check ? { DENORT_BIN: Deno.execPath() } : {},

@@ -1,12 +1,13 @@
-// Prepares the stage: a temporary folder with the files that both builds (`pack.ts` and `compile.ts`) ship. These are
-// the bundled program and the parts of the npm packages that it loads.
+// Prepares the stage: a temporary folder with the files that every build ships. These are the bundled program, the
+// parts of the npm packages that it loads, and their licences.
 import { basename, dirname, join, relative } from "node:path";
-import manifest from "../deno.json" with { type: "json" };
+import { LICENSES_FILE } from "../lib/os/unpacked.ts";
 import { bundle, BUNDLED_PACKAGES } from "./bundle.ts";
+import { gatherLicenses } from "./licenses.ts";
+import { dependenciesOf, installedPackage, type Package, PROGRAM_PACKAGES, ROOT } from "./packages.ts";
 
-export const ROOT = dirname(import.meta.dirname!);
+export { ROOT };
 
-const NOT_SHIPPED = ["@sinonjs/fake-timers", "axe-core", "esbuild", "fast-check", "playwright-core"];
 /** This package is bundled, but the packages that are not bundled import it too. */
 const BUNDLED_AND_SHIPPED = "zod";
 /** Matches source maps, type declarations and Markdown files. Licence files are kept. */
@@ -17,7 +18,7 @@ const UNUSED_FOLDERS = ["src", "example", "test"];
 const DUPLICATE_FOLDER = "@larksuiteoapi/node-sdk/es";
 /** The packages whose code runs from their `src` folder, which therefore has to be shipped. */
 const RUN_FROM_SOURCE = /^(debug|ecdsa-sig-formatter|opus-decoder|protobufjs|web-push|@wasm-audio-decoders\/common)$/;
-const PLATFORM = `${Deno.build.os}-${Deno.build.arch === "aarch64" ? "arm64" : "x64"}`;
+const PLATFORMS = ["darwin-arm64", "darwin-x64", "linux-arm64", "linux-x64"];
 
 /** Runs a build step, and stops the build if it fails. */
 export async function run([program, ...args]: string[], options: Deno.CommandOptions = {}): Promise<void> {
@@ -32,7 +33,7 @@ export function filesIn(stage: string, folder = ""): string[] {
     .sort();
 }
 
-function copyTree(from: string, to: string, keep: (path: string) => boolean = () => true): void {
+export function copyTree(from: string, to: string, keep: (path: string) => boolean = () => true): void {
   if (!Deno.statSync(from).isDirectory) {
     Deno.mkdirSync(dirname(to), { recursive: true });
     return Deno.copyFileSync(from, to);
@@ -42,11 +43,11 @@ function copyTree(from: string, to: string, keep: (path: string) => boolean = ()
   }
 }
 
-/** Copies a package to `target`, and returns the name and the source folder of each of its dependencies. */
-function copyPackage(name: string, source: string, target: string): [name: string, source: string][] {
-  // Only node-pty's compiled module is used, and only the one for this platform.
+/** Copies a package to `target`, and returns the packages that the copy needs. */
+function copyPackage({ name, dir: source }: Package, target: string): Package[] {
+  // Only node-pty's compiled modules are used. They are small, so every build has those of all platforms.
   if (name === "node-pty") {
-    for (const part of ["LICENSE", "package.json", `prebuilds/${PLATFORM}`]) {
+    for (const part of ["LICENSE", "package.json", ...PLATFORMS.map((platform) => `prebuilds/${platform}`)]) {
       copyTree(join(source, part), join(target, part));
     }
     return [];
@@ -62,15 +63,7 @@ function copyPackage(name: string, source: string, target: string): [name: strin
       !UNUSED_FILE.test(basename(path)) && `${name}/${relative(source, path)}` !== DUPLICATE_FOLDER &&
       (RUN_FROM_SOURCE.test(name) || !UNUSED_FOLDERS.includes(relative(source, path))),
   );
-  const { dependencies, peerDependencies, peerDependenciesMeta = {} } = JSON.parse(
-    Deno.readTextFileSync(join(source, "package.json")),
-  );
-  const needed = Object.keys({ ...dependencies, ...peerDependencies }).filter((name) =>
-    !peerDependenciesMeta[name]?.optional
-  );
-  // Deno puts links to a package's dependencies next to the package's own folder.
-  const siblings = source.slice(0, -name.length);
-  return needed.map((dependency) => [dependency, Deno.realPathSync(join(siblings, dependency))]);
+  return dependenciesOf({ name, dir: source });
 }
 
 /**
@@ -79,16 +72,12 @@ function copyPackage(name: string, source: string, target: string): [name: strin
  */
 function copyPackages(names: string[], stage: string): void {
   const atTop = new Map<string, string>();
-  const waiting = names.map((name) => ({
-    name,
-    source: Deno.realPathSync(join(ROOT, "node_modules", name)),
-    user: stage,
-  }));
-  for (const { name, source, user } of waiting) {
-    if (atTop.get(name) === source) continue;
+  const waiting = names.map((name) => ({ ...installedPackage(name), user: stage }));
+  for (const { name, dir, user } of waiting) {
+    if (atTop.get(name) === dir) continue;
     const target = join(atTop.has(name) ? user : stage, "node_modules", name);
-    if (!atTop.has(name)) atTop.set(name, source);
-    waiting.push(...copyPackage(name, source, target).map(([name, source]) => ({ name, source, user: target })));
+    if (!atTop.has(name)) atTop.set(name, dir);
+    waiting.push(...copyPackage({ name, dir }, target).map((needed) => ({ ...needed, user: target })));
   }
 }
 
@@ -98,6 +87,7 @@ export async function stageProgram(): Promise<string> {
   const stage = Deno.makeTempDirSync({ prefix: "codemonkey-build-" });
   copyTree(join(ROOT, "deno.json"), join(stage, "deno.json"));
   await bundle(ROOT, stage);
-  copyPackages(Object.keys(manifest.imports).filter((name) => !NOT_SHIPPED.includes(name)), stage);
+  copyPackages(PROGRAM_PACKAGES, stage);
+  Deno.writeTextFileSync(join(stage, LICENSES_FILE), gatherLicenses(PROGRAM_PACKAGES));
   return stage;
 }

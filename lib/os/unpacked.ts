@@ -15,6 +15,8 @@ export const BUNDLE_FOLDER = "lib/bundle";
 export const CONTENTS_FILE = `${BUNDLE_FOLDER}/contents.json`;
 /** This file holds the number of entries in the bundle's folder. */
 export const COUNT_FILE = `${BUNDLE_FOLDER}/count`;
+/** This file holds the licences of the program and of all that it bundles. */
+export const LICENSES_FILE = `${BUNDLE_FOLDER}/licenses.txt`;
 
 /** For each package, its folders and how many entries each has. */
 export type Contents = Record<string, [folder: string, entries: number][]>;
@@ -41,6 +43,27 @@ export function keepPackedFileOpen(): void {
   openCopyPath = file && (paths.find((path) => ifPresent(() => Deno.statSync(path))?.ino === inode) ?? null);
   // This listener keeps a reference to the file, because Deno closes a file that nothing refers to.
   addEventListener("unload", () => file?.close());
+}
+
+/** Takes a shared lock on the program's folder until this process ends, so that no other version removes the folder. */
+export function holdProgramFolder(): void {
+  if (!packedFile) return;
+  try {
+    const folder = Deno.openSync(PROGRAM_DIR);
+    folder.tryLockSync(false);
+    addEventListener("unload", () => folder.close());
+  } catch {
+    // The folder has been cleared, or its file system has no locks. This process's command line still protects it.
+  }
+}
+
+/**
+ * Returns a packed file that runs by itself on another machine of this platform, or null if it cannot be made. The npm
+ * package's file has no Deno inside, so its launcher adds that.
+ */
+export async function selfContainedCopy(path: string): Promise<Blob | null> {
+  const { success, stdout } = await new Deno.Command("/bin/sh", { args: [path, "__copy"], cwd: "/" }).output();
+  return success ? new Blob([stdout]) : null;
 }
 
 /**

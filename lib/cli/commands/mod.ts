@@ -29,6 +29,7 @@ export const COMMAND_LOADERS: Record<string, () => Promise<{ commands: Commands 
   machine: () => import("./setup/machine.ts"),
   skill: () => import("./setup/skill.ts"),
   completions: () => import("./setup/completions.ts"),
+  licenses: () => import("./setup/licenses.ts"),
   tui: () => import("./watching/tui.ts"),
   demo: () => import("./setup/demo.ts"),
   attach: () => import("./sessions/attach.ts"),

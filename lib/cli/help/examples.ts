@@ -86,6 +86,7 @@ doctor claude
 adapters
 config
 completions bash
+licenses
 demo
 demo --web
 web

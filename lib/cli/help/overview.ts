@@ -16,7 +16,7 @@ const GROUPS: Record<string, string> = {
   "Unattended": "exec review queue schedule",
   "Jobs": "monitor background jobs",
   "Connect": "web machine bots http mcp skill agent memory",
-  "Set up": "doctor adapters config completions demo",
+  "Set up": "doctor adapters config completions demo licenses",
   "Daemon": "daemon stop-daemon restart-daemon",
 };
 

@@ -58,7 +58,7 @@ const SERVICE_SUBCOMMANDS = wordTable({
 /** The only CodeMonkey commands that an agent may run: those of the read-only methods, and four that need no daemon. */
 const READ_ONLY_COMMANDS = [
   ...ALL_METHODS.values().filter(({ reads }) => reads).flatMap(({ commands = [] }) => commands),
-  ...["help", "skill", "completions", "memory list"],
+  ...["help", "skill", "completions", "licenses", "memory list"],
 ].map((command) => command.split(" "));
 
 /**
