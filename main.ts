@@ -1,10 +1,11 @@
 // The entry point. One executable serves as every kind of process, chosen by the first argument. Each role's code is
 // loaded only when that role runs, so that short commands start quickly.
-import { ensureUnpacked, keepPackedFileOpen } from "./lib/os/unpacked.ts";
+import { ensureUnpacked, holdProgramFolder, keepPackedFileOpen } from "./lib/os/unpacked.ts";
 
 const [role, ...args] = Deno.args;
 // The packed build calls this before each lazy import.
 Object.assign(globalThis, { beforeImport: ensureUnpacked });
+holdProgramFolder();
 if (role === "__daemon" || role === "daemon" || role === "__host") keepPackedFileOpen();
 
 switch (role) {

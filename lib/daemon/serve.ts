@@ -1,6 +1,7 @@
 import { Client } from "../client/client.ts";
 import { InProcessTransport } from "../client/in_process.ts";
 import { makePrivateDir, removeIfPresent, replaceFile } from "../os/files.ts";
+import { removeOldVersions } from "../os/old_versions.ts";
 import { VERSION } from "../os/version.ts";
 import { guardHandlers } from "../protocol/guard.ts";
 import type { AnyHandlers } from "../protocol/responder.ts";
@@ -58,6 +59,7 @@ export async function serve(home: Home, log: Log, onReady?: () => void): Promise
   // Start the services before reporting ready, because whoever started the daemon may use its HTTP port next.
   await services.start();
   onReady?.();
+  removeOldVersions(log).catch((error) => log(`Cannot remove an old version from the cache: ${error}`));
 
   log(`Stopping: ${await stop.promise}`);
   sessions.isStopping = true;

@@ -8,6 +8,9 @@ export const agentErrorsEn = {
   badToolRule: (rule: string) => `"${rule}" is not a rule. Write Tool or Tool(pattern), with a tool's exact name.`,
   noSuchConversation: (id: string) => `There is no conversation "${id}".`,
   conversationInUse: (id: string) => `The conversation ${id} is open elsewhere. Close it there first.`,
+  cannotLock: (reason: string) =>
+    `Cannot lock a file, which under Node takes flock on Linux and perl on macOS: ${reason}`,
+  cannotSpawn: (program: string) => `Cannot start ${program}. Check that it and the working folder exist.`,
   agentBusy: () => "The agent is still working on a message. Wait for it, or cancel it.",
   agentClosed: () => "The agent has been closed.",
   noSuchMemory: (id: string) =>

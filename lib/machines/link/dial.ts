@@ -4,7 +4,7 @@ import { randomHex } from "../../core/ids.ts";
 import { clip, escapeLine } from "../../core/text/escape.ts";
 import { Failure, failure } from "../../i18n/failure.ts";
 import { signalProcess } from "../../os/process/processes.ts";
-import { PACKED_VARIABLE } from "../../os/unpacked.ts";
+import { PACKED_VARIABLE, selfContainedCopy } from "../../os/unpacked.ts";
 import { VERSION } from "../../os/version.ts";
 import { Connection } from "../../protocol/connection.ts";
 import { PROTOCOL_VERSION } from "../../protocol/messages.ts";
@@ -154,16 +154,19 @@ export async function install(address: Address, file: string | undefined): Promi
   const path = file ?? Deno.env.get(PACKED_VARIABLE) ?? (Deno.build.standalone ? Deno.execPath() : null);
   const info = path === null ? null : await Deno.stat(path).catch(() => null);
   if (!info?.isFile) throw failure("usage", "nothingToInstall", path);
+  const isPacked = path === Deno.env.get(PACKED_VARIABLE);
+  const program = isPacked ? await selfContainedCopy(path!) : new Blob([await Deno.readFile(path!)]);
+  if (!program) throw failure("usage", "nothingToInstall", path);
   const steps = [
     `mkdir -p "$HOME/.local/bin"`,
     `cat >"$new"`,
-    `[ $(wc -c <"$new") -eq ${info.size} ]`,
+    `[ $(wc -c <"$new") -eq ${program.size} ]`,
     `chmod 755 "$new"`,
     `"$new" --version >/dev/null`,
     `mv -f "$new" "${INSTALLED}"`,
     "echo installed",
   ];
   const code = `new="${INSTALLED}.$$"; ${steps.join(" && ")}; rm -f "$new"`;
-  const { output, errors } = await runScript(address, code, (await Deno.open(path!)).readable);
+  const { output, errors } = await runScript(address, code, program.stream());
   if (output !== "installed") throw failure("failed", "installFailed", name, lastLineOf(errors));
 }

@@ -20,6 +20,12 @@ export async function listProcesses(): Promise<ProcessInfo[]> {
   return namesIn("/proc").filter((name) => /^\d+$/.test(name)).flatMap((name) => fromProc(Number(name)) ?? []);
 }
 
+/** Returns the command line of every process that this user can see. */
+export async function commandLines(): Promise<string[]> {
+  if (Deno.build.os !== "linux") return (await ps("-axww", "-o", "command=")).split("\n");
+  return namesIn("/proc").filter((name) => /^\d+$/.test(name)).map((name) => readProc(Number(name), "cmdline"));
+}
+
 /** Returns a process, its parent, its grandparent and so on. The list is empty if the process has ended. */
 export async function ancestryOf(pid: number): Promise<ProcessInfo[]> {
   const table = Deno.build.os === "linux" ? null : await fromPs();

@@ -1,0 +1,41 @@
+// The standard JavaScript that Deno has and Node 20 lacks. Each is defined only where it is missing.
+import "core-js/modules/es.symbol.dispose.js";
+import "core-js/modules/es.symbol.async-dispose.js";
+import "core-js/modules/es.suppressed-error.constructor.js";
+import "core-js/modules/es.disposable-stack.constructor.js";
+import "core-js/modules/es.async-disposable-stack.constructor.js";
+import "core-js/modules/es.array.from-async.js";
+import "core-js/modules/es.map.group-by.js";
+import "core-js/modules/es.object.group-by.js";
+import "core-js/modules/es.promise.try.js";
+import "core-js/modules/es.promise.with-resolvers.js";
+import "core-js/modules/es.regexp.escape.js";
+import "core-js/modules/es.iterator.constructor.js";
+import "core-js/modules/es.iterator.drop.js";
+import "core-js/modules/es.iterator.every.js";
+import "core-js/modules/es.iterator.filter.js";
+import "core-js/modules/es.iterator.find.js";
+import "core-js/modules/es.iterator.flat-map.js";
+import "core-js/modules/es.iterator.for-each.js";
+import "core-js/modules/es.iterator.from.js";
+import "core-js/modules/es.iterator.map.js";
+import "core-js/modules/es.iterator.reduce.js";
+import "core-js/modules/es.iterator.some.js";
+import "core-js/modules/es.iterator.take.js";
+import "core-js/modules/es.iterator.to-array.js";
+import "core-js/modules/es.set.difference.v2.js";
+import "core-js/modules/es.set.intersection.v2.js";
+import "core-js/modules/es.set.is-disjoint-from.v2.js";
+import "core-js/modules/es.set.is-subset-of.v2.js";
+import "core-js/modules/es.set.is-superset-of.v2.js";
+import "core-js/modules/es.set.symmetric-difference.v2.js";
+import "core-js/modules/es.set.union.v2.js";
+import "core-js/modules/es.uint8-array.from-base64.js";
+import "core-js/modules/es.uint8-array.from-hex.js";
+import "core-js/modules/es.uint8-array.to-base64.js";
+import "core-js/modules/es.uint8-array.to-hex.js";
+import { createRequire } from "node:module";
+import process from "node:process";
+
+// Node has this from 20.16.
+process.getBuiltinModule ??= createRequire(import.meta.url);
