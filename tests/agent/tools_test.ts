@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { MAX_RESULT_CHARS } from "../../lib/core/bounded_text.ts";
+import { IS_LINUX } from "../support/platform.ts";
 import { eventually, gone } from "../support/processes.ts";
 import { call, KEY, listen, withModel } from "./fixture.ts";
 
@@ -119,9 +120,9 @@ Deno.test("Bash is limited in time and output, and leaves nothing running", asyn
   const { use } = agent;
   const failing = await use("Bash", { command: "cat; echo out; echo err >&2; exit 3" });
   assert.partialDeepStrictEqual(failing, { ok: false, exitCode: 3, output: "out\nerr\n[Exit code 3]" });
-  const signal = Deno.build.os === "linux" ? "RTMIN" : "USR1";
+  const signal = IS_LINUX ? "RTMIN" : "USR1";
   assert.equal((await use("Bash", { command: `kill -${signal} $$` })).output, `[Ended by SIG${signal}]`);
-  const { output } = await use("Bash", { command: "seq 2000000" });
+  const { output } = await use("Bash", { command: "seq -f %.0f 2000000" });
   assert.match(output, /^1\n2\n[^[]*\[… \d{8} characters cut …\][^[]*\n2000000\n$/);
   await gone(Number((await use("Bash", { command: "sleep 300 & echo $!" })).output));
 

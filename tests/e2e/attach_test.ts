@@ -114,7 +114,7 @@ Deno.test("a program's queries, clipboard reads and titles never reach the perso
 
 Deno.test("a flood ends with the right screen on a viewer", async () => {
   await using cm = new Sandbox();
-  const { id } = await cm.shell("echo ready; read line; seq 1000000; cat");
+  const { id } = await cm.shell("echo ready; read line; seq -f %.0f 1000000; cat");
   await using user = new UserTerminal(cm, ["attach", id]);
   await user.shows(/ready/);
   await user.press("Enter");

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { withMcpAgent } from "../mcp/fixture.ts";
+import { IS_LINUX } from "../support/platform.ts";
 import { gone, killHard } from "../support/processes.ts";
 import { BINARY, Sandbox } from "../support/sandbox.ts";
 
 /** The compiled build has no launcher. */
 const PACKED = { ignore: Deno.env.has("CODEMONKEY_TESTED") };
-const LINUX = Deno.build.os === "linux";
 
 /** Gives the sandbox a cache of its own. Returns the path of something in the unpacked folder. */
 function ownCache(cm) {
@@ -52,7 +52,7 @@ Deno.test("a session restores the cache by itself, for its MCP server, its save 
   await gone(stubborn.pid);
 
   // Only on Linux does a session outlive the file that started it.
-  if (LINUX) Deno.removeSync(copy);
+  if (IS_LINUX) Deno.removeSync(copy);
   clear(cm);
   const script = `${cm.home}/run/${agent.id}/codemonkey.sh`;
   assert.match((await cm.exec(["sh", script, "--version"])).stdout, /^\d+\.\d+/);

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { IS_LINUX } from "../support/platform.ts";
 import { eventually, gone, isAlive, killHard, parentOf } from "../support/processes.ts";
 import { jsonLines, Sandbox } from "../support/sandbox.ts";
 import { startStandIn } from "../support/stand_in.ts";
@@ -11,7 +12,7 @@ async function startStubborn(cm) {
     `trap '' TERM HUP
     sh -c 'sleep 600 & echo $! >> pids; echo $$ >> pids; echo child; wait' &
     perl -e '${escape}' | cat >> pids
-    ${Deno.build.os === "linux" ? `env -i perl -e '${escape}' | cat >> pids` : ""}
+    ${IS_LINUX ? `env -i perl -e '${escape}' | cat >> pids` : ""}
     echo $$ >> pids; echo ready; wait`,
   );
   const session = await cm.json("start", "shell", "--", "sh", "stubborn");

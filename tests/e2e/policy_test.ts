@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { IS_LINUX } from "../support/platform.ts";
 import { killHard } from "../support/processes.ts";
 import { BINARY, jsonLines, Sandbox } from "../support/sandbox.ts";
 import { startStandIn } from "../support/stand_in.ts";
@@ -87,7 +88,7 @@ Deno.test("allow --always covers similar requests in that project alone, until i
   await cm.initRepository();
   const { id } = await startStandIn(cm, "--prompt", "together run npm run build; run npm run build -- --watch");
   const [first] = await cm.requests(id, 2);
-  assert.match(await cm.ok("allow", first.id, "--always"), /grant_\w+ +command +npm run build \* +\/tmp/);
+  assert.match(await cm.ok("allow", first.id, "--always"), /grant_\w+ +command +npm run build \* +(\/private)?\/tmp/);
   assert.equal((await cm.json("wait", id)).pending, 0, "it also covers what was already waiting");
   assert.equal(await fate(cm, id, "run npm run deploy"), "asks");
 
@@ -149,7 +150,7 @@ Deno.test("nothing inside a session can widen permissions, however it hides its 
       "start shell --approve-all",
     ].map((args) => `'${BINARY}' ${args}`),
     `${bare} allow ${request.id}`,
-    ...Deno.build.os === "linux"
+    ...IS_LINUX
       ? [
         `perl -e 'use POSIX; $p = $$; fork and exit; setsid; 1 while getppid == $p; exec @ARGV' ${bare} allow ${request.id}`,
       ]

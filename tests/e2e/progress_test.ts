@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { IS_LINUX } from "../support/platform.ts";
 import { eventually } from "../support/processes.ts";
 import { jsonLines, Sandbox } from "../support/sandbox.ts";
 import { installProgram, startStandIn } from "../support/stand_in.ts";
@@ -142,7 +143,7 @@ Deno.test("a person is notified of what needs them, as text, and by their own co
   await using cm = new Sandbox();
   installProgram(
     cm,
-    Deno.build.os === "darwin" ? "osascript" : "notify-send",
+    IS_LINUX ? "notify-send" : "osascript",
     `printf '%s\\n' "$@" > '${cm.root}/draft'; mv '${cm.root}/draft' '${cm.root}/desktop'`,
   );
   const { id } = await startStandIn(cm, "--name", "builder", "--prompt", "run ls\nrun sudo touch $(touch ran)");

@@ -1,15 +1,16 @@
 // Another Unix user, who tries to access a sandbox's files, and the sockets and ports that its processes listen on.
 import assert from "node:assert/strict";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { ifPresent } from "../../lib/os/files.ts";
 import { processesOf } from "../faults/strike.ts";
+import { IS_LINUX } from "../support/platform.ts";
 import type { Sandbox } from "../support/sandbox.ts";
 
 const NOBODY = 65534;
 const LISTENING = { tcp: "0A", unix: "00010000" };
 
 /** Needs real root, not the root of a user namespace with a single user. */
-export const canBeStranger = Deno.uid() === 0 && existsSync("/proc/self/uid_map") &&
+export const canBeStranger = IS_LINUX && Deno.uid() === 0 &&
   Number(readFileSync("/proc/self/uid_map", "utf8").trim().split(/\s+/)[2]) > NOBODY;
 
 /** Perl, because Deno may be installed where only its owner can run it. Prints what it could access. */

@@ -1,11 +1,12 @@
 // A real sshd on loopback, with keys that it makes. It mounts over /etc/passwd and /run, and so runs only in a mount
 // namespace of its own, where its users end with it.
 import assert from "node:assert/strict";
+import { IS_LINUX } from "../support/platform.ts";
 import { linesOf, type Sandbox } from "../support/sandbox.ts";
 
 const FIRST_UID = 61_000;
 
-export const canRunSshd = Deno.build.os === "linux" && Deno.uid() === 0 &&
+export const canRunSshd = IS_LINUX && Deno.uid() === 0 &&
   /^\s*0\s+0\s+4294967295/.test(Deno.readTextFileSync("/proc/self/uid_map"));
 
 async function must(cm: Sandbox, ...command: string[]) {

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { MAX_LOG_BYTES } from "../../lib/monitor/job_log.ts";
 import { withFake } from "../adapters/acp/fixture.ts";
 import { asks, HANG, script } from "../run/fixture.ts";
+import { IS_LINUX } from "../support/platform.ts";
 import { eventually, gone, isAlive, killHard, residentMegabytes } from "../support/processes.ts";
 import { BINARY } from "../support/sandbox.ts";
 import { until, watched } from "./fixture.ts";
@@ -163,7 +164,7 @@ Deno.test("from inside a session the commands pass its policy, and reach no othe
 
 Deno.test("a terminal, a job and an agent that a signal ends each report its name", async () => {
   await using cm = withFake();
-  const signals = [["USR1", "SIGUSR1"], ...Deno.build.os === "linux" ? [["35", "SIGRTMIN+1"]] : []];
+  const signals = [["USR1", "SIGUSR1"], ...IS_LINUX ? [["35", "SIGRTMIN+1"]] : []];
   for (const [signal, name] of signals) {
     const { id } = await cm.shell(`kill -${signal} $$`);
     assert.equal((await cm.json("wait", id, "--for", "exit")).signal, name);

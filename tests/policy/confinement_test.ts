@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { isHostAllowed } from "../../lib/policy/confinement.ts";
 import { judge } from "../../lib/policy/judge.ts";
 import { automaticDecision, imaginedConfinement } from "../../lib/policy/project.ts";
+import { IS_LINUX } from "../support/platform.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 const ALLOW = ["git push *", "gh pr *", "ssh *", "npm test *", "cp *", "docker compose up *"];
@@ -18,7 +19,8 @@ const EXPECTED = {
     "npm run db:reset",
     "git config core.hooksPath /tmp/x",
     "git clone https://example.org/a.git && git fetch https://example.org/a.git",
-    "make > /tmp/build.log; rm -rf /tmp/scratch-of-this-test",
+    // Only on Linux does the box have a /tmp of its own.
+    ...IS_LINUX ? ["make > /tmp/build.log; rm -rf /tmp/scratch-of-this-test"] : [],
     "cat /etc/os-release ~/.ssh/id_rsa",
     "./gh pr create",
     "docker --version",

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { behaving, FAKE, permission, withFake } from "../adapters/acp/fixture.ts";
+import { IS_LINUX } from "../support/platform.ts";
 import { descendantsOf, eventually, gone, isAlive, killHard } from "../support/processes.ts";
 import { BINARY, jsonLines } from "../support/sandbox.ts";
 import { UserTerminal } from "../support/user_terminal.ts";
@@ -191,8 +192,10 @@ Deno.test("neither a stdin that never ends nor a stdout that is never read holds
   await cm.exec(["mkfifo", "pipe"]);
   const open = await cm.exec(["sh", "-c", '"$0" exec fake - --timeout 1 <>pipe', BINARY]);
   assert.deepEqual([open.code, /stdin had not ended/.test(open.stderr)], [4, true]);
-  const full = await cm.exec(["sh", "-c", '"$0" exec fake hi --json-strict >/dev/full', BINARY]);
-  assert.deepEqual([full.code, full.stderr], [1, ""]);
+  if (IS_LINUX) {
+    const full = await cm.exec(["sh", "-c", '"$0" exec fake hi --json-strict >/dev/full', BINARY]);
+    assert.deepEqual([full.code, full.stderr], [1, ""]);
+  }
 
   const long = script({ say: "x".repeat(100_000) }, asks("touch x"));
   const unread = cm.spawn(["sh", "-c", 'exec "$0" exec fake "$1" --hold --name unread 1<>pipe', BINARY, long]);

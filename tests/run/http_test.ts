@@ -2,6 +2,7 @@ import { EventSourceParserStream } from "eventsource-parser/stream";
 import assert from "node:assert/strict";
 import { ALL_METHODS } from "../../lib/protocol/mod.ts";
 import { FAKE } from "../adapters/acp/fixture.ts";
+import { IS_LINUX } from "../support/platform.ts";
 import { eventually } from "../support/processes.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { asks, script } from "./fixture.ts";
@@ -150,7 +151,7 @@ Deno.test("an agent that has the token still cannot approve, and reading the tok
 
 Deno.test(
   "a call or a stream whose client leaves leaks no file descriptor",
-  { ignore: Deno.build.os !== "linux" },
+  { ignore: !IS_LINUX },
   async () => {
     await using cm = await serving();
     const { id } = await cm.shell("cat");

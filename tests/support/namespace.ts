@@ -1,4 +1,5 @@
 // The program ends whole trees of processes, and if it is faulty it may take the wrong one. So it gets to see no other.
+import { IS_LINUX } from "./platform.ts";
 
 const SANDBOX_ROOT = "/tmp/cm";
 /** The sandboxes are kept in memory, which saves a tenth of the tests' time. */
@@ -17,5 +18,5 @@ export function confined(command: string[], { offline = false } = {}) {
 
 export function canConfine() {
   const [program, ...args] = confined(["true"]);
-  return Deno.build.os === "linux" && new Deno.Command(program, { args }).outputSync().success;
+  return IS_LINUX && new Deno.Command(program, { args }).outputSync().success;
 }

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
+import { IS_LINUX } from "./platform.ts";
 
 /** A slim Linux has no `ps`, and macOS has no /proc. */
 function processTable() {
-  if (Deno.build.os !== "linux") {
+  if (!IS_LINUX) {
     const { stdout } = new Deno.Command("/bin/ps", { args: ["-Aww", "-o", "pid=,ppid=,stat=,rss=,args="] })
       .outputSync();
     return new TextDecoder().decode(stdout).trim().split("\n").map((row) => {
@@ -28,7 +29,7 @@ function fromProc(pid) {
 }
 
 function infoOf(pid: number) {
-  return (Deno.build.os === "linux" ? fromProc(pid) : processTable()).find((info) => info.pid === Number(pid));
+  return (IS_LINUX ? fromProc(pid) : processTable()).find((info) => info.pid === Number(pid));
 }
 
 export function isAlive(pid: number) {

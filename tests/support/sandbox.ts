@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
 import { dial } from "../../lib/rpc/wire.ts";
+import { IS_LINUX } from "./platform.ts";
 import { PACKED, ROOT, sharedCache } from "./shared_cache.ts";
 
 export { ROOT };
@@ -35,7 +36,7 @@ export class Sandbox {
       PATH: SYSTEM_PATH,
       SHELL: "/bin/sh",
       USER: "tester",
-      LANG: "C.UTF-8",
+      LANG: IS_LINUX ? "C.UTF-8" : "en_US.UTF-8",
       ...env,
     };
     if (config) this.configure(config);

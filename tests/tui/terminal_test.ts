@@ -90,7 +90,7 @@ Deno.test("scrolling back holds its place while more is printed", async () => {
 
 Deno.test("keys work during an endless flood", async () => {
   await using cm = new Sandbox();
-  await cm.shell("seq 1 inf");
+  await cm.shell("seq -f %.0f 1000000000000");
   await using user = new ConsoleUser(cm);
   await user.shows(/^\d{4,}$/m);
   await user.hit("x", /Stop shell/);

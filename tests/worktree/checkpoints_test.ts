@@ -47,7 +47,8 @@ test("a quick snapshot has the same tree as a full one, whatever is done to the 
 test("undo takes turns back and forth in a worktree, and leaves the index and the branch alone", async (f) => {
   const s = await f.start();
   const { turn, undo } = await turnsIn(f, s.path, s.worktree);
-  const files = () => f.sh(s.path, "find . -name .git -prune -o -printf '%p %y %m %l\\n' | sort; cat a");
+  const describe = `perl -le 'print join " ", $_, (lstat)[2], readlink for @ARGV'`;
+  const files = () => f.sh(s.path, `find . -name .git -prune -o -exec ${describe} {} + | sort; cat a`);
   const states = [files()];
   for (
     const script of [

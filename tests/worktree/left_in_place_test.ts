@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { saveWorktree } from "../../lib/worktree/save/save.ts";
+import { IS_LINUX } from "../support/platform.ts";
 import { assertLeft, assertRemoved, type Fixture, isMerged, read, type Session, test } from "./fixture.ts";
 
 const ALLOW = "git -c protocol.file.allow=always submodule -q";
@@ -59,7 +60,7 @@ test("nested repositories stay, even one in a tracked folder", async (f) => {
   }
 });
 
-if (Deno.build.os === "linux") {
+if (IS_LINUX) {
   test("an ignored file whose name is not UTF-8 is not deleted", async (f) => {
     const s = await f.start(`echo '*.log' >> .gitignore; echo raw > "$(printf '\\377.log')"`);
     assertLeft(await s.save(), "unsaved-files");

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { createWorktree } from "../../lib/worktree/create/create.ts";
+import { IS_LINUX } from "../support/platform.ts";
 import { assertRemoved, read, test, write } from "./fixture.ts";
 
 const DIVERGE = "git branch other; echo ours > a; git commit -qam ours; git checkout -q other; echo theirs > a;" +
@@ -99,11 +100,11 @@ test("odd names, and files that became folders or links, are saved", async (f) =
   const s = await f.start("rm -r a src; mkdir a; echo 1 > a/x; ln -s a src");
   const names = ["-rf", ":(top)x", "*", "two\nlines", 'q"\t', "模块", " "];
   write(s.path, Object.fromEntries(names.map((name) => [name, "odd"])));
-  if (Deno.build.os === "linux") f.sh(s.path, `echo raw > "$(printf 'z\\377')"`);
+  if (IS_LINUX) f.sh(s.path, `echo raw > "$(printf 'z\\377')"`);
   assertRemoved(await s.save());
   for (const name of names) assert.equal(f.show(s.branch, name), "odd");
   assert.deepEqual([f.show(s.branch, "a/x"), f.show(s.branch, "src")], ["1", "a"]);
-  if (Deno.build.os === "linux") assert.match(f.sh(f.repo, `git ls-tree ${s.branch}`), /z\\377/);
+  if (IS_LINUX) assert.match(f.sh(f.repo, `git ls-tree ${s.branch}`), /z\\377/);
 });
 
 test("ignored files are kept without overwriting", async (f) => {
