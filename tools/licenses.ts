@@ -4,6 +4,8 @@ import { ifPresent } from "../lib/os/files.ts";
 import { dependenciesOf, installedPackage, type Package, readManifest, ROOT } from "./packages.ts";
 
 const LICENSE_FILE = /^(licen[cs]e|copying|notice)/i;
+/** A shorter licence file may be only a notice that refers to the licence, as those of the MPL are. */
+const MAX_NOTICE_LENGTH = 700;
 const RULE = "=".repeat(80);
 /** The packages that hold another project's compiled code, and that project's name in `tools/licenses/`. */
 const COMPILED_IN: Record<string, string> = { "opus-decoder": "libopus" };
@@ -29,9 +31,11 @@ function sectionsOf(one: Package): string[] {
   const { name, dir } = one;
   const files = [...Deno.readDirSync(dir)].filter(({ name, isFile }) => isFile && LICENSE_FILE.test(name));
   const text = files.map(({ name }) => name).sort().map((file) => read(dir, file)).join("\n\n") || declaredText(one);
+  const { version, license } = readManifest(dir);
+  const whole = text.length < MAX_NOTICE_LENGTH && ifPresent(() => storedText(`${license}`));
   const inside = COMPILED_IN[name];
   return [
-    section(`${name} ${readManifest(dir).version}`, text),
+    section(`${name} ${version}`, whole ? `${text}\n\n${whole}` : text),
     ...inside ? [section(`${inside}, in ${name}`, storedText(inside))] : [],
   ];
 }

@@ -9,6 +9,7 @@ import { which } from "../../lib/os/which.ts";
 import { ROOT, run } from "../../tools/stage.ts";
 import { confined } from "../support/namespace.ts";
 import { runTestFiles } from "../support/test_pool.ts";
+import { prepareNpmTests } from "./npm_setup.ts";
 
 const PACKAGES = [
   "opencode-ai@1.19.5",
@@ -31,6 +32,8 @@ const CHAT_PACKAGES = [
 ];
 /** qwen needs it. */
 const NODE = 22;
+/** The oldest Node that the npm package supports. */
+const OLDEST_NODE = 20;
 /** The real agents nearly keep a core busy, and with more at once their terminals are too slow for the timing of keys. */
 const JOBS_PER_CORE = 1.5;
 const AS_ORDINARY_USER = ["unshare", "--user", "--map-user=1000", "--map-group=1000"];
@@ -60,19 +63,19 @@ if (Deno.build.os !== "linux" || missing.length) {
   Deno.exit(1);
 }
 
-/** Puts a recent enough Node in `dir`/bin: this machine's own, or else conda-forge's. */
-async function provideNode(dir: string) {
+/** Puts a Node from `oldest` to `newest` in `dir`/bin: this machine's own, or else conda-forge's. */
+async function provideNode(dir: string, oldest: number, newest = Infinity) {
   if (existsSync(dir)) Deno.removeSync(dir, { recursive: true });
   const node = which("node", env, ROOT);
   const version = new TextDecoder().decode(new Deno.Command(node, { args: ["--version"] }).outputSync().stdout);
-  if (parseInt(version.slice(1)) >= NODE) {
+  if (parseInt(version.slice(1)) >= oldest && parseInt(version.slice(1)) <= newest) {
     Deno.mkdirSync(join(dir, "bin"), { recursive: true });
     return Deno.symlinkSync(node, join(dir, "bin/node"));
   }
   if (!which("micromamba", env, ROOT)) {
-    throw new Error(`These tests need Node ${NODE} or later, or micromamba to fetch it`);
+    throw new Error(`These tests need Node ${oldest}, or micromamba to fetch it`);
   }
-  await run(["micromamba", "create", "-y", "-q", "-p", dir, "-c", "conda-forge", `nodejs=${NODE}`]);
+  await run(["micromamba", "create", "-y", "-q", "-p", dir, "-c", "conda-forge", `nodejs=${oldest}`]);
 }
 
 const cache = env.XDG_CACHE_HOME || join(homedir(), ".cache");
@@ -83,7 +86,7 @@ const agents = join(
 );
 if (!existsSync(join(agents, "ready"))) {
   Deno.mkdirSync(agents, { recursive: true });
-  await provideNode(join(agents, "node"));
+  await provideNode(join(agents, "node"), NODE);
   await run(["npm", "install", "--prefix", agents, "--save-exact", ...PACKAGES], {
     env: { PATH: `${agents}/node/bin:${env.PATH}` },
   });
@@ -106,16 +109,24 @@ if (!existsSync(join(chatPackages, "ready"))) {
   Deno.writeTextFileSync(join(chatPackages, "ready"), "");
 }
 
+const oldNode = join(cache, "codemonkey-test-agents", `node-${OLDEST_NODE}`);
+const named = Deno.args.filter((arg) => arg.endsWith(".ts"));
+if (!named.length || named.some((file) => /\bnpm_\w+_test\.ts$/.test(file))) {
+  if (!existsSync(join(oldNode, "bin/node"))) await provideNode(oldNode, OLDEST_NODE, OLDEST_NODE);
+  await prepareNpmTests(join(cache, "codemonkey-test-agents", "npm-cache"));
+}
+
 const folders = Object.keys(PROGRAMS).map((program) => dirname(which(program, searched, ROOT)));
 const inside = {
   PATH: [...new Set([join(agents, "node_modules/.bin"), join(agents, "node/bin"), "/usr/bin", "/bin", ...folders])]
     .join(":"),
   DENO_DIR: env.DENO_DIR ?? join(cache, "deno"),
   OLDEST_CODEX: join(oldCodex, "node_modules/.bin/codex"),
+  OLDEST_NODE: join(oldNode, "bin/node"),
   CHAT_PACKAGES: chatPackages,
   NO_COLOR: "1",
 };
-const files = Deno.args.some((arg) => arg.endsWith(".ts")) ? [] : ["tests/agents"];
+const files = named.length ? [] : ["tests/agents"];
 const passed = await runTestFiles(["--cached-only", ...Deno.args, ...files], JOBS_PER_CORE, (command) => {
   const asUser = command.at(-1).endsWith("_as_user_test.ts") ? AS_ORDINARY_USER : [];
   const [program, ...args] = confined([...asUser, ...command], { offline: true });

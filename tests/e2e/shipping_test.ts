@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { globSync } from "node:fs";
 import { BINARY, jsonLines, ROOT, Sandbox } from "../support/sandbox.ts";
 import { startStandIn } from "../support/stand_in.ts";
 
@@ -68,4 +69,32 @@ Deno.test("a newer program replaces an older daemon, and a turn carries on", asy
   await cm.ok("kill", id);
   assert.equal(cm.daemonPid, after, "an older program leaves a newer daemon alone");
   assert.deepEqual(jsonLines((await follower.rest()).join("\n")), await cm.events(id));
+});
+
+Deno.test("the file carries the licences of all that it bundles", async () => {
+  await using cm = new Sandbox();
+  const { licenses } = await cm.json("licenses");
+  const texts = new Map(
+    Array.from(
+      licenses.matchAll(/^=+\n([^ ,\n]+).*\n={80}\n([^]*?)(?=^={80}$|$(?![^]))/gm),
+      ([, name, text]) => [name, text],
+    ),
+  );
+  assert.equal(texts.get("CodeMonkey").trim(), cm.read(`${ROOT}/LICENSE`).trim());
+  // The web app has highlight.js through lowlight, and the last two packages have no licence file of their own.
+  const expected = {
+    Deno: /the Deno authors/,
+    "highlight.js": /BSD/,
+    libopus: /Xiph/,
+    "@stricli/core": /Apache License/,
+    "agent-base": /Rajlich/,
+  };
+  for (const [name, pattern] of Object.entries(expected)) assert.match(texts.get(name), pattern);
+
+  const dir = (await cm.ok("__unpack", `${cm.env.XDG_CACHE_HOME}/codemonkey/any`)).trim();
+  const code = globSync(`${dir}/lib/bundle/*.js`).map((file) => cm.read(file)).join("\n");
+  const paths = [...code.match(/^\/\/ .*node_modules\/.*/gm), ...globSync(`${dir}/node_modules/**/package.json`)];
+  const names = new Set(paths.map((path) => /.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(path)[1]));
+  assert.ok(names.size > 50);
+  assert.deepEqual([...names].filter((name) => !(texts.get(name)?.length > 400)), []);
 });

@@ -38,6 +38,9 @@ function assertRunsOnNode(outdir: string): void {
     const [first, second] = name.split(".");
     return second ? !(second in Reflect.get(denoOnNode, first!)) : !(first! in denoOnNode);
   });
+  for (const method of Object.getOwnPropertyNames(Deno.FsFile.prototype).filter((name) => name.endsWith("Sync"))) {
+    if (code.includes(`.${method}(`) && !(method in denoOnNode.FsFile.prototype)) missing.push(`FsFile.${method}`);
+  }
   if (missing.length) throw new Error(`The agent uses Deno.${missing.join(", Deno.")}. Add it to lib/agent/node/.`);
 }
 

@@ -5,7 +5,6 @@ import { lockFile } from "./file_lock.ts";
 export {
   chmodSync,
   chownSync,
-  linkSync,
   mkdirSync,
   readFileSync,
   readlinkSync as readLinkSync,
@@ -45,15 +44,15 @@ export function removeSync(path: string, { recursive }: Deno.RemoveOptions = {})
   else fs.rmdirSync(path);
 }
 
-export function openSync(path: string, options: Deno.OpenOptions = { read: true }): OpenFile {
+export function openSync(path: string, options: Deno.OpenOptions = { read: true }): FsFile {
   const { O_APPEND, O_CREAT, O_EXCL, O_RDONLY, O_RDWR, O_TRUNC, O_WRONLY } = fs.constants;
   const { read, write, append, truncate, create, createNew, mode } = options;
   const access = !write && !append ? O_RDONLY : read ? O_RDWR : O_WRONLY;
   const creation = createNew ? O_CREAT | O_EXCL : create ? O_CREAT : 0;
-  return new OpenFile(fs.openSync(path, access | creation | (append ? O_APPEND : 0) | (truncate ? O_TRUNC : 0), mode));
+  return new FsFile(fs.openSync(path, access | creation | (append ? O_APPEND : 0) | (truncate ? O_TRUNC : 0), mode));
 }
 
-class OpenFile implements Disposable {
+export class FsFile implements Disposable {
   #fd: number;
   /** Node cannot seek, so after a seek each read names its position. Writes always continue the file. */
   #readPosition: number | null = null;
@@ -86,6 +85,10 @@ class OpenFile implements Disposable {
 
   syncSync(): void {
     fs.fsyncSync(this.#fd);
+  }
+
+  syncDataSync(): void {
+    fs.fdatasyncSync(this.#fd);
   }
 
   lockSync(exclusive = false): void {

@@ -16,7 +16,6 @@ export const denoOnNode = {
   Command,
   SeekMode: { Start: 0 },
   errors: {
-    AlreadyExists: errorClass("EEXIST"),
     BrokenPipe: errorClass("EPIPE", "ERR_STREAM_DESTROYED"),
     NotADirectory: errorClass("ENOTDIR"),
     NotFound: errorClass("ENOENT", "ESRCH"),
