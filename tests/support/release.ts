@@ -12,7 +12,10 @@ export function hasRelease() {
   return new Deno.Command("git", { args, cwd: ROOT }).outputSync().success;
 }
 
-/** Returns the path of the packed file. It is built once, with the packages that are installed here. */
+/**
+ * Returns the path of the packed file, which is built once. It has a `node_modules` of its own, because its build removes
+ * the packages that it does not know, which other tests are using.
+ */
 export async function buildRelease() {
   const dir = join(ROOT, "dist", `release-${RELEASE.version}`);
   const file = join(dir, "dist/codemonkey");
@@ -21,8 +24,7 @@ export async function buildRelease() {
   Deno.mkdirSync(dir, { recursive: true });
   await run(["git", "archive", "--output", join(dir, "source.tar"), RELEASE.commit]);
   await run(["tar", "-xf", "source.tar"], { cwd: dir });
-  Deno.symlinkSync(join(ROOT, "node_modules"), join(dir, "node_modules"));
-  const pack = ["run", "-A", "--node-modules-dir=manual", "tools/pack.ts"];
+  const pack = ["run", "-A", "tools/pack.ts"];
   await run([Deno.execPath(), ...pack], { cwd: dir, env: { GZIP: "-1" }, stdout: "null", stderr: "null" });
   return file;
 }
