@@ -2,15 +2,7 @@
 import fs from "node:fs";
 import { lockFile } from "./file_lock.ts";
 
-export {
-  chmodSync,
-  chownSync,
-  mkdirSync,
-  readFileSync,
-  readlinkSync as readLinkSync,
-  renameSync,
-  writeFileSync as writeTextFileSync,
-} from "node:fs";
+export { chmodSync, chownSync, mkdirSync, readFileSync, readlinkSync as readLinkSync, renameSync } from "node:fs";
 export { readFile } from "node:fs/promises";
 
 type Kind = Pick<Deno.DirEntry, "isFile" | "isDirectory" | "isSymlink">;
@@ -36,6 +28,10 @@ export const readDirSync = (path: string): Deno.DirEntry[] =>
 
 export async function* readDir(path: string): AsyncGenerator<Deno.DirEntry> {
   yield* (await fs.promises.readdir(path, { withFileTypes: true })).map(entryOf);
+}
+
+export function writeTextFileSync(path: string, text: string, options: Deno.WriteFileOptions = {}): void {
+  fs.writeFileSync(path, text, { mode: options.mode, flag: options.createNew ? "wx" : options.append ? "a" : "w" });
 }
 
 export function removeSync(path: string, { recursive }: Deno.RemoveOptions = {}): void {

@@ -37,5 +37,6 @@ import "core-js/modules/es.uint8-array.to-hex.js";
 import { createRequire } from "node:module";
 import process from "node:process";
 
-// Node has this from 20.16.
+// Only the later releases of Node 20 have these. For `URL.parse`, core-js would replace the whole class.
 process.getBuiltinModule ??= createRequire(import.meta.url);
+URL.parse ??= (url, base) => URL.canParse(url, base) ? new URL(url, base) : null;
