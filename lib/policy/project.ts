@@ -80,7 +80,7 @@ export function judgeOptionsFor(mode: PermissionMode): { readsAsk: boolean; isAu
 
 /** Describes the confinement that a session would have in `tree`, for judging a command without running it. */
 export function imaginedConfinement(tree: string): ConfinementFacts {
-  return { tree, tmp: "/tmp/cm_000000000000", writable: [tree], guarded: [] };
+  return { tree, tmp: `${Deno.realPathSync("/tmp")}/cm_000000000000`, writable: [tree], guarded: [] };
 }
 
 /** Returns whether the action can be approved without a person. No mode, rule, grant or timeout overrides this. */
