@@ -6,6 +6,7 @@ export const ROOT: string = dirname(import.meta.dirname!);
 
 /** The packages that only the tests and the builds use. */
 const TOOLS = [
+  "@modelcontextprotocol/server",
   "@sinonjs/fake-timers",
   "axe-core",
   "esbuild",

@@ -57,6 +57,8 @@ export function daemonMethods({ sessions, services, machines, stop }: Daemon): H
     },
     config: ({ cwd }) => reportConfig(home, cwd),
     trust: async (params) => releasing((await import("./agents/trust.ts")).trust(home, params)),
+    initPlan: async (params) => (await import("./agents/init.ts")).initPlan(home, params),
+    init: async (params) => (await import("./agents/init.ts")).init(home, params),
     adapters({ cwd: dir, env }) {
       const { config } = resolveConfig(home, dir);
       return agentNames(config).map((name) => {
@@ -122,6 +124,7 @@ export function daemonMethods({ sessions, services, machines, stop }: Daemon): H
     cast: async ({ session, offset }) =>
       readBatch(home.session((await sessions.find(session)).view.session.id).cast, offset),
     summary: async (params) => (await import("./watching/summary.ts")).summary(sessions, params),
+    toolCalls: async ({ session }) => (await import("./watching/summary.ts")).latestCalls(sessions, session),
     overview: (params, { signal }) => overview(sessions, params, signal),
     changes: (params, call) => streamChanges(sessions, params, call),
     wait: (params, { signal }) => wait(sessions, params, signal),

@@ -7,6 +7,15 @@ export const sum = (values) => values.reduce((a, b) => a + b, 0);
 export const pssMegabytes = (pid) =>
   Number(/^Pss: +(\d+)/m.exec(Deno.readTextFileSync(`/proc/${pid}/smaps_rollup`))[1]) * 1024 / 1e6;
 
+export const peakMegabytes = (pid) =>
+  Number(/^VmHWM:\s+(\d+)/m.exec(Deno.readTextFileSync(`/proc/${pid}/status`))[1]) * 1024 / 1e6;
+export const cpuMilliseconds = (pid) =>
+  sum(
+    [...Deno.readDirSync(`/proc/${pid}/task`)].map(({ name }) =>
+      parseInt(Deno.readTextFileSync(`/proc/${pid}/task/${name}/schedstat`))
+    ),
+  ) / 1e6;
+
 export function quantile(values: number[], share: number) {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length * share)];
 }
@@ -45,7 +54,7 @@ export async function medians(rounds: number, ...measurements: (() => Promise<nu
   return (await samplesOf(rounds, ...measurements)).map((values) => quantile(values, 0.5));
 }
 
-export function compared(work: string, ours: number, peer: string, theirs: number, limit: number, unit = "ms") {
+export function compared(work: string, ours: number, peer: string, theirs: number, limit?: number, unit = "ms") {
   const ratio = ours / theirs;
   const shown = (value) => `${value.toFixed(value < 10 ? 2 : 0)} ${unit}`;
   return {
@@ -53,7 +62,6 @@ export function compared(work: string, ours: number, peer: string, theirs: numbe
     ours: shown(ours),
     beside: `${peer}: ${shown(theirs)}`,
     result: `${ratio.toFixed(2)}x`,
-    target: `≤ ${limit}x`,
-    met: ratio <= limit,
+    ...limit && { target: `≤ ${limit}x`, met: ratio <= limit },
   };
 }

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { IS_LINUX } from "../support/platform.ts";
 import { eventually, killHard } from "../support/processes.ts";
 import { BINARY, jsonLines, Sandbox } from "../support/sandbox.ts";
 import { startStandIn } from "../support/stand_in.ts";
@@ -27,6 +28,19 @@ Deno.test("attach repaints the screen exactly, passes keys on without a daemon, 
   assert.match(user.text, /^Detached from cm_\w+, which keeps running/);
   await cm.ok("wait", id, "--text", "last words\\nlast words");
   assert.doesNotMatch(await cm.ok("screen", id), /not sent/);
+});
+
+Deno.test("the host lets go of a viewer's terminal, on Linux", { ignore: !IS_LINUX }, async () => {
+  await using cm = new Sandbox();
+  const { id, hostPid } = await cm.shell("echo ready; cat");
+  const folder = `/proc/${hostPid}/fd`;
+  const holdsTerminal = async () => /pts\/\d/.test((await cm.exec(["ls", "-l", folder])).stdout);
+  await using user = new UserTerminal(cm, ["attach", id]);
+  await user.shows(/ready/);
+  assert.ok(await holdsTerminal());
+  await user.press(DETACH);
+  await user.exit();
+  await eventually(async () => !await holdsTerminal(), "the host had closed the terminal");
 });
 
 Deno.test("the viewer who types sets the size, and one who only watches changes nothing", async () => {

@@ -56,6 +56,10 @@ export const errors = {
     `${file}:${line}: "keys.${command}" cannot be ${key}, whose meaning is fixed. Choose another key.`,
   configBadValue: (file: string, line: number, key: string, expected: string, received: string) =>
     `${file}:${line}: "${key}" must be ${expected}, not ${received}.`,
+  configDottedKey: (file: string, line: number, key: string, nested: string) =>
+    `${file}:${line}: unknown key "${key}". Write it as ${nested}.`,
+  configEmptyValue: (file: string, line: number, key: string) =>
+    `${file}:${line}: "${key}" is empty. Fill it in, or remove it.`,
   configMissingKey: (file: string, line: number, key: string) => `${file}:${line}: "${key}" is missing. Add it.`,
   configRepeatedKey: (file: string, line: number, key: string) => `${file}:${line}: "${key}" is set twice. Remove one.`,
   configTooDeep: (file: string, line: number, limit: number) =>
@@ -63,6 +67,7 @@ export const errors = {
   configUnknownAgent: (file: string, line: number, name: string, nearest: string) =>
     `${file}:${line}: unknown agent "${name}". The nearest built-in one is "${nearest}"; your own needs a "command".`,
   configUnreadable: (file: string, reason: string) => `Cannot read ${file}: ${reason}. Repair or remove it.`,
+  initChanged: (key: string) => `Nothing was written, because the proposal for ${key} has changed. Run init again.`,
   configNotAFile: (file: string) => `${file} must be a regular file of at most 1 MiB. Replace or remove it.`,
   noProjectFile: (name: string, dir: string) =>
     `There is no ${name} in ${dir} or at its repository's root, and no agent config that runs programs or has allow rules, so there is nothing to trust.`,

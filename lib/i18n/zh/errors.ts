@@ -49,12 +49,15 @@ export const errors: Catalogue["errors"] = {
     `${file}:${line}: “keys.${command}”不能是 ${key}，该键的功能是固定的。请换一个键。`,
   configBadValue: (file, line, key, expected, received) =>
     `${file}:${line}: “${key}”应为 ${expected}，而不是 ${received}。`,
+  configDottedKey: (file, line, key, nested) => `${file}:${line}: 未知的配置项“${key}”。请写成 ${nested}。`,
+  configEmptyValue: (file, line, key) => `${file}:${line}: “${key}”为空。请填写或删除它。`,
   configMissingKey: (file, line, key) => `${file}:${line}: 缺少“${key}”。请补上。`,
   configRepeatedKey: (file, line, key) => `${file}:${line}: “${key}”设置了两次。请删除其中一处。`,
   configTooDeep: (file, line, limit) => `${file}:${line}: 嵌套超过 ${limit} 层。请检查括号。`,
   configUnknownAgent: (file, line, name, nearest) =>
     `${file}:${line}: 未知的智能体“${name}”。最接近的内置智能体是“${nearest}”；自定义的需要“command”。`,
   configUnreadable: (file, reason) => `无法读取 ${file}：${reason}。请修复或删除它。`,
+  initChanged: (key) => `${key} 的建议已经变化，因此未写入任何内容。请重新运行 init。`,
   configNotAFile: (file) => `${file} 必须是不超过 1 MiB 的普通文件。请替换或删除它。`,
   noProjectFile: (name, dir) =>
     `${dir} 及其仓库根目录下都没有 ${name}，也没有会运行程序或含允许规则的智能体配置，无需信任。`,
