@@ -6,9 +6,10 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { which } from "../../lib/os/which.ts";
 import { ROOT, run } from "../../tools/stage.ts";
-import { CACHE, installAgents } from "../support/install_agents.ts";
+import { CACHE, installAgents, provideNode } from "../support/install_agents.ts";
 import { confined } from "../support/namespace.ts";
 import { runTestFiles } from "../support/test_pool.ts";
+import { prepareNpmTests } from "./npm_setup.ts";
 
 /** The oldest release that is said to work. It is installed apart, because its program has the same name. */
 const OLDEST_CODEX = "0.157.0";
@@ -20,6 +21,8 @@ const CHAT_PACKAGES = [
   "@slack/socket-mode@3.2.0",
   "undici@7.30.5",
 ];
+/** The oldest Node that the npm package supports. */
+const OLDEST_NODE = 20;
 /** The real agents nearly keep a core busy, and with more at once their terminals are too slow for the timing of keys. */
 const JOBS_PER_CORE = 1.5;
 const AS_ORDINARY_USER = ["unshare", "--user", "--map-user=1000", "--map-group=1000"];
@@ -67,16 +70,24 @@ if (!existsSync(join(chatPackages, "ready"))) {
   Deno.writeTextFileSync(join(chatPackages, "ready"), "");
 }
 
+const oldNode = join(CACHE, "codemonkey-test-agents", `node-${OLDEST_NODE}`);
+const named = Deno.args.filter((arg) => arg.endsWith(".ts"));
+if (!named.length || named.some((file) => /\bnpm_\w+_test\.ts$/.test(file))) {
+  if (!existsSync(join(oldNode, "bin/node"))) await provideNode(oldNode, OLDEST_NODE, OLDEST_NODE);
+  await prepareNpmTests(join(CACHE, "codemonkey-test-agents", "npm-cache"));
+}
+
 const folders = Object.keys(PROGRAMS).map((program) => dirname(which(program, searched, ROOT)));
 const inside = {
   PATH: [...new Set([...agents, "/usr/bin", "/bin", ...folders])]
     .join(":"),
   DENO_DIR: env.DENO_DIR ?? join(CACHE, "deno"),
   OLDEST_CODEX: join(oldCodex, "node_modules/.bin/codex"),
+  OLDEST_NODE: join(oldNode, "bin/node"),
   CHAT_PACKAGES: chatPackages,
   NO_COLOR: "1",
 };
-const files = Deno.args.some((arg) => arg.endsWith(".ts")) ? [] : ["tests/agents"];
+const files = named.length ? [] : ["tests/agents"];
 const passed = await runTestFiles(["--cached-only", ...Deno.args, ...files], JOBS_PER_CORE, (command) => {
   const asUser = command.at(-1).endsWith("_as_user_test.ts") ? AS_ORDINARY_USER : [];
   const [program, ...args] = confined([...asUser, ...command], { offline: true });

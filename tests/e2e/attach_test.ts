@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { IS_LINUX } from "../support/platform.ts";
 import { eventually, killHard } from "../support/processes.ts";
 import { BINARY, jsonLines, Sandbox } from "../support/sandbox.ts";
 import { startStandIn } from "../support/stand_in.ts";
@@ -29,7 +30,7 @@ Deno.test("attach repaints the screen exactly, passes keys on without a daemon, 
   assert.doesNotMatch(await cm.ok("screen", id), /not sent/);
 });
 
-Deno.test("the host lets go of a viewer's terminal, on Linux", { ignore: Deno.build.os !== "linux" }, async () => {
+Deno.test("the host lets go of a viewer's terminal, on Linux", { ignore: !IS_LINUX }, async () => {
   await using cm = new Sandbox();
   const { id, hostPid } = await cm.shell("echo ready; cat");
   const folder = `/proc/${hostPid}/fd`;
@@ -127,7 +128,7 @@ Deno.test("a program's queries, clipboard reads and titles never reach the perso
 
 Deno.test("a flood ends with the right screen on a viewer", async () => {
   await using cm = new Sandbox();
-  const { id } = await cm.shell("echo ready; read line; seq 1000000; cat");
+  const { id } = await cm.shell("echo ready; read line; seq -f %.0f 1000000; cat");
   await using user = new UserTerminal(cm, ["attach", id]);
   await user.shows(/ready/);
   await user.press("Enter");

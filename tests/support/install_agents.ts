@@ -21,19 +21,19 @@ const NODE = 22;
 const env = Deno.env.toObject();
 export const CACHE = env.XDG_CACHE_HOME || join(homedir(), ".cache");
 
-/** Puts a recent enough Node in `dir`/bin: this machine's own, or else conda-forge's. */
-async function provideNode(dir: string) {
+/** Puts a Node from `oldest` to `newest` in `dir`/bin: this machine's own, or else conda-forge's. */
+export async function provideNode(dir: string, oldest = NODE, newest = Infinity) {
   if (existsSync(dir)) Deno.removeSync(dir, { recursive: true });
   const node = which("node", env, ROOT);
   const version = new TextDecoder().decode(new Deno.Command(node, { args: ["--version"] }).outputSync().stdout);
-  if (parseInt(version.slice(1)) >= NODE) {
+  if (parseInt(version.slice(1)) >= oldest && parseInt(version.slice(1)) <= newest) {
     Deno.mkdirSync(join(dir, "bin"), { recursive: true });
     return Deno.symlinkSync(node, join(dir, "bin/node"));
   }
   if (!which("micromamba", env, ROOT)) {
-    throw new Error(`These tests need Node ${NODE} or later, or micromamba to fetch it`);
+    throw new Error(`These tests need Node ${oldest}, or micromamba to fetch it`);
   }
-  await run(["micromamba", "create", "-y", "-q", "-p", dir, "-c", "conda-forge", `nodejs=${NODE}`]);
+  await run(["micromamba", "create", "-y", "-q", "-p", dir, "-c", "conda-forge", `nodejs=${oldest}`]);
 }
 
 /** Returns the folders to put first on the PATH. */

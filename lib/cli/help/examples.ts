@@ -93,6 +93,7 @@ adapters
 config
 config --schema
 completions bash
+licenses
 demo
 demo --web
 web
