@@ -5,6 +5,7 @@ import { ifPresent } from "../lib/os/files.ts";
 import { BUNDLE_FOLDER, COUNT_FILE } from "../lib/os/unpacked.ts";
 import { QUICK_COMMANDS, QUICK_ENTRY } from "./bundle.ts";
 import { filesIn, ROOT, run, stageProgram } from "./stage.ts";
+import { compactBundle } from "./startup/compact.ts";
 import { prepareLazyImports } from "./startup/lazy_imports.ts";
 
 /**
@@ -31,6 +32,7 @@ export async function writePackedFile(output: string, { withDeno }: { withDeno: 
   const stage = await stageProgram();
   try {
     prepareLazyImports(stage);
+    await compactBundle(stage);
     // The count includes the file that it is written to.
     const bundleFiles = `${filesIn(stage, BUNDLE_FOLDER).length + 1}`;
     Deno.writeTextFileSync(join(stage, COUNT_FILE), bundleFiles);
