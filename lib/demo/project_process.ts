@@ -23,6 +23,8 @@ async function cleanUp(dir: string, sessionIds: string[]): Promise<void> {
   const env = { PATH: Deno.env.get("PATH") ?? "" };
   const end = async (session: string): Promise<void> => {
     const { worktree } = await client.call("kill", { session });
+    // Otherwise it would keep a tab in the console for a week.
+    await client.call("markRead", { session, actor: actorParamsFor("demo").actor });
     // Otherwise `prune` would keep the session, for the work in a repository that is gone.
     if (worktree) await client.call("discard", { session, env, umask: Deno.umask(), ...actorParamsFor("demo") });
   };

@@ -29,6 +29,7 @@ Deno.test("the demo shows the whole loop whatever the config says, and leaves no
   assert.match(user.text, /^The demo is over/);
   assert.deepEqual([cm.exists(dir), cm.exists("notified"), await cm.json("list")], [false, false, []]);
   assert.doesNotMatch(cm.read(`${cm.home}/grants.json`), /greet/);
+  assert.deepEqual((await cm.json("history")).filter(({ unread }) => unread), []);
 });
 
 Deno.test("a demo that is killed is cleared up too", async () => {
