@@ -43,6 +43,8 @@ export function proxyEnv(port: number, env: Record<string, string>): Record<stri
   return {
     ...{ HTTP_PROXY: url, HTTPS_PROXY: url, http_proxy: url, https_proxy: url, NO_PROXY: direct, no_proxy: direct },
     ...{ YARN_HTTP_PROXY: url, YARN_HTTPS_PROXY: url },
+    // With an empty cache, even "npm test" would look for a newer npm, and a person would be asked about its registry.
+    npm_config_update_notifier: "false",
     GRADLE_OPTS: [env.GRADLE_OPTS ?? [], forJava].flat().join(" "),
     MAVEN_OPTS: [env.MAVEN_OPTS ?? [], forJava].flat().join(" "),
   };
