@@ -5,17 +5,18 @@ import { loadCommands } from "../lib/cli/commands/mod.ts";
 import { DEFAULTS } from "../lib/config/schema.ts";
 import { EVENT_TYPES } from "../lib/core/session/events.ts";
 import { DANGER_RULES } from "../lib/policy/danger_rules.ts";
+import { codeLines, readPage as read } from "./support/manual.ts";
 import { ROOT } from "./support/sandbox.ts";
 
 const COMMANDS = await loadCommands();
 const PAGES = [
   "README.md",
   "README.zh.md",
+  "CHANGELOG.md",
   "CONTRIBUTING.md",
   ...Array.from(Deno.readDirSync(join(ROOT, "docs")), ({ name }) => `docs/${name}`),
 ]
   .filter((name) => name.endsWith(".md"));
-const read = (page) => Deno.readTextFileSync(join(ROOT, page));
 
 function assertNames(page: string, names: string[]) {
   assert.ok(names.length > 10);
@@ -63,3 +64,23 @@ Deno.test("every command line in the manual names a command, and flags, that exi
     }
   }
 });
+
+Deno.test("the README links to every page of the manual", () => {
+  const pages = PAGES.filter((page) => !/^README\.md|guide\.zh/.test(page));
+  assert.deepEqual(pages.filter((page) => !read("README.md").includes(`](${page})`)), []);
+});
+
+for (const page of ["README.md", "docs/guide.md"]) {
+  Deno.test(`${page} has the same commands, sections and figures in Chinese`, () => {
+    const [english, chinese] = [read(page), read(page.replace(".md", ".zh.md"))];
+    // A task for the agent, or a commit's message, is translated. It is quoted, and begins with a capital in English.
+    const commands = (text: string, prose: RegExp) =>
+      [...codeLines(text), ...codeLines(text, "json"), ...text.match(/(?<=`)(codemonkey|npx|npm) [^`]+/g)]
+        .map((line) => line.replace(/\s+/g, " ").replace(/"[^"]*"/g, (quoted) => prose.test(quoted) ? "…" : quoted));
+    assert.ok(codeLines(english).length > 5);
+    assert.deepEqual(commands(chinese, /\p{sc=Han}/u), commands(english, /^"[A-Z]/));
+    for (const pattern of [/^#+ /gm, /\d+(?:[.,]\d+)+|\d+(?=%|\s(?:ms|MB))/g]) {
+      assert.deepEqual(chinese.match(pattern).sort(), english.match(pattern).sort());
+    }
+  });
+}

@@ -19,7 +19,14 @@ async function* brokenOff(protocol, reply, body) {
   }
 }
 
-async function answer(request: Request, loaded: Set<string>, broken: Set<string>) {
+function parseWithScripts(json: string, scripts: Record<string, string>) {
+  return JSON.parse(json, (_, value) => {
+    const task = typeof value === "string" && Object.keys(scripts).find((words) => value.endsWith(words));
+    return task ? `${value}\n${scripts[task]}` : value;
+  });
+}
+
+async function answer(request: Request, loaded: Set<string>, broken: Set<string>, scripts: Record<string, string>) {
   if (request.url.endsWith("/api/ps")) {
     const models = [...loaded].map((model) => ({ name: `${model}:latest`, context_length: windowOf(model) }));
     return Response.json({ models });
@@ -29,7 +36,7 @@ async function answer(request: Request, loaded: Set<string>, broken: Set<string>
   if (!protocol || request.method !== "POST") {
     return Response.json({ error: { message: "not found" } }, { status: 404 });
   }
-  const sent = await request.json();
+  const sent = parseWithScripts(await request.text(), scripts);
   const body = asRead(sent);
   loaded.add(body.model);
   const { status, headers, error, ...reply } = protocol.rules?.(sent) ?? replyTo(protocol.prompt(body));
@@ -43,10 +50,11 @@ async function answer(request: Request, loaded: Set<string>, broken: Set<string>
   });
 }
 
-export function startModel() {
+/** `scripts` has the "@@" lines for messages that must stay in plain words, by each one's last words. */
+export function startModel(scripts: Record<string, string> = {}) {
   const stop = new AbortController();
   const [loaded, broken] = [new Set<string>(), new Set<string>()];
   const options = { hostname: "127.0.0.1", port: 0, signal: stop.signal, onListen() {} };
-  const server = Deno.serve(options, (request) => answer(request, loaded, broken));
+  const server = Deno.serve(options, (request) => answer(request, loaded, broken, scripts));
   return { url: `http://127.0.0.1:${server.addr.port}`, stop: () => (stop.abort(), server.finished) };
 }

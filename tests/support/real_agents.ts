@@ -105,7 +105,7 @@ export async function withRealAgents(options = {}) {
   assert.deepEqual(reachable, [], 'real agents run only on a loopback-only network: use "deno task test:agents"');
   const cm = new Sandbox({ ...options, env: { PATH: Deno.env.get("PATH"), SHELL: "/bin/bash", ...options.env } });
   cm.env = { ...QUICKER_STARTS, ...cm.env };
-  const model = startModel();
+  const model = startModel(options.scripts);
   cm.defer(model.stop);
   for (const setUp of [setUpOpencode, setUpCodex, setUpClaude, setUpQwen, setUpGemini]) setUp(cm, model.url);
   await cm.initRepository();
