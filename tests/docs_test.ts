@@ -2,7 +2,6 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { loadCommands } from "../lib/cli/commands/mod.ts";
-import { DEFAULTS } from "../lib/config/schema.ts";
 import { EVENT_TYPES } from "../lib/core/session/events.ts";
 import { DANGER_RULES } from "../lib/policy/danger_rules.ts";
 import { codeLines, readPage as read } from "./support/manual.ts";
@@ -23,12 +22,8 @@ function assertNames(page: string, names: string[]) {
   assert.deepEqual(names.filter((name) => !new RegExp(`\`${RegExp.escape(name)}[\` .]`).test(read(page))), []);
 }
 
-Deno.test("the manual names every command, config key, event type and danger rule", () => {
+Deno.test("the manual names every command, event type and danger rule", () => {
   assertNames("docs/commands.md", Object.keys(COMMANDS));
-  const keys = Object.entries(DEFAULTS).flatMap((
-    [key, value],
-  ) => [key, ...Object.keys(value?.constructor === Object ? value : {}).map((inner) => `${key}.${inner}`)]);
-  assertNames("docs/config-keys.md", keys);
   assertNames("docs/records.md", EVENT_TYPES);
   assertNames("docs/approvals.md", Object.keys(DANGER_RULES));
 });

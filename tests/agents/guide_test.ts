@@ -19,7 +19,7 @@ const SCRIPTS = {
   "Write a README": "@@run echo far >README.md",
 };
 /** Installing needs the network, and has tests of its own. */
-const INSTALL = /^npx -y deno|^npm install -g/;
+const INSTALL = /^npx -y deno\S* task install$/;
 
 /** A person at an interactive bash, whose prompt shows the number of the next command and the last exit code. */
 class Reader extends ConsoleUser {
@@ -123,11 +123,10 @@ async function startBuildBox(cm) {
 Deno.test("the guide works as it is written", async (t) => {
   await using cm = await withReaderHome();
   await using reader = new Reader(cm);
-  await reader.run("cd");
   const hello = `${cm.userHome}/hello`;
   const lastCommit = () => cm.git("-C", hello, "log", "-1", "--format=%s", "--name-only");
 
-  /** `before` and `between` stand for what the text has the reader do. `after` gets all that the commands printed. */
+  /** `before` and `between` stand in for the text's other instructions. `after` gets what the commands printed. */
   const steps = {
     "1. Install": { after: (shown) => assert.match(shown, /The demo is over/) },
     "2. Set up a project": { after: () => assert.match(cm.read(`${hello}/.codemonkey.json`), /"check": "npm test"/) },
