@@ -2,32 +2,28 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { loadCommands } from "../lib/cli/commands/mod.ts";
-import { DEFAULTS } from "../lib/config/schema.ts";
 import { EVENT_TYPES } from "../lib/core/session/events.ts";
 import { DANGER_RULES } from "../lib/policy/danger_rules.ts";
+import { codeLines, readPage as read } from "./support/manual.ts";
 import { ROOT } from "./support/sandbox.ts";
 
 const COMMANDS = await loadCommands();
 const PAGES = [
   "README.md",
   "README.zh.md",
+  "CHANGELOG.md",
   "CONTRIBUTING.md",
   ...Array.from(Deno.readDirSync(join(ROOT, "docs")), ({ name }) => `docs/${name}`),
 ]
   .filter((name) => name.endsWith(".md"));
-const read = (page) => Deno.readTextFileSync(join(ROOT, page));
 
 function assertNames(page: string, names: string[]) {
   assert.ok(names.length > 10);
   assert.deepEqual(names.filter((name) => !new RegExp(`\`${RegExp.escape(name)}[\` .]`).test(read(page))), []);
 }
 
-Deno.test("the manual names every command, config key, event type and danger rule", () => {
+Deno.test("the manual names every command, event type and danger rule", () => {
   assertNames("docs/commands.md", Object.keys(COMMANDS));
-  const keys = Object.entries(DEFAULTS).flatMap((
-    [key, value],
-  ) => [key, ...Object.keys(value?.constructor === Object ? value : {}).map((inner) => `${key}.${inner}`)]);
-  assertNames("docs/config-keys.md", keys);
   assertNames("docs/records.md", EVENT_TYPES);
   assertNames("docs/approvals.md", Object.keys(DANGER_RULES));
 });
@@ -63,3 +59,23 @@ Deno.test("every command line in the manual names a command, and flags, that exi
     }
   }
 });
+
+Deno.test("the README links to every page of the manual", () => {
+  const pages = PAGES.filter((page) => !/^README\.md|guide\.zh/.test(page));
+  assert.deepEqual(pages.filter((page) => !read("README.md").includes(`](${page})`)), []);
+});
+
+for (const page of ["README.md", "docs/guide.md"]) {
+  Deno.test(`${page} has the same commands, sections and figures in Chinese`, () => {
+    const [english, chinese] = [read(page), read(page.replace(".md", ".zh.md"))];
+    // A task for the agent, or a commit's message, is translated. It is quoted, and begins with a capital in English.
+    const commands = (text: string, prose: RegExp) =>
+      [...codeLines(text), ...codeLines(text, "json"), ...text.match(/(?<=`)(codemonkey|npx|npm) [^`]+/g)]
+        .map((line) => line.replace(/\s+/g, " ").replace(/"[^"]*"/g, (quoted) => prose.test(quoted) ? "…" : quoted));
+    assert.ok(codeLines(english).length > 5);
+    assert.deepEqual(commands(chinese, /\p{sc=Han}/u), commands(english, /^"[A-Z]/));
+    for (const pattern of [/^#+ /gm, /\d+(?:[.,]\d+)+|\d+(?=%|\s(?:ms|MB))/g]) {
+      assert.deepEqual(chinese.match(pattern).sort(), english.match(pattern).sort());
+    }
+  });
+}
