@@ -36,12 +36,12 @@ export class Cast {
    */
   async append(code: "o" | "r" | "m", text: string): Promise<TrimResult | null> {
     const now = performance.now();
-    const rest = new TextEncoder().encode(`,"${code}",${JSON.stringify(text)}]\n`);
-    const trimmed = this.#size + rest.length + 32 > this.options.maxBytes ? await this.#trim(now) : null;
-    const time = new TextEncoder().encode(`[${((now - this.#startTime) / 1000).toFixed(6)}`);
-    const line = new Uint8Array(time.length + rest.length);
-    line.set(time);
-    line.set(rest, time.length);
+    const entry = (): Uint8Array =>
+      new TextEncoder().encode(`[${((now - this.#startTime) / 1000).toFixed(6)},"${code}",${JSON.stringify(text)}]\n`);
+    let line = entry();
+    const trimmed = this.#size + line.length > this.options.maxBytes ? await this.#trim(now) : null;
+    // Trimming moves the recording's start, and so the time of this entry.
+    if (trimmed) line = entry();
     try {
       this.#size += writeAll(this.#file, line);
     } catch (error) {

@@ -1,9 +1,9 @@
 /** Output is a flood once there is this much of it within `WINDOW_MS`. */
 const FLOOD_LENGTH = 256 * 1024;
 const WINDOW_MS = 50;
-/** Output is held for at most about one of a viewer's frames, and up to this many characters. */
-const HOLD_MS = 25;
-const MAX_HELD = 2 * 1024 * 1024;
+/** Output is held for at most two of a viewer's frames, and up to this many characters. */
+const HOLD_MS = 50;
+const MAX_HELD = 4 * 1024 * 1024;
 
 /** Gathers a flood of output into large pieces, most of which the emulator can skip. Other output is not held up. */
 export class FloodBuffer {

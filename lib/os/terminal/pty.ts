@@ -29,7 +29,7 @@ const ARCH = Deno.build.arch === "aarch64" ? "arm64" : "x64";
 const PREBUILDS = programFilePath(`node_modules/node-pty/prebuilds/${Deno.build.os}-${ARCH}`);
 const native: Native = createRequire(import.meta.url)(`${PREBUILDS}/pty.node`);
 
-const BATCH_BYTES = 64 * 1024;
+const BATCH_BYTES = 256 * 1024;
 /** The kernel buffers less than this for a terminal, so any output beyond it was written after `close` was called. */
 const MAX_DRAIN_BYTES = 1024 * 1024;
 /** A program can close its terminal and open it again. Nothing signals that, so it is polled. */
