@@ -1,5 +1,5 @@
 import type { Report } from "../../../adapters/contract.ts";
-import { messageOf } from "../../core/async.ts";
+import { delay, messageOf } from "../../core/async.ts";
 import type { ModeChange } from "../../core/session/events.ts";
 import type { PermissionMode } from "../../core/session/permission_mode.ts";
 import { type Action, actionText } from "../../core/session/session.ts";
@@ -10,7 +10,7 @@ import type { SessionContext } from "../session_context.ts";
 
 const ACTION_SHOWN = 200;
 /** Loading the policy blocks the host for a moment, so the message is given time to reach the agent first. */
-const PRELOAD_AFTER_MS = 20;
+const PRELOAD_AFTER_MS = 30;
 
 function mayChangeFiles(mode: PermissionMode): boolean {
   return mode !== "deny-all" && mode !== "read-only";
@@ -34,13 +34,13 @@ export class ReportRouter {
   }
 
   /** Loads the policy while the model works on its first answer, so that the first request need not wait for it. */
-  onTurnStarted(): void {
-    const { capabilities, journal } = this.#session;
+  async onTurnStarted(): Promise<void> {
+    const { capabilities, checkpoints, journal } = this.#session;
     if (this.#policyLoaded || !capabilities.approvals) return;
-    setTimeout(() => {
-      // A failure is reported when a request needs the policy.
-      if (journal.view.turn !== null && !this.#session.ending) this.#loadPolicy().catch(() => null);
-    }, PRELOAD_AFTER_MS);
+    await checkpoints?.turnReady;
+    await delay(PRELOAD_AFTER_MS);
+    // A failure is reported when a request needs the policy.
+    if (journal.view.turn !== null && !this.#session.ending) await this.#loadPolicy().catch(() => null);
   }
 
   #loadPolicy(): Promise<void> {
