@@ -1,12 +1,12 @@
-import type { ReadStream } from "node:tty";
 import { detachKeyFinder } from "../../core/terminal/detach_key.ts";
 import { drawAttached } from "../../core/terminal/draw_attached.ts";
 import { type Frame, RESET_MODES } from "../../core/terminal/frame.ts";
 import { ifPresent } from "../../os/files.ts";
 import { libc, openTerminal } from "../../os/libc.ts";
 import { Descriptor } from "../../os/terminal/descriptor.ts";
-import { openKeyStream } from "../../os/terminal/key_stream.ts";
 import type { Device } from "../../protocol/view.ts";
+
+const INPUT_BYTES = 64 * 1024;
 
 /**
  * The terminal of an attached person. The host reads from it and draws on it directly, as a tmux server does. Going
@@ -14,20 +14,17 @@ import type { Device } from "../../protocol/view.ts";
  */
 export class ViewerTerminal {
   #descriptor: Descriptor;
-  #path: string;
-  #input: ReadStream | null = null;
   #modes = "";
 
-  private constructor(fd: number, path: string, readonly readOnly: boolean) {
+  private constructor(fd: number, readonly readOnly: boolean) {
     this.#descriptor = new Descriptor(fd);
-    this.#path = path;
   }
 
   /** Returns null if this process cannot open the terminal, for example after `su`. */
   static open({ path, dev, ino }: Device, readOnly: boolean): ViewerTerminal | null {
     const info = ifPresent(() => Deno.statSync(path));
     const fd = info?.isCharDevice && info.dev === dev && info.ino === ino ? openTerminal(path) : null;
-    return fd === null ? null : new ViewerTerminal(fd, path, readOnly);
+    return fd === null ? null : new ViewerTerminal(fd, readOnly);
   }
 
   draw(frame: Frame): Promise<void> {
@@ -37,21 +34,21 @@ export class ViewerTerminal {
 
   /** Yields what the person types, until they press the detach key or the terminal hangs up. */
   async *keys(detachKeys: string[]): AsyncGenerator<string> {
+    const descriptor = this.#descriptor;
     const findDetachKey = detachKeyFinder(detachKeys);
-    const stream = this.#input = openKeyStream(this.#path);
-    try {
-      for await (const input of stream.setEncoding("utf8")) {
-        const at = findDetachKey(input);
-        if (at !== 0) yield at < 0 ? input : input.slice(0, at);
-        if (at >= 0) return;
-      }
-    } catch {
-      // The terminal has hung up, or the viewer has left.
+    const decoder = new TextDecoder();
+    const buffer = new Uint8Array(INPUT_BYTES);
+    while (!descriptor.hungUp) {
+      await descriptor.untilReadable();
+      if (descriptor.stopped) return;
+      const input = decoder.decode(buffer.subarray(0, descriptor.readInto(buffer)), { stream: true });
+      const at = findDetachKey(input);
+      if (input && at !== 0) yield at < 0 ? input : input.slice(0, at);
+      if (at >= 0) return;
     }
   }
 
   [Symbol.dispose](): void {
-    this.#input?.destroy();
     this.#descriptor.stop();
     libc.close(this.#descriptor.fd);
   }
