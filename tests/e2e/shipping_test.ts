@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { globSync } from "node:fs";
+import { bundle } from "../../tools/bundle.ts";
 import { BINARY, jsonLines, ROOT, Sandbox } from "../support/sandbox.ts";
 import { startStandIn } from "../support/stand_in.ts";
 
@@ -92,7 +93,9 @@ Deno.test("the file carries the licences of all that it bundles", async () => {
   for (const [name, pattern] of Object.entries(expected)) assert.match(texts.get(name), pattern);
 
   const dir = (await cm.ok("__unpack", `${cm.env.XDG_CACHE_HOME}/codemonkey/any`)).trim();
-  const code = globSync(`${dir}/lib/bundle/*.js`).map((file) => cm.read(file)).join("\n");
+  // Before it is compacted, the bundle names the source of each part in a comment.
+  await bundle(ROOT, cm.root);
+  const code = globSync(`${cm.root}/lib/bundle/*.js`).map((file) => cm.read(file)).join("\n");
   const paths = [...code.match(/^\/\/ .*node_modules\/.*/gm), ...globSync(`${dir}/node_modules/**/package.json`)];
   const names = new Set(paths.map((path) => /.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(path)[1]));
   assert.ok(names.size > 50);
