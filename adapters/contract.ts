@@ -51,7 +51,7 @@ export interface Adapter extends AdapterInfo {
    * servers and the like. Returns absolute paths that exist, and a folder stands for everything in it. The user's own
    * config is not included, nor is a file that holds only harmless settings. Nothing is run to find the files.
    */
-  projectConfig?(place: Pick<ProgramContext, "dir" | "env">): Promise<string[]>;
+  projectConfig?(place: Place): Promise<string[]>;
   /** Resolves once the agent can take a message. The caller cleans up any process that this starts, also on failure. */
   launch(context: LaunchContext): Promise<Agent>;
   /** For pty mode. Calls the `launch` of the agent's terminal profile, and adds what a profile cannot express. */
@@ -202,6 +202,9 @@ export interface ProgramContext {
   signal: AbortSignal;
   log(message: string): void;
 }
+
+/** The folder and the environment that decide which settings an agent reads. */
+export type Place = Pick<ProgramContext, "dir" | "env">;
 
 /**
  * The timeout that we give an agent for calls to our MCP server, which may wait for a person. It is close to the

@@ -8,13 +8,11 @@ import { describeExit, programInTerminal, stop, whileRunning } from "./program.t
 const HEALTHY_RUN_MS = 60_000;
 const MAX_FAILURES_IN_A_ROW = 3;
 
-export interface TerminalProgram {
+interface TerminalProgram {
   /** Starts the program on the current conversation. */
   open(): Promise<Terminal>;
   /** Resolves once the program shows the conversation. The signal aborts when the program or the session ends. */
   waitUntilShown(terminal: Terminal, signal: AbortSignal): Promise<void>;
-  /** Receives what a person types. Use this instead of `Terminal.onKeys`, which supports only one listener. */
-  onKeys?(bytes: string): void;
 }
 
 export interface RestartingTerminal {
@@ -39,10 +37,7 @@ export async function keepTerminalRunning(
     typed = false;
     startedAt = performance.now();
     const terminal = await program.open();
-    terminal.onKeys((bytes) => {
-      typed = true;
-      program.onKeys?.(bytes);
-    });
+    terminal.onKeys(() => typed = true);
     const running = programInTerminal(context, terminal);
     const ended = new AbortController();
     terminal.exited.then(() => ended.abort());

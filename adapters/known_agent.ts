@@ -1,7 +1,7 @@
 // The type that each agent's folder exports to the registry: its adapter, plus extra facts about the agent.
 import type { Grant } from "../lib/protocol/approvals.ts";
 import type { Dialect } from "./acp/dialects.ts";
-import type { Adapter, LaunchContext, ProgramContext } from "./contract.ts";
+import type { Adapter, LaunchContext, Place } from "./contract.ts";
 import type { AskRuleFinder } from "./rules/ask_rules.ts";
 import type { Profile } from "./screen/profile.ts";
 import type { ConversationFinderFactory } from "./terminal/conversations/finder.ts";
@@ -45,9 +45,9 @@ export interface KnownAgent extends Adapter {
    * Returns the absolute paths of the folders in which the agent keeps its working notes and the output of its tasks,
    * such as its plans. They are not settings, and the agent needs no approval to read or write in them.
    */
-  workingFolders?(place: Pick<ProgramContext, "dir" | "env">): string[];
+  workingFolders?(place: Place): string[];
   /** Reads the allow rules in the agent's own settings, the user's and the project's, for `policy import`. */
-  allowRules?(place: Pick<ProgramContext, "dir" | "env">): Promise<AllowRule[]>;
+  allowRules?(place: Place): Promise<AllowRule[]>;
   /**
    * How to recognise the agent when a user runs it as a custom ACP agent. Set for agents that cannot be stopped from
    * loading a project's config when run that way.

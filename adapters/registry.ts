@@ -3,7 +3,7 @@ import { customAcpAgent } from "./acp/adapter.ts";
 import { builtin } from "./builtin/adapter.ts";
 import { claude } from "./claude/adapter.ts";
 import { codex } from "./codex/adapter.ts";
-import type { Adapter, ProgramContext } from "./contract.ts";
+import type { Adapter, Place } from "./contract.ts";
 import { cursor } from "./cursor/adapter.ts";
 import { gemini } from "./gemini/adapter.ts";
 import { kiro } from "./kiro/adapter.ts";
@@ -56,7 +56,7 @@ function withTerminal(protocol: Adapter, pty: Adapter): Adapter {
 }
 
 /** Returns the project files that would make any known agent run something. */
-export async function projectConfigOfAll(place: Pick<ProgramContext, "dir" | "env">): Promise<string[]> {
+export async function projectConfigOfAll(place: Place): Promise<string[]> {
   const found = await Promise.all(KNOWN_AGENTS.map((agent) => agent.projectConfig?.(place) ?? []));
   return [...new Set(found.flat())];
 }

@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { parse } from "jsonc-parser";
 import type { Action } from "../../lib/core/session/session.ts";
 import { wordTable } from "../../lib/core/text/word_lists.ts";
-import type { LaunchContext } from "../contract.ts";
+import type { LaunchContext, Place } from "../contract.ts";
 import { fieldsOf, stringsIn } from "../fields.ts";
 import type { AllowRule } from "../known_agent.ts";
 import {
@@ -17,7 +17,7 @@ import { readSettingsFile, type Settings } from "../settings_file.ts";
 import { readArgs } from "./args.ts";
 import { managedSettingsFiles } from "./folders.ts";
 import type { Hook } from "./hooks.ts";
-import { type Place, settingsFiles } from "./project/project_config.ts";
+import { settingsFiles } from "./project/project_config.ts";
 import { textOf } from "./project/project_files.ts";
 import { fileOf, type Input, resolvePath } from "./tools.ts";
 

@@ -1,5 +1,5 @@
 // Where Claude Code keeps its plans, task lists, long tool results, background output and scratchpad.
-import type { ProgramContext } from "../contract.ts";
+import type { Place } from "../contract.ts";
 import { conversationFolders, temporaryFolder, textIfReadable, unlinkedFolder } from "../working_folders.ts";
 
 const MAX_NAME_LENGTH = 200;
@@ -14,7 +14,7 @@ function projectName(dir: string): string {
   return `${name.slice(0, MAX_NAME_LENGTH)}-${Math.abs(hash).toString(36)}`;
 }
 
-export function workingFolders({ dir, env }: Pick<ProgramContext, "dir" | "env">): string[] {
+export function workingFolders({ dir, env }: Place): string[] {
   const config = (env.CLAUDE_CONFIG_DIR || `${env.HOME}/.claude`).replace(/\/+$/, "");
   const name = projectName(dir);
   const temporary = env.CLAUDE_CODE_TMPDIR || (Deno.build.os === "darwin" ? "/tmp" : temporaryFolder(env));

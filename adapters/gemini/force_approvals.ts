@@ -2,18 +2,18 @@
 // everything would also override every denial. Instead, each allow rule gets its own ask rule with a slightly higher
 // priority. (System settings cannot be used for this, because gemini only reads them if root owns them.)
 import { join } from "node:path";
+import { makePrivateDir } from "../../lib/os/files.ts";
 import type { PreparedLaunch } from "../acp/dialects.ts";
 import { safeInstructionsText } from "../acp/project/instructions.ts";
 import { appendArgs } from "../append_args.ts";
 import type { LaunchContext } from "../contract.ts";
 import { fieldsOf, stringsIn } from "../fields.ts";
 import type { Settings } from "../settings_file.ts";
-import { denialsIn, formatRule, toAskRules, withPriority } from "./policy.ts";
+import { denialsIn, formatRule, SHELL, toAskRules, withPriority } from "./policy.ts";
 import { geminiInstructions } from "./project.ts";
 import { geminiSettings } from "./settings.ts";
 import { geminiEnvironment } from "./trust.ts";
 
-const SHELL = "run_shell_command";
 /** Each priority is one higher than the one that gemini gives to the entries of that setting. */
 const PRIORITY = { confirmed: 351, allowed: 301, core: 251, trustedServer: 201, allowedServer: 101 };
 const LOWEST = 0;
@@ -89,7 +89,7 @@ export function forceGeminiApprovals(context: LaunchContext): PreparedLaunch {
   // `--policy` replaces the user's own policies. Each policy gets its own file, because gemini drops a whole file if it
   // has one error.
   const folder = join(scratch, "gemini-policies");
-  Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
+  makePrivateDir(folder);
   for (const [index, policy] of policies.entries()) {
     Deno.writeTextFileSync(join(folder, `${String(index).padStart(5, "0")}.toml`), policy, { mode: 0o600 });
   }

@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { namesIn } from "../../lib/os/files.ts";
 import { readTextOrEmpty } from "../settings_file.ts";
 
+export const SHELL = "run_shell_command";
+
 const HEADER = /^\s*\[\[\s*rule\s*\]\].*\n/;
 const ALLOWS = /(\bdecision["']?\s*=\s*)("""|'''|"|')allow\2/g;
 const DENIES = /\bdecision["']?\s*=\s*["']+deny/;

@@ -1,4 +1,5 @@
 // gemini's terminal profile: the arguments and screen patterns for pty mode.
+import { UNJUDGED_CONFIGURED_PROGRAMS } from "../acp/adapter.ts";
 import { CONFINED_GLOB, type Profile } from "../screen/profile.ts";
 
 const r = String.raw;
@@ -34,7 +35,7 @@ export const profile: Profile = {
   conversationFlags: ["-r", "--resume", "--session-id", "--session-file"],
   drawsTranscriptLate: true,
   unjudged: [
-    "hooks, extensions and MCP servers that the user's config, or a trusted project's, starts",
+    UNJUDGED_CONFIGURED_PROGRAMS,
     "what an administrator's policy allows",
   ],
 

@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { pathExists } from "../../lib/os/files.ts";
 import { instructionFileNames, reachesSecret } from "../acp/project/instructions.ts";
 import {
-  type DirAndEnv,
   envFileAffectsAgent,
   executableDefinitions,
   existingPaths,
@@ -13,24 +12,25 @@ import {
   projectFolders,
   readableSettings,
 } from "../acp/project/project_files.ts";
+import type { Place } from "../contract.ts";
 import { geminiHome } from "./settings.ts";
 
 const AGENT_VARIABLES = /^(GEMINI|CODE_ASSIST|CLOUDSDK|GCE|GOOGLE_(GEMINI|VERTEX|GENAI|APPLICATION|EXTERNAL|CLOUD))_/i;
 const DEFINITION_FOLDERS = [".gemini/agents", ".gemini/commands"];
 const EXECUTABLE_PATHS = [".gemini/extensions", ".gemini/sandbox.Dockerfile", ".gemini/sandbox.bashrc"];
 
-function namesOfInstructions(place: DirAndEnv): string[] {
+function namesOfInstructions(place: Place): string[] {
   const folders = [geminiHome(place), join(place.dir, ".gemini")];
   return ["GEMINI.md", ...instructionFileNames(folders.map((one) => readableSettings(`${one}/settings.json`) ?? {}))];
 }
 
 /** Returns the instruction files that gemini reads at startup. */
-export function geminiInstructions(place: DirAndEnv): string[] {
+export function geminiInstructions(place: Place): string[] {
   return existingPaths(projectFolders(place).reverse(), namesOfInstructions(place));
 }
 
 /** Returns the instruction files in subfolders. gemini reads one when a tool first touches its folder. */
-function instructionsBelow(place: DirAndEnv): string[] {
+function instructionsBelow(place: Place): string[] {
   const endings = namesOfInstructions(place).map((name) => `/${name}`.toLowerCase());
   if (!gitMayTrack(place.dir, endings)) return [];
   return filesBelow(place.dir).files.filter((path) =>
@@ -38,7 +38,7 @@ function instructionsBelow(place: DirAndEnv): string[] {
   );
 }
 
-export function geminiProjectConfig(place: DirAndEnv): string[] {
+export function geminiProjectConfig(place: Place): string[] {
   const folders = projectFolders(place);
   const here = folders.slice(0, 1);
   const settings = existingPaths(here, [".gemini/settings.json"]).filter(hasUnsafeSettings);

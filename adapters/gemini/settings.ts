@@ -1,8 +1,7 @@
 // Finds and reads gemini's settings and policies.
 import { join, resolve } from "node:path";
 import { namesIn } from "../../lib/os/files.ts";
-import type { DirAndEnv } from "../acp/project/project_files.ts";
-import type { ProgramContext } from "../contract.ts";
+import type { Place, ProgramContext } from "../contract.ts";
 import { fieldsOf, stringsIn } from "../fields.ts";
 import { readSettingsFile, type Settings } from "../settings_file.ts";
 import { denialsIn, describeRule, readPolicies } from "./policy.ts";
@@ -23,12 +22,12 @@ function extensionFolders(home: string): string[] {
   });
 }
 
-export function geminiHome({ env }: DirAndEnv): string {
+export function geminiHome({ env }: Place): string {
   return join(env.GEMINI_CLI_HOME || (env.HOME ?? "/"), ".gemini");
 }
 
 /** Returns the paths of the settings files. In the home folder, there is no project file. */
-export function geminiSettingsFiles({ env, dir }: DirAndEnv): { users: string[]; project: string[] } {
+export function geminiSettingsFiles({ env, dir }: Place): { users: string[]; project: string[] } {
   const home = geminiHome({ env, dir });
   const system = env.GEMINI_CLI_SYSTEM_SETTINGS_PATH || join(SYSTEM, "settings.json");
   const defaults = env.GEMINI_CLI_SYSTEM_DEFAULTS_PATH || resolve(system, "../system-defaults.json");
@@ -36,11 +35,11 @@ export function geminiSettingsFiles({ env, dir }: DirAndEnv): { users: string[];
   return { users: [defaults, join(home, "settings.json"), system], project };
 }
 
-export function policyPathsIn({ policyPaths }: Settings, { env, dir }: DirAndEnv): string[] {
+export function policyPathsIn({ policyPaths }: Settings, { env, dir }: Place): string[] {
   return stringsIn(policyPaths).map((path) => resolve(dir, path.replace(/^~(?=\/)/, env.HOME ?? "~")));
 }
 
-export function geminiSettings(place: DirAndEnv): { user: Layer; project: Layer; extensions: string[] } {
+export function geminiSettings(place: Place): { user: Layer; project: Layer; extensions: string[] } {
   const home = geminiHome(place);
   const files = geminiSettingsFiles(place);
   const users = files.users.map((path) => readSettingsFile(path));

@@ -1,12 +1,12 @@
 // Where gemini keeps its plans, task lists and long tool output.
 import { tryParseJson } from "../../lib/os/files.ts";
-import type { ProgramContext } from "../contract.ts";
+import type { Place } from "../contract.ts";
 import { fieldsOf } from "../fields.ts";
 import { conversationFolders, textIfReadable } from "../working_folders.ts";
 
 const NOTES = ["plans", "tracker", "tasks"];
 
-export function workingFolders({ dir, env }: Pick<ProgramContext, "dir" | "env">): string[] {
+export function workingFolders({ dir, env }: Place): string[] {
   const home = `${(env.GEMINI_CLI_HOME || env.HOME)?.replace(/\/+$/, "")}/.gemini`;
   const name = fieldsOf(fieldsOf(tryParseJson(textIfReadable(`${home}/projects.json`))).projects)[dir];
   if (!home.startsWith("/") || typeof name !== "string" || !/^[\w-]+$/.test(name)) return [];

@@ -3,9 +3,7 @@
 import { resolve } from "node:path";
 import { pathExists } from "../../lib/os/files.ts";
 import { repositoryRoot } from "../../lib/os/repository_root.ts";
-import type { Mention, ProgramContext } from "../contract.ts";
-
-type Place = Pick<ProgramContext, "dir" | "env">;
+import type { Mention, Place } from "../contract.ts";
 
 const MENTION = /(?<![\w`])@(\.?[^\s`,.]*(?:\.[^\s`,.]+)*)/g;
 const WORD = /\[Image\s+\d+\]|"[^"]*"|'[^']*'|[^\s"']+/gi;

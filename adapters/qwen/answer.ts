@@ -2,7 +2,7 @@
 // only the attempt that it accepted, so the final answer is checked against that.
 import { join } from "node:path";
 import { ifPresent, tryParseJson } from "../../lib/os/files.ts";
-import type { DirAndEnv } from "../acp/project/project_files.ts";
+import type { Place } from "../contract.ts";
 import { fieldsOf } from "../fields.ts";
 import { qwenHome } from "./settings.ts";
 
@@ -21,7 +21,7 @@ function lastLines(path: string, bytes: number): string[] {
 }
 
 /** Returns the turn's last message without the attempts that qwen discarded. */
-export function qwenAcceptedText(place: DirAndEnv, sessionId: string, streamed: string): string {
+export function qwenAcceptedText(place: Place, sessionId: string, streamed: string): string {
   const project = Deno.realPathSync(place.dir).replace(/[^a-zA-Z0-9]/g, "-");
   const path = join(qwenHome(place), "projects", project, "chats", `${sessionId}.jsonl`);
   const records = lastLines(path, streamed.length * BYTES_PER_CHARACTER + SPARE_BYTES)

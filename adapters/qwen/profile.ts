@@ -1,4 +1,5 @@
 // qwen's terminal profile: the arguments and screen patterns for pty mode.
+import { UNJUDGED_CONFIGURED_PROGRAMS } from "../acp/adapter.ts";
 import { CONFINED_GLOB, type Profile } from "../screen/profile.ts";
 
 const r = String.raw;
@@ -33,7 +34,7 @@ export const profile: Profile = {
   resumeArgs: ["--resume", "{id}"],
   conversationFlags: ["-c", "-r", "--continue", "--resume", "--session-id"],
   unjudged: [
-    "hooks, extensions and MCP servers that the user's config, or a trusted project's, starts",
+    UNJUDGED_CONFIGURED_PROGRAMS,
     "its own to-do lists, plans and skills",
   ],
 

@@ -2,7 +2,6 @@
 import { join } from "node:path";
 import { instructionFileNames, reachesSecret } from "../acp/project/instructions.ts";
 import {
-  type DirAndEnv,
   envFileAffectsAgent,
   executableDefinitions,
   existingPaths,
@@ -11,6 +10,7 @@ import {
   projectFolders,
   readableSettings,
 } from "../acp/project/project_files.ts";
+import type { Place } from "../contract.ts";
 import { fieldsOf } from "../fields.ts";
 import type { Settings } from "../settings_file.ts";
 import { qwenHome } from "./settings.ts";
@@ -20,7 +20,7 @@ const AGENT_VARIABLES =
 const DEFINITION_FOLDERS = [".qwen/agents", ".qwen/commands", ".qwen/skills", ".agents/skills"];
 const EXECUTABLE_PATHS = [".lsp.json", ".qwen/extensions", ".qwen/workflows"];
 
-export function qwenInstructions(place: DirAndEnv): string[] {
+export function qwenInstructions(place: Place): string[] {
   const layers = [qwenHome(place), join(place.dir, ".qwen")].map((one) =>
     readableSettings(`${one}/settings.json`) ?? {}
   );
@@ -42,7 +42,7 @@ export function mcpJsonServers(dir: string): Settings {
   }));
 }
 
-export function qwenProjectConfig(place: DirAndEnv): string[] {
+export function qwenProjectConfig(place: Place): string[] {
   const folders = projectFolders(place);
   const here = folders.slice(0, 1);
   const settings = existingPaths(here, [".qwen/settings.json"]).filter(hasUnsafeSettings);

@@ -1,7 +1,7 @@
 // Reads the permission rules in qwen's settings.
 import { join } from "node:path";
 import { wordTable } from "../../lib/core/text/word_lists.ts";
-import type { DirAndEnv } from "../acp/project/project_files.ts";
+import type { Place } from "../contract.ts";
 import { fieldsOf, stringsIn } from "../fields.ts";
 import type { AllowRule } from "../known_agent.ts";
 import type { AskRuleFinder } from "../rules/ask_rules.ts";
@@ -37,7 +37,7 @@ const SYNTAX: RuleSyntax = {
   folderSuffix: /\/\*\*(\/\*)?$/,
 };
 
-function readLayers(place: DirAndEnv): { file: string; inProject: boolean; rules(...keys: string[]): ToolRule[] }[] {
+function readLayers(place: Place): { file: string; inProject: boolean; rules(...keys: string[]): ToolRule[] }[] {
   const { system, defaults } = qwenSystemFiles(place);
   const shared = [defaults, join(qwenHome(place), "settings.json"), system];
   return [...new Set([...shared, join(place.dir, ".qwen/settings.json")])].map((file) => {
@@ -53,14 +53,14 @@ function readLayers(place: DirAndEnv): { file: string; inProject: boolean; rules
 }
 
 /** `place` must have the user's own environment, in which the system settings are not yet ours. */
-export function qwenAskRules(place: DirAndEnv): AskRuleFinder {
+export function qwenAskRules(place: Place): AskRuleFinder {
   return (action) => {
     const rules = readLayers(place).flatMap(({ rules }) => rules("permissions.ask"));
     return findToolRule(rules, action, { syntax: SYNTAX, place })?.text;
   };
 }
 
-export function qwenAllowRules(place: DirAndEnv): AllowRule[] {
+export function qwenAllowRules(place: Place): AllowRule[] {
   const files = readLayers(place).map(({ rules, ...layer }) => ({
     ...layer,
     allow: rules("permissions.allow", "tools.allowed"),

@@ -1,7 +1,6 @@
 // Finds and reads qwen's settings.
 import { dirname, join, resolve } from "node:path";
-import type { DirAndEnv } from "../acp/project/project_files.ts";
-import type { ProgramContext } from "../contract.ts";
+import type { Place, ProgramContext } from "../contract.ts";
 import { fieldsOf, stringsIn } from "../fields.ts";
 import { readSettingsFile, type Settings } from "../settings_file.ts";
 
@@ -19,22 +18,22 @@ interface Layers {
   defaults: string;
 }
 
-export function qwenHome({ env, dir }: DirAndEnv): string {
+export function qwenHome({ env, dir }: Place): string {
   return resolve(dir, env.QWEN_HOME?.replace(/^~(?=\/)/, env.HOME ?? "~") || join(env.HOME ?? "/", ".qwen"));
 }
 
-export function qwenSystemFiles({ env }: DirAndEnv): { system: string; defaults: string } {
+export function qwenSystemFiles({ env }: Place): { system: string; defaults: string } {
   const system = env.QWEN_CODE_SYSTEM_SETTINGS_PATH || SYSTEM_SETTINGS;
   const defaults = env.QWEN_CODE_SYSTEM_DEFAULTS_PATH || join(dirname(system), "system-defaults.json");
   return { system, defaults };
 }
 
-export function qwenSystemSettings(place: DirAndEnv): Pick<Layers, "system" | "defaults"> {
+export function qwenSystemSettings(place: Place): Pick<Layers, "system" | "defaults"> {
   const { system, defaults } = qwenSystemFiles(place);
   return { system: readSettingsFile(system), defaults };
 }
 
-export function qwenSettings(place: DirAndEnv): Layers {
+export function qwenSettings(place: Place): Layers {
   const { system, defaults } = qwenSystemSettings(place);
   const project = readSettingsFile(join(place.dir, ".qwen/settings.json"));
   const others = [...[defaults, join(qwenHome(place), "settings.json")].map((path) => readSettingsFile(path)), project];

@@ -13,7 +13,7 @@ import { qwenHome, qwenSettings, qwenSystemSettings } from "./settings.ts";
 /** qwen writes this version into any settings file that has an older version or none, even in an untrusted folder. */
 const SETTINGS_VERSION = 4;
 
-export interface TrustSetup {
+interface TrustSetup {
   /** These are added to qwen's system settings. */
   settings: Settings;
   env: Record<string, string>;

@@ -1,8 +1,8 @@
 // Where qwen keeps its plans, to-do lists, long tool results and background output.
 import { pathExists } from "../../lib/os/files.ts";
-import type { ProgramContext } from "../contract.ts";
+import type { Place } from "../contract.ts";
 
-export function workingFolders({ dir, env }: Pick<ProgramContext, "dir" | "env">): string[] {
+export function workingFolders({ dir, env }: Place): string[] {
   const expand = (path?: string): string | undefined =>
     path?.replace(/^~(?=\/|$)/, () => env.HOME ?? "~").replace(/\/+$/, "");
   const home = expand(env.QWEN_HOME) || `${env.HOME}/.qwen`;

@@ -5,7 +5,7 @@ import { matchesWildcardPieces } from "../../lib/core/text/wildcard.ts";
 import { tryParseJson } from "../../lib/os/files.ts";
 import { repositoryRoot } from "../../lib/os/repository_root.ts";
 import type { Grant } from "../../lib/protocol/approvals.ts";
-import type { ProgramContext } from "../contract.ts";
+import type { Place } from "../contract.ts";
 import { fieldsOf } from "../fields.ts";
 import type { AllowRule } from "../known_agent.ts";
 import {
@@ -21,7 +21,6 @@ import { globCovers } from "./path_patterns.ts";
 import { accessesOf } from "./shell_access.ts";
 import { commandTexts, readShellLine } from "./shell_line.ts";
 
-type Place = Pick<ProgramContext, "dir" | "env">;
 type Input = Record<string, unknown>;
 
 /** What a tool name in a rule stands for. */
@@ -52,7 +51,7 @@ export interface ToolRule {
   base: string;
 }
 
-export interface RuleFile extends Pick<AllowRule, "file" | "inProject"> {
+interface RuleFile extends Pick<AllowRule, "file" | "inProject"> {
   allow: ToolRule[];
   /** The ask and deny rules. */
   restrictions: ToolRule[];

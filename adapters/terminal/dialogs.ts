@@ -10,7 +10,7 @@ import { actionOf, questionOf } from "./requests.ts";
 
 export interface DialogContext {
   dir: string;
-  /** Whether the session has a policy that can judge requests. */
+  /** Whether the profile describes an approval dialog, without which no dialog becomes a request. */
   asks: boolean;
   report(report: Report): void;
 }

@@ -28,7 +28,7 @@ const MAX_ABORT_STEPS = 10;
 const BANNER_MS = 5000;
 const HISTORY_MS = 30_000;
 
-export interface DriverContext extends DialogContext {
+interface DriverContext extends DialogContext {
   /** Whether the agent was started on an earlier conversation. */
   isResumed?: boolean;
   /** Called with each screen event that may mean that the agent has moved to another conversation. */

@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { compilePattern } from "../../lib/core/text/pattern.ts";
 import { failure } from "../../lib/i18n/failure.ts";
+import { makePrivateDir } from "../../lib/os/files.ts";
 import { appendArgs } from "../append_args.ts";
 import type { Agent, LaunchContext } from "../contract.ts";
 import type { TerminalSupport } from "../known_agent.ts";
@@ -21,7 +22,7 @@ const NOT_FOUND = String.raw`(?i)\b(?:no|unknown|invalid|(?:not|cannot|can't|n't
 class ConversationNotFound extends Error {}
 
 interface TerminalLaunchOptions extends Omit<TerminalSupport, "verified"> {
-  /** Whether the session has a policy that can judge requests. */
+  /** Whether the profile describes an approval dialog, without which no dialog becomes a request. */
   asks: boolean;
 }
 
@@ -38,7 +39,7 @@ function isResumeFlag(flag: string): boolean {
 
 function writeFiles({ scratch }: LaunchContext, { files = {} }: Profile): void {
   for (const [name, content] of Object.entries(files)) {
-    Deno.mkdirSync(scratch, { recursive: true, mode: 0o700 });
+    makePrivateDir(scratch);
     Deno.writeTextFileSync(join(scratch, name), content, { mode: 0o600 });
   }
 }

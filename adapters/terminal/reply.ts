@@ -25,7 +25,7 @@ export interface TurnProgress {
 }
 
 /** The state of the terminal, apart from the transcript on its screen. */
-export interface TerminalState {
+interface TerminalState {
   /** The lines that have scrolled off during the turn. */
   scrolledOff: string;
   /** Whether some of those lines were not kept. */

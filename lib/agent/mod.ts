@@ -1,7 +1,7 @@
 // lib/agent is CodeMonkey's built-in coding agent, which knows nothing of the daemon. loop/ runs its turns, model/
 // talks to the providers, tools/ has its tools, permissions/ decides which calls may run, mcp/ connects to MCP servers,
-// memory/ keeps facts between sessions, acp/ serves it over the Agent Client Protocol (ACP), and words/ has its
-// messages.
+// memory/ keeps facts between sessions, acp/ serves it over the Agent Client Protocol (ACP), node/ lets it run
+// under Node, and words/ has its messages.
 // This file exports what another program needs to embed the agent. See docs/embedding.md.
 export { AgentClient, type ClientOptions } from "./acp/client.ts";
 export { serve, type ServeOptions } from "./acp/server.ts";

@@ -9,7 +9,7 @@ export interface Verdict {
 }
 
 /** Called with each action that is sent to the policy. */
-export type RequestListener = (
+type RequestListener = (
   action: Action,
   call: ToolCallState | undefined,
   verdict: Promise<Verdict | null>,

@@ -5,7 +5,7 @@ import type { Action } from "../../../lib/core/session/session.ts";
 import { type FileSnapshot, snapshot } from "../snapshot.ts";
 import { absolutePath, diffsOf, type ToolCallState } from "../translate/tool_call.ts";
 
-export type PriorApproval =
+type PriorApproval =
   | { type: "run"; line: string; cwd: string }
   | { type: "read"; path: string; stamp: string }
   /** `after` is the file's approved new content, or null if the approved edit did not say what it would write. */

@@ -143,13 +143,12 @@ export class Terminals {
     });
     const tail = new OutputTail(Math.min(outputByteLimit ?? MAX_OUTPUT_BYTES, MAX_OUTPUT_BYTES));
     const drained = child.stdout.pipeTo(new WritableStream({ write: (chunk) => tail.push(chunk) }));
-    const status = child.exited;
-    const exited = status.then(async (exit) => {
+    const exited = child.exited.then(async (exit) => {
       await settlesWithin(drained, LAST_OUTPUT_MS);
       return command.exit = exit;
     });
     const command: Command = { pid: child.pid, tail, exited, alive: true };
-    Promise.allSettled([status, drained]).then(() => command.alive = false);
+    Promise.allSettled([child.exited, drained]).then(() => command.alive = false);
     return command;
   }
 }

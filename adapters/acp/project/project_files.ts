@@ -3,10 +3,8 @@ import { dirname, join, resolve } from "node:path";
 import { Failure } from "../../../lib/i18n/failure.ts";
 import { pathExists } from "../../../lib/os/files.ts";
 import { repositoryRoot } from "../../../lib/os/repository_root.ts";
-import type { ProgramContext } from "../../contract.ts";
+import type { Place } from "../../contract.ts";
 import { readSettingsFile, readTextOrEmpty, type Settings } from "../../settings_file.ts";
-
-export type DirAndEnv = Pick<ProgramContext, "dir" | "env">;
 
 /** How many folders a search looks into before it gives up. */
 const MAX_FOLDERS = 5000;
@@ -81,7 +79,7 @@ export function readableSettings(path: string): Settings | null {
  * Returns the folder and its ancestors, up to the repository's root. The home folder is left out, because config there
  * is the user's own.
  */
-export function projectFolders({ dir, env }: DirAndEnv): string[] {
+export function projectFolders({ dir, env }: Place): string[] {
   const root = repositoryRoot(dir);
   const home = env.HOME && pathExists(env.HOME) ? [env.HOME, Deno.realPathSync(env.HOME)] : [];
   const folders: string[] = [];

@@ -1,7 +1,7 @@
 // Translates an agent's session updates into reports for the host. This file does no I/O.
 import type { ContentBlock, ContentChunk, Cost, SessionUpdate } from "@agentclientprotocol/sdk";
 import type { ToolKind, TurnOutcome } from "../../../lib/core/session/events.ts";
-import type { Usage } from "../../../lib/core/session/session.ts";
+import { emptyUsage, type Usage } from "../../../lib/core/session/session.ts";
 import { clip } from "../../../lib/core/text/escape.ts";
 import type { Report } from "../../contract.ts";
 import { fieldsOf } from "../../fields.ts";
@@ -48,7 +48,7 @@ interface OpenMessage {
   origin: Origin;
 }
 
-export interface TranslatorOptions {
+interface TranslatorOptions {
   dir: string;
   /** A prefix for message ids, which keeps them distinct from the ids used before a resume. */
   prefix: string;
@@ -58,8 +58,6 @@ export interface TranslatorOptions {
   /** Called after each update to a tool call, with all the updates so far merged. */
   onCall?(call: ToolCallState): void;
 }
-
-export const NO_USAGE: Usage = { input: 0, cached: 0, cacheCreation: 0, output: 0, reasoning: 0, cost: null };
 
 /** Agents disagree on whether input tokens include cached tokens. The reported total shows which convention applies. */
 export function usageOf(value: unknown): Usage | null {
@@ -226,7 +224,7 @@ export class Translator {
     if (total?.currency !== "USD") return [];
     const cost = total.amount - (this.#cost ?? total.amount);
     this.#cost = total.amount;
-    return cost > 0 ? [{ type: "usage.added", usage: { ...NO_USAGE, cost } }] : [];
+    return cost > 0 ? [{ type: "usage.added", usage: { ...emptyUsage(), cost } }] : [];
   }
 
   #onToolUpdate(update: ToolCallState, origin: Origin, onCall?: (call: ToolCallState) => void): Report[] {

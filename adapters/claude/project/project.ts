@@ -3,12 +3,12 @@
 import { basename } from "node:path";
 import { tryParseJson } from "../../../lib/os/files.ts";
 import { isSecretFile } from "../../../lib/secrets/files.ts";
-import type { LaunchContext } from "../../contract.ts";
+import type { LaunchContext, Place } from "../../contract.ts";
 import { fieldsOf, stringsIn } from "../../fields.ts";
 import type { Settings } from "../../settings_file.ts";
 import { USER_SETTINGS_ONLY_FLAG } from "../folders.ts";
 import { instructionsText } from "./instructions.ts";
-import { findProjectConfig, HARMLESS_SETTINGS, type Place, rootOf, settingsFiles } from "./project_config.ts";
+import { findProjectConfig, HARMLESS_SETTINGS, rootOf, settingsFiles } from "./project_config.ts";
 import { entriesOf, textOf } from "./project_files.ts";
 
 export interface Project {

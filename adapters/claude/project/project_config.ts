@@ -4,13 +4,11 @@ import { foldersFromRoot } from "../../../lib/core/paths.ts";
 import { pathExists, tryParseJson } from "../../../lib/os/files.ts";
 import { tryGit } from "../../../lib/os/git.ts";
 import { repositoryRoot } from "../../../lib/os/repository_root.ts";
-import type { ProgramContext } from "../../contract.ts";
+import type { Place } from "../../contract.ts";
 import { PROJECT_SETTINGS } from "../folders.ts";
 import { INSTRUCTION_NAMES, instructionFilesIn, privateFilesReachedBy } from "./instructions.ts";
 import { mentionsIn } from "./mentions.ts";
 import { entriesOf, folderContains, isFile, isPrivate, markdownBelow, textOf } from "./project_files.ts";
-
-export type Place = Pick<ProgramContext, "dir" | "env">;
 
 /** Settings that name no program, variable or endpoint. They apply even in an untrusted project. */
 export const HARMLESS_SETTINGS = [
@@ -103,7 +101,7 @@ function executableDefinitionsIn(folder: string, place: Place): string[] {
  * Git finds them without walking the ignored folders. A folder that git does not list is caught later, when a tool
  * accesses it.
  */
-export async function nestedFolders({ dir, env }: Place): Promise<string[]> {
+async function nestedFolders({ dir, env }: Place): Promise<string[]> {
   if (!repositoryRoot(dir)) return [];
   const patterns = [".claude/**", ...INSTRUCTION_NAMES].map((name) => `:(glob)*/**/${name}`);
   const args = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ...patterns];

@@ -8,7 +8,7 @@ import { unwrapShellLine } from "./shell_line.ts";
 
 const NOT_CONFINABLE = "This cannot run confined. Use the default shell, and give apply_patch a call of its own.";
 
-export interface ApprovalPrompt {
+interface ApprovalPrompt {
   action: Action;
   allow: object;
   refusal: object;
@@ -16,7 +16,7 @@ export interface ApprovalPrompt {
   parseAnswer(result: unknown): { allowed: boolean; grants?: string[] };
 }
 
-export interface QuestionPrompt {
+interface QuestionPrompt {
   questions: Omit<Question, "id">[];
   reply(answers: string[][]): object;
   refusal: object;
@@ -25,7 +25,7 @@ export interface QuestionPrompt {
 
 export type Prompt = ApprovalPrompt | QuestionPrompt;
 
-export interface PromptContext {
+interface PromptContext {
   dir: string;
   confinement?: AgentConfinement | null;
   /** Looks up a patch's changes. A request about a patch carries only the id of the item that announced it. */

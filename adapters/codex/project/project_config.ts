@@ -3,10 +3,8 @@ import { dirname, join, relative, resolve } from "node:path";
 import { foldersFromRoot } from "../../../lib/core/paths.ts";
 import { ifPresent, namesIn } from "../../../lib/os/files.ts";
 import { repositoryRoot } from "../../../lib/os/repository_root.ts";
-import type { ProgramContext } from "../../contract.ts";
+import type { Place } from "../../contract.ts";
 import { readTextOrEmpty } from "../../settings_file.ts";
-
-type Place = Pick<ProgramContext, "dir" | "env">;
 
 /** Settings that run nothing, read no file, and change neither the model's endpoint nor the environment. */
 export const HARMLESS_KEYS = [

@@ -6,7 +6,7 @@ import type { Action } from "../../../lib/core/session/session.ts";
 import { failure } from "../../../lib/i18n/failure.ts";
 import { repositoryRoot } from "../../../lib/os/repository_root.ts";
 import type { Grant } from "../../../lib/protocol/approvals.ts";
-import type { ProgramContext } from "../../contract.ts";
+import type { Place } from "../../contract.ts";
 import { fieldsOf, firstString, stringsIn } from "../../fields.ts";
 import type { AllowRule } from "../../known_agent.ts";
 import type { AskRuleFinder } from "../../rules/ask_rules.ts";
@@ -16,7 +16,6 @@ import { readTextOrEmpty } from "../../settings_file.ts";
 import { codexHome, ruleFiles } from "../project/project_config.ts";
 import { type RuleCall, ruleCallsIn } from "./rules_file.ts";
 
-type Place = Pick<ProgramContext, "dir" | "env">;
 type Source = Pick<AllowRule, "file" | "inProject">;
 
 const MAX_GRANTS_PER_RULE = 256;

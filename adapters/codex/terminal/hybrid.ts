@@ -1,5 +1,5 @@
 // Hybrid mode: attaches codex's terminal program to the session's server, through a Unix socket.
-import { ifPresent } from "../../../lib/os/files.ts";
+import { removeIfPresent } from "../../../lib/os/files.ts";
 import { peerFinder } from "../../../lib/os/network/unix_peer.ts";
 import { ancestryOf } from "../../../lib/os/process/processes.ts";
 import type { LaunchContext, SettleOptions, Terminal } from "../../contract.ts";
@@ -88,6 +88,6 @@ function socketPath({ scratch, signal }: LaunchContext): string {
   const path = `${scratch}/tui`;
   if (new TextEncoder().encode(path).length <= MAX_SOCKET_PATH) return path;
   const dir = Deno.makeTempDirSync({ dir: "/tmp", prefix: "codemonkey-" });
-  signal.addEventListener("abort", () => ifPresent(() => Deno.removeSync(dir, { recursive: true })));
+  signal.addEventListener("abort", () => removeIfPresent(dir, { recursive: true }));
   return `${dir}/tui`;
 }

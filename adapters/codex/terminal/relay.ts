@@ -9,7 +9,7 @@ import { Frame } from "../server/rpc.ts";
 
 const OPEN_THREAD_METHOD = /^thread\/(start|resume|fork)$/;
 
-export interface RelayOptions {
+interface RelayOptions {
   greeting: unknown;
   log(message: string): void;
   /** Called when the terminal has been given a thread to show. */

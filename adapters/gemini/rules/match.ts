@@ -5,12 +5,13 @@ import type { Action } from "../../../lib/core/session/session.ts";
 import { matchesWildcardPieces } from "../../../lib/core/text/wildcard.ts";
 import { wordTable } from "../../../lib/core/text/word_lists.ts";
 import type { Grant } from "../../../lib/protocol/approvals.ts";
-import type { DirAndEnv } from "../../acp/project/project_files.ts";
+import type { Place } from "../../contract.ts";
 import type { AllowRule } from "../../known_agent.ts";
 import type { AskRuleFinder } from "../../rules/ask_rules.ts";
 import { commandGrants, coversEveryCommand, toolGrants, typicalAction, withExceptions } from "../../rules/grants.ts";
 import { commandTexts, readShellLine } from "../../rules/shell_line.ts";
-import { readRules, type Rule, SHELL } from "./read.ts";
+import { SHELL } from "../policy.ts";
+import { readRules, type Rule } from "./read.ts";
 
 /** The tool behind each dialog of pty mode, and behind the tools' older names. */
 const TOOL_NAMES = wordTable({
@@ -89,7 +90,7 @@ function restrictionOn(call: Call, rules: Rule[]): Rule | undefined {
     .map((list) => list.find((rule) => matches(rule, call))).find((rule) => rule && rule.decision !== "allow");
 }
 
-export function geminiAskRules(place: DirAndEnv): AskRuleFinder {
+export function geminiAskRules(place: Place): AskRuleFinder {
   return (action) => {
     const rules = readRules(place).filter(({ decision }) => decision === "allow" || decision === "ask_user");
     if (rules.every(({ decision }) => decision === "allow")) return undefined;
@@ -97,7 +98,7 @@ export function geminiAskRules(place: DirAndEnv): AskRuleFinder {
   };
 }
 
-function grantsOf({ tool, prefix, argsPattern, modes, isConditional }: Rule, { env }: DirAndEnv): Grant[] {
+function grantsOf({ tool, prefix, argsPattern, modes, isConditional }: Rule, { env }: Place): Grant[] {
   if (argsPattern !== undefined || isConditional || (modes.length && !modes.includes("default"))) return [];
   if (tool === SHELL && prefix === undefined) return commandGrants("*", env.HOME);
   if (prefix !== undefined) {
@@ -106,7 +107,7 @@ function grantsOf({ tool, prefix, argsPattern, modes, isConditional }: Rule, { e
   return /^(mcp_.+_.+|web_fetch|google_web_search)$/.test(tool) ? toolGrants(tool) : [];
 }
 
-export function geminiAllowRules(place: DirAndEnv): AllowRule[] {
+export function geminiAllowRules(place: Place): AllowRule[] {
   const invalid: AllowRule[] = [];
   const rules = readRules(place, (source, { line, message }) => {
     invalid.push({ ...source, text: `${message.split("\n")[0]} (line ${line})`, grants: [] });

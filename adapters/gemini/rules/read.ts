@@ -1,13 +1,12 @@
 // This folder finds the user's own rules for gemini. This file reads them from its policies and settings.
 import { join, resolve } from "node:path";
 import { parse, TomlError } from "smol-toml";
-import type { DirAndEnv } from "../../acp/project/project_files.ts";
+import type { Place } from "../../contract.ts";
 import { fieldsOf, firstString, stringsIn } from "../../fields.ts";
 import { readSettingsFile, readTextOrEmpty, type Settings } from "../../settings_file.ts";
-import { policyFiles } from "../policy.ts";
+import { policyFiles, SHELL } from "../policy.ts";
 import { geminiHome, geminiSettingsFiles, policyPathsIn, SYSTEM } from "../settings.ts";
 
-export const SHELL = "run_shell_command";
 /** An administrator's policies outrank all of the user's, whose priorities end at 999. */
 const ADMIN_PRIORITY = 1000;
 /** The decision and the priority that gemini gives to the entries of each list in the `tools` settings. */
@@ -95,7 +94,7 @@ function rulesOfSettings({ tools, mcpServers }: Settings, source: Source): Rule[
 }
 
 /** Returns the rules with the one that takes precedence first. Of two with the same priority, the stricter one is. */
-export function readRules(place: DirAndEnv, onInvalid?: OnInvalid): Rule[] {
+export function readRules(place: Place, onInvalid?: OnInvalid): Rule[] {
   const { users, project } = geminiSettingsFiles(place);
   const layers = [...users, ...project].map((file) => ({
     source: { file, inProject: project.includes(file) },

@@ -3,7 +3,7 @@ import { basename, dirname, relative, resolve } from "node:path";
 import { foldersFromRoot, isWithin } from "../../../lib/core/paths.ts";
 import { namesIn } from "../../../lib/os/files.ts";
 import { repositoryRoot } from "../../../lib/os/repository_root.ts";
-import type { ProgramContext } from "../../contract.ts";
+import type { Place } from "../../contract.ts";
 import { fieldsOf, stringsIn } from "../../fields.ts";
 import { readTextOrEmpty, type Settings } from "../../settings_file.ts";
 import { mentionsIn } from "../mentions.ts";
@@ -15,8 +15,6 @@ import {
   withoutPlaceholders,
 } from "./harmless_settings.ts";
 import { exists, filesBelow, filesMatching, hasScript, isFile, isSafeToRead, parseMarkdown } from "./project_files.ts";
-
-type Place = Pick<ProgramContext, "dir" | "env">;
 
 /** opencode uses the first of these file names that exists in any of the folders. */
 const INSTRUCTION_NAMES = ["AGENTS.md", "CLAUDE.md", "CONTEXT.md"];
@@ -141,13 +139,11 @@ export class ProjectConfig {
    */
   #readInstructionPattern(pattern: string, project: string): boolean {
     if (/^[~/]|:|\.\./.test(pattern)) return false;
-    const filesNeedingTrust = filesMatching(pattern, this.#folders.filter((folder) => isWithin(folder, project)));
+    const matched = filesMatching(pattern, this.#folders.filter((folder) => isWithin(folder, project)));
     // opencode treats each file name that it is given as a pattern again, so names with glob characters are left out.
-    const safe = filesNeedingTrust.filter((path) =>
-      isSafeToRead(path, project) && !/[*?[\]{}()\\]/.test(basename(path))
-    );
+    const safe = matched.filter((path) => isSafeToRead(path, project) && !/[*?[\]{}()\\]/.test(basename(path)));
     this.#addHarmless({ instructions: safe });
-    return safe.length === filesNeedingTrust.length && !/\*\*|[?[{(\\]/.test(pattern);
+    return safe.length === matched.length && !/\*\*|[?[{(\\]/.test(pattern);
   }
 
   /** Whether a command's template runs no shell lines and attaches only safe files. */

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { foldersFromRoot, isWithin } from "../../../lib/core/paths.ts";
 import { repositoryRoot } from "../../../lib/os/repository_root.ts";
 import type { Grant } from "../../../lib/protocol/approvals.ts";
-import type { ProgramContext } from "../../contract.ts";
+import type { Place } from "../../contract.ts";
 import { fieldsOf } from "../../fields.ts";
 import type { AllowRule } from "../../known_agent.ts";
 import type { AskRuleFinder } from "../../rules/ask_rules.ts";
@@ -19,8 +19,6 @@ import { readSettingsFile, type Settings } from "../../settings_file.ts";
 import type { Rule } from "../approvals/force_approvals.ts";
 import { configFilesIn, merge, parseConfig, PLACEHOLDER, userFolders } from "../project/config_file.ts";
 import { decidingRule, describeRule, subjectsOf } from "./match.ts";
-
-type Place = Pick<ProgramContext, "dir" | "env">;
 
 /** Only this agent's rules are translated, because a grant would extend another agent's rule to all of them. */
 const DEFAULT_AGENT = "build";

@@ -14,7 +14,7 @@ import { readView, viewPath, withPlugin } from "./plugin.ts";
 
 const DRAW_WAIT: SettleOptions = { firstMs: 300, quietMs: 300, limitMs: 2000 };
 
-export interface TerminalOptions {
+interface TerminalOptions {
   api: Api;
   conversation: Conversation;
   /** The environment, which has the credentials that the terminal needs for the server. */

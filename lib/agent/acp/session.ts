@@ -39,15 +39,15 @@ export class Session {
   static async open(
     client: AgentContext,
     capabilities: ClientCapabilities,
-    configOptions: AgentOptions,
+    options: AgentOptions,
   ): Promise<Session> {
     const session = new Session(client, capabilities);
     session.agent = await Agent.open({
-      ...configOptions,
-      approval: configOptions.approval ?? ((request, signal) => requestApproval(session.#peer, request, signal)),
+      ...options,
+      approval: options.approval ?? ((request, signal) => requestApproval(session.#peer, request, signal)),
       // A client that wants to be asked about everything keeps the record of decisions, so it is told of refusals too.
-      onRefusal: configOptions.onRefusal ??
-        ((call, refusal, signal) => configOptions.alwaysAsk && reportRefusal(session.#peer, call, refusal, signal)),
+      onRefusal: options.onRefusal ??
+        ((call, refusal, signal) => options.alwaysAsk && reportRefusal(session.#peer, call, refusal, signal)),
       ask: (question, signal) => askQuestion(session.#peer, question, signal),
       onEvent: (event) => session.#onEvent(event),
     });

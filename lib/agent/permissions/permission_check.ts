@@ -99,15 +99,15 @@ export class PermissionChecker {
 
     const isBlockedByPlanMode = (): boolean => mode() === "plan" && !step.changesNothing && !onlyReads(action, context);
     if (isBlockedByPlanMode()) return await this.refuse(call, PLAN_MODE_REFUSAL, signal);
-    const check = await this.#decide(call, action, context, signal);
+    const reason = await this.#decide(call, action, context, signal);
     // Check again, because the mode can change while a request is waiting.
-    return check ?? (isBlockedByPlanMode() ? await this.refuse(call, PLAN_MODE_REFUSAL, signal) : null);
+    return reason ?? (isBlockedByPlanMode() ? await this.refuse(call, PLAN_MODE_REFUSAL, signal) : null);
   }
 
   /** Reports a refusal to `onRefusal`, and returns the reason to give the model. */
-  async refuse(call: CallInfo, check: Refusal, signal: AbortSignal): Promise<string> {
-    await abortable(this.#options.onRefusal?.(call, check, signal), signal);
-    return check.reason;
+  async refuse(call: CallInfo, refusal: Refusal, signal: AbortSignal): Promise<string> {
+    await abortable(this.#options.onRefusal?.(call, refusal, signal), signal);
+    return refusal.reason;
   }
 
   async #decide(call: CallInfo, action: Action, context: PolicyContext, signal: AbortSignal): Promise<string | null> {

@@ -16,7 +16,7 @@ function matchLineEndings(original: string, text: string): string {
  * Returns new content for a whole file, with the original's BOM and line endings. The model sees files without their
  * BOM and carriage returns, so they have to be restored.
  */
-export function withOriginalFormat(original: string, content: string): string {
+function withOriginalFormat(original: string, content: string): string {
   const bom = original.startsWith("\ufeff") && !content.startsWith("\ufeff") ? "\ufeff" : "";
   return bom + (original.includes("\n") && !content.includes("\r\n") ? matchLineEndings(original, content) : content);
 }
