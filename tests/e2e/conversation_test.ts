@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { Sandbox } from "../support/sandbox.ts";
 import { startStandIn } from "../support/stand_in.ts";
+import { UserTerminal } from "../support/user_terminal.ts";
 
 Deno.test("the first answer to a request wins, and later ones are told who answered", async () => {
   await using cm = new Sandbox();
@@ -79,6 +80,31 @@ Deno.test("questions show in status one by one, and say answers them", async () 
   assert.equal((await cm.json("say", id, "a pale green")).status, "answered");
   assert.equal((await cm.json("status", id)).question.text, "And for the rest?");
   assert.equal(await cm.ok("say", id, "2, red", "--wait"), '[["a pale green"],["Blue","Red"]]\n');
+});
+
+Deno.test("wait says once what holds its session up, only on a terminal", async () => {
+  await using cm = new Sandbox();
+  const other = await startStandIn(cm, "--prompt", "write other.txt");
+  await cm.requests(other.id);
+  const { id } = await startStandIn(cm, "--prompt", "write a.txt");
+  const [request] = await cm.requests(id);
+  const piped = cm.run("wait", id);
+  await using terminal = new UserTerminal(cm, ["wait", id], { cols: 200 });
+  await terminal.shows(/Waiting for a decision/);
+  await cm.ok("say", id, "ask");
+  await cm.ok("allow", request.id);
+  await terminal.shows(/Which colour/);
+  await cm.ok("say", id, "1");
+  await terminal.shows(/And for the rest/);
+  await cm.ok("say", id, "2");
+  assert.equal((await terminal.exit()).exitCode, 0);
+  assert.deepEqual(terminal.text.split("\n"), [
+    `Waiting for a decision on ${request.id}. See "codemonkey perms".`,
+    "Waiting for an answer to: Which colour?",
+    "Waiting for an answer to: And for the rest?",
+    `${id}: idle`,
+  ]);
+  assert.partialDeepStrictEqual(await piped, { code: 0, stderr: "" });
 });
 
 Deno.test("an agent's text cannot hide itself or act on the terminal", async () => {

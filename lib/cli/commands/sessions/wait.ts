@@ -1,5 +1,5 @@
 import type { Session } from "../../../core/session/session.ts";
-import type { Context } from "../../cli.ts";
+import type { Cli, Context } from "../../cli.ts";
 import { deadlineSignal } from "../../deadline.ts";
 import { command } from "../../parsing/command.ts";
 import { booleanFlag, option, seconds, SESSIONS } from "../../parsing/parameters.ts";
@@ -11,6 +11,25 @@ interface Flags {
   any?: boolean;
 }
 
+const PAUSE_MS = 200;
+
+/** Points out each request and question of these sessions once, unless it is what the command waits for. */
+async function notePendingInput(cli: Cli, ids: string[], wanted: Flags["for"], signal: AbortSignal): Promise<void> {
+  const noted = new Set<string>();
+  const noteOnce = (key: string, text: string): void => {
+    if (!noted.has(key)) cli.note(text);
+    noted.add(key);
+  };
+  for await (const { sessions, requests } of cli.client.changes({ pauseMs: PAUSE_MS, signal })) {
+    for (const { id, sessionId } of wanted === "approval" ? [] : requests) {
+      if (ids.includes(sessionId)) noteOnce(id, cli.t.waitingForApproval(id));
+    }
+    for (const { id, question } of wanted === "input" ? [] : sessions) {
+      if (question && ids.includes(id)) noteOnce(`${id} ${question.id}`, cli.t.waitingForAnswer(question.text));
+    }
+  }
+}
+
 async function wait(this: Context, { timeout, any, ...condition }: Flags, ...selectors: string[]): Promise<void> {
   const { cli } = this;
   cli.exitOnInterrupt();
@@ -18,6 +37,12 @@ async function wait(this: Context, { timeout, any, ...condition }: Flags, ...sel
   // Look up the ids first. If a wait is repeated on a new daemon, a name could match a new session with the same name.
   const found = await Promise.all(selectors.map((session) => cli.client.call("status", { session })));
   const waits = found.map(({ id }) => cli.client.call("wait", { session: id, ...condition }, timeoutSignal));
+  const finished = new AbortController();
+  using _stopNoting = { [Symbol.dispose]: () => finished.abort() };
+  if (!cli.json && Deno.stderr.isTerminal()) {
+    notePendingInput(cli, found.map(({ id }) => id), condition.for, finished.signal)
+      .catch(() => "the wait reports its own errors");
+  }
   const line = ({ id, state }: Session): string => cli.t.sessionIs(id, cli.t.states[state]);
   if (any || waits.length === 1) {
     const session = await Promise.any(waits).catch((all: AggregateError) => Promise.reject(all.errors[0]));
