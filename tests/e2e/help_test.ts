@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { COMMAND_LOADERS } from "../../lib/cli/commands/mod.ts";
 import { EXAMPLES } from "../../lib/cli/help/examples.ts";
 import { withFake } from "../adapters/acp/fixture.ts";
+import { prefixFor } from "../machines/fixture.ts";
 import { mistakesIn } from "../support/command_lines.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { UserTerminal } from "../support/user_terminal.ts";
@@ -41,4 +42,14 @@ Deno.test("start says what it has started, only on a terminal", async () => {
   await using terminal = new UserTerminal(cm, ["start", "fake", "hi"], { cols: 200 });
   await terminal.shows(/Started fake 1\.2\.3 \(native mode, approve-reads\) in \S*project\s+cm_/);
   assert.equal((await cm.run("start", "fake", "hi")).stderr, "");
+});
+
+Deno.test("start does not give this machine's version of an agent that runs on another", async () => {
+  await using server = withFake();
+  await using cm = withFake();
+  await cm.initRepository();
+  await cm.ok("machine", "add", "big", "--command", prefixFor(server));
+  await using terminal = new UserTerminal(cm, ["start", "fake", "--on", "big"], { cols: 200 });
+  await terminal.shows(/Started fake.*mode/);
+  assert.match(terminal.text, /Started fake \(native mode/);
 });

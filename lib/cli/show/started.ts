@@ -12,10 +12,11 @@ const VERSION_WAIT_MS = 2000;
  * Returns a function that tells a person at a terminal what has started. Call this before the start, so that the agent
  * is asked for its version in the meantime.
  */
-export function startAnnouncer(cli: Cli, { agent, program, dir }: RunSpec): (session: Session) => Promise<void> {
+export function startAnnouncer(cli: Cli, spec: RunSpec): (session: Session) => Promise<void> {
+  const { agent, program, dir, machine } = spec;
   if (cli.json || !Deno.stderr.isTerminal()) return () => Promise.resolve();
-  // The start itself reports whatever is wrong with the agent.
-  const asked = agent === undefined
+  // The start itself reports whatever is wrong with the agent. Only an agent on this machine can be asked.
+  const asked = agent === undefined || machine !== undefined
     ? Promise.resolve(null)
     : cli.client.call("agentVersion", { agent, program, cwd: dir, env: callerEnv() }).catch(() => null);
   return async ({ agent, mode, permissionMode, dir }) => {
