@@ -9,10 +9,15 @@ export interface Notice {
   args: unknown[];
 }
 
-export function formatNotice(catalogue: Catalogue, { kind, args }: Omit<Notice, "message">): string {
+function wordNotice(catalogue: Catalogue, kind: keyof Notices, args: unknown[]): string {
   return (catalogue.notices[kind] as (...args: unknown[]) => string)(...args);
 }
 
+/** A newer version can send a notice that this one has no words for, and then the notice's own text is used. */
+export function formatNotice(catalogue: Catalogue, { kind, args, message }: Notice): string {
+  return kind in catalogue.notices ? wordNotice(catalogue, kind, args) : message;
+}
+
 export function notice<K extends keyof Notices>(kind: K, ...args: Parameters<Notices[K]>): Notice {
-  return { kind, message: formatNotice(en, { kind, args }), args };
+  return { kind, message: wordNotice(en, kind, args), args };
 }

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { en } from "../../lib/i18n/en/mod.ts";
 import { loadCatalogue } from "../../lib/i18n/language.ts";
+import { formatNotice, notice } from "../../lib/i18n/notice.ts";
 import { gitCauseOf } from "../../lib/os/git_cause.ts";
 import { withFake } from "../adapters/acp/fixture.ts";
 import { mistakesIn } from "../support/command_lines.ts";
@@ -114,4 +115,10 @@ Deno.test("of a failure that is not known, only git's one sentence is kept", () 
     "other",
     "something new",
   ]);
+});
+
+Deno.test("a notice from a newer version is shown in its own words", async () => {
+  const zh = await loadCatalogue("zh");
+  assert.equal(formatNotice(zh, notice("notEnded", "cm_1")), zh.notices.notEnded("cm_1"));
+  assert.equal(formatNotice(zh, { kind: "notYetInvented", args: [1], message: "Mind the gap." }), "Mind the gap.");
 });

@@ -30,7 +30,7 @@ export function tell(text: string, { isError = false } = {}): void {
 }
 
 export function tellNotices({ notices }: { notices: Notice[] }): void {
-  for (const notice of notices) tell(notice.kind in t.notices ? formatNotice(t, notice) : notice.message);
+  for (const notice of notices) tell(formatNotice(t, notice));
 }
 
 export function Toasts(): JSX.Element {
