@@ -1,6 +1,7 @@
 // This folder is the console, the full-screen terminal UI for all sessions. `panes/` shows the selected session,
-// `dialogs/` has the pages and panels that open over it, `review/` shows and lands its work, `widgets/` has the bars and boxes, `input/` reads keys and the
-// mouse, `text/` has styled text, and `words/` has the messages in each language. This file runs the console.
+// `dialogs/` has the pages and panels that open over it, `review/` shows and lands its work, `widgets/` has the bars
+// and boxes, `input/` reads keys and the mouse, `text/` has styled text, and `words/` has the messages in each
+// language. This file runs the console.
 import { hasEnded } from "../lib/core/session/session.ts";
 import type { Bindings } from "../lib/core/terminal/bindings.ts";
 import { COLOUR_QUERIES, colourReplyFilter, type Colours } from "../lib/core/terminal/colours.ts";

@@ -166,7 +166,7 @@ const COMMANDS: Record<CommandName, Action> = {
   redraw: repaint,
   palette: showPalette,
   help: (consoleState) => consoleState.setDialog(helpPage(consoleState)),
-  quit: quit,
+  quit,
 };
 const COMMAND_NAMES = Object.keys(COMMANDS) as CommandName[];
 const BINDINGS: [keys: string[], action: Action][] = [

@@ -1,5 +1,5 @@
-// Lays out the screen. From top to bottom it has the tabs, the session and the sidebar or else a page, the session's request or question, a
-// dialog's panel, and the status bar.
+// Lays out the screen. From top to bottom it has the tabs, the session and the sidebar or else a page, the
+// session's request or question, a dialog's panel, and the status bar.
 import type { Size } from "../lib/core/terminal/frame.ts";
 import { BAR_ROWS, type ConsoleState } from "./console_state.ts";
 import type { Cursor, Picture } from "./display.ts";

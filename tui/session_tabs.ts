@@ -16,11 +16,6 @@ export function needsPerson({ pending, question }: Session): boolean {
 
 export const UNREAD_BADGE = "◆";
 
-/** Whether the session shows as unread. Any other state than these says more. */
-export function isUnread({ unread, state }: Session): boolean {
-  return Boolean(unread) && (state === "idle" || state === "exited");
-}
-
 /** The sessions that have a tab, in the order in which they appeared, and which of them is selected. */
 export class SessionTabs {
   sessions: Session[] = [];

@@ -109,7 +109,7 @@ export class Bot implements RunningBot {
     this.store.save();
     this.platform = module.start({
       settings,
-      language: this.t === en ? "en" : "zh",
+      language: this.t.language,
       log,
       onMessage: (message) => {
         if (!this.pairing?.takes(message)) this.#inbox.receive(message);

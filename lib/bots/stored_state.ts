@@ -111,11 +111,16 @@ export class BotStore {
     const stored = text === null ? null : tryParseJson<BotState>(text);
     if (stored && stored.format > FORMAT) throw failure("failed", "newerFormat", path, stored.format);
     if (text !== null && !stored) log(`${path} is damaged, so selections and held messages are lost`);
-    const empty = { since: null, seen: [], unfinished: [], drivers: [], cursors: {}, cards: {}, outbox: [] };
     this.state = {
-      ...empty,
+      since: null,
+      seen: [],
+      unfinished: [],
+      drivers: [],
       threads: [],
       progress: [],
+      cursors: {},
+      cards: {},
+      outbox: [],
       ...stored?.appId === appId ? stored : {},
       format: FORMAT,
       appId,

@@ -1,6 +1,6 @@
 // This folder is the command line. It parses a command, calls the daemon through the client, and prints the result as
 // text or as JSON. `commands/` has the commands, `parsing/` has the flags and shell completion, `show/` formats the
-// output, and `replay/` plays recordings.
+// output, `help/` has the help, and `replay/` plays recordings.
 import { loadCommands } from "./commands/mod.ts";
 import { runCommand } from "./dispatch.ts";
 

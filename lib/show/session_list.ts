@@ -28,6 +28,11 @@ export function landedCell({ overview: words }: Catalogue, session: Session): Co
   return { text: pullRequest ? words.published : "" };
 }
 
+/** Whether the session shows as unread. Any other state than these says more. */
+export function isUnread({ unread, state }: Session): boolean {
+  return Boolean(unread) && (state === "idle" || state === "exited");
+}
+
 export function idleText(session: Session): string {
   const isWorking = session.state === "busy" || session.state === "starting" || hasEnded(session);
   return isWorking ? "" : age(session.activeAt ?? session.startedAt);

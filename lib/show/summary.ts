@@ -1,5 +1,6 @@
 import type { ToolKind } from "../core/session/events.ts";
 import type { Blocker, Summary } from "../core/session/summary.ts";
+import type { Tally } from "../core/session/tally.ts";
 import { escapeLine } from "../core/text/escape.ts";
 import type { Catalogue } from "../i18n/en/mod.ts";
 import { reasonText } from "./reason.ts";
@@ -25,6 +26,12 @@ function obstacleText(t: Catalogue, obstacle: Blocker): string[] {
   }
 }
 
+/** Counts the tool calls by kind. Returns null if there were none. */
+export function toolsLine(t: Catalogue, { tools, failedTools }: Pick<Tally, "tools" | "failedTools">): string | null {
+  const counts = Object.entries(tools).map(([kind, count]) => `${count} ${t.toolKinds[kind as ToolKind]}`);
+  return counts.length ? t.summary.tools(counts.join(", "), failedTools) : null;
+}
+
 /** Returns a summary's sections (Done, Doing, jobs if there are any, Blocked and Next), each with its escaped lines. */
 export function summarySections(
   t: Catalogue,
@@ -32,13 +39,10 @@ export function summarySections(
 ): [heading: string, lines: string[]][] {
   const words = t.summary;
   const oneLine = (text: string): string => text.replace(/\s*\n\s*/g, " ");
-  const tools = Object.entries(done.tools).map(([kind, count]) => `${count} ${t.toolKinds[kind as ToolKind]}`).join(
-    ", ",
-  );
   const sections: [string, (string | false | null | 0)[], string][] = [
     [words.done, [
       done.turns && words.turns(done.turns),
-      tools && words.tools(tools, done.failedTools),
+      toolsLine(t, done),
       done.files.length && words.files(done.files.join(", ") + (done.moreFiles ? ", …" : "")),
       done.reply && words.reply(oneLine(done.reply)),
     ], words.nothing],

@@ -3,6 +3,7 @@ import { delay } from "../../lib/core/async.ts";
 import type { SessionEvent } from "../../lib/core/session/events.ts";
 import type { Session } from "../../lib/core/session/session.ts";
 import { type Line, Transcript, TRANSCRIPT_TYPES } from "../../lib/core/session/transcript.ts";
+import { TYPES_WITHOUT_DELTAS } from "../../lib/show/transcript.ts";
 import type { ConsoleContext } from "../context.ts";
 import { escapedLines } from "../text/row.ts";
 import type { Feed } from "./text_pane.ts";
@@ -33,11 +34,10 @@ export function transcriptFeed({ passiveClient, t, words }: ConsoleContext, { id
       const { lines } = transcript;
       show(lines.length ? lines : [{ tone: "faint", text: words.nothingSaid }]);
     };
-    // Past events are read without deltas. A reply can have thousands of them, and the finished reply repeats their
-    // text.
-    const types = TRANSCRIPT_TYPES.filter((type) => type !== "message.assistant.delta");
     let after = 0;
-    for await (const events of passiveClient.events(session, { types, tail: MAX_EVENTS, signal })) {
+    for await (
+      const events of passiveClient.events(session, { types: TYPES_WITHOUT_DELTAS, tail: MAX_EVENTS, signal })
+    ) {
       events.forEach(add);
       after = events.at(-1)?.seq ?? after;
     }

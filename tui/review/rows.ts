@@ -59,7 +59,7 @@ function codeRow(item: Item & { kind: "line" }, search: RegExp | null): Row {
   return shown === line.text ? row : [...row, span("…", "dim")];
 }
 
-export function countsRow({ added, removed }: FileChange): Row {
+function countsRow({ added, removed }: FileChange): Row {
   return [
     ...fitToWidth([span(`+${added ?? "?"}`, "green")], COUNT_WIDTH),
     ...fitToWidth([span(`-${removed ?? "?"}`, "red")], COUNT_WIDTH),

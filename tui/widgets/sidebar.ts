@@ -2,10 +2,10 @@ import { type Session, STATE_BADGES } from "../../lib/core/session/session.ts";
 import type { Size } from "../../lib/core/terminal/frame.ts";
 import { badge } from "../../lib/show/colours.ts";
 import { costText } from "../../lib/show/session.ts";
-import { idleText, repositoryName, withChildren, workCells } from "../../lib/show/session_list.ts";
+import { idleText, isUnread, repositoryName, withChildren, workCells } from "../../lib/show/session_list.ts";
 import { agentText, stateText } from "../../lib/show/machine.ts";
 import type { Wording } from "../context.ts";
-import { isUnread, labelOf, needsPerson, UNREAD_BADGE } from "../session_tabs.ts";
+import { labelOf, needsPerson, UNREAD_BADGE } from "../session_tabs.ts";
 import { fitToWidth, gap, type Row, rowWidth, span, truncate } from "../text/row.ts";
 import { highlightRow } from "./list.ts";
 

@@ -1,5 +1,6 @@
 import { hasEnded, type Session, type State, STATE_BADGES } from "../../lib/core/session/session.ts";
-import { isUnread, labelOf, needsPerson, UNREAD_BADGE } from "../session_tabs.ts";
+import { isUnread } from "../../lib/show/session_list.ts";
+import { labelOf, needsPerson, UNREAD_BADGE } from "../session_tabs.ts";
 import { fitToWidth, gap, type Row, rowWidth, span, truncate, withStyles } from "../text/row.ts";
 import type { Style } from "../text/style.ts";
 

@@ -2,6 +2,7 @@
 // from its `seq`, and reads earlier ones when asked, so a long log opens as fast as a short one.
 import type { EventOf, SessionEvent } from "../../lib/core/session/events.ts";
 import { TRANSCRIPT_TYPES } from "../../lib/core/session/transcript.ts";
+import { TYPES_WITHOUT_DELTAS } from "../../lib/show/transcript.ts";
 import { client } from "../connection/daemon.ts";
 import { Value } from "../parts/value.ts";
 
@@ -10,7 +11,6 @@ const FIRST_EVENTS = 120;
 const EARLIER_EVENTS = 200;
 /** While the reader stays at the end, the oldest entries beyond this many leave the page. */
 const MAX_ENTRIES = 600;
-const WHOLE_TYPES = TRANSCRIPT_TYPES.filter((type) => type !== "message.assistant.delta");
 
 /** One thing in the conversation. `seq` is that of its first event. */
 export type Entry =
@@ -131,7 +131,7 @@ export class Conversation {
   }
 
   async #findStart(signal: AbortSignal): Promise<number> {
-    const params = { session: this.sessionId, after: 0, types: WHOLE_TYPES, tail: FIRST_EVENTS };
+    const params = { session: this.sessionId, after: 0, types: TYPES_WITHOUT_DELTAS, tail: FIRST_EVENTS };
     const { events, after, head } = await client.call("events", params, signal);
     const isWholeLog = after >= head && events.length < FIRST_EVENTS;
     return isWholeLog || !events[0] ? 0 : events[0].seq - 1;

@@ -30,7 +30,7 @@ async function summary(exchange: Exchange, text: string): Promise<string> {
   const minutes = hasMinutes ? Number(words.pop()) : undefined;
   const { id: session } = await exchange.session(words.join(" "));
   const { env } = await exchange.callerParams();
-  const result = await client.call("summary", { session, minutes, env, language: t.language === "zh" ? "zh" : "en" });
+  const result = await client.call("summary", { session, minutes, env, language: t.language });
   const next = result.next.map((step) =>
     step.replace(/^codemonkey (\S+)/, (_, verb) => `${exchange.bot.words.slash}${CHAT_EQUIVALENTS[verb] ?? verb}`)
   );

@@ -1,11 +1,12 @@
 // Shows what a running turn is doing, on one card that is edited in place.
 import { messageOf } from "../../core/async.ts";
-import type { EventType, ToolKind } from "../../core/session/events.ts";
+import type { EventType } from "../../core/session/events.ts";
 import type { Session } from "../../core/session/session.ts";
 import { addToTally, emptyTally, type Tally } from "../../core/session/tally.ts";
 import { clip, escapeLine } from "../../core/text/escape.ts";
 import type { Card } from "../../platforms/platform.ts";
 import { age } from "../../show/session.ts";
+import { toolsLine } from "../../show/summary.ts";
 import { sessionLabel } from "./cards.ts";
 import { type FollowedSession, subscribedChats } from "./pushes.ts";
 
@@ -121,16 +122,13 @@ export class ProgressCard implements Disposable {
     const { bot } = this.followed;
     const { t, words: { progress } } = bot;
     const label = bot.mask(sessionLabel(this.session));
-    const tools = Object.entries(tally.tools).map(([kind, count]) => `${count} ${t.toolKinds[kind as ToolKind]}`);
+    const tools = toolsLine(t, tally);
     const lines = calls.map(({ mark, title }) => `${mark} ${clip(escapeLine(bot.redact(title)), MAX_TITLE_CHARS)}`);
     return {
       title: hasEnded ? progress.ended(label) : progress.working(label, age(startedAt)),
       tone: "info",
-      blocks: tools.length
-        ? [{ kind: "text", text: t.summary.tools(tools.join(", "), tally.failedTools) }, {
-          kind: "code",
-          text: lines.join("\n"),
-        }]
+      blocks: tools
+        ? [{ kind: "text", text: tools }, { kind: "code", text: lines.join("\n") }]
         : [{ kind: "text", text: progress.noTools }],
       buttons: [],
     };

@@ -1,9 +1,10 @@
 // The text of the pushes other than approvals: a question, a fatal error, and the end of a turn.
-import type { ToolKind, TurnOutcome } from "../../core/session/events.ts";
+import type { TurnOutcome } from "../../core/session/events.ts";
 import type { Question, Session } from "../../core/session/session.ts";
 import type { Tally } from "../../core/session/tally.ts";
 import { clip, escapeLine, escapeText } from "../../core/text/escape.ts";
 import { quoteLines } from "../../platforms/transport/plain_text.ts";
+import { toolsLine } from "../../show/summary.ts";
 import type { RunningBot } from "../running_bot.ts";
 import { sessionLabel } from "./cards.ts";
 
@@ -47,7 +48,6 @@ export function turnEndText(
 ): string {
   const { tally, sources, unattendedProblem } = work;
   const { t, words } = bot;
-  const tools = Object.entries(tally.tools).map(([kind, count]) => `${count} ${t.toolKinds[kind as ToolKind]}`);
   const files = tally.files.slice(-MAX_FILES_SHOWN).map((path) =>
     escapeLine(bot.redact(path.startsWith(`${session.dir}/`) ? path.slice(session.dir.length + 1) : path))
   );
@@ -60,7 +60,7 @@ export function turnEndText(
     unattendedProblem && quoteAgentText(bot, unattendedProblem, MAX_ERROR_CHARS),
     sources.length > 0 && t.jobs.woken(clip(sources.join(", "), MAX_ERROR_CHARS)),
     tally.turns > 1 && t.summary.turns(tally.turns),
-    tools.length ? t.summary.tools(tools.join(", "), tally.failedTools) : null,
+    toolsLine(t, tally),
     files.length ? t.summary.files(files.join(", ") + more) : null,
     status === "completed" && words.turnHint(session.id, session.mode === "pty", files.length > 0),
   ].filter(Boolean).join("\n");

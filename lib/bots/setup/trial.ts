@@ -38,7 +38,7 @@ async function openTrial({ bots }: Bots, { platform: given, settings: changes }:
   const bot = bots[name];
   const config = userConfig(bot.home);
   const settings: AnyBotSettings = { ...config.bots[name], ...changes };
-  const language = (await loadCatalogue(config.language)).language === "zh" ? "zh" : "en";
+  const { language } = await loadCatalogue(config.language);
   const hideSecrets = (text: string): string => redact(bot.mask(text), Object.values(changes));
   if (bot.platform && JSON.stringify(settings) === JSON.stringify(config.bots[name])) {
     return {

@@ -1,7 +1,7 @@
 // Writes the help of one command. The parser's own does not show which flags take a value.
 import { type Commands, subcommandOf } from "../parsing/command.ts";
 import { examplesOf } from "./examples.ts";
-import { type Entry, referenceOf, referencesOf, type Target } from "./reference.ts";
+import { type Entry, referenceOf, referencesOf } from "./reference.ts";
 
 /** A longer label gets a row of its own, so that it does not push every meaning to the right. */
 const MAX_LABEL_WIDTH = 24;
@@ -23,7 +23,7 @@ function section(heading: string, rows: string[]): string[] {
 
 /** Returns the help of the command, or subcommand, that these words begin with. */
 export function commandHelp(commands: Commands, [first = "", second = ""]: string[]): string {
-  const inner = subcommandOf(commands, first, second) as Target | undefined;
+  const inner = subcommandOf(commands, first, second);
   const [name, target] = inner ? [`${first} ${second}`, inner] : [first, commands[first]!];
   const examples = section("EXAMPLES", examplesOf(name));
   if ("getAllEntries" in target) {

@@ -1,6 +1,7 @@
 // Describes a command from its declaration, for its help and for the manual's list of commands.
 import type { Command, RouteMap } from "@stricli/core";
 import type { Context } from "../cli.ts";
+import { kebabCase } from "../parsing/command.ts";
 import { examplesOf } from "./examples.ts";
 
 /** An argument or a flag, as it is typed. */
@@ -48,7 +49,7 @@ function argumentsOf({ parameters: { positional } }: Command<Context>): Entry[] 
 function flagsOf({ parameters: { flags = {}, aliases = {} } }: Command<Context>): Entry[] {
   return Object.entries<Parameter>(flags).map(([name, flag]) => {
     const short = Object.entries(aliases).filter(([, long]) => long === name).map(([letter]) => `-${letter}`);
-    const long = `--${name.replace(/[A-Z]/g, "-$&").toLowerCase()}`;
+    const long = `--${kebabCase(name)}`;
     const value = flag.values?.join("|") ?? flag.placeholder;
     const remarks = [
       ...flag.variadic ? ["repeatable"] : [],

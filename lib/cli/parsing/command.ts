@@ -31,15 +31,18 @@ export function group<Name extends string>(
 
 export function traitsOf(commands: Commands, [name = "", subcommand = ""]: string[]): Traits {
   if (!Object.hasOwn(commands, name)) return {};
-  const declared = commands[name]!;
-  const inner = "getRoutingTargetForInput" in declared ? declared.getRoutingTargetForInput(subcommand) : undefined;
-  return { ...declared.traits, ...(inner as DeclaredCommand | undefined)?.traits };
+  return { ...commands[name]!.traits, ...subcommandOf(commands, name, subcommand)?.traits };
 }
 
 /** Returns a subcommand, or undefined if the command has none of that name. */
-export function subcommandOf(commands: Commands, name: string, subcommand: string): unknown {
+export function subcommandOf(commands: Commands, name: string, subcommand: string): DeclaredCommand | undefined {
   const declared = Object.hasOwn(commands, name) ? commands[name]! : {};
   return "getRoutingTargetForInput" in declared
-    ? (declared as RouteMap<Context>).getRoutingTargetForInput(subcommand)
+    ? (declared as RouteMap<Context>).getRoutingTargetForInput(subcommand) as DeclaredCommand | undefined
     : undefined;
+}
+
+/** Spells a flag's name as it is typed: `dryRun` becomes `dry-run`. */
+export function kebabCase(name: string): string {
+  return name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
 }

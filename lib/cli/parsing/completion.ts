@@ -5,7 +5,7 @@ import { PERMISSION_MODES } from "../../core/session/permission_mode.ts";
 import { callerEnv } from "../../os/self.ts";
 import { Home } from "../../store/home.ts";
 import { COMMAND_LOADERS, loadCommands } from "../commands/mod.ts";
-import { traitsOf } from "./command.ts";
+import { kebabCase, traitsOf } from "./command.ts";
 import type { Traits } from "./traits.ts";
 
 /** The shell inserts a proposal without quoting it, so only words that match this are proposed. */
@@ -67,7 +67,7 @@ async function candidates(words: string[], partial: string): Promise<readonly (s
 
   const { flags = {}, positional } = target.parameters;
   const byName = new Map(
-    Object.entries(flags).map(([name, flag]) => [`--${name.replace(/[A-Z]/g, "-$&").toLowerCase()}`, flag]),
+    Object.entries(flags).map(([name, flag]) => [`--${kebabCase(name)}`, flag]),
   );
   const takesValue = (word = ""): boolean => (byName.get(word)?.kind ?? "boolean") !== "boolean";
   if (takesValue(words.at(-1))) return await valuesOf(byName.get(words.at(-1)!), traits);

@@ -11,6 +11,7 @@ import {
 } from "@stricli/core";
 import { messageOf } from "../../core/async.ts";
 import { type Failure, failure } from "../../i18n/failure.ts";
+import { kebabCase } from "./command.ts";
 import { BadValue } from "./parameters.ts";
 
 /**
@@ -18,7 +19,7 @@ import { BadValue } from "./parameters.ts";
  * example, "run" is not a typo of "prune". Returns an empty string if there is none.
  */
 export function typoCorrection(input: string, guesses: readonly string[]): string {
-  return guesses.map((guess) => guess.replaceAll("`", "").replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`))
+  return guesses.map((guess) => kebabCase(guess.replaceAll("`", "")))
     .find((guess) => guess[0] === input[0] && Math.abs(guess.length - input.length) <= 1) ?? "";
 }
 

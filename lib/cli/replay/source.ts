@@ -2,9 +2,10 @@
 import type { Client } from "../../client/client.ts";
 import type { SessionEvent } from "../../core/session/events.ts";
 import type { Session } from "../../core/session/session.ts";
-import { type Tone, TRANSCRIPT_TYPES, transcriptLinesOf } from "../../core/session/transcript.ts";
+import { type Tone, transcriptLinesOf } from "../../core/session/transcript.ts";
 import type { Size } from "../../core/terminal/frame.ts";
 import type { Catalogue } from "../../i18n/en/mod.ts";
+import { TYPES_WITHOUT_DELTAS } from "../../show/transcript.ts";
 
 /** An asciicast event: output, a resize or a marker, at a time in seconds. */
 export type CastEvent = [time: number, code: string, data: string];
@@ -37,9 +38,7 @@ async function* castFromTranscript(
 ): AsyncGenerator<CastEvent> {
   const timeOf = ({ ts }: SessionEvent): number => (Date.parse(ts) - Date.parse(startedAt)) / 1000;
   yield [0, "r", `${cols}x${rows}`];
-  for await (
-    const events of client.events(id, { types: TRANSCRIPT_TYPES.filter((type) => type !== "message.assistant.delta") })
-  ) {
+  for await (const events of client.events(id, { types: TYPES_WITHOUT_DELTAS })) {
     for (const event of events) {
       const text = transcriptLinesOf(event, t).map(({ tone, text }) => `\x1b[${STYLES[tone]}m${text}\x1b[0m\r\n`).join(
         "",

@@ -3,14 +3,15 @@ import type { Catalogue } from "../../i18n/en/mod.ts";
 import { badge } from "../../show/colours.ts";
 import { stateText } from "../../show/machine.ts";
 import { costText, exitText, localTime } from "../../show/session.ts";
-import { changesText, idleText, landedCell, repositoryName, withChildren } from "../../show/session_list.ts";
+import { changesText, idleText, isUnread, landedCell, repositoryName, withChildren } from "../../show/session_list.ts";
 import { checkCell } from "../../show/work.ts";
 import type { Cli } from "../cli.ts";
 import { type Cell, type Column, fittedTable } from "./table.ts";
 
-function stateCell(t: Catalogue, { state, unread, pending, unreachable }: Session): Cell {
-  if (unreachable) return stateText(t, { state, unreachable });
-  if (unread && (state === "idle" || state === "exited")) return { text: t.overview.unread, colour: "cyan" };
+function stateCell(t: Catalogue, session: Session): Cell {
+  const { state, pending, unreachable } = session;
+  if (unreachable) return stateText(t, session);
+  if (isUnread(session)) return { text: t.overview.unread, colour: "cyan" };
   return pending > 1 ? `${t.states[state]} (${pending})` : t.states[state];
 }
 

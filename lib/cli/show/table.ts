@@ -50,7 +50,7 @@ export function table(cli: Cli, rows: Cell[][], header?: string[]): string {
   const widths: number[] = [];
   const cells = (heading ? [heading, ...rows] : rows).map((row) =>
     row.map((cell, column) => {
-      const text = escapeLine(typeof cell === "string" ? cell : cell.text);
+      const text = textOf(cell);
       const width = widthOf(text);
       widths[column] = Math.max(widths[column] ?? 0, width);
       return { painted: typeof cell === "string" ? text : cli.paint(cell.colour, text), width };

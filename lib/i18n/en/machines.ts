@@ -52,8 +52,6 @@ export const machineErrors = {
     `Merged here as ${commit}, but ${name} has not recorded it yet. Run merge again later. ${why}`,
 };
 
-export const machineNotices = {};
-
 export const machines = {
   labels: {
     machine: "machine",

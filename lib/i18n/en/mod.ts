@@ -9,8 +9,8 @@ import { landing, landingNotices } from "./landing.ts";
 import { overview } from "./overview.ts";
 import { permissionNotices, permissionWords } from "./permissions.ts";
 import { run, stalled } from "./runs.ts";
-import { web, webNotices } from "./web.ts";
-import { machineNotices, machines } from "./machines.ts";
+import { web } from "./web.ts";
+import { machines } from "./machines.ts";
 import { worktreeNotices, worktreeWords } from "./worktree.ts";
 
 const states: Record<State, string> = {
@@ -113,7 +113,6 @@ export const en = {
     time: "time",
     tokens: "tokens",
     branch: "branch",
-    worktree: "worktree",
     project: "project",
     kind: "kind",
     covers: "covers",
@@ -159,8 +158,6 @@ export const en = {
   notices: {
     ...budgetNotices,
     ...worktreeNotices,
-    ...machineNotices,
-    ...webNotices,
     ...permissionNotices,
     ...confinementNotices,
     ...landingNotices,

@@ -15,8 +15,6 @@ export const webErrors = {
     `${origin} is not a known push service. If it is your browser's, add it to "web.pushServices" in the config.`,
 };
 
-export const webNotices = {};
-
 export const web = {
   linkPairs: "The link pairs one browser within five minutes. Whoever uses it can run commands as you.",
   linkOnlyLooks: "The link pairs one browser within five minutes. That browser can only look.",

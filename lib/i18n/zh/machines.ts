@@ -41,8 +41,6 @@ export const machineErrors: typeof en.machineErrors = {
     `已在本机合并为 ${commit}，但 ${name} 尚未记录。请稍后再运行一次 merge。${why}`,
 };
 
-export const machineNotices: typeof en.machineNotices = {};
-
 export const machines: typeof en.machines = {
   labels: { machine: "机器", version: "版本", roundTrip: "往返", load: "负载", sessions: "会话", target: "目标" },
   states: { up: "在线", connecting: "连接中", unreachable: "无法连接" },

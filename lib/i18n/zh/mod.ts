@@ -7,8 +7,8 @@ import { landing, landingNotices } from "./landing.ts";
 import { overview } from "./overview.ts";
 import { permissionNotices, permissionWords } from "./permissions.ts";
 import { run, stalled } from "./runs.ts";
-import { web, webNotices } from "./web.ts";
-import { machineNotices, machines } from "./machines.ts";
+import { web } from "./web.ts";
+import { machines } from "./machines.ts";
 import { worktreeNotices, worktreeWords } from "./worktree.ts";
 
 export const zh: Catalogue = {
@@ -92,7 +92,6 @@ export const zh: Catalogue = {
     time: "用时",
     tokens: "词元",
     branch: "分支",
-    worktree: "工作树",
     project: "项目",
     kind: "类型",
     covers: "范围",
@@ -138,8 +137,6 @@ export const zh: Catalogue = {
   notices: {
     ...budgetNotices,
     ...worktreeNotices,
-    ...machineNotices,
-    ...webNotices,
     ...permissionNotices,
     ...confinementNotices,
     ...landingNotices,

@@ -15,8 +15,6 @@ export const webErrors: typeof en.webErrors = {
     `${origin} 不是已知的推送服务。如果它属于你的浏览器，请把它加入配置的“web.pushServices”。`,
 };
 
-export const webNotices: typeof en.webNotices = {};
-
 export const web: typeof en.web = {
   linkPairs: "此链接可在五分钟内配对一个浏览器。使用它的人能以你的身份运行命令。",
   linkOnlyLooks: "此链接可在五分钟内配对一个浏览器。该浏览器只能查看。",

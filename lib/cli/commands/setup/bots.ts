@@ -4,7 +4,7 @@ import { escapeLine, shellQuote } from "../../../core/text/escape.ts";
 import type { BotReport, BotsReport } from "../../../protocol/bots.ts";
 import type { Context } from "../../cli.ts";
 import { command, group } from "../../parsing/command.ts";
-import { positionalArg } from "../../parsing/parameters.ts";
+import { option, positionalArg } from "../../parsing/parameters.ts";
 import { type Cell, table } from "../../show/table.ts";
 
 type Words = ChatWords["check"];
@@ -70,9 +70,7 @@ export const commands = {
       setup: command({
         docs: { brief: "Set up a chat bot step by step, and put yourself on its allowlist" },
         parameters: {
-          flags: {
-            domain: { kind: "parsed", parse: String, optional: true, placeholder: "URL", brief: "The API's base URL" },
-          },
+          flags: { domain: option(String, "URL", "The API's base URL") },
           positional: {
             kind: "tuple",
             parameters: [positionalArg("platform", 'A platform that "bots" lists, such as telegram')],

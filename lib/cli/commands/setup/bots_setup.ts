@@ -13,7 +13,7 @@ import { TerminalQuestions } from "./terminal_questions.ts";
 const CODE_LENGTH = 10;
 
 export async function setUpBot(cli: Cli, given: string, domain: string | undefined): Promise<void> {
-  const language = cli.t.language === "zh" ? "zh" : "en";
+  const { language } = cli.t;
   const [words, { check }] = language === "zh" ? [setupZh, chatZh] : [setupEn, chatEn];
   const platform = PLATFORMS.find((name) => name === given.toLowerCase());
   const guide = platform && (await PLATFORM_ENTRIES[platform].load()).default.setup?.[language];

@@ -17,7 +17,7 @@ async function summary(
     session,
     ...flags,
     env: callerEnv(),
-    language: t.language === "zh" && !cli.json ? "zh" : "en",
+    language: cli.json ? "en" : t.language,
   });
   cli.print(result, () => {
     const rows = summarySections(t, result).flatMap(([heading, lines]) =>
