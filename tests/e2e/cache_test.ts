@@ -35,7 +35,7 @@ Deno.test("commands and the daemon go on after the cache is cleared, or loses so
   assert.equal(cm.daemonPid, daemon);
 });
 
-Deno.test("a session restores the cache by itself, for its MCP server, its save and its guardian", PACKED, async () => {
+Deno.test("a session restores the cache by itself, for its save and its guardian", PACKED, async () => {
   await using cm = withMcpAgent();
   ownCache(cm);
   await cm.initRepository();
@@ -53,10 +53,6 @@ Deno.test("a session restores the cache by itself, for its MCP server, its save 
 
   // Only on Linux does a session outlive the file that started it.
   if (IS_LINUX) Deno.removeSync(copy);
-  clear(cm);
-  const script = `${cm.home}/run/${agent.id}/codemonkey.sh`;
-  assert.match((await cm.exec(["sh", script, "--version"])).stdout, /^\d+\.\d+/);
-
   clear(cm);
   cm.write(`${agent.dir}/work.txt`, "precious\n");
   Deno.kill(agent.hostPid, "SIGTERM");

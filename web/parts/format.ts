@@ -2,6 +2,7 @@
 import type { Session, Usage } from "../../lib/core/session/session.ts";
 import { escapeLine } from "../../lib/core/text/escape.ts";
 import { Failure } from "../../lib/i18n/failure.ts";
+import { costText as dollars } from "../../lib/show/session.ts";
 import { t } from "../words/mod.ts";
 
 const UNITS = [["day", 86_400], ["hour", 3600], ["minute", 60]] as const;
@@ -22,7 +23,7 @@ export function shortNumber(number: number): string {
 }
 
 export function costText({ cost }: Usage): string {
-  return cost === null ? "–" : `$${cost.toFixed(2)}`;
+  return dollars(cost) || "–";
 }
 
 export function folderName(path: string): string {

@@ -60,7 +60,7 @@ export function Jobs({ session }: TabProps): JSX.Element {
       {useCanAct() && !hasEnded(session) && <button type="button" onClick={() => setAdding(true)}>{words.start}
       </button>}
       <Loaded of={jobs} empty={words.empty}>
-        {(jobs) => jobs.toReversed().map((job) => <JobCard key={job.id} job={job} />)}
+        {(jobs) => jobs.map((job) => <JobCard key={job.id} job={job} />)}
       </Loaded>
       {isAdding && (
         <Dialog title={words.start} confirm={words.run} onConfirm={start} onClose={() => setAdding(false)}>
