@@ -1,6 +1,7 @@
 // Connects to the daemon, and starts, replaces or stops it.
 import { delay } from "../core/async.ts";
 import { Failure, failure } from "../i18n/failure.ts";
+import { openOrCreate } from "../os/files.ts";
 import type { StartOutcome } from "../os/self.ts";
 import { BUILT_AT, VERSION } from "../os/version.ts";
 import { Connection } from "../protocol/connection.ts";
@@ -71,7 +72,7 @@ async function startOrReplaceDaemon(
 ): Promise<void> {
   // Check this first, because a daemon that cannot open its log has nowhere to report the error.
   (await import("../store/writable.ts")).assertWritable(home);
-  using startLock = Deno.openSync(`${home.daemon.lock}.turn`, { create: true, write: true, mode: 0o600 });
+  using startLock = openOrCreate(`${home.daemon.lock}.turn`);
   if (!startLock.tryLockSync(older !== null)) {
     older?.close();
     return await delay(RETRY_MS);

@@ -59,6 +59,30 @@ export class ChangeNotifier {
   }
 }
 
+/** Runs steps one after another. A step's failure goes to its own caller, and does not stop the next. */
+export class SerialQueue {
+  #last: Promise<unknown> = Promise.resolve();
+
+  run<T>(step: () => Promise<T>): Promise<T> {
+    const done = this.#last.then(step);
+    this.#last = done.catch(() => "its caller reports it");
+    return done;
+  }
+}
+
+/** Like `SerialQueue`, with a queue for each key that has a step under way. */
+export class KeyedQueue {
+  #last = new Map<string, Promise<unknown>>();
+
+  run<T>(key: string, step: () => Promise<T>): Promise<T> {
+    const done = (this.#last.get(key) ?? Promise.resolve()).then(step);
+    const settled: Promise<unknown> = done.catch(() => "its caller reports it")
+      .finally(() => this.#last.get(key) === settled && this.#last.delete(key));
+    this.#last.set(key, settled);
+    return done;
+  }
+}
+
 /**
  * Waits for `work`, but rejects as soon as the signal aborts. It is for third-party work that may ignore the signal.
  */

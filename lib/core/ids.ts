@@ -10,6 +10,10 @@ export function isSessionId(text: string): boolean {
   return /^cm_[0-9a-f]{12}$/.test(text);
 }
 
+export function newTurnId(): string {
+  return `turn_${randomHex(8)}`;
+}
+
 export function newRunId(): string {
   return `run_${randomHex(12)}`;
 }

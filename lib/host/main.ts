@@ -1,6 +1,7 @@
 // This folder is the session host: the process that owns one session and runs its agent. `launch/` starts the agent,
 // `turns/` sends it messages and routes its reports, `approvals/` handles its requests and questions, `terminal/` runs
-// and records its terminal, `background/` manages its jobs and child sessions, and `work/` takes its checkpoints and runs its checks.
+// and records its terminal, `background/` manages its jobs and child sessions, `confinement/` confines its commands,
+// and `work/` takes its checkpoints and runs its checks.
 // This file is the host's entry point.
 import { findAdapter } from "../../adapters/registry.ts";
 import { messageOf } from "../core/async.ts";

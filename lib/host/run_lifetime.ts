@@ -52,10 +52,10 @@ export class RunLifetime {
     else if (event.type === "turn.retrying") this.#onRetry(event);
     else if (event.type === "input.needed" && this.#settings.unattended) this.#onQuestion(event.question);
     else if (event.type === "turn.finished") this.#hadTurn = true;
-    this.endIfDone();
+    this.#endIfDone();
   }
 
-  endIfDone(): void {
+  #endIfDone(): void {
     const { journal: { view: { session: { state } } }, willWake } = this.#session;
     const done = state === "error" || (state === "idle" && !this.#settings.lasting && !willWake);
     if (this.#hadTurn && !this.#stopping && done && !this.#repair?.askAgain()) this.#session.end("done");

@@ -29,6 +29,11 @@ export function tryParseJson<T>(text: string): T | null {
   }
 }
 
+/** Reads a file that CodeMonkey itself wrote. Returns null if it is missing or damaged. */
+export function readStoredJson<T>(path: string): T | null {
+  return tryParseJson<T>(ifPresent(() => Deno.readTextFileSync(path)) ?? "");
+}
+
 /**
  * Reads a file that the user edits. Throws if it is not UTF-8, because a wrongly decoded rule would silently stop
  * matching.
@@ -58,6 +63,11 @@ export function namesIn(dir: string): string[] {
 
 export function makePrivateDir(path: string): void {
   Deno.mkdirSync(path, { recursive: true, mode: 0o700 });
+}
+
+/** Opens a private file for writing, without emptying it. */
+export function openOrCreate(path: string): Deno.FsFile {
+  return Deno.openSync(path, { create: true, write: true, mode: 0o600 });
 }
 
 export function writeAll(file: { writeSync(bytes: Uint8Array): number }, data: string | Uint8Array): number {

@@ -15,10 +15,11 @@ export const offset = v.optional(count, 0);
 export const env = v.record(text, text);
 export const permissionMode = v.picklist(PERMISSION_MODES);
 export const session = v.pipe(text, v.description("A session's id, its name, or a unique prefix of its id"));
+export const sessionId = v.pipe(v.string(), v.regex(/^cm_[0-9a-f]{12}$/));
 /**
  * The caller picks the new session's id, so that a call that is repeated after the daemon dies finds the same session.
  */
-export const newSession = v.optional(v.pipe(v.string(), v.regex(/^cm_[0-9a-f]{12}$/)), newSessionId);
+export const newSession = v.optional(sessionId, newSessionId);
 export const callId = v.optional(
   v.pipe(text, v.description("A call that is repeated with the same id takes effect once")),
   () => randomHex(16),
@@ -27,6 +28,8 @@ export const callId = v.optional(
 export const actor = v.object({ by: text, frontend: text });
 /** What a new host inherits from whoever starts or resumes its session. */
 export const callerParams = { env, umask: count, actor };
+/** The parameters of every operation on a session's work. */
+export const operation = { session, callId, ...callerParams };
 export const line = v.optional(
   v.pipe(text, v.nonEmpty(), v.description("In place of agent: a shell line that serves ACP")),
 );

@@ -67,6 +67,14 @@ export interface ShownSetting {
   source: string;
 }
 
+export interface TrustResult {
+  /** `file` and `settings` describe the project's `.codemonkey.json`. */
+  file: string | null;
+  trusted: boolean;
+  settings: ShownSetting[];
+  agentFiles: string[];
+}
+
 export interface ConfigReport {
   file: string;
   /** The merged settings, with secrets masked. Frontends rely only on the keys declared here. */

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { messageOf } from "../core/async.ts";
 import { randomHex } from "../core/ids.ts";
 import { failure } from "../i18n/failure.ts";
-import { readJsonFile, replaceFile } from "../os/files.ts";
+import { openOrCreate, readJsonFile, replaceFile } from "../os/files.ts";
 import { EVERY_PROJECT, type Grant, type ProjectGrant, type StoredGrant } from "../protocol/approvals.ts";
 
 const GRANTS = v.array(v.looseObject({
@@ -28,7 +28,7 @@ export function readGrants(path: string): StoredGrant[] {
 
 /** The hosts and the daemon all write the grants file, so each update holds a lock. */
 function update(path: string, change: (grants: StoredGrant[]) => StoredGrant[]): void {
-  using lock = Deno.openSync(`${path}.lock`, { create: true, write: true, mode: 0o600 });
+  using lock = openOrCreate(`${path}.lock`);
   lock.lockSync(true);
   replaceFile(path, `${JSON.stringify(change(readGrants(path)), null, 2)}\n`);
 }

@@ -1,5 +1,5 @@
 // lib/store reads and writes the files in CodeMonkey's home folder: each session's event log, checkpoint and recording,
-// the audit log, the grants, the queue of runs, and the locks.
+// the audit log, the grants, the queue of runs, and the locks. `derived/` has the files that save reading a whole log.
 // This file finds the home folder and defines the paths inside it.
 import { failure } from "../i18n/failure.ts";
 import { ifPresent, makePrivateDir } from "../os/files.ts";

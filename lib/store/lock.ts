@@ -1,6 +1,8 @@
+import { openOrCreate } from "../os/files.ts";
+
 /** Takes the lock at `path`, or returns null if it is already held. The kernel releases a lock when its holder dies. */
 export function tryLock(path: string): Deno.FsFile | null {
-  const file = Deno.openSync(path, { create: true, write: true, mode: 0o600 });
+  const file = openOrCreate(path);
   if (file.tryLockSync(true)) return file;
   file.close();
   return null;

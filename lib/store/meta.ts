@@ -3,7 +3,7 @@
 import type { Session } from "../core/session/session.ts";
 import { applyEvent, initialView, type View } from "../core/session/view.ts";
 import { failure } from "../i18n/failure.ts";
-import { ifPresent, replaceFile, tryParseJson } from "../os/files.ts";
+import { readStoredJson, replaceFile } from "../os/files.ts";
 import type { SessionPaths } from "./home.ts";
 import { eventsAfter } from "./read_events.ts";
 
@@ -20,7 +20,7 @@ export function saveView(paths: SessionPaths, { session, ...checkpoint }: View):
 }
 
 function readCheckpoint(path: string): View | null {
-  const meta = tryParseJson<Meta>(ifPresent(() => Deno.readTextFileSync(path)) ?? "");
+  const meta = readStoredJson<Meta>(path);
   if (!meta) return null;
   const { format, checkpoint, ...session } = meta;
   if (format > FORMAT) throw failure("failed", "newerFormat", path, format);

@@ -1,5 +1,5 @@
 import { failure } from "../i18n/failure.ts";
-import { ifPresent, makePrivateDir, namesIn, removeIfPresent, replaceFile, tryParseJson } from "../os/files.ts";
+import { makePrivateDir, namesIn, readStoredJson, removeIfPresent, replaceFile } from "../os/files.ts";
 
 const FORMAT = 1;
 
@@ -16,7 +16,7 @@ export class RecordStore<T extends { id: string }> {
   }
 
   read(id: string): T | null {
-    const stored = tryParseJson<T & { format: number }>(ifPresent(() => Deno.readTextFileSync(this.path(id))) ?? "");
+    const stored = readStoredJson<T & { format: number }>(this.path(id));
     if (!stored) return null;
     const { format, ...record } = stored;
     if (format > FORMAT) throw failure("failed", "newerFormat", this.path(id), format);

@@ -1,7 +1,7 @@
 // A run lasts only while some process holds a lock on its `owner` file. The kernel releases that lock however its
 // holder dies.
 import { ChangeNotifier, delay } from "../core/async.ts";
-import { ifPresent, makePrivateDir, removeIfPresent, writeAll } from "../os/files.ts";
+import { ifPresent, makePrivateDir, openOrCreate, removeIfPresent, writeAll } from "../os/files.ts";
 import type { CallOptions } from "../protocol/method.ts";
 import type { SessionPaths } from "./home.ts";
 import { readAt } from "./line_file.ts";
@@ -27,7 +27,7 @@ export async function holdRun(
 ): Promise<never> {
   signal?.throwIfAborted();
   makePrivateDir(owner.slice(0, owner.lastIndexOf("/")));
-  using file = Deno.openSync(owner, { create: true, write: true, mode: 0o600 });
+  using file = openOrCreate(owner);
   const release = (): void => {
     if (isDaemonStopping?.()) return;
     file.truncateSync();

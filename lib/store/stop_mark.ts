@@ -1,11 +1,11 @@
 // A marker file that distinguishes a daemon that the user stopped from one that was killed or replaced. The next daemon
 // removes it.
-import { ifPresent } from "../os/files.ts";
+import { ifPresent, openOrCreate } from "../os/files.ts";
 import type { Home } from "./home.ts";
 
 /** The file is empty, so that it can be created on a full disk. */
 export function markStopped(home: Home): void {
-  Deno.openSync(home.daemon.stopped, { create: true, write: true, mode: 0o600 }).close();
+  openOrCreate(home.daemon.stopped).close();
 }
 
 export function isMarkedStopped(home: Home): boolean {

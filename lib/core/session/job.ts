@@ -26,7 +26,7 @@ export interface JobSpec {
   label: string | null;
   /** Null for a background job, which reports only its end. */
   watch: OutputFilter | null;
-  /** If false, the job's notifications are recorded but do not wake the agent. */
+  /** If false, the job's matches are recorded but do not wake the agent. Its end still does. */
   triggerTurn: boolean;
 }
 

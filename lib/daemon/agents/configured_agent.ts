@@ -59,6 +59,11 @@ export function resolveAgent(config: Config, name: string, launch = DEFAULT_LAUN
   return { adapter, definition, defaultMode: own.mode ?? adapter.defaultMode };
 }
 
+/** Returns the mode for a run or a probe. Both need only the agent's protocol, and nobody looks at their terminal. */
+export function headlessMode({ adapter, defaultMode }: ConfiguredAgent): Mode {
+  return adapter.modes.native ? "native" : defaultMode;
+}
+
 /**
  * Builds the agent's environment. Later sources override earlier ones: the config's variables, the config's
  * credentials, the caller's environment, the agent's own config entry, and credentials given as `CODEMONKEY_AUTH_*`.

@@ -17,6 +17,7 @@ import {
   agentNames,
   type ConfiguredAgent,
   DEFAULT_LAUNCH,
+  headlessMode,
   type LocatedProgram,
   locateProgram,
   requireInstalled,
@@ -30,11 +31,6 @@ async function probe(home: Home, spec: Omit<ProbeSpec, "id">): Promise<ProbeResu
   const input = JSON.stringify({ id: newSessionId(), ...spec });
   const line = await startService("probe", { home: home.dir, log: home.daemon.log, input });
   return line ? JSON.parse(line) : { error: `the probe ended without an answer; see ${home.daemon.log}` };
-}
-
-/** Prefers the native mode if the agent has one, because its protocol is what a probe can query. */
-function probedMode({ adapter, defaultMode }: ConfiguredAgent): ConfiguredAgent["defaultMode"] {
-  return adapter.modes.native ? "native" : defaultMode;
 }
 
 /**
@@ -98,7 +94,7 @@ export function checkAgentsHealth(
   );
   return Promise.all(
     agents.map((known) =>
-      checkAgentHealth(home, known, locateProgram(known, probedMode(known), launch, { config, dir, env }), deadlineMs)
+      checkAgentHealth(home, known, locateProgram(known, headlessMode(known), launch, { config, dir, env }), deadlineMs)
     ),
   );
 }
@@ -110,7 +106,7 @@ export async function versionOf(
   const { config } = resolveConfig(home, dir);
   const known = resolveAgent(config, canonicalName(agent));
   const launch = { ...DEFAULT_LAUNCH, program: program ?? null };
-  const { installed, ...located } = locateProgram(known, probedMode(known), launch, { config, dir, env });
+  const { installed, ...located } = locateProgram(known, headlessMode(known), launch, { config, dir, env });
   if (!installed || known.adapter.runsItsArguments) return { version: null };
   const place = { ...located, dir: await probeFolder(home, known, located) };
   const { version = null } = await probe(home, { ...place, question: "version", deadlineMs: VERSION_TIMEOUT_MS });
@@ -127,7 +123,7 @@ export async function conversationsOf(
   if (!known.adapter.conversations) return { agent: name, conversations: null };
   const program = requireInstalled(
     known,
-    locateProgram(known, probedMode(known), DEFAULT_LAUNCH, { config, dir, env }),
+    locateProgram(known, headlessMode(known), DEFAULT_LAUNCH, { config, dir, env }),
   );
   const { conversations = null, error, hung } = await probe(home, {
     ...program,
@@ -149,7 +145,7 @@ export async function messagesOf(
   const { config } = resolveConfig(home, dir);
   const known = resolveAgent(config, agent);
   if (!known.adapter.messages) return undefined;
-  const program = locateProgram(known, probedMode(known), DEFAULT_LAUNCH, { config, dir, env });
+  const program = locateProgram(known, headlessMode(known), DEFAULT_LAUNCH, { config, dir, env });
   const { messages, error, hung } = await probe(home, {
     ...requireInstalled(known, program),
     question: "messages",

@@ -10,6 +10,7 @@ import type { Home } from "../../store/home.ts";
 import {
   type AgentLookupContext,
   DEFAULT_LAUNCH,
+  headlessMode,
   locateProgram,
   requireInstalled,
   resolveAgent,
@@ -49,7 +50,7 @@ function checkCommandLine(line: string, { dir, env }: Pick<AgentLookupContext, "
 
 function checkAgent(name: string, launch: LaunchSpec, wanted: RunSpec["mode"], context: AgentLookupContext): void {
   const known = resolveAgent(context.config, name, launch);
-  const mode = wanted ?? (known.adapter.modes.native ? "native" : known.defaultMode);
+  const mode = wanted ?? headlessMode(known);
   const { command: [program], env, dir } = requireInstalled(known, locateProgram(known, mode, launch, context));
   if (launch.line !== null) return checkCommandLine(launch.line, { dir, env });
   const interpreter = interpreterOf(program!);

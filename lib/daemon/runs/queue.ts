@@ -4,6 +4,7 @@ import { ChangeNotifier, messageOf } from "../../core/async.ts";
 import { findByIdOrPrefix, isSessionId } from "../../core/ids.ts";
 import { clip } from "../../core/text/escape.ts";
 import { Failure, failure } from "../../i18n/failure.ts";
+import { openOrCreate } from "../../os/files.ts";
 import type { LoginEnv } from "../../os/login.ts";
 import { ancestryOf, signalProcess } from "../../os/process/processes.ts";
 import { startService } from "../../os/self.ts";
@@ -342,7 +343,7 @@ export class Queue {
       await (active.claimed = claimed);
       active.login = null;
       this.#envHolder.update();
-      using lock = Deno.openSync(this.#files.lockPath(id), { create: true, write: true, mode: 0o600 });
+      using lock = openOrCreate(this.#files.lockPath(id));
       await lock.lock(true);
       active.released = true;
       const run = this.#files.read(id);

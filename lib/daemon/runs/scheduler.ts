@@ -11,7 +11,7 @@ import { checkOutput } from "../../run/output.ts";
 import type { Home } from "../../store/home.ts";
 import type { Log } from "../../store/log.ts";
 import { checkAgentLine } from "../agents/agent_line.ts";
-import { resolveAgent } from "../agents/configured_agent.ts";
+import { headlessMode, resolveAgent } from "../agents/configured_agent.ts";
 import { fallbackOrder } from "../agents/fallback_order.ts";
 import type { Service } from "../service.ts";
 import { requireMeasurable } from "../sessions/budget.ts";
@@ -42,8 +42,8 @@ export class Scheduler implements Service {
     const { config } = resolveConfig(this.home, spec.dir);
     checkAgentLine(spec, { config, dir: spec.dir, env });
     if (first) {
-      const { adapter, defaultMode } = resolveAgent(config, first);
-      requireMeasurable(adapter, spec.mode ?? (adapter.modes.native ? "native" : defaultMode), budgetOf(spec));
+      const known = resolveAgent(config, first);
+      requireMeasurable(known.adapter, spec.mode ?? headlessMode(known), budgetOf(spec));
     }
     return { ...spec, agent: first ?? undefined };
   }

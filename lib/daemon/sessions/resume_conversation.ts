@@ -2,6 +2,7 @@
 import { canonicalName } from "../../../adapters/registry.ts";
 import { resolveConfig } from "../../config/resolve.ts";
 import type { Config } from "../../config/schema.ts";
+import { KeyedQueue } from "../../core/async.ts";
 import { failure } from "../../i18n/failure.ts";
 import { notice } from "../../i18n/notice.ts";
 import type { Call, Params } from "../../protocol/method.ts";
@@ -27,16 +28,11 @@ function agentWith(home: Home, config: Config, { conversation, dir, env }: Wante
   ).catch(() => Promise.reject(failure("not_found", "noAgentHasConversation", conversation, dir)));
 }
 
-/** The last call for each conversation. They run in turn, so that a second one finds the session of the first. */
-const calls = new Map<string, Promise<unknown>>();
+/** The calls for one conversation run in turn, so that a second one finds the session of the first. */
+const calls = new KeyedQueue();
 
 export function resumeConversation(sessions: Sessions, params: Wanted, call: Call): Promise<StartedSession> {
-  const { conversation } = params;
-  const done = (calls.get(conversation) ?? Promise.resolve()).then(() => findOrStart(sessions, params, call));
-  const settled: Promise<unknown> = done.catch(() => "its caller reports it")
-    .finally(() => calls.get(conversation) === settled && calls.delete(conversation));
-  calls.set(conversation, settled);
-  return done;
+  return calls.run(params.conversation, () => findOrStart(sessions, params, call));
 }
 
 async function findOrStart(sessions: Sessions, params: Wanted, call: Call): Promise<StartedSession> {

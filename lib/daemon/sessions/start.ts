@@ -16,7 +16,7 @@ import type { StartedSession } from "../../protocol/results.ts";
 import type { HostSpec } from "../../rpc/specs.ts";
 import type { StoredSession } from "../../worktree/diff/session_diff.ts";
 import { checkAgentLine } from "../agents/agent_line.ts";
-import { locateProgram, requireInstalled, resolveAgent } from "../agents/configured_agent.ts";
+import { headlessMode, locateProgram, requireInstalled, resolveAgent } from "../agents/configured_agent.ts";
 import type { Sessions } from "../hosts/sessions.ts";
 import { requireMeasurable } from "./budget.ts";
 import { checkMessage, stageAttachments } from "./check_message.ts";
@@ -83,8 +83,7 @@ export async function start(
     launch,
   );
   const { name: agent, modes } = known.adapter;
-  // A run prefers the native mode, because nobody looks at its terminal.
-  const mode = params.mode ?? (run && modes.native ? "native" : known.defaultMode);
+  const mode = params.mode ?? (run ? headlessMode(known) : known.defaultMode);
   const capabilities = modes[mode];
   if (!capabilities) throw failure("usage", "noSuchMode", agent, mode, Object.keys(modes).join(", "));
   if (model !== null && !capabilities.model) throw failure("usage", "takesNoModel", agent, mode);

@@ -1,7 +1,7 @@
 // Has the landing process carry out an operation on a session's work, and records what it did.
 import { dirname, join, relative } from "node:path";
 import { resolveConfig, type ResolvedConfig } from "../../config/resolve.ts";
-import { abortable } from "../../core/async.ts";
+import { abortable, KeyedQueue } from "../../core/async.ts";
 import type { Actor, Session } from "../../core/session/session.ts";
 import type { CheckSpec } from "../../core/session/work.ts";
 import { Failure, failure } from "../../i18n/failure.ts";
@@ -22,8 +22,8 @@ export interface OperationCall {
   signal: AbortSignal;
 }
 
-/** The last operation on each session that has one under way. They run one after another. */
-const queues = new Map<string, Promise<unknown>>();
+/** The operations on one session run one after another. */
+const operations = new KeyedQueue();
 
 function configOf(home: Home, { project, worktree }: Session): ResolvedConfig {
   return resolveConfig(home, pathExists(project) ? project : worktree?.repo ?? project);
@@ -85,9 +85,6 @@ export function operate<Name extends OperationName>(
     ...{ sessionId, callId, env, umask, actor, name, params, setup, graceMs },
     confine: confined ? { ...confine, hosts: [...confine.hosts, ...allowHosts] } : null,
   };
-  const done = (queues.get(sessionId) ?? Promise.resolve()).then(() => runLanding(sessions, spec, signal));
-  const settled: Promise<unknown> = done.catch(() => "its caller reports it")
-    .finally(() => queues.get(sessionId) === settled && queues.delete(sessionId));
-  queues.set(sessionId, settled);
+  const done = operations.run(sessionId, () => runLanding(sessions, spec, signal));
   return abortable(done, signal) as Promise<Operations[Name]["result"]>;
 }

@@ -5,7 +5,7 @@ import { runAndCapture } from "../../../adapters/program.ts";
 import { messageOf, settlesWithin } from "../../core/async.ts";
 import { isOlder } from "../../core/versions.ts";
 import { failure } from "../../i18n/failure.ts";
-import { fileStamp, ifPresent, replaceFile, tryParseJson } from "../../os/files.ts";
+import { fileStamp, readStoredJson, replaceFile } from "../../os/files.ts";
 import type { Home } from "../../store/home.ts";
 
 /** How long to wait for `--version`. A wrapper script may never answer it, and still start the agent correctly. */
@@ -32,7 +32,7 @@ async function requireVersion(adapter: Adapter, context: LaunchContext, home: Ho
   const program = context.command[0]!;
   const path = `${home.dir}/versions.json`;
   const file = fileStamp(Deno.statSync(program));
-  const cache = tryParseJson<VersionCache>(ifPresent(() => Deno.readTextFileSync(path)) ?? "") ?? {};
+  const cache = readStoredJson<VersionCache>(path) ?? {};
   if (cache[program]?.file === file && !isOlder(cache[program].version, needed)) return;
 
   const answer = askVersion(context);

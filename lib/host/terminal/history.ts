@@ -10,7 +10,7 @@ const MAX_QUERY_LENGTH = 200;
 const MODES = `${WHEEL_MODES}\x1b[?2004h`;
 const [INVERSE, HIGHLIGHT, PLAIN] = ["\x1b[0;7m", "\x1b[0;30;43m", "\x1b[0m"];
 
-function clamp(value: number, min: number, max: number): number {
+export function clamp(value: number, min: number, max: number): number {
   return Math.max(min, Math.min(max, Math.trunc(value) || 0));
 }
 

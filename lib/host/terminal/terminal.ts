@@ -1,6 +1,6 @@
 import type { SettleOptions, Terminal } from "../../../adapters/contract.ts";
 import { findAdapter } from "../../../adapters/registry.ts";
-import { ChangeNotifier, messageOf } from "../../core/async.ts";
+import { ChangeNotifier, messageOf, SerialQueue } from "../../core/async.ts";
 import type { Colours } from "../../core/terminal/colours.ts";
 import type { Size } from "../../core/terminal/frame.ts";
 import { encodeKey, isCtrlC, withoutCtrlZ } from "../../core/terminal/keys.ts";
@@ -55,7 +55,7 @@ export class SessionTerminal {
   readonly isPlainProgram: boolean;
   #session: SessionContext;
   #restartedAt = -Infinity;
-  #queue: Promise<unknown> = Promise.resolve();
+  #queue = new SerialQueue();
   #recorder: Recorder;
   // A byte order mark in the output is kept like any other character.
   #decoder = new TextDecoder("utf-8", { ignoreBOM: true });
@@ -164,9 +164,7 @@ export class SessionTerminal {
 
   /** Runs `typing` after all earlier calls to this method have finished, so that two commands never interleave. */
   runExclusive(typing: () => Promise<void>): Promise<void> {
-    const done = this.#queue.then(typing);
-    this.#queue = Promise.allSettled([done]);
-    return done;
+    return this.#queue.run(typing);
   }
 
   resize({ cols, rows }: Size): void {

@@ -7,6 +7,7 @@ import { Screen } from "../../os/terminal/screen.ts";
 import type { HostApi } from "../../protocol/host_methods.ts";
 import type { Call, Params, Result } from "../../protocol/method.ts";
 import type { ViewerInput } from "../../protocol/view.ts";
+import { clamp } from "./history.ts";
 import { ViewerDisplay } from "./viewer_display.ts";
 import { ViewerTerminal } from "./viewer_terminal.ts";
 
@@ -32,11 +33,10 @@ interface ViewedTerminal {
 }
 
 function clampViewport({ cols, rows, scroll }: Viewport): Viewport {
-  const within = (value: number, max: number): number => Math.max(0, Math.min(max, Math.trunc(value) || 0));
   return {
-    cols: within(cols, SIZE_LIMITS.cols[1]),
-    rows: within(rows, SIZE_LIMITS.rows[1]),
-    scroll: within(scroll, Infinity),
+    cols: clamp(cols, 0, SIZE_LIMITS.cols[1]),
+    rows: clamp(rows, 0, SIZE_LIMITS.rows[1]),
+    scroll: clamp(scroll, 0, Infinity),
   };
 }
 

@@ -1,6 +1,6 @@
 import type { Agent, EarlierMessage } from "../../../adapters/contract.ts";
 import { latestMessages } from "../../../adapters/earlier_messages.ts";
-import { randomHex } from "../../core/ids.ts";
+import { newTurnId } from "../../core/ids.ts";
 import { failure } from "../../i18n/failure.ts";
 import type { HostSpec } from "../../rpc/specs.ts";
 import type { SessionContext } from "../session_context.ts";
@@ -24,9 +24,9 @@ export class ImportedConversation {
   finish({ restored }: Agent): void {
     const { journal, spec: { agent } } = this.#session;
     if (!restored) throw failure("not_found", "conversationNotLoaded", agent, this.#id);
-    let turnId = `turn_${randomHex(8)}`;
+    let turnId = newTurnId();
     for (const [index, { role, text }] of this.#messages.entries()) {
-      if (role === "user") turnId = `turn_${randomHex(8)}`;
+      if (role === "user") turnId = newTurnId();
       journal.record(
         role === "user"
           ? { type: "message.user", turnId, text, queued: false, by: agent, frontend: "import" }

@@ -1,6 +1,6 @@
 import type { Agent, Message, ReportOf } from "../../../adapters/contract.ts";
 import { ChangeNotifier, messageOf, settlesWithin } from "../../core/async.ts";
-import { randomHex } from "../../core/ids.ts";
+import { newTurnId } from "../../core/ids.ts";
 import { MAX_MESSAGE_BYTES, MAX_QUEUED_MESSAGES, MAX_TOOL_OUTPUT } from "../../core/limits.ts";
 import type { Activity, EventBody, TurnError, TurnOutcome } from "../../core/session/events.ts";
 import type { Actor, Usage } from "../../core/session/session.ts";
@@ -322,8 +322,4 @@ export class Turns {
       this.startNext();
     });
   }
-}
-
-function newTurnId(): string {
-  return `turn_${randomHex(8)}`;
 }

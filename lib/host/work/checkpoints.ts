@@ -1,5 +1,5 @@
 // Takes a checkpoint of the session's files at the start and at the end of each turn.
-import { messageOf, settlesWithin } from "../../core/async.ts";
+import { messageOf, SerialQueue, settlesWithin } from "../../core/async.ts";
 import type { SessionEvent } from "../../core/session/events.ts";
 import { makePrivateDir } from "../../os/files.ts";
 import { findGit } from "../../os/git.ts";
@@ -23,7 +23,7 @@ export class Checkpoints implements SessionCheckpoints {
   #session: SessionContext;
   #git: GitOptions;
   #snapshotter: Snapshotter | null = null;
-  #queue: Promise<unknown> = Promise.resolve();
+  #queue = new SerialQueue();
   #latest: Snapshot | null = null;
   /** The turn whose start has a checkpoint, and whose end has none yet. */
   #openTurn: number | null = null;
@@ -37,13 +37,12 @@ export class Checkpoints implements SessionCheckpoints {
 
   /** Resolves with null where git has no checkout. */
   take(): Promise<Snapshot | null> {
-    return this.#inTurn(() => this.#snapshot());
+    return this.#queue.run(() => this.#snapshot());
   }
 
   async refresh(): Promise<string | null> {
-    const snapshot = await this.#inTurn(() => this.#session.ending ? Promise.resolve(null) : this.#snapshot()).catch(
-      this.#warn,
-    );
+    const snapshot = await this.#queue.run(() => this.#session.ending ? Promise.resolve(null) : this.#snapshot())
+      .catch(this.#warn);
     return snapshot?.tree ?? null;
   }
 
@@ -51,24 +50,18 @@ export class Checkpoints implements SessionCheckpoints {
     if (this.#session.ending) return;
     if (event.type === "turn.started") this.turnReady = this.#startTurn(event.number!);
     else if (event.type === "turn.finished" && this.#session.journal.view.turn === null) {
-      this.#inTurn(() => this.#endTurn()).catch(this.#warn);
+      this.#queue.run(() => this.#endTurn()).catch(this.#warn);
     } else if (/^(check|work)\./.test(event.type)) queueMicrotask(() => this.#watchWhileChecked());
   }
 
   /** Takes the last snapshot, once the session's processes have ended. */
   close(): Promise<Snapshot | null> {
     this.#watch?.[Symbol.dispose]();
-    return this.#inTurn(async () => {
+    return this.#queue.run(async () => {
       const { worktree, check } = this.#session.journal.view.session;
       if (this.#openTurn !== null) return await this.#endTurn();
       return worktree && !check ? null : await this.#snapshot();
     });
-  }
-
-  #inTurn<T>(step: () => Promise<T>): Promise<T> {
-    const done = this.#queue.then(step);
-    this.#queue = done.catch(() => "its caller reports it");
-    return done;
   }
 
   #warn = (error: unknown): null => {
@@ -110,7 +103,7 @@ export class Checkpoints implements SessionCheckpoints {
     const { paths } = this.#session.journal;
     let isLate = false;
     const taking = (): Promise<void> =>
-      this.#inTurn(async () => {
+      this.#queue.run(async () => {
         const before = await this.#snapshot();
         if (!before || isLate) return;
         addCheckpoint(paths.snapshots, { turn, before });

@@ -1,5 +1,5 @@
 // Runs the project's check on the session's files: when a person asks for it, and with `--check` after each turn.
-import { messageOf } from "../../core/async.ts";
+import { messageOf, SerialQueue } from "../../core/async.ts";
 import type { SessionEvent } from "../../core/session/events.ts";
 import { SYSTEM_ACTOR } from "../../core/session/view.ts";
 import { type CheckResult, type CheckSpec, UNFINISHED_CHECK } from "../../core/session/work.ts";
@@ -12,7 +12,7 @@ import type { SessionContext } from "../session_context.ts";
 export class Checks {
   #session: SessionContext;
   /** The checks run one after another, because they work in the same files. */
-  #queue: Promise<unknown> = Promise.resolve();
+  #queue = new SerialQueue();
   #automatic = new AbortController();
   /** How many turns the agent has had since a person's last message. */
   #turnsUsed = 0;
@@ -26,7 +26,7 @@ export class Checks {
     spec: CheckSpec,
     { signal, turnId, then }: { signal: AbortSignal; turnId?: string; then?(result: CheckResult): Promise<void> },
   ): Promise<CheckResult> {
-    const done = this.#queue.then(async () => {
+    return this.#queue.run(async () => {
       const { journal, turns } = this.#session;
       this.#session.assertLive();
       journal.record({ type: "check.started", command: spec.command, turnId });
@@ -42,8 +42,6 @@ export class Checks {
       turns.startNext();
       return result;
     });
-    this.#queue = done.catch(() => "its caller reports it");
-    return done;
   }
 
   /** Stops the check that follows a turn, if one is running. */

@@ -1,7 +1,7 @@
 // Keeps a host's `Lineage` up to date on macOS by querying the kernel, and stores it in a file so that it outlasts the
 // host.
 import { delay } from "../../core/async.ts";
-import { ifPresent, replaceFile, tryParseJson } from "../files.ts";
+import { readStoredJson, replaceFile } from "../files.ts";
 import { libc, untilReady } from "../libc.ts";
 import { type Ancestors, type KernelProcess, Lineage } from "./lineage.ts";
 
@@ -62,7 +62,7 @@ function watchProcess(queue: number, pid: number): void {
  * as empty.
  */
 export function lineageScanner(file: string): () => Lineage {
-  const stored = tryParseJson<StoredLineage>(ifPresent(() => Deno.readTextFileSync(file)) ?? "");
+  const stored = readStoredJson<StoredLineage>(file);
   const lineage = new Lineage(stored?.boot === bootId() ? stored.ancestors : []);
   return () => {
     lineage.update(allPids().flatMap(kernelProcess));

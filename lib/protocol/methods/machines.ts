@@ -3,14 +3,13 @@ import * as v from "valibot";
 import type { Session } from "../../core/session/session.ts";
 import type { MachineStatus } from "../machines.ts";
 import { method, typed } from "../method.ts";
-import { callerParams, callId, count, cwd, env, path, session, text } from "../params.ts";
+import { count, cwd, env, operation, path, text } from "../params.ts";
 import type { MergeProposal, PullRequestProposal } from "../repo_changes.ts";
-import type { ShownSetting } from "../results.ts";
+import type { TrustResult } from "../results.ts";
 
 const name = v.pipe(text, v.description("A machine's name"));
 const file = v.optional(v.pipe(path, v.description("The executable to install, in place of this one")));
 const objectId = v.pipe(v.string(), v.regex(/^[\da-f]{40,64}$/));
-const operation = { session, callId, ...callerParams };
 
 export const machineMethods = {
   machineAdd: method({
@@ -66,7 +65,7 @@ export const machineMethods = {
   machineTrust: method({
     summary: "Send a project to a machine, and trust its config there",
     params: v.object({ name, cwd, env, revoke: v.optional(v.boolean()) }),
-    result: typed<{ file: string | null; trusted: boolean; settings: ShownSetting[]; agentFiles: string[] }>(),
+    result: typed<TrustResult>(),
     nameInRefusal: () => "trust --on",
     access: "person",
     reads: false,

@@ -2,8 +2,22 @@
 import * as v from "valibot";
 import { newRunId, newScheduleId } from "../../core/ids.ts";
 import { method, typed } from "../method.ts";
-import { actor, callerParams, count, env, line, machine, path, remoteDir, runSpec, text } from "../params.ts";
+import {
+  actor,
+  callerParams,
+  count,
+  env,
+  line,
+  machine,
+  path,
+  remoteDir,
+  runSpec,
+  sessionId,
+  text,
+} from "../params.ts";
 import type { ListedSchedule, QueuedRun, Schedule } from "../runs.ts";
+
+const newRun = v.optional(v.pipe(text, v.regex(/^run_[0-9a-f]{12}$/)), newRunId);
 
 export const runMethods = {
   /** `first` is null for an agent that was given as a shell command in `line`. Without `fallback`, the config's applies. */
@@ -25,7 +39,7 @@ export const runMethods = {
   /** The caller opens this call first, and calls `start` once its single item has arrived. */
   hold: method({
     summary: "Keep a run's session going for as long as this call is open",
-    params: v.object({ session: v.pipe(v.string(), v.regex(/^cm_[0-9a-f]{12}$/)), machine }),
+    params: v.object({ session: sessionId, machine }),
     result: typed<never>(),
     items: typed<{ held: true }>(),
     access: "anyone",
@@ -34,7 +48,7 @@ export const runMethods = {
   queueAdd: method({
     summary: "Queue a run",
     params: v.object({
-      id: v.optional(v.pipe(text, v.regex(/^run_[0-9a-f]{12}$/)), newRunId),
+      id: newRun,
       spec: runSpec,
       after: v.optional(text),
       /** Starts the run immediately, and answers when the run has a session. */
@@ -106,7 +120,7 @@ export const runMethods = {
   }),
   scheduleRun: method({
     summary: "Queue a schedule's run now",
-    params: v.object({ id: v.optional(v.pipe(text, v.regex(/^run_[0-9a-f]{12}$/)), newRunId), schedule: text, actor }),
+    params: v.object({ id: newRun, schedule: text, actor }),
     result: typed<QueuedRun>(),
     access: "person",
     reads: false,

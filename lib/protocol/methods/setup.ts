@@ -7,7 +7,7 @@ import type { BotHealth, BotsReport, PairedUser } from "../bots.ts";
 import { INIT_KEYS, type InitPlan } from "../init.ts";
 import { method, typed } from "../method.ts";
 import { count, cwd, env, text } from "../params.ts";
-import type { ConfigReport, ShownSetting } from "../results.ts";
+import type { ConfigReport, TrustResult } from "../results.ts";
 
 const botCandidate = { platform: text, settings: v.record(v.string(), v.string()) };
 
@@ -27,11 +27,10 @@ export const setupMethods = {
     reads: true,
     commands: ["config"],
   }),
-  /** In the result, `file` and `settings` describe the project's `.codemonkey.json`. */
   trust: method({
     summary: "Trust a project's config as it is now, or revoke the trust",
     params: v.object({ cwd, env, revoke: v.optional(v.boolean()) }),
-    result: typed<{ file: string | null; trusted: boolean; settings: ShownSetting[]; agentFiles: string[] }>(),
+    result: typed<TrustResult>(),
     access: ({ revoke }) => revoke ? "anyone" : "person",
     reads: false,
     commands: ["trust"],

@@ -4,13 +4,12 @@ import type { Session } from "../../core/session/session.ts";
 import type { CheckResult, PullRequest } from "../../core/session/work.ts";
 import type { Notice } from "../../i18n/notice.ts";
 import { method, typed } from "../method.ts";
-import { callerParams, callId, count, env, session, text } from "../params.ts";
+import { count, env, operation, session, text } from "../params.ts";
 import type { ChangeSet, Compared, MergeResult, PruneResult, Synced, Undone } from "../repo_changes.ts";
 import type { Receipt } from "../results.ts";
 
 const flag = v.optional(v.boolean());
 const line = v.pipe(text, v.regex(/\S/), v.maxLength(50_000));
-const operation = { session, callId, ...callerParams };
 
 export type SessionDiff = { sessionId: string; branch: string | null; tree: string } & Omit<ChangeSet, "status">;
 

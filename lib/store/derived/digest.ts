@@ -2,7 +2,7 @@
 // when first needed, and extended when the log has grown.
 import { addUsage, emptyUsage, type Usage } from "../../core/session/session.ts";
 import type { SessionEvent } from "../../core/session/events.ts";
-import { ifPresent, replaceFile, tryParseJson } from "../../os/files.ts";
+import { ifPresent, readStoredJson, replaceFile } from "../../os/files.ts";
 import { isDiskFull } from "../disk_full.ts";
 import type { SessionPaths } from "../home.ts";
 import { eventsAfter } from "../read_events.ts";
@@ -39,7 +39,7 @@ function add(digest: Digest, event: SessionEvent, files: Set<string>): void {
 /** `size` is that of the session's log. */
 export function digestOf(paths: SessionPaths, size: number): Digest {
   const path = `${paths.dir}/digest.json`;
-  const stored = tryParseJson<Digest>(ifPresent(() => Deno.readTextFileSync(path)) ?? "");
+  const stored = readStoredJson<Digest>(path);
   if (stored?.size === size) return stored;
   const digest = stored && stored.size < size ? stored : { size, seq: 0, project: "", text: "", files: [], usage: [] };
   const files = new Set(digest.files);

@@ -2,7 +2,7 @@
 // is too large for the checkpoint, which is written far more often.
 import { addToTally, emptyTally, type Tally } from "../../core/session/tally.ts";
 import { callsEndedBy, type TimelineCall } from "../../core/session/timeline.ts";
-import { ifPresent, replaceFile, tryParseJson } from "../../os/files.ts";
+import { readStoredJson, replaceFile } from "../../os/files.ts";
 import type { SessionPaths } from "../home.ts";
 import { eventsAfter } from "../read_events.ts";
 
@@ -24,7 +24,7 @@ export interface Recap {
 /** Returns the recap of the events up to `head`, and stores it if the stored one is far behind. */
 export function recapOf(paths: SessionPaths, head: number): Recap {
   const path = `${paths.dir}/recap.json`;
-  const stored = tryParseJson<Recap>(ifPresent(() => Deno.readTextFileSync(path)) ?? "");
+  const stored = readStoredJson<Recap>(path);
   // A power cut can leave the file ahead of the log.
   const recap: Recap = stored && stored.seq <= head
     ? stored
