@@ -32,10 +32,7 @@ function missingKeys(settings: DingtalkSettings): (keyof DingtalkSettings)[] {
 function start(context: PlatformContext<DingtalkSettings>): Platform {
   const { settings, log } = context;
   const { fixes, withheld } = context.language === "zh" ? dingtalkZh : dingtalkEn;
-  const problems = new ProblemTracker(log, (code) => {
-    const cause = causeOfCode(code);
-    return cause ? fixes[cause] : null;
-  });
+  const problems = new ProblemTracker(log, causeOfCode, fixes);
   const api = new Api(settings);
   const sender = new Sender(api, context);
   const check = createWebhookVerifier([settings.appSecret, settings.secret]);

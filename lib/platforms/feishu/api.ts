@@ -4,7 +4,7 @@ import * as v from "valibot";
 import { randomHex } from "../../core/ids.ts";
 import type { AppSettings } from "../platform.ts";
 import { splitThread } from "../transport/chat.ts";
-import { readAtMost } from "../transport/download.ts";
+import { DOWNLOAD_TIMEOUT_MS, readAtMost } from "../transport/download.ts";
 import {
   callJson,
   codeOf,
@@ -19,7 +19,6 @@ import { TokenCache } from "../transport/token.ts";
 import { causeOfCode } from "./errors.ts";
 
 const API_BASE = "https://open.feishu.cn";
-const DOWNLOAD_TIMEOUT_MS = 60_000;
 const MAX_ERROR_BYTES = 64 * 1024;
 
 const TokenResponse = v.object({ tenant_access_token: v.string(), expire: v.number() });

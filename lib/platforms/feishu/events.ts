@@ -120,8 +120,9 @@ export function createEventHandler(
     else if (click.success) {
       const { operator, action, context: { open_chat_id: chat, open_message_id: card } } = click.output.event;
       return renderTapAnswer(await context.onTap({ chat, user: operator.open_id, name: null, card, ...action.value }));
-    } else {context.log(
-        `ignored an event: ${v.is(AnyEvent, envelope) ? envelope.header.event_type : "unknown format"}`,
-      );}
+    } else {
+      const type = v.is(AnyEvent, envelope) ? envelope.header.event_type : "unknown format";
+      context.log(`ignored an event: ${type}`);
+    }
   };
 }

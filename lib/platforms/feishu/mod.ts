@@ -27,10 +27,7 @@ function missingKeys(settings: FeishuSettings): (keyof FeishuSettings)[] {
 function start(context: PlatformContext<FeishuSettings>): Platform {
   const { settings, log } = context;
   const { fixes, addressesRewritten } = context.language === "zh" ? feishuZh : feishuEn;
-  const problems = new ProblemTracker(log, (code) => {
-    const cause = causeOfCode(code);
-    return cause ? fixes[cause] : null;
-  });
+  const problems = new ProblemTracker(log, causeOfCode, fixes);
   const api = new Api(settings);
   const threads = new Threads(api, log);
   const receive = createEventHandler(api, threads, problems, context);

@@ -36,10 +36,7 @@ function missingKeys(settings: AppSettings): (keyof AppSettings)[] {
 function start(context: PlatformContext<AppSettings>): Platform {
   const { settings, log } = context;
   const words = context.language === "zh" ? qqZh : qqEn;
-  const problems = new ProblemTracker(log, (code) => {
-    const cause = causeOfCode(code);
-    return cause ? words.fixes[cause] : null;
-  });
+  const problems = new ProblemTracker(log, causeOfCode, words.fixes);
   const api = new Api(settings);
   const sender = new Sender(api, log);
   const taps = new BoundedMap<true>();

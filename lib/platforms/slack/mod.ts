@@ -28,10 +28,7 @@ function addressOf(name: string): { channel: string; thread_ts?: string } {
 function start(context: PlatformContext<SlackSettings>): Platform {
   const { settings, log } = context;
   const { fixes } = context.language === "zh" ? slackZh : slackEn;
-  const problems = new ProblemTracker(log, (code) => {
-    const cause = causeOfCode(code);
-    return cause ? fixes[cause] : null;
-  });
+  const problems = new ProblemTracker(log, causeOfCode, fixes);
   const api = new Api(settings);
 
   async function answerTap(tap: Tap): Promise<void> {

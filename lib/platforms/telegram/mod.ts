@@ -29,10 +29,7 @@ function addressOf(name: string): { chat_id: number; message_thread_id?: number 
 function start(context: PlatformContext<TelegramSettings>): Platform {
   const { settings, log } = context;
   const { fixes } = context.language === "zh" ? telegramZh : telegramEn;
-  const problems = new ProblemTracker(log, (code) => {
-    const cause = causeOfCode(code);
-    return cause ? fixes[cause] : null;
-  });
+  const problems = new ProblemTracker(log, causeOfCode, fixes);
   const api = new Api(settings);
   const noTopicsUntil = new BoundedMap<number>();
 

@@ -2,7 +2,7 @@ import { readUpTo } from "../../core/read_up_to.ts";
 import { PlatformError, unreachableError } from "./http.ts";
 
 /** Enough for a photo on a slow connection. */
-const DOWNLOAD_TIMEOUT_MS = 60_000;
+export const DOWNLOAD_TIMEOUT_MS = 60_000;
 const MAX_REDIRECTS = 3;
 
 export interface TrustedHosts {

@@ -7,12 +7,13 @@ type CallKind = "connection" | "webhook" | "receive" | "thread" | "send" | "butt
 type Problem = NonNullable<BotHealth["problem"]>;
 
 /** A bot's current problems. For each kind of call, the last failure is kept until a call of that kind succeeds. */
-export class ProblemTracker {
+export class ProblemTracker<Cause extends string = string> {
   #current = new Map<CallKind, Problem>();
 
   constructor(
     private readonly log: (message: string) => void,
-    private readonly fixFor: (code: string | null) => string | null,
+    private readonly causeOfCode: (code: string | null) => Cause | undefined,
+    private readonly fixes: Record<Cause, string>,
   ) {}
 
   /** The problem to show. A connection problem comes first, because nothing else can be fixed without a connection. */
@@ -22,7 +23,8 @@ export class ProblemTracker {
 
   record(kind: CallKind, error: unknown): void {
     const code = codeOf(error);
-    const fix = error instanceof PlatformError ? this.fixFor(code) : null;
+    const cause = error instanceof PlatformError ? this.causeOfCode(code) : undefined;
+    const fix = cause ? this.fixes[cause] : null;
     this.#current.delete(kind);
     this.#current.set(kind, { code, message: messageOf(error), fix });
     this.log(`${kind} failed: ${describeError(error)}`);
