@@ -5,7 +5,7 @@ import { baseName, type Disk } from "./disk.ts";
 import type { PolicyContext } from "./types.ts";
 
 /** Returns the root of the session's worktree that contains a real path, or null if there is none. */
-export function sessionTreeOf(path: string, { codemonkeyHome }: PolicyContext): string | null {
+function sessionTreeOf(path: string, { codemonkeyHome }: PolicyContext): string | null {
   const sessions = `${codemonkeyHome}/sessions/`;
   const tree = path.startsWith(sessions) && /^[^/]+\/worktree(?=\/|$)/.exec(path.slice(sessions.length))?.[0];
   return tree ? sessions + tree : null;

@@ -235,9 +235,14 @@ export function maskableLines(values: string[]): string[] {
     .filter(({ length }) => length >= SHORTEST_SECRET);
 }
 
+/** PWD and OLDPWD hold folders, although their names look like that of a password. */
+export function isFolderVariable(name: string): boolean {
+  return name === "PWD" || name === "OLDPWD";
+}
+
 export function secretsInEnv(env: Record<string, string>): string[] {
   const suspect = Object.entries(env).filter(([name, value]) =>
-    !/^(OLD)?PWD$/.test(name) && maskSecret(name, value) !== value
+    !isFolderVariable(name) && maskSecret(name, value) !== value
   );
   return maskableLines(suspect.map(([, value]) => value));
 }

@@ -1,7 +1,7 @@
 // Hides the secrets of the config and the environment in everything that is sent or stored, while keeping them intact
 // in files that are edited.
 import { BoundedText } from "../core/bounded_text.ts";
-import { findDefiniteSecrets, isSecretName, maskableLines } from "./detect.ts";
+import { findDefiniteSecrets, isFolderVariable, isSecretName, maskableLines } from "./detect.ts";
 
 export const API_KEY = "API key";
 const PLACEHOLDER = /\[secret hidden[^\]\n]{0,100}\]/g;
@@ -42,7 +42,7 @@ function secretPartsOf([name, value]: NamedValue): string[] {
 }
 
 export function secretsAmong(variables: NamedValue[]): NamedValue[] {
-  const others = variables.filter(([name]) => !/^(OLD)?PWD$/.test(name));
+  const others = variables.filter(([name]) => !isFolderVariable(name));
   return others.flatMap((named) => secretPartsOf(named).map((part): NamedValue => [named[0], part]));
 }
 

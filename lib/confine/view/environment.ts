@@ -2,7 +2,7 @@
 import { resolve } from "node:path";
 import { isWithin } from "../../core/paths.ts";
 import { matchesWildcardPieces } from "../../core/text/wildcard.ts";
-import { findDefiniteSecrets, isSecretName, secretsInEnv } from "../../secrets/detect.ts";
+import { findDefiniteSecrets, isFolderVariable, isSecretName, secretsInEnv } from "../../secrets/detect.ts";
 
 export const DEFAULT_PATH = "/usr/bin:/bin";
 /** These variables lead to a service outside the box, or to one of CodeMonkey's or an agent's own files. */
@@ -15,7 +15,7 @@ const CACHE_VARIABLE =
 const SHORTEST_TRACED = 12;
 
 function isSecret(name: string, value: string): boolean {
-  return !/^(OLD)?PWD$/.test(name) && (isSecretName(name) || findDefiniteSecrets(value).length > 0);
+  return !isFolderVariable(name) && (isSecretName(name) || findDefiniteSecrets(value).length > 0);
 }
 
 /** Removes secrets, and what cannot work in the box. `kept` has the patterns of names that stay all the same. */

@@ -45,7 +45,7 @@ function gitNeedsOutside(call: Call): boolean {
 export function needsOutside(call: Call): boolean {
   const { program, args } = call;
   const words = texts(args);
-  if (onlyAsksForHelp(call) || words.join() === "--version") return false;
+  if (onlyAsksForHelp(call)) return false;
   if (program === "git") return gitNeedsOutside(call);
   if (program === "rsync") return words.some((word) => /^[^-/][^/]*:/.test(word));
   if (INSTALLERS.has(program)) {

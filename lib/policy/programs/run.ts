@@ -102,14 +102,15 @@ function inspectCall(name: Arg, args: Arg[], shell: ShellContext): Outcome {
   if (DOWNLOADERS.has(program)) findings.downloadCount++;
   const { confinement } = findings.context;
   const exitsBefore = findings.exitCount;
+  const isInSystemFolder = SYSTEM_FOLDERS.includes(name.text.replace(/[^/]*$/, ""));
   // A program in the tree is the project's own, whatever its name.
-  if (confinement && SYSTEM_FOLDERS.includes(name.text.replace(/[^/]*$/, "")) && needsOutside(call)) {
+  if (confinement && isInSystemFolder && needsOutside(call)) {
     findings.exitCount++;
   }
   checkDangerous(call);
   checkDenied(call, words);
   if (!BUILTINS.has(program)) {
-    checkDeletion(call, { isScript: !SYSTEM_FOLDERS.includes(name.text.replace(/[^/]*$/, "")) });
+    checkDeletion(call, { isScript: !isInSystemFolder });
   }
 
   const inner = unwrapShell(call) ??

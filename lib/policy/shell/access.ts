@@ -2,13 +2,13 @@
 import { isWithin } from "../../core/paths.ts";
 import { isSecretFile } from "../../secrets/files.ts";
 import { shorten } from "../findings.ts";
+import { MAX_NAME_LENGTH } from "../limits.ts";
 import { exposedFiles, type Search } from "../search/tree.ts";
 import type { Reason } from "../types.ts";
 import { type Arg, type Call, isKnown, partOf, type ShellContext, UNKNOWN } from "./call.ts";
 import { pathsOf } from "./scope.ts";
 
 const READS_NAMES_ONLY = /^(ls|stat|test|\[|echo|printf|find|git|du|wc|basename|dirname|realpath)$/;
-const MAX_PATH_LENGTH = 4096;
 
 /** Returns why the file that a word names is unknown: either the word is computed, or the working folder is unknown. */
 export function unknownPathReason(arg: Arg): Reason {
@@ -50,7 +50,7 @@ export function checkOtherCheckout(folder: Arg, { findings, scope }: ShellContex
 export function noteSecretArguments({ program, args, findings, scope }: Call): void {
   const { confinement } = findings.context;
   if (!confinement || READS_NAMES_ONLY.test(program)) return;
-  const paths = args.filter(isKnown).filter(({ text }) => text.length <= MAX_PATH_LENGTH)
+  const paths = args.filter(isKnown).filter(({ text }) => text.length <= MAX_NAME_LENGTH)
     .flatMap((arg) => [...pathsOf(arg, scope), ...pathsOf(partOf(arg, arg.text.replace(/^.*[=@]/s, "")), scope)]);
   const secret = paths.map((path) => findings.disk.realPath(path)).find((real) =>
     isWithin(real, confinement.tree) && isSecretFile(real.slice(confinement.tree.length)) &&

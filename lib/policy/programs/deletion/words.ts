@@ -2,12 +2,12 @@
 import { wordSet } from "../../../core/text/word_lists.ts";
 
 /** These mean deletion wherever they are in a name, as in `batch-delete-image` or `apps:destroy`. */
-export const STRONG_VERBS = wordSet(
+const STRONG_VERBS = wordSet(
   `delete deletion destroy drop purge wipe erase terminate truncate flushall flushdb nuke obliterate teardown deprovision
   decommission expunge`,
 );
 /** These mean deletion only at the start or the end of a name. */
-export const WEAK_VERBS = wordSet(
+const WEAK_VERBS = wordSet(
   "rm rb rmdir del remove prune forget uninstall undeploy flush empty expire deregister undefine",
 );
 export const DELETING_VERBS = STRONG_VERBS.union(WEAK_VERBS);

@@ -48,10 +48,11 @@ function checkoutDiscards(options: Options, call: Call): boolean {
     (first !== undefined && namesFiles(first, call));
 }
 
+const isForced = (options: Options): boolean => options.has("-f --force");
+
 function branchDiscards(options: Options, call: Call): boolean {
-  const isForced = options.has("-f --force");
-  if (options.has("-D") || (isForced && options.has("-d --delete"))) return !options.has("-r --remotes");
-  if (!isForced && !options.has("-M -C")) return false;
+  if (options.has("-D") || (isForced(options) && options.has("-d --delete"))) return !options.has("-r --remotes");
+  if (!isForced(options) && !options.has("-M -C")) return false;
   const { operands } = options;
   const renames = options.has("-m -M -c -C --move --copy");
   const target = renames ? operands.at(-1) : operands[0];
@@ -64,7 +65,6 @@ function branchDiscards(options: Options, call: Call): boolean {
 }
 
 const verbIs = (verbs: RegExp) => ({ operands: [verb] }: Options): boolean => verbs.test(verb?.text ?? "");
-const isForced = (options: Options): boolean => options.has("-f --force");
 
 const DISCARDS = wordTable<(options: Options, call: Call) => boolean>({
   "checkout": checkoutDiscards,
