@@ -2,7 +2,7 @@
 // process at the other end, `routing/` sends each of the daemon's calls to the machine that it is about, and `code/`
 // carries commits there and back. This file keeps the set of machines, and knows which one has which session.
 import type { Session } from "../core/session/session.ts";
-import { type Failure, failure } from "../i18n/failure.ts";
+import { failure } from "../i18n/failure.ts";
 import { pathExists } from "../os/files.ts";
 import type { Overview } from "../protocol/results.ts";
 import type { Home } from "../store/home.ts";
@@ -71,7 +71,8 @@ export class Fleet {
 
   remove(remote: Remote): void {
     const { name } = remote;
-    this.#disconnect(remote, failure("failed", "machineRemoved", name));
+    remote.link.close(failure("failed", "machineRemoved", name));
+    remote.saveOverview();
     remote.records.remove();
     this.#remotes.delete(name);
     for (const [id, owner] of this.#owners) if (owner === name) this.#owners.delete(id);
@@ -91,11 +92,6 @@ export class Fleet {
   /** Stores what was last seen. The links end with the daemon, which leaves the runs there waiting for the next one. */
   save(): void {
     for (const remote of this.remotes) remote.saveOverview();
-  }
-
-  #disconnect(remote: Remote, reason: Failure): void {
-    remote.link.close(reason);
-    remote.saveOverview();
   }
 
   #onChange(change: { runEnded: boolean }): void {

@@ -5,6 +5,7 @@ import { makePrivateDir, namesIn, pathExists, removeIfPresent } from "../../os/f
 import { git, type RunOptions, textOf, tryGit } from "../../os/git.ts";
 import { sha256 } from "../../os/hash.ts";
 import { lstatOrNull } from "../../worktree/git/disk.ts";
+import { joinLines } from "../../worktree/git/names.ts";
 import type { Checkout } from "../../worktree/git/repository.ts";
 import { markSubmodulesUnchanged, withIndexFile } from "../../worktree/git/scratch_index.ts";
 import type { Head, Refs } from "./refs.ts";
@@ -43,10 +44,6 @@ export function parseExported(dir: string): Exported {
   };
 }
 
-function linesOf(lines: string[]): Uint8Array {
-  return new TextEncoder().encode(lines.map((line) => `${line}\n`).join(""));
-}
-
 /** Stores the pack's objects, and throws unless the repository then has all that the exported ids need. */
 export async function receiveObjects(
   { root }: Checkout,
@@ -57,7 +54,7 @@ export async function receiveObjects(
   await git(root, ["unpack-objects", "-q"], { ...options, input: Deno.openSync(pack).readable });
   const { head, tree, refs, stashes, merging } = exported;
   const ids = [head.commit ?? [], tree ?? [], Object.values(refs), stashes, merging].flat();
-  const input = linesOf([...ids, ...had.map((id) => `^${id}`)]);
+  const input = joinLines([...ids, ...had.map((id) => `^${id}`)]);
   await git(root, ["rev-list", "--objects", "--quiet", "--stdin"], { ...options, input });
 }
 
@@ -98,7 +95,7 @@ export async function keepCommits(
     ...now.filter((id) => !before.includes(id)).map((id) => `update ${KEPT_REFS}/${id} ${id}`),
     ...before.filter((id) => !now.includes(id)).map((id) => `delete ${KEPT_REFS}/${id}`),
   ];
-  if (updates.length) await git(root, ["update-ref", "--stdin"], { ...options, input: linesOf(updates) });
+  if (updates.length) await git(root, ["update-ref", "--stdin"], { ...options, input: joinLines(updates) });
 }
 
 export async function setHead({ root }: Checkout, { ref, commit }: Head, options: RunOptions): Promise<void> {
@@ -107,7 +104,7 @@ export async function setHead({ root }: Checkout, { ref, commit }: Head, options
 
 export function setMerging({ privateGitDir }: Checkout, commits: string[]): void {
   const path = join(privateGitDir, "MERGE_HEAD");
-  if (commits.length) Deno.writeFileSync(path, linesOf(commits));
+  if (commits.length) Deno.writeFileSync(path, joinLines(commits));
   else removeIfPresent(path);
 }
 

@@ -35,7 +35,7 @@ function pathRules(effect: string, paths: string[], filter = "subpath"): PathRul
 }
 
 /** The last rule that matches wins, so a rule for a folder comes before those for what is in it. */
-export function profileFor(
+function profileFor(
   { readable, writable }: Access,
   { hidden = [], readOnly = [], pinned = [] }: Partial<Record<"hidden" | "readOnly" | "pinned", string[]>> = {},
 ): string {

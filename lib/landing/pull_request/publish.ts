@@ -8,7 +8,7 @@ import { subjectFor } from "../../worktree/branch/commit_work.ts";
 import { committedSecrets } from "../../worktree/diff/new_secret_files.ts";
 import { diffOf } from "../../worktree/diff/session_diff.ts";
 import { withFolderLock } from "../../worktree/git/folder_lock.ts";
-import { commitAt } from "../../worktree/git/refs.ts";
+import { commitAt, isAncestor } from "../../worktree/git/refs.ts";
 import { originalCheckoutOf, sessionCheckoutOf } from "../../worktree/git/repository.ts";
 import { presentWorkOf, withConflictMarkers } from "../../worktree/merge/present_work.ts";
 import { commitToBranch, targetOf } from "../../worktree/merge/sync.ts";
@@ -115,7 +115,7 @@ export async function openPullRequest(order: PullRequestOrder): Promise<Operatio
   const { commit, subject, description } = await order.propose();
   // The agent may have rebased. Only what this session itself has pushed is ever replaced.
   const isRewritten = earlier &&
-    await gitOrNull(repo, ["merge-base", "--is-ancestor", earlier.commit, commit], options) === null;
+    !await isAncestor(repo, earlier.commit, commit, options);
   const lease = isRewritten ? [`--force-with-lease=refs/heads/${branch}:${earlier.commit}`] : [];
   await runProgram(["git", "push", "--quiet", ...lease, "--", remote, `${commit}:refs/heads/${branch}`], place);
 

@@ -10,6 +10,7 @@ import {
   removeIfPresent,
   replaceFile,
   tryParseJson,
+  writeAll,
 } from "../../os/files.ts";
 import { git, tryGit } from "../../os/git.ts";
 import type { Handlers } from "../../protocol/method.ts";
@@ -17,6 +18,7 @@ import type { Home } from "../../store/home.ts";
 import { readAt } from "../../store/line_file.ts";
 import { lstatOrNull, readLines } from "../../worktree/git/disk.ts";
 import { withFolderLock } from "../../worktree/git/folder_lock.ts";
+import { joinLines } from "../../worktree/git/names.ts";
 import { commitAt, currentBranch } from "../../worktree/git/refs.ts";
 import type { GitOptions } from "../../worktree/types.ts";
 import { isComplete, readPack, writePack } from "../code/pack.ts";
@@ -62,7 +64,7 @@ async function setRef(dir: string, { commit, ref }: SentRef, isHead: boolean, op
   const isCurrent = ref === `refs/heads/${await currentBranch(dir, options)}`;
   if (isCurrent && await commitAt(dir, "HEAD", options) === commit) return name!;
   if (isHead || isCurrent) await git(dir, ["checkout", "--quiet", "--detach", commit], options);
-  const transaction = new TextEncoder().encode(`update ${ref} ${commit}\nupdate refs/sent/${ref} ${commit}\n`);
+  const transaction = joinLines([`update ${ref} ${commit}`, `update refs/sent/${ref} ${commit}`]);
   const hasMoved = ref !== null && await mayMove(dir, ref, options) &&
     (await tryGit(dir, ["update-ref", "--stdin"], { ...options, input: transaction })).code === 0;
   if (hasMoved && (isHead || isCurrent)) await git(dir, ["symbolic-ref", "HEAD", ref], options);
@@ -113,7 +115,7 @@ export function projectHandlers(home: Home): Handlers<ProjectCalls> {
     upload({ transfer, offset, data }) {
       using file = Deno.openSync(inside(transfers, transfer), { create: true, write: true, mode: 0o600 });
       file.seekSync(offset, Deno.SeekMode.Start);
-      for (let bytes = Uint8Array.fromBase64(data); bytes.length;) bytes = bytes.subarray(file.writeSync(bytes));
+      writeAll(file, Uint8Array.fromBase64(data));
       return null;
     },
     download({ transfer, offset }) {

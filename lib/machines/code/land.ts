@@ -4,7 +4,7 @@ import { dirname } from "node:path";
 import type { Session } from "../../core/session/session.ts";
 import type { PullRequest } from "../../core/session/work.ts";
 import { Failure, failure } from "../../i18n/failure.ts";
-import { makePrivateDir, pathExists, tryParseJson } from "../../os/files.ts";
+import { makePrivateDir } from "../../os/files.ts";
 import type { MergeAuditRecord } from "../../protocol/approvals.ts";
 import type { Call, Params, Result } from "../../protocol/method.ts";
 import type { DaemonApi } from "../../protocol/mod.ts";
@@ -190,8 +190,7 @@ export async function status(
   { session: id, env }: Params<DaemonApi, "status">,
   call: Pick<Call, "signal">,
 ): Promise<Result<DaemonApi, "status">> {
-  const path = remote.records.pathOf(`pulls/${id}`);
-  const pullRequest = env && pathExists(path) && tryParseJson<PullRequest>(Deno.readTextFileSync(path));
+  const pullRequest = env && remote.records.read<PullRequest>(`pulls/${id}`);
   const session = await forward(remote, "status", { session: id, env: pullRequest ? undefined : env }, call);
   if (!pullRequest) return session;
   const { withForgeStatus } = await import("../../landing/pull_request/forges.ts");

@@ -1,19 +1,16 @@
 // Writes commits to a git pack file, and reads them from one.
 import { failure } from "../../i18n/failure.ts";
 import { findGit, git, tryGit } from "../../os/git.ts";
+import { joinLines } from "../../worktree/git/names.ts";
 import type { GitOptions } from "../../worktree/types.ts";
 
 export function isObjectId(text: unknown): text is string {
   return typeof text === "string" && /^([\da-f]{40}|[\da-f]{64})$/.test(text);
 }
 
-function linesAsInput(lines: string[]): Uint8Array {
-  return new TextEncoder().encode(lines.map((line) => `${line}\n`).join(""));
-}
-
 /** Returns those of the commits that the repository has. */
 export async function commitsAmong(dir: string, commits: string[], options: GitOptions): Promise<string[]> {
-  const input = linesAsInput(commits.filter(isObjectId));
+  const input = joinLines(commits.filter(isObjectId));
   const found = await git(dir, ["cat-file", "--batch-check=%(objecttype) %(objectname)"], { ...options, input });
   return Array.from(found.matchAll(/^commit (\w+)$/gm), ([, commit]) => commit!);
 }
@@ -42,7 +39,7 @@ export async function writePack(
   const file = await Deno.open(path, { create: true, write: true, truncate: true, mode: 0o600 });
   const [errors] = await Promise.all([
     new Response(child.stderr).text(),
-    ReadableStream.from([linesAsInput([...commits, ...excluded])]).pipeTo(child.stdin),
+    ReadableStream.from([joinLines([...commits, ...excluded])]).pipeTo(child.stdin),
     child.stdout.pipeTo(file.writable),
   ]);
   if (!(await child.status).success) throw failure("failed", "packFailed", errors.trim().split("\n").at(-1)!);

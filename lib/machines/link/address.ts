@@ -34,7 +34,7 @@ export function linkEnv(env: Record<string, string>): Record<string, string> {
   return Object.fromEntries(Object.entries(env).filter(([name]) => LINK_VARIABLES.test(name)));
 }
 
-export function isMachineName(name: string): boolean {
+function isMachineName(name: string): boolean {
   return /^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,31}$/u.test(name);
 }
 

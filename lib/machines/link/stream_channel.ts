@@ -14,7 +14,7 @@ export class StreamChannel implements Channel {
   #encoder = new TextEncoder();
   #onClose: () => void;
 
-  constructor(input: ReadableStream<Uint8Array>, output: WritableStream<Uint8Array>, onClose: () => void = () => {}) {
+  constructor(input: ReadableStream<Uint8Array>, output: WritableStream<Uint8Array>, onClose: () => void) {
     this.#writer = output.getWriter();
     this.#onClose = onClose;
     this.#read(input);

@@ -7,7 +7,7 @@ import type { StoredSession } from "../diff/session_diff.ts";
 import { withTempDir } from "../git/disk.ts";
 import { withFolderLock } from "../git/folder_lock.ts";
 import { commitAt, currentBranch, treeOf } from "../git/refs.ts";
-import { checkoutAt, hasRepository } from "../git/repository.ts";
+import { checkoutAt, hasRepository, repositoryOptions } from "../git/repository.ts";
 import { presentWorkOf } from "../merge/present_work.ts";
 import type { GitOptions, Worktree } from "../types.ts";
 
@@ -43,7 +43,7 @@ export async function forkPointOf(
   const { paths, session } = stored;
   const { worktree, tips, tree } =
     await (session.worktree ? sourceInWorktree(paths.dir, session.worktree, options) : sourceInPlace(stored, options));
-  const inRepository = { ...options, variables: { GIT_DIR: worktree.gitDir } };
+  const inRepository = repositoryOptions(worktree, options);
   const isCommitted = tips.length === 1 && tree === await treeOf(worktree.gitDir, tips[0]!, inRepository);
   const commit = isCommitted
     ? tips[0]!

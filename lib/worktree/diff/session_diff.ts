@@ -105,7 +105,7 @@ export async function changesOf(
   return start ? await changesSince(stored, start, options, { keeps }) : { status: "no-snapshot" };
 }
 
-export function changesSince(
+function changesSince(
   stored: StoredSession,
   start: Snapshot,
   options: GitOptions,

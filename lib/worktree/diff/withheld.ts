@@ -3,10 +3,10 @@ import { basename, dirname, join, resolve } from "node:path";
 import { isWithin } from "../../core/paths.ts";
 import type { RunOptions } from "../../os/git.ts";
 import { isProvidedAndUnchanged, isSetupLink, type ProvidedFiles, readProvided } from "../create/provided.ts";
-import { lstatOrNull, readLines, realPathOf, withAncestors } from "../git/disk.ts";
+import { lstatOrNull, realPathOf, withAncestors } from "../git/disk.ts";
 import { decodeName, encodeName, records } from "../git/names.ts";
 import { commitAt } from "../git/refs.ts";
-import type { Checkout } from "../git/repository.ts";
+import { type Checkout, mergeHeadsOf } from "../git/repository.ts";
 import type { Worktree } from "../types.ts";
 import { newSecrets } from "./new_secret_files.ts";
 
@@ -43,11 +43,12 @@ function isLinkIntoCheckout(root: string, path: string, { repo }: Worktree): boo
  * own and only secrets are withheld.
  */
 export async function findWithheldFiles(
-  { root, privateGitDir }: Checkout,
+  checkout: Checkout,
   worktree: Worktree | undefined,
   options: RunOptions,
 ): Promise<WithheldFiles> {
-  const others = [worktree?.base, ...readLines(join(privateGitDir, "MERGE_HEAD"))].flatMap((commit) => commit ?? []);
+  const { root } = checkout;
+  const others = [worktree?.base, ...mergeHeadsOf(checkout)].flatMap((commit) => commit ?? []);
   const listing = ["diff-index", "-z", "--cached", "--name-only", "--no-renames", "--diff-filter=A", "HEAD", "--"];
   const added = await records(root, listing, options).catch(async (error) => {
     if (await commitAt(root, "HEAD", options)) throw error;

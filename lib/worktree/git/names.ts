@@ -11,6 +11,11 @@ export function joinRaw(records: string[]): Uint8Array {
   return Buffer.from(records.map((record) => `${record}\0`).join(""), "latin1");
 }
 
+/** Returns the input for a git command that reads one item from each line. */
+export function joinLines(lines: string[]): Uint8Array {
+  return new TextEncoder().encode(lines.map((line) => `${line}\n`).join(""));
+}
+
 /** Decodes a raw name as UTF-8, for display and for file system calls. */
 export function decodeName(raw: string): string {
   return Buffer.from(raw, "latin1").toString();

@@ -3,6 +3,7 @@ import { git, GitError, gitOrNull, type RunOptions, textOf, tryGit } from "../..
 import type { GitOptions, Worktree } from "../types.ts";
 import { lstatOrNull } from "./disk.ts";
 import { withFolderLock } from "./folder_lock.ts";
+import { joinLines } from "./names.ts";
 import { originalCheckoutOf, repositoryOptions } from "./repository.ts";
 
 export const BRANCH_PREFIX = "codemonkey/";
@@ -89,7 +90,7 @@ export async function checkoutsOf(worktree: Worktree, branch: string, options: G
 
 /** Applies the commands of `update-ref --stdin`, either all or none. */
 export async function updateRefs(dir: string, commands: string[], reason: string, options: RunOptions): Promise<void> {
-  const input = new TextEncoder().encode(commands.map((command) => `${command}\n`).join(""));
+  const input = joinLines(commands);
   await git(dir, ["update-ref", "-m", `codemonkey: ${reason}`, "--no-deref", "--stdin"], { ...options, input });
 }
 

@@ -8,7 +8,7 @@ import type { Checkout } from "./repository.ts";
 import { withIndexFile } from "./scratch_index.ts";
 
 /** Returns the paths at which the changes would replace something that git does not have. Git spares no ignored file. */
-export function pathsInTheWay(root: string, changes: FileChange[]): string[] {
+function pathsInTheWay(root: string, changes: FileChange[]): string[] {
   const deleted = new Set(changes.filter(({ status }) => status === "D").map(({ path }) => decodeName(path)));
   const holdsAnything = (path: string): boolean => {
     const info = lstatOrNull(join(root, path));

@@ -13,7 +13,7 @@ import { type Completion, finishInterruptedUpdate } from "../git/file_update.ts"
 import { withFolderLock } from "../git/folder_lock.ts";
 import { decodeName, parseNameStatus, records } from "../git/names.ts";
 import { commitAt, currentBranch, isAncestor, makeCommit, tipOf, treeOf } from "../git/refs.ts";
-import { type Checkout, originalCheckoutOf } from "../git/repository.ts";
+import { type Checkout, originalCheckoutOf, repositoryOptions } from "../git/repository.ts";
 import { lacksWorkOf, workOutsideBranch } from "../save/other_branches.ts";
 import { rescuedBranches } from "../save/rescue.ts";
 import type { GitOptions, Worktree } from "../types.ts";
@@ -152,9 +152,9 @@ async function mergeOnce(
 }
 
 /** Returns a commit with the files of `commit` and the session's history, which a squash leaves out. */
-function withWork({ gitDir }: Worktree, commit: string, { tips }: PresentWork, options: GitOptions): Promise<string> {
+function withWork(worktree: Worktree, commit: string, { tips }: PresentWork, options: GitOptions): Promise<string> {
   const link = { tree: `${commit}^{tree}`, parents: [...new Set([commit, ...tips])], message: "Join" };
-  return makeCommit(gitDir, link, { ...options, variables: { GIT_DIR: gitDir } });
+  return makeCommit(worktree.gitDir, link, repositoryOptions(worktree, options));
 }
 
 /** Returns null if the session has nothing that the checkout lacks. */
@@ -165,7 +165,7 @@ async function candidateFor(
   gitOptions: GitOptions,
 ): Promise<Candidate | MergeResult | null> {
   const { gitDir } = worktree;
-  const options = { ...gitOptions, variables: { GIT_DIR: gitDir } };
+  const options = repositoryOptions(worktree, gitOptions);
   const { live, tips } = source;
   const history = [ours, ...await squashesIn(worktree, ours, gitOptions)];
   // If uncommitted work is all that there is, its commit is the one that the message is for.
@@ -220,13 +220,13 @@ async function candidateFor(
  * have.
  */
 async function danglingGitlinks(
-  { gitDir, base }: Worktree,
+  worktree: Worktree,
   { source: { unsaved }, theirs }: { source: PresentWork; theirs: string },
   options: GitOptions,
 ): Promise<string[]> {
   if (!unsaved.length) return [];
-  const args = ["diff-tree", "-r", "-z", "--raw", "--no-renames", "--ignore-submodules=none", base, theirs];
-  const changes = parseNameStatus(await records(gitDir, args, { ...options, variables: { GIT_DIR: gitDir } }));
+  const args = ["diff-tree", "-r", "-z", "--raw", "--no-renames", "--ignore-submodules=none", worktree.base, theirs];
+  const changes = parseNameStatus(await records(worktree.gitDir, args, repositoryOptions(worktree, options)));
   return changes.filter(({ status }) => status.split(" ")[1] === "160000").map(({ path }) => decodeName(path))
     .filter((path) => unsaved.includes(path));
 }

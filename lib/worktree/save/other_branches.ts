@@ -1,6 +1,6 @@
 // Finds work that an agent put outside its session's branch, either on a branch that it created or in a stash.
-import { Buffer } from "node:buffer";
 import { git } from "../../os/git.ts";
+import { joinLines } from "../git/names.ts";
 import { BRANCH_PREFIX, commitAt, isAncestor, refNames } from "../git/refs.ts";
 import { type Checkout, repositoryOptions } from "../git/repository.ts";
 import { commitsMadeIn } from "../branch/own_commits.ts";
@@ -27,7 +27,7 @@ async function otherBranches(
 ): Promise<string[]> {
   const made = await commitsMadeIn(worktree, tree, options);
   if (!made.size) return [];
-  const input = Buffer.from([...made, `^${commit}`, ""].join("\n"));
+  const input = joinLines([...made, `^${commit}`]);
   const listing = ["rev-list", "--ignore-missing", "--stdin"];
   const listed = await git(worktree.gitDir, listing, { ...repositoryOptions(worktree, options), input });
   const strays = listed.split("\n").filter((id) => made.has(id));
