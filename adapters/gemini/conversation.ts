@@ -2,7 +2,7 @@
 // process, and several processes can run in one folder, so a file only counts as this session's if its new content
 // matches what our screen has shown.
 import { join, resolve } from "node:path";
-import { ifPresent, namesIn, tryParseJson } from "../../lib/os/files.ts";
+import { ifPresent, namesIn, readStoredJson, tryParseJson } from "../../lib/os/files.ts";
 import { fieldsOf, firstString } from "../fields.ts";
 import { lettersAndDigits } from "../screen/patterns.ts";
 import {
@@ -27,7 +27,7 @@ interface Chat {
 }
 
 function readJson(path: string): Record<string, unknown> {
-  return fieldsOf(tryParseJson(ifPresent(() => Deno.readTextFileSync(path)) ?? ""));
+  return fieldsOf(readStoredJson(path));
 }
 
 async function chatsFolder(launched: LaunchedAgent): Promise<string | undefined> {

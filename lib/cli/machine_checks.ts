@@ -2,6 +2,7 @@
 // even when the daemon does not.
 import { connect } from "../client/connect.ts";
 import { resolveConfig } from "../config/resolve.ts";
+import { messageOf } from "../core/async.ts";
 import { type Catalogue, en } from "../i18n/en/mod.ts";
 import { Failure } from "../i18n/failure.ts";
 import { ifPresent } from "../os/files.ts";
@@ -47,7 +48,7 @@ const CHECKS: Record<Check["name"], (home: Home, t: Catalogue) => Finding | Prom
     git("/", ["version"], { env: callerEnv(), timeoutMs: GIT_TIMEOUT_MS })
       .then(
         (detail) => ({ detail }),
-        (error) => ({ detail: String(error.stderrTail ?? error), fix: t.doctor.installGit }),
+        (error) => ({ detail: messageOf(error), fix: t.doctor.installGit }),
       ),
   async auto(home, t) {
     const optional = resolveConfig(home, Deno.cwd()).config.permission.mode === "auto" ? undefined : true;

@@ -1,9 +1,9 @@
-import { ifPresent, replaceFile, tryParseJson } from "../os/files.ts";
+import { readStoredJson, replaceFile } from "../os/files.ts";
 import type { SessionPaths } from "../store/home.ts";
 import type { Receipt } from "./spec.ts";
 
 export function readReceipt(paths: SessionPaths): Receipt | null {
-  return tryParseJson<Receipt>(ifPresent(() => Deno.readTextFileSync(paths.receipt)) ?? "");
+  return readStoredJson<Receipt>(paths.receipt);
 }
 
 export function writeReceipt(paths: SessionPaths, receipt: Receipt): void {

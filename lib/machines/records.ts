@@ -1,7 +1,7 @@
 // What this machine stores about another one, in a folder of its own.
 import { dirname } from "node:path";
 import type { Session } from "../core/session/session.ts";
-import { ifPresent, makePrivateDir, namesIn, removeIfPresent, replaceFile, tryParseJson } from "../os/files.ts";
+import { makePrivateDir, namesIn, readStoredJson, removeIfPresent, replaceFile } from "../os/files.ts";
 import type { Home } from "../store/home.ts";
 import type { Address } from "./link/address.ts";
 
@@ -36,7 +36,7 @@ export class Records {
   }
 
   read<T>(record: string): T | null {
-    return tryParseJson<T>(ifPresent(() => Deno.readTextFileSync(this.pathOf(record))) ?? "");
+    return readStoredJson<T>(this.pathOf(record));
   }
 
   write(record: string, value: unknown): void {

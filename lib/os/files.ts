@@ -29,7 +29,7 @@ export function tryParseJson<T>(text: string): T | null {
   }
 }
 
-/** Reads a file that CodeMonkey itself wrote. Returns null if it is missing or damaged. */
+/** Reads a file that a program wrote. Returns null if it is missing or damaged. */
 export function readStoredJson<T>(path: string): T | null {
   return tryParseJson<T>(ifPresent(() => Deno.readTextFileSync(path)) ?? "");
 }

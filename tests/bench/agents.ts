@@ -14,7 +14,7 @@ const AGENTS = {
   qwen: { alone: ["qwen", "--yolo", "-p"] },
   gemini: { alone: ["gemini", "--yolo", "--skip-trust", "-p"] },
 };
-const ROUNDS = 9;
+const ROUNDS = 7;
 const COMMANDS = 20;
 const IDLE_SESSIONS = 10;
 

@@ -7,9 +7,9 @@ import {
   makePrivateDir,
   namesIn,
   pathExists,
+  readStoredJson,
   removeIfPresent,
   replaceFile,
-  tryParseJson,
   writeAll,
 } from "../../os/files.ts";
 import { git, tryGit } from "../../os/git.ts";
@@ -46,7 +46,7 @@ function removeOld(folder: string): boolean {
 /** The stamps of the included files that the repository's checkout has. */
 function includedRecord(dir: string): { stamps: Map<string, string>; save(): void } {
   const path = join(dir, ".git/codemonkey-included.json");
-  const stamps = new Map(tryParseJson<[string, string][]>(ifPresent(() => Deno.readTextFileSync(path)) ?? "") ?? []);
+  const stamps = new Map(readStoredJson<[string, string][]>(path) ?? []);
   return { stamps, save: () => replaceFile(path, JSON.stringify([...stamps])) };
 }
 
