@@ -89,9 +89,10 @@ for (const mode of ["native", "hybrid", "pty"]) {
     cm.write(`${cm.userHome}/.claude/settings.json`, JSON.stringify({ hooks: { PermissionRequest } }));
     const { id } = await start(cm, mode, "--deny-all");
     const { code } = await cm.run("say", id, "@@run touch hooked", "--wait");
-    // Our refusal can get there first.
-    const ran = cm.exists("hooked");
-    assert.deepEqual([code !== 0, (await cm.json("status", id)).unasked.length], [ran, Number(ran)]);
+    // Our refusal can get there before the hook's approval, and the stop before the command has done anything.
+    const wasStopped = code !== 0;
+    assert.equal((await cm.json("status", id)).unasked.length, Number(wasStopped));
+    assert.ok(wasStopped || !cm.exists("hooked"));
   });
 
   Deno.test(`claude's mentions are judged as reads, in ${mode} mode`, async (t) => {
