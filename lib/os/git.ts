@@ -10,6 +10,8 @@ import { which } from "./which.ts";
 const TIMEOUT_MS = 10 * 60_000;
 const MAX_STDERR_BYTES = 64 * 1024;
 const MAX_SYNC_OUTPUT_BYTES = 32 * 1024 * 1024;
+/** The signals with which another process ends git, as a host does when its session ends. */
+const ENDING_SIGNALS = ["SIGTERM", "SIGKILL", "SIGINT", "SIGHUP"];
 
 /**
  * The GIT_ variables that are passed on. The others select a repository, change what a command does, or turn on
@@ -118,7 +120,10 @@ function startsNoFilter([command, ...args]: string[]): boolean {
   return ["rev-parse", "ls-files", "ls-tree", "mktree", "rev-list", "for-each-ref"].includes(command!);
 }
 
-/** Runs git without hooks, prompts or signing. The caller has to check the exit code. */
+/**
+ * Runs git without hooks, prompts or signing. The caller has to check the exit code. Throws if git was ended from
+ * outside, because its exit code would then be mistaken for an answer.
+ */
 export async function tryGit(dir: string, args: string[], options: RunOptions): Promise<GitResult> {
   const { env, input, maxBytes = Infinity, timeoutMs = TIMEOUT_MS } = options;
   const failedResult = (stderr: string): GitResult => ({ code: null, stdout: Buffer.alloc(0), stderr, cut: false });
@@ -147,9 +152,11 @@ export async function tryGit(dir: string, args: string[], options: RunOptions): 
     await child.status;
     return failedResult(`no answer within ${timeoutMs} ms`);
   }
-  const [{ code }, stdout, stderr] = await finished;
-  const cut = stdout.length > maxBytes;
-  return { code: cut ? 0 : code, stdout: cut ? stdout.subarray(0, maxBytes) : stdout, stderr: stderr.toString(), cut };
+  const [{ code, signal }, stdout, stderr] = await finished;
+  const result = { code, stdout, stderr: stderr.toString(), cut: false };
+  if (stdout.length > maxBytes) return { ...result, code: 0, stdout: stdout.subarray(0, maxBytes), cut: true };
+  if (signal && ENDING_SIGNALS.includes(signal)) throw new GitError(args, result);
+  return result;
 }
 
 /** Runs git, and throws unless it succeeds. */
@@ -164,10 +171,16 @@ export async function git(dir: string, args: string[], options: RunOptions): Pro
   return textOf(await runGit(dir, args, options));
 }
 
-/** Runs a git command that answers "no" with exit code 1. Returns null in that case, and otherwise the output. */
-export async function gitOrNull(dir: string, args: string[], options: RunOptions): Promise<string | null> {
+/** Runs a git command that answers "no" with exit code 1, and throws on any other failure. */
+export async function askGit(dir: string, args: string[], options: RunOptions): Promise<GitResult> {
   const result = await tryGit(dir, args, options);
   if (result.code !== 0 && result.code !== 1) throw new GitError(args, result);
+  return result;
+}
+
+/** Like `askGit`, but returns null for "no", and otherwise the output. */
+export async function gitOrNull(dir: string, args: string[], options: RunOptions): Promise<string | null> {
+  const result = await askGit(dir, args, options);
   return result.code === 0 ? textOf(result) : null;
 }
 

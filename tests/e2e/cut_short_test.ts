@@ -1,5 +1,6 @@
 // Timings that random fault injection rarely hits, set up on purpose.
 import assert from "node:assert/strict";
+import { withModel } from "../agent/fixture.ts";
 import { withFake } from "../adapters/acp/fixture.ts";
 import { asks, script } from "../run/fixture.ts";
 import { eventually, isAlive, killHard, parentOf } from "../support/processes.ts";
@@ -100,6 +101,16 @@ Deno.test("half a file from a checkout that was killed is not saved as an edit",
   const { branch, saved } = await cm.json("wait", "torn", "--for", "exit");
   assert.equal(branch, null);
   assert.partialDeepStrictEqual(saved, { status: "removed", unchanged: true });
+});
+
+Deno.test("a turn's checkpoint is taken again if its git was ended along with the session", async () => {
+  await using cm = await withModel();
+  interceptGit(cm, "update-index -z --add", "kill -TERM $$");
+  await cm.ok("exec", "builtin", "--approve-all", "--name", "run", "@@run echo work > new");
+  assert.ok(cm.exists(`${cm.root}/intercepted`));
+  assert.match(await cm.ok("diff", "run", "--turn", 1), /^\+work$/m);
+  await cm.ok("undo", "run");
+  assert.ok(!cm.exists("new"));
 });
 
 Deno.test("a worktree can be resumed after git was killed while removing it", async () => {

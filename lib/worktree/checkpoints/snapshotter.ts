@@ -61,11 +61,14 @@ export class Snapshotter {
     const { checkout, place: { index, worktree } } = this;
     this.#base = null;
     for (const stale of [index, `${index}.lock`]) removeIfPresent(stale);
-    const [captured, head, ignored] = await Promise.all([
+    const steps = [
       capture(checkout, { index, bounded: true, worktree }, this.#options),
       commitAt(checkout.root, "HEAD", this.#options),
       records(checkout.root, ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"], this.#options),
-    ]);
+    ] as const;
+    // Even if another step fails, the capture must be done with the index before the next snapshot replaces it.
+    await Promise.allSettled(steps);
+    const [captured, head, ignored] = await Promise.all(steps);
     this.#base = {
       captured,
       stamp,

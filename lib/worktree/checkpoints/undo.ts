@@ -1,7 +1,7 @@
 // Puts a session's files back as they were at a checkpoint. The index and the branches stay as they are.
 import { dirname, join } from "node:path";
 import { failure } from "../../i18n/failure.ts";
-import { git, runGit, type RunOptions, tryGit } from "../../os/git.ts";
+import { askGit, git, runGit, type RunOptions } from "../../os/git.ts";
 import type { Undone } from "../../protocol/repo_changes.ts";
 import { baselineOf } from "../diff/baseline.ts";
 import { capture, tryAddFiles, uncapturedPaths, withinLimits } from "../diff/capture.ts";
@@ -101,7 +101,8 @@ function ignoredIn(checkout: Checkout, tree: string, paths: string[], options: R
     const variables = { GIT_DIR: checkout.privateGitDir, GIT_WORK_TREE: dir };
     const input = joinRaw(paths.map((path) => `./${path}`));
     const args = ["check-ignore", "--no-index", "-z", "--stdin"];
-    return splitRaw((await tryGit(dir, args, { ...options, variables, input })).stdout).map((name) => name.slice(2));
+    const result = await askGit(dir, args, { ...options, variables, input });
+    return splitRaw(result.stdout).map((name) => name.slice(2));
   });
 }
 

@@ -2,7 +2,7 @@ import { Buffer } from "node:buffer";
 import { dirname, join } from "node:path";
 import { failure } from "../../i18n/failure.ts";
 import { ifPresent } from "../../os/files.ts";
-import { GitError, tryGit } from "../../os/git.ts";
+import { askGit } from "../../os/git.ts";
 import { lstatOrNull, withTempDir } from "../git/disk.ts";
 import { decodeName, joinRaw, records, splitRaw } from "../git/names.ts";
 import type { GitOptions, Worktree } from "../types.ts";
@@ -54,7 +54,6 @@ export async function copyIncluded(worktree: Worktree, options: GitOptions): Pro
 async function filterIgnored(dir: string, names: string[], options: GitOptions): Promise<string[]> {
   const args = ["check-ignore", "-z", "--stdin"];
   // The prefix keeps a leading colon from being read as pathspec magic.
-  const result = await tryGit(dir, args, { ...options, input: joinRaw(names.map((name) => `./${name}`)) });
-  if (result.code !== 0 && result.code !== 1) throw new GitError(args, result);
+  const result = await askGit(dir, args, { ...options, input: joinRaw(names.map((name) => `./${name}`)) });
   return splitRaw(result.stdout).map((name) => name.slice("./".length));
 }

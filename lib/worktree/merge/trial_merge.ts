@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { git, GitError, gitOrNull, type RunOptions, tryGit } from "../../os/git.ts";
+import { askGit, git, GitError, gitOrNull, type RunOptions } from "../../os/git.ts";
 import { copyGitCryptKeys } from "../create/git_crypt.ts";
 import { withTempDir } from "../git/disk.ts";
 import { decodeName, joinRaw, records } from "../git/names.ts";
@@ -54,8 +54,7 @@ export function mergeFiles(gitDir: string, sides: MergeSides, { env, variables }
     await git(root, ["checkout-index", "-z", "--index", "--stdin"], { ...options, input: joinRaw(attributes) });
 
     const args = ["merge-recursive", ...favoursTheirs ? ["--theirs"] : [], ...bases, "--", ours, theirs];
-    const result = await tryGit(root, args, options);
-    if (result.code !== 0 && result.code !== 1) throw new GitError(args, result);
+    const result = await askGit(root, args, options);
     const unmerged = result.code ? await records(root, ["ls-files", "-z", "--unmerged"], options) : [];
     if (result.code && !unmerged.length) throw new GitError(args, result);
     if (unmerged.length) {
