@@ -103,15 +103,19 @@ Deno.test("half a file from a checkout that was killed is not saved as an edit",
   assert.partialDeepStrictEqual(saved, { status: "removed", unchanged: true });
 });
 
-Deno.test("a turn's checkpoint is taken again if its git was ended along with the session", async () => {
-  await using cm = await withModel();
-  interceptGit(cm, "update-index -z --add", "kill -TERM $$");
-  await cm.ok("exec", "builtin", "--approve-all", "--name", "run", "@@run echo work > new");
-  assert.ok(cm.exists(`${cm.root}/intercepted`));
-  assert.match(await cm.ok("diff", "run", "--turn", 1), /^\+work$/m);
-  await cm.ok("undo", "run");
-  assert.ok(!cm.exists("new"));
-});
+for (const step of ["update-index -z --add", "--numstat"]) {
+  Deno.test(`a turn's checkpoint is taken again if the session's end kills git in ${step}`, async () => {
+    await using cm = await withModel();
+    interceptGit(cm, step, "exec sleep 600");
+    await cm.ok("start", "builtin", "--approve-all", "--name", "run", "@@run echo work > new");
+    await eventually(() => cm.exists(`${cm.root}/intercepted`), "git was reached");
+    await cm.ok("kill", "run");
+    assert.deepEqual((await cm.json("status", "run")).changes, { files: 1, added: 1, removed: 0 });
+    assert.match(await cm.ok("diff", "run", "--turn", 1), /^\+work$/m);
+    await cm.ok("undo", "run");
+    assert.ok(!cm.exists("new"));
+  });
+}
 
 Deno.test("a worktree can be resumed after git was killed while removing it", async () => {
   await using cm = new Sandbox();

@@ -2,7 +2,7 @@
 import { messageOf, SerialQueue, settlesWithin } from "../../core/async.ts";
 import type { SessionEvent } from "../../core/session/events.ts";
 import { makePrivateDir } from "../../os/files.ts";
-import { findGit } from "../../os/git.ts";
+import { findGit, GitError } from "../../os/git.ts";
 import { withSessionMark } from "../../os/self.ts";
 import { addCheckpoint } from "../../worktree/checkpoints/history.ts";
 import { Snapshotter } from "../../worktree/checkpoints/snapshotter.ts";
@@ -92,8 +92,12 @@ export class Checkpoints implements SessionCheckpoints {
     const known = session.tree ?? this.#latest?.tree ?? snapshot.tree;
     if (snapshot.tree !== known) {
       const files = { checkout: this.#snapshotter.checkout, start: readSnapshot(paths, "start"), snapshot };
-      const uncounted = { type: "work.changed", tree: snapshot.tree } as const;
-      journal.record(await changedEvent(session, files, this.#git).catch((error) => this.#warn(error) ?? uncounted));
+      const event = await changedEvent(session, files, this.#git).catch((error) => {
+        // The session's end kills a git that is still counting. The last snapshot then counts again.
+        if (error instanceof GitError && error.why[0] === "killed") throw error;
+        return this.#warn(error);
+      });
+      journal.record(event ?? { type: "work.changed", tree: snapshot.tree });
     }
     return this.#latest = snapshot;
   }
