@@ -9,7 +9,7 @@ import { processesOf } from "./strike.ts";
 const RAW_ERROR = /^[\w ]+ \(os error|^the connection|^nothing listens|^Cannot read prop|JSON/;
 
 /** A worktree that cannot be created, although no fault hit its git. */
-const STUCK = /^Cannot prepare the worktree(?!.*exit code 1(37|43))/;
+const STUCK = /^Cannot prepare the worktree(?!: git was killed)/;
 
 const isEnd = (event) => event?.type === "session.exited" || event?.state === "orphaned";
 
