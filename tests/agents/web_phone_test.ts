@@ -1,5 +1,7 @@
 // The web app on a phone: answering, talking and steering.
 import assert from "node:assert/strict";
+import { MAX_QUEUED_MESSAGES } from "../../lib/core/limits.ts";
+import { dial } from "../../lib/rpc/wire.ts";
 import { call } from "../agent/fixture.ts";
 import { ROOT } from "../support/sandbox.ts";
 import { launchBrowser, openPage } from "../web/browser.ts";
@@ -203,4 +205,25 @@ Deno.test("the web app on a phone", async (t) => {
     await page.shows("while away");
     assert.equal(await field.or(page.locator(".composer")).count(), 0);
   });
+});
+
+Deno.test("a full queue leaves the message field on the screen, and a refused message can be sent again", async () => {
+  await using cm = await withAgent();
+  const id = await cm.start("--prompt", "@@slow 600");
+  using daemon = await dial(`${cm.home}/daemon.sock`);
+  const given = { session: id, actor: { by: "tester", frontend: "cli" } };
+  for (let n = 0; n < MAX_QUEUED_MESSAGES; n++) {
+    await daemon.call("say", { ...given, text: `${n}`, env: cm.env, umask: 0o22 });
+  }
+  const page = await openPage(await launchBrowser(cm), (await newLink(cm)).href);
+  await page.visit(`/sessions/${id}`);
+  await page.shows("Queued: 0");
+  await page.getByRole("textbox", { name: "Message" }).fill("One more");
+  await page.button("Send").click();
+  await page.shows("already queued");
+  await page.inspect("queue-full");
+
+  await daemon.call("withdraw", given);
+  await page.button("Send").click();
+  await page.shows("Queued: One more");
 });

@@ -76,7 +76,12 @@ export function Review({ session, refresh }: TabProps): JSX.Element {
   }
 
   async function sendComments(): Promise<void> {
-    tellNotices(await call("comment", { session: session.id, callId, comments }));
+    const receipt = await call("comment", { session: session.id, callId, comments }).catch((error) => {
+      // The same id would only get the same refusal.
+      saved.set({ ...saved.get(), callId: randomId() });
+      throw error;
+    });
+    tellNotices(receipt);
     saved.set(NO_COMMENTS);
     tell(words.sent);
   }

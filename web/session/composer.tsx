@@ -31,7 +31,7 @@ function Queued({ session: { id, queued, turns } }: { session: Session }): JSX.E
   const { data } = useLoad((signal) => call("queued", { session: id }, signal), [id], `${queued} ${turns}`);
   const { run } = useAction();
   return (
-    <div class="contents">
+    <div class="queued">
       {data?.map(({ turnId, text }) => (
         <Removable
           key={turnId}
@@ -60,7 +60,12 @@ export function Composer({ session, onSent }: { session: Session; onSent(): void
   async function send(): Promise<void> {
     const { text, callId } = saved.get();
     if (!text.trim()) return;
-    const receipt = await call("say", { session: id, text, callId, attachments: photos.length ? photos : undefined });
+    const attachments = photos.length ? photos : undefined;
+    const receipt = await call("say", { session: id, text, callId, attachments }).catch((error) => {
+      // The same id would only get the same refusal.
+      edit(saved.get().text);
+      throw error;
+    });
     // What was typed while the message was on its way stays.
     const typed = saved.get().text;
     edit(typed.startsWith(text) ? typed.slice(text.length) : typed);
