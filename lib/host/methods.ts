@@ -1,4 +1,5 @@
 // The handlers for the calls that a host serves on its socket.
+import { messageOf } from "../core/async.ts";
 import { randomHex } from "../core/ids.ts";
 import type { Job } from "../core/session/job.ts";
 import { hasEnded } from "../core/session/session.ts";
@@ -14,6 +15,7 @@ import {
 } from "../protocol/host_methods.ts";
 import type { Call, Handlers, Params } from "../protocol/method.ts";
 import type { AnyHandlers } from "../protocol/responder.ts";
+import { recordCall, recordedCalls } from "../store/calls.ts";
 import { requireApprovedMentions } from "./approvals/mentions.ts";
 import type { HostedSession } from "./hosted_session.ts";
 import { runRelayed } from "./launch/relayed_programs.ts";
@@ -46,10 +48,20 @@ async function waitText(
 function handlersFor(session: HostedSession): Handlers<HostApi> {
   const { journal, spec: { id } } = session;
   const calls = new Map<string, Promise<unknown>>();
+  const ofEarlierHosts = recordedCalls(journal.paths);
   const changed = <T>(result: T): ResultWithView<T> => ({ result, view: journal.isFlushed ? journal.view : null });
 
   async function once<T>(callId: string, action: () => Promise<T>): Promise<ResultWithView<T>> {
-    if (!calls.has(callId)) calls.set(callId, action());
+    if (ofEarlierHosts.has(callId)) throw failure("failed", "callBeforeResume", id);
+    if (!calls.has(callId)) {
+      try {
+        recordCall(journal.paths, callId);
+      } catch (error) {
+        // A person must be able to stop an agent even when the disk is full.
+        session.log(`Cannot record a call: ${messageOf(error)}`);
+      }
+      calls.set(callId, action());
+    }
     const result = calls.get(callId) as Promise<T>;
     if (calls.size > MAX_CALL_IDS_KEPT) calls.delete(calls.keys().next().value!);
     return changed(await result);
@@ -123,7 +135,10 @@ function handlersFor(session: HostedSession): Handlers<HostApi> {
       return changed(null);
     },
     decide: ({ callId, ...decision }, { caller }) =>
-      once(callId, () => session.approvals.decide({ ...decision, ...actorFor(caller, decision) })),
+      // An earlier host's requests ended with it, and the daemon finds their answers in the log.
+      ofEarlierHosts.has(callId)
+        ? changed(null)
+        : once(callId, () => session.approvals.decide({ ...decision, ...actorFor(caller, decision) })),
     setPermissionMode: ({ callId, permissionMode, actor }) =>
       onceIfLive(callId, () => {
         const { permissionMode: previous } = journal.view.session;

@@ -25,6 +25,7 @@ export interface SessionPaths {
   checkLog: string;
   /** What the last merge, undo, sync or the like did, until and after the daemon has recorded it. */
   receipt: string;
+  calls: string;
   /** This file exists from the host's start until the host's end has been noticed. The host holds a lock on it. */
   lock: string;
   /** The process that owns a run holds a lock on this file. */
@@ -117,6 +118,7 @@ export class Home {
       snapshots: `${dir}/snapshots`,
       checkLog: `${dir}/check.log`,
       receipt: `${dir}/receipt.json`,
+      calls: `${dir}/calls.jsonl`,
       lock: `${this.run}/${id}.lock`,
       owner: `${this.run}/${id}.owner`,
       socket: `${this.#socketPrefix}${id}.sock`,

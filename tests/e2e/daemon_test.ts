@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { dial } from "../../lib/rpc/wire.ts";
 import { eventually, gone, isAlive, killHard, residentMegabytes } from "../support/processes.ts";
 import { BINARY, jsonLines, linesOf, Sandbox } from "../support/sandbox.ts";
 import { startStandIn } from "../support/stand_in.ts";
@@ -44,6 +45,29 @@ Deno.test("a call during which the daemon dies takes effect once", async () => {
   await cm.ok("keys", id, "CtrlD");
   await cm.ok("wait", id, "--for", "exit");
   assert.equal(cm.read("more"), "");
+});
+
+Deno.test("a call that is repeated after its host has died does not reach the next host's agent", async () => {
+  await using cm = new Sandbox();
+  const { id, hostPid } = await startStandIn(cm);
+  using daemon = await dial(`${cm.home}/daemon.sock`);
+  const actor = { by: "tester", frontend: "cli" };
+  const say = () =>
+    daemon.call("say", { session: id, text: "write a.txt", callId: "say", actor, env: cm.env, umask: 0o22 });
+  const allow = () => daemon.call("decide", { request: id, decision: "allow", callId: "allow", actor });
+  await say();
+  await cm.requests(id);
+  await allow();
+  await cm.ok("wait", id);
+  await killHard(hostPid);
+  await cm.ok("wait", id, "--for", "exit");
+
+  await assert.rejects(say(), /was not done again/);
+  assert.equal((await cm.events(id, "--type", "message.user")).length, 1);
+  await cm.ok("say", id, "write b.txt");
+  const pending = await cm.requests(id);
+  await assert.rejects(allow(), (error) => error.is("noSuchRequest"));
+  assert.deepEqual(await cm.json("perms"), pending);
 });
 
 Deno.test("restart-daemon leaves sessions running, and stop-daemon ends them first", async () => {

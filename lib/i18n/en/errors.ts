@@ -84,6 +84,8 @@ export const errors = {
   otherProtocol: (peer: string, version: string) =>
     `${peer} runs CodeMonkey ${version}, which this one cannot talk to. Use that version.`,
   hostDied: (log: string) => `The session's host ended before the agent was ready. See ${log}.`,
+  callBeforeResume: (id: string) =>
+    `This already reached ${id} before it was resumed, and was not done again. See "codemonkey logs ${id}" before you repeat it.`,
   hostSilent: (id: string, pid: number) =>
     `The host of ${id} (pid ${pid}) does not answer. Run "codemonkey kill ${id}" to end the session.`,
 

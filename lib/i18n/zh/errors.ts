@@ -71,6 +71,8 @@ export const errors: Catalogue["errors"] = {
   daemonSilent: (pidFile) => `守护进程没有响应。请结束 ${pidFile} 中的进程，会话不受影响。`,
   otherProtocol: (peer, version) => `${peer} 运行的是 CodeMonkey ${version}，与当前版本无法通信。请使用那个版本。`,
   hostDied: (log) => `智能体就绪之前，会话的宿主进程已退出。请查看 ${log}。`,
+  callBeforeResume: (id) =>
+    `这个操作在 ${id} 恢复之前已经送达，因此没有再次执行。重试前请先查看“codemonkey logs ${id}”。`,
   hostSilent: (id, pid) => `${id} 的宿主进程（pid ${pid}）没有响应。运行“codemonkey kill ${id}”可结束该会话。`,
 
   agentTooOld: (agent, version, mode, needed, install) =>
