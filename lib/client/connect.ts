@@ -25,12 +25,19 @@ const TRIES_PER_START = 15;
 /** Connects to the daemon if one is running. */
 export async function connectIfRunning(home: Home): Promise<DaemonConnection | null> {
   using _watch = watchLiveness(watchedDaemon(home));
-  // This avoids `setTimeout`, whose first use loads Node's timers. That takes a third as long as the rest of a command.
-  const signal = AbortSignal.timeout(CONNECT_TIMEOUT_MS);
-  return await dial<DaemonApi>(home.daemon.socket, signal).catch((error) => {
-    if (signal.aborted) throw failure("timeout", "daemonSilent", home.daemon.pid);
-    return ignoreDisconnect(error);
-  });
+  while (true) {
+    // This avoids `setTimeout`, whose first use loads Node's timers and takes a third as long as the rest of a command.
+    const signal = AbortSignal.timeout(CONNECT_TIMEOUT_MS);
+    try {
+      return await dial<DaemonApi>(home.daemon.socket, signal);
+    } catch (error) {
+      if (!signal.aborted) return ignoreDisconnect(error);
+    }
+    // A daemon that is computing will either answer or be killed at its limit of CPU time. On a busy machine it can
+    // take much longer than the timeout to use that up.
+    const { isIdle } = await import("../os/process/unresponsive.ts");
+    if (await isIdle(home.daemon.socket)) throw failure("timeout", "daemonSilent", home.daemon.pid);
+  }
 }
 
 /** Stops the daemon, and resolves when it has gone. The `shutdown` call is the same in every protocol version. */
@@ -88,9 +95,11 @@ export async function connect(
   reservedSessionId: string | null = null,
   { replacesOlder = true } = {},
 ): Promise<DaemonConnection> {
-  const deadline = performance.now() + CONNECT_TIMEOUT_MS;
+  let deadline = Infinity;
   for (let tries = 0; performance.now() < deadline; tries++) {
     const daemon = await connectIfRunning(home);
+    // The wait for a hung daemon to be killed does not count against the time that the next one has to start.
+    if (!tries) deadline = performance.now() + CONNECT_TIMEOUT_MS;
     if (!daemon) {
       await (tries % TRIES_PER_START ? delay(RETRY_MS) : startOrReplaceDaemon(home, null, reservedSessionId));
     } else if (replacesOlder && isOlder(daemon.hello)) await startOrReplaceDaemon(home, daemon, reservedSessionId);

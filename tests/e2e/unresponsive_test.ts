@@ -125,6 +125,7 @@ Deno.test("macOS's ps output shows a stopped process and its CPU time", () => {
     parent: 501,
     group: 501,
     stopped: true,
+    running: false,
     cpuMs: 723_250,
   });
   assert.equal(parseActivity("  501   501 Z     0:00.00\n"), undefined);

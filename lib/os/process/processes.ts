@@ -41,6 +41,8 @@ export interface Activity {
   group: number;
   /** Whether the process is stopped by a signal such as SIGSTOP. */
   stopped: boolean;
+  /** Whether the process is on a processor or waiting for one. */
+  running: boolean;
   /** The CPU time that the process has used. */
   cpuMs: number;
 }
@@ -51,7 +53,7 @@ export async function activityOf(pid: number): Promise<Activity | undefined> {
   const [state, parent, group, ...rest] = statOf(pid) ?? [];
   if (!state) return undefined;
   const cpuMs = (Number(rest[8]) + Number(rest[9])) * TICK_MS;
-  return { parent: Number(parent), group: Number(group), stopped: state === "T", cpuMs };
+  return { parent: Number(parent), group: Number(group), stopped: state === "T", running: state === "R", cpuMs };
 }
 
 /** Reads a line of macOS's `ps`, which gives the time as minutes and seconds. */
@@ -59,7 +61,7 @@ export function parseActivity(line: string): Activity | undefined {
   const [, parent, group, state, minutes, seconds] = /^\s*(\d+)\s+(\d+)\s+(\S)\S*\s+(\d+):([\d.]+)/.exec(line) ?? [];
   if (!state || state === "Z") return undefined;
   const cpuMs = (Number(minutes) * 60 + Number(seconds)) * 1000;
-  return { parent: Number(parent), group: Number(group), stopped: state === "T", cpuMs };
+  return { parent: Number(parent), group: Number(group), stopped: state === "T", running: state === "R", cpuMs };
 }
 
 /** Sends a signal to a process that may just have ended. Returns false if permission is denied. */

@@ -44,6 +44,19 @@ async function waitForGreeting(path: string): Promise<void> {
 }
 
 /**
+ * Whether a server is listening without doing any work, or cannot be inspected. The limit on CPU time would never end a
+ * wait for such a server.
+ */
+export async function isIdle(socket: string): Promise<boolean> {
+  const answered = waitForGreeting(socket);
+  const pid = listenerPidOf(socket);
+  const before = pid ? await activityOf(pid) : undefined;
+  if (await settlesWithin(answered, POLL_MS)) return false;
+  const after = pid ? await activityOf(pid) : undefined;
+  return !after?.running && after?.cpuMs === before?.cpuMs;
+}
+
+/**
  * Resolves when the server has answered or is gone. `watched` is called at each poll, because a wait can become more
  * urgent and get stricter limits.
  */
