@@ -5,6 +5,9 @@ import { ROOT, Sandbox } from "./sandbox.ts";
 /** Most of the suite's time goes on starting agents. These variables shorten that, and change nothing else. */
 const QUICKER_STARTS = {
   NODE_COMPILE_CACHE: `${ROOT}/dist/node-cache`,
+  NODE_OPTIONS: `--require ${JSON.stringify(`${ROOT}/tests/support/quick_node.cjs`)}`,
+  // opencode spends two fifths of its start on its catalogue of hosted models, none of which the tests use.
+  OPENCODE_MODELS_PATH: `${ROOT}/tests/support/no_models.json`,
   // The last tier of Bun's compiler never pays off in a process that lives for seconds.
   BUN_JSC_useFTLJIT: "0",
   GEMINI_CLI_NO_RELAUNCH: "true",
