@@ -45,7 +45,7 @@ Deno.test("the host's mode holds for every kind of action, and each is asked abo
     call("Task", { description: "Delegate", prompt: "@@run touch delegated" }),
   ].join("\n");
   const kinds = ["read", "read", "edit", "command", "fetch", "tool", "command"];
-  const decisions = async (id) => (await cm.events(id, "--type", "permission.resolved")).map((it) => it.decision);
+  const decisions = async (id) => (await cm.events(id, "permission.resolved")).map((it) => it.decision);
 
   for (const [mode, reads] of [["deny-all", "deny"], ["read-only", "allow"]]) {
     cm.configure({ permission: { mode }, builtin: { mcpServers: { local: ECHO }, rules: { allow: ["*"] } } });
@@ -67,7 +67,7 @@ Deno.test("the host's mode holds for every kind of action, and each is asked abo
   assert.match(await turn, /1\tdemo.*README.md:1:demo.*Created.*page 1.*echoed hi without the key/s);
   assert.equal((await decisions(id)).length, kinds.length);
   assert.ok(cm.exists("delegated"));
-  assert.equal((await cm.events(id, "--type", "tool.started")).filter(({ subagent }) => subagent).length, 1);
+  assert.equal((await cm.events(id, "tool.started")).filter(({ subagent }) => subagent).length, 1);
 });
 
 Deno.test("per-tool rules reach the host, and approve nothing dangerous", async () => {
@@ -119,7 +119,7 @@ Deno.test("a project file counts once it is trusted, also in a worktree and unde
 Deno.test("a hosted session", async (t) => {
   await using cm = await withModel({ builtin: { models: ["second"] } });
   const { id, pid } = await cm.json("start", "builtin", "--approve-all", "--model", "first");
-  const lastError = async () => (await cm.events(id, "--type", "turn.finished")).at(-1).error;
+  const lastError = async () => (await cm.events(id, "turn.finished")).at(-1).error;
 
   await t.step("chooses its model", async () => {
     await say(cm, id, "hello");
@@ -133,7 +133,7 @@ Deno.test("a hosted session", async (t) => {
       Response.json({ error: { message: "busy" } }, { status: 429, headers: { "retry-after": wait } });
     cm.model.next.push(busy("0.01"), busy("3600"));
     assert.equal((await cm.run("say", id, "hello", "--wait")).code, 6);
-    assert.partialDeepStrictEqual(await cm.events(id, "--type", "turn.retrying"), [{ attempt: 1, limit: true }]);
+    assert.partialDeepStrictEqual(await cm.events(id, "turn.retrying"), [{ attempt: 1, limit: true }]);
     assert.ok(Date.parse((await lastError()).resetsAt) > Date.now() + 3000_000);
     await cm.run("say", id, "@@http 401", "--wait");
     assert.equal((await lastError()).kind, "auth");
@@ -222,7 +222,7 @@ Deno.test("what a rule, a hook or plan mode refuses is audited, and nobody is as
     command: "touch denied",
     reason: `The user's rule "Bash(touch denied)" denies this.`,
   });
-  assert.ok((await cm.events(id, "--type", "permission.asked")).every(({ automatic }) => automatic));
+  assert.ok((await cm.events(id, "permission.asked")).every(({ automatic }) => automatic));
   assert.equal(await cm.git("status", "--short"), "");
 });
 

@@ -131,7 +131,7 @@ export async function startConfined(cm, ...flags) {
       await run("bash script.out >result.out 2>&1");
       return cm.read(`${session.dir}/result.out`);
     },
-    errors: async () => (await cm.events(session.id, "--type", "session.error")).map(({ message }) => message),
+    errors: async () => (await cm.events(session.id, "session.error")).map(({ message }) => message),
   };
 }
 
@@ -142,7 +142,7 @@ async function runAutoSuite(t, agent, mode) {
   // In hybrid mode, Claude Code asks whether to trust a new folder.
   for (const request of await cm.json("perms", id)) await cm.ok("allow", request.id);
   const run = (command) => cm.ok("say", id, `@@run ${command}`, "--wait", "--timeout", 40);
-  const asked = async () => (await cm.events(id, "--type", "permission.asked")).filter(({ automatic }) => !automatic);
+  const asked = async () => (await cm.events(id, "permission.asked")).filter(({ automatic }) => !automatic);
   const askedAtStart = (await asked()).length;
 
   await t.step("installs, builds, serves, tests, removes and commits, and asks only about the host", async () => {

@@ -73,7 +73,7 @@ Deno.test("what an agent starts through CodeMonkey is confined too", async (t) =
   await t.step("a child session in the same tree, also with a mode that would not confine it", async () => {
     const prompt = "@@run sh note.sh; echo child >child && git add child && git commit -qm child";
     await call("SessionStart", { agent: "builtin", prompt, worktree: false, permissionMode: "approve-edits" });
-    const [{ childId }] = await cm.events(id, "--type", "child.started");
+    const [{ childId }] = await cm.events(id, "child.started");
     const [request] = await cm.requests(childId);
     await cm.ok("allow", request.id);
     await cm.ok("wait", childId);

@@ -56,6 +56,6 @@ Deno.test("the built-in agent calls server-everything over stdio, SSE and stream
   // This tool can only be called as a task of the 2025-11-25 revision.
   const research = call("mcp__stdio__simulate-research-query", { topic: "tides" });
   assert.match(await cm.ok("say", id, research, "--wait"), /^DONE: # Research Report: tides/);
-  const errors = await cm.events(id, "--type", "session.error");
+  const errors = await cm.events(id, "session.error");
   assert.match(errors.map(({ message }) => message).join("\n"), /^The MCP server "dead" is not available[^\n]*$/);
 });

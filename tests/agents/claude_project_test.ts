@@ -115,7 +115,7 @@ for (const mode of ["native", "hybrid", "pty"]) {
     await t.step("one that a person approves is asked about once", async () => {
       await turnWith(cm, id, "see @~/plain thanks", "allow");
       assert.deepEqual(cm.sent(), ["home"]);
-      assert.equal((await cm.events(id, "--type", "permission.asked")).length, 1);
+      assert.equal((await cm.events(id, "permission.asked")).length, 1);
     });
 
     if (mode !== "pty") {

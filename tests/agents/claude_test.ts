@@ -62,7 +62,7 @@ for (const mode of MODES) {
       await turnWith(cm, id, "@@run touch moved; cd sub", "allow");
       const { request } = await turnWith(cm, id, "@@run touch here; exit 3", "allow");
       assert.equal(request.cwd, cm.path("sub"));
-      assert.partialDeepStrictEqual((await cm.events(id, "--type", "tool.finished")).at(-1), {
+      assert.partialDeepStrictEqual((await cm.events(id, "tool.finished")).at(-1), {
         ok: false,
         exitCode: 3,
       });
@@ -84,7 +84,7 @@ for (const mode of MODES) {
       assert.equal((await cm.run("say", id, "@@http 429", "--wait")).code, 6);
       // On the screen, one short retry can pass between two reads.
       if (mode === "hybrid") return;
-      assert.partialDeepStrictEqual(await cm.events(id, "--type", "turn.retrying"), [{ attempt: 1, limit: true }]);
+      assert.partialDeepStrictEqual(await cm.events(id, "turn.retrying"), [{ attempt: 1, limit: true }]);
     });
 
     await t.step("a subagent asks too, and its end begins a turn", async () => {
@@ -93,7 +93,7 @@ for (const mode of MODES) {
       await cm.ok("allow", (await cm.requests(id))[0].id);
       while (JSON.parse(await finished.next()).text !== "pong");
       await cm.ok("wait", id);
-      const started = (await cm.events(id, "--type", "tool.started")).at(-1);
+      const started = (await cm.events(id, "tool.started")).at(-1);
       assert.partialDeepStrictEqual(started, { title: "touch below", subagent: true });
     });
 
@@ -121,7 +121,7 @@ for (const mode of MODES) {
       await cm.ok("wait", id, "--text", "DONE");
       await cm.ok("wait", id);
       assert.ok(cm.exists("hooked"));
-      const resolved = await cm.events(id, "--type", "permission.resolved");
+      const resolved = await cm.events(id, "permission.resolved");
       assert.partialDeepStrictEqual(resolved, [{ decision: "allow", by: "claude" }]);
     });
   });
@@ -173,7 +173,7 @@ Deno.test("claude's commands, modes and costs in native mode", async (t) => {
 
   await t.step("a plan's limit says when it resets", async () => {
     assert.equal((await cm.run("say", id, "@@limit", "--wait")).code, 6);
-    const { error } = (await cm.events(id, "--type", "turn.finished")).at(-1);
+    const { error } = (await cm.events(id, "turn.finished")).at(-1);
     assert.ok(Date.parse(error.resetsAt) > Date.now());
   });
 });
@@ -181,7 +181,7 @@ Deno.test("claude's commands, modes and costs in native mode", async (t) => {
 Deno.test("claude's terminal in hybrid mode", async (t) => {
   await using cm = await withRealAgents();
   const { id } = await cm.json("start", "claude", "--mode", "hybrid");
-  const last = async (type) => (await cm.events(id, "--type", type)).at(-1);
+  const last = async (type) => (await cm.events(id, type)).at(-1);
   const shows = (text) => cm.ok("wait", id, "--text", text);
   const dialogFor = async (message) => {
     await cm.ok("say", id, message);
@@ -241,13 +241,13 @@ Deno.test("claude's terminal in hybrid mode", async (t) => {
   });
 
   await t.step("a long message is one turn, and what looks like a shortcut is text", async () => {
-    const before = (await cm.events(id, "--type", "turn.started")).length;
+    const before = (await cm.events(id, "turn.started")).length;
     assert.equal(await cm.ok("say", id, `${"a line of words\n".repeat(300)}@@say whole`, "--wait"), "whole\n");
     for (const text of ["!touch banged", "see @README", "C:\\"]) {
       assert.equal(await cm.ok("say", id, text, "--wait"), "pong\n");
     }
     assert.ok(!cm.exists("banged"));
-    assert.equal((await cm.events(id, "--type", "turn.started")).length, before + 4);
+    assert.equal((await cm.events(id, "turn.started")).length, before + 4);
     assert.equal((await last("message.user")).by, "tester");
   });
 

@@ -29,6 +29,6 @@ Deno.test("the oldest codex runs a review's command only in the folder that it w
     await cm.ok("wait", id);
   }
   assert.deepEqual([cm.exists(`${cm.root}/made`), cm.exists("made")], [false, true]);
-  assert.equal((await cm.events(id, "--type", "tool.started")).at(-1).title, "touch made");
+  assert.equal((await cm.events(id, "tool.started")).at(-1).title, "touch made");
   assert.equal((await turnWith(cm, id, "@@run touch plain", "deny")).request.command, "touch plain");
 });

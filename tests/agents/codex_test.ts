@@ -84,7 +84,7 @@ Deno.test("codex asks, whatever its own config allows", async (t) => {
     await cm.ok("allow", (await cm.requests(id))[0].id);
     await cm.ok("wait", id);
     assert.ok(cm.exists("reviewed.txt"));
-    assert.deepEqual(await cm.events(id, "--type", "permission.skipped"), []);
+    assert.deepEqual(await cm.events(id, "permission.skipped"), []);
   });
 
   await t.step("an abort ends the command that is running", async () => {
@@ -140,14 +140,14 @@ Deno.test("codex's settings, commands and failures", async (t) => {
 
   await t.step("/compact is a turn, and a command that needs the terminal is refused", async () => {
     await cm.ok("keys", id, "/compact");
-    assert.equal((await cm.events(id, "--type", "tool.finished")).at(-1).tool, "contextCompaction");
+    assert.equal((await cm.events(id, "tool.finished")).at(-1).tool, "contextCompaction");
     await cm.fails(2, /--mode hybrid.*compact, review/, "keys", id, "/theme");
   });
 
   await t.step("a usage limit says when it resets, and a refused key is a missing login", async () => {
     const { usage } = await cm.json("status", id);
     assert.equal((await cm.run("say", id, "@@limit", "--wait")).code, 6);
-    const { error } = (await cm.events(id, "--type", "turn.finished")).at(-1);
+    const { error } = (await cm.events(id, "turn.finished")).at(-1);
     assert.ok(Math.abs(Date.parse(error.resetsAt) - Date.now() - 3600_000) < 600_000, error.resetsAt);
     assert.equal((await cm.run("say", id, "@@http 401", "--wait")).code, 7);
     assert.deepEqual([(await cm.json("status", id)).usage, usage.cost], [usage, null]);
@@ -162,7 +162,7 @@ Deno.test("codex's settings, commands and failures", async (t) => {
   await t.step("retries are reported", async () => {
     const { id } = await cm.json("start", "codex", "--", "-c", "model_providers.mock.stream_max_retries=1");
     await cm.run("say", id, "@@http 500", "--wait");
-    assert.partialDeepStrictEqual(await cm.events(id, "--type", "turn.retrying"), [{ attempt: 1, limit: false }]);
+    assert.partialDeepStrictEqual(await cm.events(id, "turn.retrying"), [{ attempt: 1, limit: false }]);
   });
 
   await t.step("without a login it does not start, and doctor says so", async () => {
@@ -182,7 +182,7 @@ Deno.test("codex's terminal and its protocol share one conversation", async (t) 
     await cm.ok("keys", id, text);
     await cm.ok("keys", id, "Enter");
   };
-  const lastAnswer = async () => (await cm.events(id, "--type", "permission.resolved")).at(-1);
+  const lastAnswer = async () => (await cm.events(id, "permission.resolved")).at(-1);
 
   await t.step("a message typed there is recorded, and so is an approval given there", async () => {
     await type("please @@run touch typed.txt");
@@ -192,7 +192,7 @@ Deno.test("codex's terminal and its protocol share one conversation", async (t) 
     await cm.ok("wait", id);
     assert.ok(cm.exists("typed.txt"));
     assert.partialDeepStrictEqual(await lastAnswer(), { decision: "allow", frontend: "terminal" });
-    assert.partialDeepStrictEqual(await cm.events(id, "--type", "message.user"), [
+    assert.partialDeepStrictEqual(await cm.events(id, "message.user"), [
       { text: "please @@run touch typed.txt", frontend: "terminal" },
     ]);
   });
@@ -213,7 +213,7 @@ Deno.test("codex's terminal and its protocol share one conversation", async (t) 
     await cm.ok("wait", id);
     assert.deepEqual((await cm.json("status", id)).agentGrants, [`edit ${cm.path("granted.txt")}`]);
     await cm.ok("say", id, `@@write ${cm.path("granted.txt")}`, "--wait");
-    assert.deepEqual(await cm.events(id, "--type", "permission.skipped"), []);
+    assert.deepEqual(await cm.events(id, "permission.skipped"), []);
   });
 
   await t.step(
@@ -235,7 +235,7 @@ Deno.test("codex's terminal and its protocol share one conversation", async (t) 
     await shows("Which colour");
     await cm.ok("keys", id, "Enter");
     await shows("DONE: .*Red");
-    assert.partialDeepStrictEqual(await cm.events(id, "--type", "input.resolved"), [{ answer: ["Red"] }]);
+    assert.partialDeepStrictEqual(await cm.events(id, "input.resolved"), [{ answer: ["Red"] }]);
   });
 
   await t.step("it cannot turn approvals off", async () => {
@@ -330,7 +330,7 @@ Deno.test("a command that codex runs unasked is recorded, and ends a run that al
   await cm.fails(1, /touch unasked/, "exec", "codex", "@@run touch unasked", "--deny-all");
   const { id } = await cm.json("start", "codex");
   await cm.ok("say", id, "@@run touch again", "--wait");
-  assert.equal((await cm.events(id, "--type", "permission.skipped")).length, 1);
+  assert.equal((await cm.events(id, "permission.skipped")).length, 1);
   assert.match(await cm.ok("status", id), /touch again/);
 });
 

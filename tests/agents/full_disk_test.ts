@@ -39,7 +39,7 @@ Deno.test("on a full disk a session keeps running and reports the loss, and clos
   cm.write(`${disk}/spare`, "x".repeat(100_000));
   await cm.ok("keys", id, "Enter");
   await cm.ok("wait", id, "--text", "^done");
-  assert.match((await cm.events(id, "--type", "session.error"))[0].message, /Output is missing from .*stream\.cast/);
+  assert.match((await cm.events(id, "session.error"))[0].message, /Output is missing from .*stream\.cast/);
 
   await fill(cm);
   await cm.ok("say", id, "x".repeat(10_000));
@@ -89,7 +89,7 @@ Deno.test("exec on a disk that fills says so and exits, and its answer is record
   assert.equal((await running.child.status).code, 1);
   makeRoom(cm);
   await cm.ok("wait", result.sessionId, "--for", "exit");
-  assert.ok((await cm.events(result.sessionId, "--type", "message.assistant.done")).at(-1).text.endsWith(ANSWER));
+  assert.ok((await cm.events(result.sessionId, "message.assistant.done")).at(-1).text.endsWith(ANSWER));
   assert.partialDeepStrictEqual(await cm.json("audit"), [{ decision: "deny" }]);
 });
 
@@ -106,7 +106,7 @@ Deno.test("an unattended run does not wait for a person when its approval cannot
   assert.match(JSON.parse((await running.rest()).at(-1)).error.message, WAITS);
   makeRoom(cm);
   await cm.ok("wait", sessionId, "--for", "exit");
-  const answers = await cm.events(sessionId, "--type", "permission.resolved");
+  const answers = await cm.events(sessionId, "permission.resolved");
   assert.deepEqual(answers.map(({ decision }) => decision), ["allow", "deny"]);
 });
 
@@ -159,7 +159,7 @@ Deno.test("a subscriber misses none of the events that had to wait for disk spac
   await cm.ok("say", id, "x".repeat(10_000));
   makeRoom(cm);
   await cm.ok("kill", id);
-  assert.deepEqual(jsonLines((await follower.rest()).join("\n")), await cm.events(id, "--since", first.seq));
+  assert.deepEqual(jsonLines((await follower.rest()).join("\n")), await cm.logs(id, "--since", first.seq));
 });
 
 Deno.test("work in a worktree is saved when the home's disk is full", async () => {

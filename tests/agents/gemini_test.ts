@@ -62,7 +62,7 @@ Deno.test("gemini in native mode asks about what it allows by default", async (t
     assert.deepEqual((await denied(`@@tool grep_search ${search}`)).paths, [cm.path("sub"), cm.path("sub/.env")]);
     assert.equal((await denied('@@tool google_web_search {"query":"a b"}')).command, "a b");
     assert.match(await cm.ok("say", id, '@@tool glob {"pattern":"*.md"}', "--wait"), /README/);
-    assert.equal((await cm.events(id, "--type", "permission.asked")).at(-1).request.tool, "glob");
+    assert.equal((await cm.events(id, "permission.asked")).at(-1).request.tool, "glob");
   });
 
   await t.step("what an extension denies stays denied", async () => {

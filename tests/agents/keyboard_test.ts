@@ -17,6 +17,6 @@ for (const mode of ["hybrid", "pty"]) {
     await using turns = cm.follow("logs", id, "--follow", "--json", "--type", "turn.finished");
     await user.press("Enter");
     await turns.next();
-    assert.deepEqual((await cm.events(id, "--type", "message.user")).map(({ text }) => text), ["first\n@@say both"]);
+    assert.deepEqual((await cm.events(id, "message.user")).map(({ text }) => text), ["first\n@@say both"]);
   });
 }

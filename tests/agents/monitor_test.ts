@@ -44,7 +44,7 @@ for (const [agent, modes] of Object.entries(MODES)) {
         assert.equal((await nextOf(events, "turn.finished")).status, "completed");
       }
       assert.match(await cm.ok("say", id, "@@recall READY-42", "--wait"), /remembered/);
-      assert.equal((await cm.events(id, "--type", "permission.asked")).length, 1);
+      assert.equal((await cm.events(id, "permission.asked")).length, 1);
       assert.doesNotMatch(await cm.ok("logs", id, "--type", "message.user"), /untrusted/);
     });
   }
@@ -62,7 +62,7 @@ for (const agent of ["claude", "codex", "opencode"]) {
     cm.write("go", "");
     await cm.ok("wait", id);
     assert.equal(cm.read("done.txt"), "whole\n");
-    const turns = await cm.events(id, "--type", "turn.finished");
+    const turns = await cm.events(id, "turn.finished");
     assert.deepEqual(turns.map(({ status }) => status), ["completed"]);
     assert.match(await cm.ok("say", id, "@@recall NEWS-42", "--wait"), /remembered/);
 

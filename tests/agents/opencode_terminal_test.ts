@@ -62,7 +62,7 @@ Deno.test("a session follows opencode's terminal, and outlives it", async (t) =>
   });
 
   await t.step("a fork's copies of the messages are not recorded again", async () => {
-    const count = async () => (await cm.events(id, "--type", "message")).length;
+    const count = async () => (await cm.events(id, "message")).length;
     const before = await count();
     await cm.ok("keys", id, "/fork");
     await shows("Full session");

@@ -69,7 +69,7 @@ Deno.test("opencode's requests, questions and failures", async (t) => {
 
   await t.step("a model without a price has no cost, and no tool so far went unasked", async () => {
     assert.equal((await cm.json("status", id)).usage.cost, null);
-    assert.deepEqual(await cm.events(id, "--type", "permission.skipped"), []);
+    assert.deepEqual(await cm.events(id, "permission.skipped"), []);
   });
 
   await t.step("say answers a question", async () => {
@@ -166,7 +166,7 @@ Deno.test("opencode's requests, questions and failures", async (t) => {
 Deno.test("opencode's terminal and its protocol are one conversation", async (t) => {
   await using cm = await withRealAgents();
   const { id } = await cm.json("start", "opencode");
-  const lastAnswer = async () => (await cm.events(id, "--type", "permission.resolved")).at(-1);
+  const lastAnswer = async () => (await cm.events(id, "permission.resolved")).at(-1);
 
   await t.step("a slash command is submitted whole", async () => {
     await cm.ok("keys", id, "/model");
@@ -182,7 +182,7 @@ Deno.test("opencode's terminal and its protocol are one conversation", async (t)
     await cm.ok("wait", id);
     assert.ok(cm.exists("typed.txt"));
     assert.match(await cm.ok("deny", request.id), /already handled by opencode \(terminal\): allowed/);
-    assert.partialDeepStrictEqual(await cm.events(id, "--type", "message.user"), [{
+    assert.partialDeepStrictEqual(await cm.events(id, "message.user"), [{
       text: "@@run touch typed.txt",
       frontend: "terminal",
     }]);

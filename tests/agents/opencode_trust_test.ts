@@ -63,7 +63,7 @@ Deno.test("opencode runs a project's own config only once it is trusted", async 
 
     const { request } = await turnWith(cm, id, `@@write ${cm.path("opencode.json")}`, "deny");
     assert.match(request.diff, /^-.*"mcp"/m, "its tools see the config file as it is");
-    const [{ leftOut }] = await cm.events(id, "--type", "session.ready");
+    const [{ leftOut }] = await cm.events(id, "session.ready");
     assert.ok(["opencode.json", "tui.json", ".opencode/plugin"].every((name) => leftOut.includes(cm.path(name))));
     await cm.ok("kill", id);
     assert.deepEqual(cm.marks(), []);
@@ -87,7 +87,7 @@ Deno.test("opencode runs a project's own config only once it is trusted", async 
     await turnWith(cm, id, `@@write ${cm.path("b.txt")}`, "allow");
     assert.match(await cm.ok("say", id, "@@tool custom {}", "--wait"), /custom ran/);
     assert.deepEqual(cm.marks(), ["agent", "formatter", "found", "lsp", "mcp", "named", "skill", "terminal", "tool"]);
-    assert.partialDeepStrictEqual(await cm.events(id, "--type", "permission.skipped"), [{
+    assert.partialDeepStrictEqual(await cm.events(id, "permission.skipped"), [{
       unasked: { tool: "custom" },
     }]);
   });

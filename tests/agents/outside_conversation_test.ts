@@ -20,7 +20,7 @@ for (const [agent, command] of Object.entries(BEGIN)) {
 
     const session = await cm.json("resume", conversation, ...agent === "claude" ? [] : ["--agent", agent]);
     assert.deepEqual([session.agent, session.agentSessionId, session.restored], [agent, conversation, true]);
-    const said = await cm.events(session.id, "--type", "message");
+    const said = await cm.events(session.id, "message");
     assert.deepEqual(said.map(({ type }) => type), ["message.user", "message.assistant.done"]);
     for (const { text } of said) assert.match(text, /the walrus is called Otto/);
     assert.match(await cm.ok("screen", session.id), /the walrus is called Otto/);

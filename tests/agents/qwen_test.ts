@@ -29,7 +29,7 @@ Deno.test("qwen in native mode asks, whatever its settings allow", async (t) => 
     assert.equal((await denied(delegate("general-purpose", `@@write ${cm.path("c")}`))).kind, "edit");
     assert.equal((await denied(delegate("wild", "@@run touch c"))).command, "touch c");
     assert.ok(!cm.exists("c"));
-    assert.deepEqual(await cm.events(id, "--type", "permission.skipped"), []);
+    assert.deepEqual(await cm.events(id, "permission.skipped"), []);
   });
 
   await t.step("and accepts modes and slash commands that keep approvals on", async () => {

@@ -55,7 +55,7 @@ for (const [agent, reads] of Object.entries(READS)) {
         ...SEARCHES[agent]?.(cm.path("sub")) ?? [],
       ];
       for (const message of harmless) await cm.ok("say", id, message, "--wait");
-      const answers = await cm.events(id, "--type", "permission.resolved");
+      const answers = await cm.events(id, "permission.resolved");
       assert.equal(answers.filter(({ by }) => by === "read-only").length, harmless.length);
     });
   }

@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { eventOf } from "../adapters/terminal/stand_in.ts";
 import { contractSuite, turnWith } from "../support/contract.ts";
 import { eventually } from "../support/processes.ts";
 import { withRealAgents } from "../support/real_agents.ts";
@@ -33,11 +32,11 @@ for (const [agent, prepare] of Object.entries(ALLOW_TOUCH)) {
     await using cm = await withRealAgents();
     prepare(cm);
     const { id } = await cm.json("start", agent, "--mode", "pty", "--approve-all", "--prompt", LONG);
-    const last = async (type) => (await cm.events(id, "--type", type)).at(-1);
+    const last = async (type) => (await cm.events(id, type)).at(-1);
 
     await t.step("a long first message is one turn", async () => {
       await cm.ok("wait", id);
-      assert.equal((await cm.events(id, "--type", "turn.started")).length, 1);
+      assert.equal((await cm.events(id, "turn.started")).length, 1);
       assert.equal((await last("message.assistant.done")).text, "whole");
     });
 
@@ -212,7 +211,7 @@ for (const [agent, variable] of [["gemini", "GEMINI_CLI_HOME"], ["qwen", "QWEN_H
     const home = agent === "qwen" ? join(other, ".qwen") : other;
     const wrapper = installProgram(cm, "wrapper", `${variable}=${home} exec ${agent} "$@"`);
     const { id } = await cm.json("start", agent, "--mode", "pty", "--agent-bin", wrapper);
-    const conversation = async (count) => (await eventOf(cm, id, "session.identified", count)).agentSessionId;
+    const conversation = async (count) => (await cm.event(id, "session.identified", count)).agentSessionId;
 
     await cm.ok("say", id, "@@say apple", "--wait");
     await cm.ok("keys", id, "/clear");
@@ -240,7 +239,7 @@ for (const agent of ["claude", "codex", "opencode"]) {
       await cm.ok("say", id, "@@slow 100");
       await cm.ok("wait", id, "--text", "tick|slow 100");
       await cm.ok("keys", id, "CtrlC", "CtrlZ");
-      assert.equal((await eventOf(cm, id, "turn.finished")).status, "aborted");
+      assert.equal((await cm.event(id, "turn.finished")).status, "aborted");
       assert.equal(await cm.ok("say", id, "@@say awake", "--wait"), "awake\n");
     });
 
@@ -260,7 +259,7 @@ Deno.test("an attached person's Ctrl-C interrupts a hybrid turn, and attach surv
   await cm.ok("say", id, "@@slow 100");
   await person.shows(/tick/);
   await person.press("CtrlC");
-  assert.equal((await eventOf(cm, id, "turn.finished")).status, "aborted");
+  assert.equal((await cm.event(id, "turn.finished")).status, "aborted");
   await cm.ok("keys", id, "/exit");
   await cm.ok("keys", id, "/models");
   await person.shows(/Select model/);

@@ -59,7 +59,7 @@ Deno.test("the web app on a desktop", async (t) => {
     await page.button("Send 1 comment").click();
     await page.shows("The agent has your comments");
     await idle();
-    assert.match((await cm.events(id, "--type", "message.user")).at(-1).text, /greet\.js.*3[^]*Add a full stop/);
+    assert.match((await cm.events(id, "message.user")).at(-1).text, /greet\.js.*3[^]*Add a full stop/);
   });
 
   await t.step("undoes, syncs, checks, and merges only what was shown", async () => {

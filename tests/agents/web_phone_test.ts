@@ -17,7 +17,7 @@ Deno.test("the web app on a phone", async (t) => {
   await using cm = await withAgent();
   const page = await openPage(await launchBrowser(cm), (await newLink(cm)).href);
   const idle = () => cm.ok("wait", id, "--for", "idle");
-  const said = async () => (await cm.events(id, "--type", "message.user")).map(({ text }) => text);
+  const said = async () => (await cm.events(id, "message.user")).map(({ text }) => text);
   const field = page.getByRole("textbox", { name: "Message" });
   const send = (text) => field.fill(text).then(() => page.button("Send").click());
   let id;
@@ -78,7 +78,7 @@ Deno.test("the web app on a phone", async (t) => {
     await page.button("Deny").click();
     await page.getByLabel("Reason").fill("Use another name");
     await page.confirm("Deny");
-    assert.equal((await cm.events(other, "--type", "permission.resolved"))[0].reason, "Use another name");
+    assert.equal((await cm.events(other, "permission.resolved"))[0].reason, "Use another name");
     await cm.ok("say", other, "@@run touch first\u200b.txt");
     await page.locator(".command mark").waitFor();
     cm.write("untracked", "");

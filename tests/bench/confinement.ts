@@ -23,7 +23,7 @@ export async function* confinement() {
   const turn = async ({ id }) => assert.match(await cm.ok("say", id, "@@run ls", "--wait"), /README/);
   async function timeCommand(session) {
     await turn(session);
-    const [started, finished] = await cm.events(session.id, "--type", "tool", "--tail", 2);
+    const [started, finished] = await cm.logs(session.id, "--type", "tool", "--tail", 2);
     return Date.parse(finished.ts) - Date.parse(started.ts);
   }
   // The first session fills the compile cache, which only ever happens once.

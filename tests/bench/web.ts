@@ -85,7 +85,7 @@ async function eventDelay(cm, page) {
   let replies = 0;
   const [delay] = await medians(21, async () => {
     const [{ at }] = await Promise.all([whenDrawn(page, ".reply", ++replies), cm.ok("say", id, "--wait", "@@say hi")]);
-    return at - Date.parse((await cm.events(id, "--type", "message.assistant.delta")).at(-1).ts);
+    return at - Date.parse((await cm.events(id, "message.assistant.delta")).at(-1).ts);
   });
   return delay;
 }

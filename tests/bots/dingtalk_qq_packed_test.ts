@@ -28,7 +28,7 @@ for (const [name, StandIn] of [["dingtalk", DingTalk], ["qq", Qq]]) {
     await server.online();
     const [me, stranger] = [{ group: "G1" }, { group: "G1", user: "other" }];
     let id, first;
-    const said = async () => (await cm.events(id, "--type", "message.user")).length;
+    const said = async () => (await cm.events(id, "message.user")).length;
 
     await t.step("/whoami gives a stranger the lines to paste", async () => {
       await server.say("/whoami", stranger);
@@ -53,7 +53,7 @@ for (const [name, StandIn] of [["dingtalk", DingTalk], ["qq", Qq]]) {
       assert.match((await server.next(TURN_DONE)).text, /a\.txt/);
       assert.equal(cm.read("a.txt"), "done");
       assert.ok(server.delivered.filter(({ text }) => /allowlist/.test(text)).length <= 5);
-      assert.deepEqual((await cm.events(id, "--type", "permission.resolved")).map(({ decision }) => decision), [
+      assert.deepEqual((await cm.events(id, "permission.resolved")).map(({ decision }) => decision), [
         "allow",
       ]);
     });

@@ -75,7 +75,7 @@ Deno.test("voice, images and rich text", async (t) => {
     ];
     await chat.ask({ zh_cn: { title: "Bug", content } }, /^→/, { type: "post" });
     await cm.ok("wait", id, "--for", "idle");
-    const replies = (await cm.events(id, "--type", "message.assistant.done")).map(({ text }) => text);
+    const replies = (await cm.events(id, "message.assistant.done")).map(({ text }) => text);
     assert.deepEqual(replies.slice(-2), [
       "See the attached image. image/png",
       "Bug\nSee this (https://example.invalid/)\n\n```go\nx := 1\n``` image/png",

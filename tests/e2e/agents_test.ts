@@ -39,10 +39,10 @@ Deno.test("an attachment is checked by its content, kept with the session, and r
   await cm.fails(2, /supported formats: png, jpg, gif, webp/, "say", id, "x", "--image", sound);
   await cm.fails(2, /larger than 20 MiB/, "say", id, "x", "--image", "huge.png");
   await cm.fails(2, /opencode does not accept audio/, "say", id, "x", "--audio", sound);
-  assert.deepEqual(await cm.events(id, "--type", "message.user"), []);
+  assert.deepEqual(await cm.events(id, "message.user"), []);
 
   await cm.ok("say", id, "say seen", "--image", "really-jpeg.png", "--image", "really-jpeg.png", "--wait");
-  const [{ attachments }] = await cm.events(id, "--type", "message.user");
+  const [{ attachments }] = await cm.events(id, "message.user");
   assert.deepEqual(attachments.map(({ mime }) => mime), ["image/jpeg", "image/jpeg"]);
   assert.ok(attachments[0].path.startsWith(cm.sessionFile(id, "attachments")) && cm.exists(attachments[0].path));
   await cm.fails(2, /shell has no mode that can be set/, "set-mode", (await cm.shell("cat")).id, "plan");

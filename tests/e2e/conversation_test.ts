@@ -20,7 +20,7 @@ Deno.test("the first answer to a request wins, and later ones are told who answe
   assert.deepEqual(others, Array(3).fill({ ...winner, alreadyHandled: true }));
   await cm.ok("wait", id);
   assert.equal(cm.exists("a.txt"), winner.decision === "allow");
-  assert.equal((await cm.events(id, "--type", "permission.resolved")).length, 1);
+  assert.equal((await cm.events(id, "permission.resolved")).length, 1);
 
   await cm.ok("kill", id);
   assert.match(
@@ -68,7 +68,7 @@ Deno.test("queued messages each get their own turn and reply, and idle waits for
   await cm.ok("allow", request.id);
   assert.partialDeepStrictEqual(await idle, { state: "idle", queued: 0 });
   assert.deepEqual(await Promise.all(replies), ["two\n", "three\n"]);
-  const states = (await cm.events(id, "--type", "session.state")).map(({ state }) => state);
+  const states = (await cm.events(id, "session.state")).map(({ state }) => state);
   assert.deepEqual(states, ["busy", "awaiting", "busy", "idle"]);
 });
 
@@ -128,14 +128,14 @@ Deno.test("logs filters by type, position and count", async () => {
   await using cm = new Sandbox();
   const { id } = await startStandIn(cm);
   for (const word of ["one", "two", "three"]) await cm.ok("say", id, `say ${word}`, "--wait");
-  const all = await cm.events(id);
+  const all = await cm.logs(id);
   assert.ok(all.every((event) => event.sessionId === id && !Number.isNaN(Date.parse(event.ts))));
-  assert.deepEqual(await cm.events(id, "--since", 5), all.slice(5));
-  assert.deepEqual(await cm.events(id, "--tail", 3), all.slice(-3));
-  assert.deepEqual(await cm.events(id, "--tail", 0), []);
-  assert.deepEqual(await cm.events(id, "--tail", 999, "--since", 2), all.slice(2));
-  assert.deepEqual(await cm.events(id, "--type", "turn"), all.filter(({ type }) => type.startsWith("turn.")));
-  const last = await cm.events(id, "--type", "message.user", "--type", "message.assistant.done", "--tail", 3);
+  assert.deepEqual(await cm.logs(id, "--since", 5), all.slice(5));
+  assert.deepEqual(await cm.logs(id, "--tail", 3), all.slice(-3));
+  assert.deepEqual(await cm.logs(id, "--tail", 0), []);
+  assert.deepEqual(await cm.logs(id, "--tail", 999, "--since", 2), all.slice(2));
+  assert.deepEqual(await cm.logs(id, "--type", "turn"), all.filter(({ type }) => type.startsWith("turn.")));
+  const last = await cm.logs(id, "--type", "message.user", "--type", "message.assistant.done", "--tail", 3);
   assert.deepEqual(last.map(({ text }) => text), ["two", "say three", "three"]);
   await cm.ok("wait", id, "--text", "^three$");
   await cm.fails(2, /native mode.*--mode hybrid\|pty/, "keys", id, "Enter");

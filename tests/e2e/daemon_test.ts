@@ -63,7 +63,7 @@ Deno.test("a call that is repeated after its host has died does not reach the ne
   await cm.ok("wait", id, "--for", "exit");
 
   await assert.rejects(say(), /was not done again/);
-  assert.equal((await cm.events(id, "--type", "message.user")).length, 1);
+  assert.equal((await cm.events(id, "message.user")).length, 1);
   await cm.ok("say", id, "write b.txt");
   const pending = await cm.requests(id);
   await assert.rejects(allow(), (error) => error.is("noSuchRequest"));
@@ -139,7 +139,7 @@ Deno.test("subscribers that never read cost no memory, with 100,000 events", asy
   await cm.ok("wait", id);
   assert.equal((await cm.json("list"))[0].state, "idle");
   assert.ok(residentMegabytes(cm.daemonPid) < before + 60);
-  assert.deepEqual((await cm.events(id, "--since", 54_321, "--type", "message.assistant.delta"))[0], events[54_321]);
+  assert.deepEqual((await cm.logs(id, "--since", 54_321, "--type", "message.assistant.delta"))[0], events[54_321]);
 });
 
 Deno.test("a stopped host does not hold up the others", async () => {

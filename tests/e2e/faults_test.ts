@@ -74,7 +74,7 @@ Deno.test("a killed host's requests and turns are closed, and cannot be approved
   assert.partialDeepStrictEqual(await cm.json("status", id), { state: "orphaned", pending: 0, queued: 0 });
   assert.equal((await reply).code, 1);
   assert.ok(!isAlive(pid) && !cm.exists("a.txt"));
-  assert.equal((await cm.events(id, "--type", "message.user")).at(-1).text, "say later");
+  assert.equal((await cm.events(id, "message.user")).at(-1).text, "say later");
 });
 
 Deno.test("what an agent leaves running ends with it", async () => {

@@ -44,7 +44,7 @@ Deno.test("a file mention is judged as a read", async (t) => {
     await cm.requests(id);
     assert.partialDeepStrictEqual(await cm.json("abort", id), { aborted: true, rejected: 1 });
     assert.equal(await cm.ok("say", id, "next", "--wait"), "next\n");
-    const replies = await cm.events(id, "--type", "message.assistant.done");
+    const replies = await cm.events(id, "message.assistant.done");
     assert.deepEqual(replies.map(({ text }) => text), ["read @.env", "next"]);
   });
 });

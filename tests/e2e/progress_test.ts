@@ -158,5 +158,5 @@ Deno.test("a person is notified of what needs them, as text, and by their own co
   cm.configure({ notify: { command: "cat > draft; mv draft event" } });
   await cm.ok("say", id, "write a.txt");
   await eventually(() => cm.exists("event"), "the command had run");
-  assert.deepEqual(JSON.parse(cm.read("event")), (await cm.events(id, "--type", "permission.asked")).at(-1));
+  assert.deepEqual(JSON.parse(cm.read("event")), (await cm.events(id, "permission.asked")).at(-1));
 });

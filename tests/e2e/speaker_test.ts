@@ -26,7 +26,7 @@ Deno.test("a message from inside a session", async (t) => {
     assert.match((await inside(`say ${shell.id} 'touch ran'`)).said, /"say" is refused from inside a session/);
     assert.match((await inside("start fake --prompt hello", "--read-only")).said, /refused from inside a session/);
     for (const { id } of [wide, same, ended, shell]) {
-      assert.deepEqual(await cm.events(id, "--type", "message.user"), []);
+      assert.deepEqual(await cm.events(id, "message.user"), []);
     }
     assert.equal((await cm.json("status", ended.id)).state, "exited");
   });
@@ -35,7 +35,7 @@ Deno.test("a message from inside a session", async (t) => {
     const { id, said } = await inside(`say ${same.id} hello --wait`);
     assert.equal(said, "hello\n");
     await cm.ok("say", same.id, "again", "--wait");
-    const messages = await cm.events(same.id, "--type", "message.user");
+    const messages = await cm.events(same.id, "message.user");
     assert.deepEqual(messages.map(({ by, frontend }) => [by, frontend]), [[id, "session"], ["tester", "cli"]]);
   });
 });

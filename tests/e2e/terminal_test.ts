@@ -30,7 +30,7 @@ Deno.test("a message waits behind the running command, and abort interrupts that
   assert.partialDeepStrictEqual(await cm.json("abort", id), { aborted: true, queued: 1 });
   await cm.ok("wait", id);
   assert.match(await cm.ok("screen", id), /^second$/m);
-  assert.deepEqual((await cm.events(id, "--type", "turn.finished")).map(({ status }) => status), [
+  assert.deepEqual((await cm.events(id, "turn.finished")).map(({ status }) => status), [
     "aborted",
     "completed",
   ]);
@@ -108,7 +108,7 @@ Deno.test("past its cap a recording loses its oldest part, and an event says so"
   assert.ok(output.length > maxBytes / 4 && all.endsWith(output), "the newest part is whole");
   assert.equal(events[0][0], 0);
   assert.ok(events.every(([time], index) => index === 0 || time >= events[index - 1][0]));
-  assert.ok((await cm.events(id, "--type", "recording.trimmed"))[0].droppedBytes > 0);
+  assert.ok((await cm.events(id, "recording.trimmed"))[0].droppedBytes > 0);
 });
 
 Deno.test("job control works in a shell, and a path is no slash command there", async () => {
@@ -130,5 +130,5 @@ Deno.test("no output keeps a session from answering, or from being killed", asyn
   await cm.ok("wait", id, "--text", "d\\s*one");
   await cm.ok("keys", id, "Enter");
   await cm.ok("kill", id);
-  assert.equal((await cm.events(id, "--type", "session.exited"))[0].reason, "killed");
+  assert.equal((await cm.events(id, "session.exited"))[0].reason, "killed");
 });

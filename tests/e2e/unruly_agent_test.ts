@@ -33,7 +33,7 @@ Deno.test("a reply of 100 MB, in pieces, leaves a record that opens", async () =
   const { id } = await cm.json("start", "fake");
   await cm.ok("say", id, script(...padded(chunk, 50), ...padded(chunk, 50)));
   await cm.ok("wait", id);
-  assert.match((await cm.events(id, "--type", "message.assistant.done"))[0].text, /^x+… \[\d+ more characters\]$/);
+  assert.match((await cm.events(id, "message.assistant.done"))[0].text, /^x+… \[\d+ more characters\]$/);
   assert.equal((await cm.json("summary", id)).state, "idle");
   assert.equal(await cm.ok("say", id, "hello", "--wait"), "hello\n");
 });
@@ -46,7 +46,7 @@ Deno.test("a request too large for anyone to read is refused, and the session st
   const asking = (id) => padded({ id, method: "session/request_permission", params }, 40);
   await cm.ok("say", id, script(...asking("a"), ...asking("b"), { say: "asked" }, HANG));
   await cm.ok("wait", id, "--text", "asked");
-  assert.deepEqual((await cm.events(id, "--type", "permission.resolved")).map(({ decision }) => decision), [
+  assert.deepEqual((await cm.events(id, "permission.resolved")).map(({ decision }) => decision), [
     "deny",
     "deny",
   ]);

@@ -26,7 +26,7 @@ Deno.test(`what ${RELEASE.version} left running carries on after an upgrade`, { 
   await old("wait", shell);
   const oldDaemon = cm.daemonPid;
 
-  const [request] = await cm.requests(worker.id);
+  const [request] = await cm.json("perms", worker.id);
   assert.notEqual(cm.daemonPid, oldDaemon);
   assert.equal((await cm.json("status", worker.id)).hostPid, worker.hostPid);
   await cm.fails(1, /started by an older CodeMonkey/, "policy", "mode", worker.id, "ask");

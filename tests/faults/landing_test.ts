@@ -57,6 +57,6 @@ Deno.test({ name: "undo, sync and merge survive a kill at any point", ignore: De
     assert.equal(await cm.git("status", "--porcelain"), "");
   }
   assert.ok(hits >= ROUNDS, `only ${hits} faults hit a process`);
-  assert.equal((await cm.events(id, "--type", "work.merged")).length, ROUNDS);
+  assert.equal((await cm.events(id, "work.merged")).length, ROUNDS);
   assert.equal(await cm.git("fsck", "--no-dangling"), "");
 });

@@ -63,7 +63,7 @@ Deno.test("when the link fails", async (t) => {
     await begun.next();
     cm.cutLink()();
     assert.equal((await said.child.status).code, 0);
-    assert.equal((await cm.events(id, "--type", "message.user")).length, 1);
+    assert.equal((await cm.events(id, "message.user")).length, 1);
   });
 
   await t.step("the daemon there stays stopped after stop-daemon, until it is needed", async () => {

@@ -68,7 +68,7 @@ Deno.test("a child has at most its parent's permissions, sessions are capped, an
     /^ERROR Cannot create a worktree/,
   );
   const child = idIn(await use(cm, parent.id, "SessionStart", task("/clear @.env")));
-  assert.match((await cm.events(child, "--type", "message.user"))[0].text, /^From .*\n\/clear \\@\.env$/);
+  assert.match((await cm.events(child, "message.user"))[0].text, /^From .*\n\/clear \\@\.env$/);
   const grandchild = idIn(await use(cm, child, "SessionStart", task("x")));
   assert.match(await use(cm, grandchild, "SessionStart", task("x")), /^ERROR .*at most 2 deep/);
   const four = Array(4).fill(call("SessionStart", task("x", { permissionMode: "read-only" }))).join("\n");

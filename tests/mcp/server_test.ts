@@ -60,7 +60,7 @@ Deno.test("a read-only session gets no server, and starts nothing by the command
   const { id } = await cm.json("start", "fake", "--read-only");
   assert.equal(await use(cm, id, "MonitorList"), "no server\n");
   assert.equal(await cm.ok("say", id, `run '${BINARY}' background ${id} -- ls`, "--wait"), "exit 1\n");
-  assert.partialDeepStrictEqual(await cm.events(id, "--type", "permission.resolved"), [{
+  assert.partialDeepStrictEqual(await cm.events(id, "permission.resolved"), [{
     decision: "deny",
     by: "read-only",
   }]);

@@ -68,7 +68,7 @@ Deno.test("a shell session only records", async () => {
   assert.equal((await cm.json("monitor", id, "--", "echo touch typed")).triggerTurn, false);
   await eventually(async () => (await cm.json("jobs", id))[0].state === "exited", "the job had ended");
   await cm.ok("say", id, "true", "--wait");
-  const types = (await cm.events(id, "--type", "monitor,message.wake")).map(({ type }) => type);
+  const types = (await cm.events(id, "monitor,message.wake")).map(({ type }) => type);
   assert.deepEqual(types, ["monitor.started", "monitor.matched", "monitor.exited"]);
   assert.ok(!cm.exists("typed"));
 });
@@ -108,7 +108,7 @@ Deno.test("jobs end with their session, however that ends, stay listed, and keep
     "bg_1",
     "session",
   ]]);
-  assert.deepEqual([await cm.json("jobs"), await cm.events(id, "--type", "message.wake")], [[], []]);
+  assert.deepEqual([await cm.json("jobs"), await cm.events(id, "message.wake")], [[], []]);
 });
 
 Deno.test("an invalid job is refused with the reason", async () => {

@@ -65,7 +65,7 @@ Deno.test("an attachment can travel inside the call", async () => {
     client.call("say", { session, text: "look", attachments: [{ kind: "image", data }], env, umask: 0o022, actor });
   const png = Uint8Array.fromHex("89504e470d0a1a0a0000000d49484452");
   await say(png.toBase64());
-  const [{ attachments: [{ mime, path }] }] = await cm.events(session, "--type", "message.user");
+  const [{ attachments: [{ mime, path }] }] = await cm.events(session, "message.user");
   assert.deepEqual([mime, Deno.readFileSync(path)], ["image/png", png]);
   for (const data of ["not base64!", btoa("plain text")]) {
     await assert.rejects(say(data), (error) => error.wire.data.kind === "usage");

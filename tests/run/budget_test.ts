@@ -53,7 +53,7 @@ Deno.test("a session stops at its cost, and sends no queued message", async () =
   await cm.ok("say", id, "never sent");
   await cm.ok("allow", request.id);
   await cm.ok("wait", id, "--for", "exit");
-  const ends = await cm.events(id, "--type", "turn.finished");
+  const ends = await cm.events(id, "turn.finished");
   assert.deepEqual(ends.map(({ status }) => status), ["completed", "aborted", "cancelled"]);
   assert.match(await cm.ok("status", id), /has cost \$0\.60, and its budget is \$0\.50/);
 });

@@ -156,7 +156,7 @@ Deno.test("however exec is ended, the turn is cancelled and no process is left",
       assert.deepEqual([(await nextOf(run, "result")).status, (await run.child.status).code], ["interrupted", 130]);
       assert.ok(!processes.some(isAlive));
     }
-    assert.equal((await cm.events(sessionId, "--type", "turn.finished"))[0].status, "aborted");
+    assert.equal((await cm.events(sessionId, "turn.finished"))[0].status, "aborted");
   }
 });
 

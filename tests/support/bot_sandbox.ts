@@ -30,7 +30,7 @@ export async function withBot(name: string, server, settings = {}, bots = {}) {
     /** The prompt that makes the agent write a file. */
     writes: (file: string, content = "done") =>
       JSON.stringify([{ call: "fs/write_text_file", params: { path: cm.path(file), content } }]),
-    prompts: async (id: string) => (await cm.events(id, "--type", "message.user")).map(({ text }) => text),
+    prompts: async (id: string) => (await cm.events(id, "message.user")).map(({ text }) => text),
     /** Starts a session from the chat, and returns its id. */
     async startFromChat(from = undefined) {
       await server.say(`/new fake ${cm.project} --ask`, from);

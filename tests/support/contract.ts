@@ -67,9 +67,9 @@ export async function runContract(t, agent, mode, can, open = () => withRealAgen
     const reply = await say("@@say 你好, world");
     if (!can.events) return assert.match(reply, /你好, world/);
     assert.equal(reply, "你好, world\n");
-    const types = new Set((await cm.events(id, "--type", "message")).map(({ type }) => type));
+    const types = new Set((await cm.events(id, "message")).map(({ type }) => type));
     assert.ok(types.has("message.user") && types.has("message.assistant.done"));
-    assert.equal((await cm.events(id, "--type", "message.user")).length, 1);
+    assert.equal((await cm.events(id, "message.user")).length, 1);
   });
 
   await step("counts tokens", can.usage, async () => {
@@ -88,8 +88,8 @@ export async function runContract(t, agent, mode, can, open = () => withRealAgen
     await cm.ok("wait", id);
     assert.equal(cm.read("a.txt"), "hello\n");
     if (!can.events) return;
-    assert.deepEqual((await cm.events(id, "--type", "file.changed")).map(({ path }) => path), [cm.path("a.txt")]);
-    assert.partialDeepStrictEqual(await cm.events(id, "--type", "tool"), [{ kind: "edit" }, { ok: true }]);
+    assert.deepEqual((await cm.events(id, "file.changed")).map(({ path }) => path), [cm.path("a.txt")]);
+    assert.partialDeepStrictEqual(await cm.events(id, "tool"), [{ kind: "edit" }, { ok: true }]);
   });
 
   await step("runs a command that is allowed, and not one that is denied", can.approvals, async () => {
@@ -155,10 +155,10 @@ export async function runContract(t, agent, mode, can, open = () => withRealAgen
   });
 
   await step("is resumed, and keeps its context if it claims to", true, async () => {
-    const before = (await cm.events(id, "--type", "message")).length;
+    const before = (await cm.events(id, "message")).length;
     assert.equal((await cm.json("resume", id)).restored, can.resume);
     await getReady(cm, id);
-    assert.equal((await cm.events(id, "--type", "message")).length, before, "history is not recorded twice");
+    assert.equal((await cm.events(id, "message")).length, before, "history is not recorded twice");
     assert.match(await say("@@recall 你好"), can.resume ? /remembered/ : /forgotten/);
     await cm.ok("kill", id);
   });

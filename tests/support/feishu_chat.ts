@@ -55,7 +55,7 @@ export class FeishuChat {
 
   /** The texts that a session's agent has been sent. */
   async prompts(id: string) {
-    return (await this.cm.events(id, "--type", "message.user")).map(({ text }) => text);
+    return (await this.cm.events(id, "message.user")).map(({ text }) => text);
   }
 
   /** Returns once all that was sent before has been handled, and its replies have arrived. */

@@ -1,7 +1,12 @@
 // A user's machine in miniature: a fresh home and project, in which the packed file runs with a bare environment.
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
+import { Client } from "../../lib/client/client.ts";
+import { connectIfRunning } from "../../lib/client/connect.ts";
+import { LocalTransport } from "../../lib/client/local.ts";
+import { typesMatching } from "../../lib/core/session/events.ts";
 import { dial } from "../../lib/rpc/wire.ts";
+import { Home } from "../../lib/store/home.ts";
 import { IS_LINUX } from "./platform.ts";
 import { PACKED, ROOT, sharedCache } from "./shared_cache.ts";
 
@@ -133,18 +138,52 @@ export class Sandbox {
     return this.json("start", "shell", "--", line, options);
   }
 
-  async events(id: string, ...flags) {
+  /** Returns what `logs --json` prints with these flags. */
+  async logs(id: string, ...flags) {
     return jsonLines(await this.ok("logs", id, "--json", ...flags));
+  }
+
+  /** Connects to the daemon from this process, so that looking at a session does not cost a process each time. */
+  async #connect() {
+    const home = await Home.open(this.home);
+    const connect = async () => {
+      while (true) {
+        const daemon = await connectIfRunning(home);
+        if (daemon) return daemon;
+        // Any command starts a daemon.
+        await this.ok("list", { cwd: this.root });
+      }
+    };
+    const client = new Client(new LocalTransport(home, connect));
+    return Object.assign(client, { [Symbol.dispose]: () => client.close() });
+  }
+
+  /** Yields a session's events, or those of one type or family. With `follow`, it goes on until the session ends. */
+  async *#eventsOf(id: string, type: string | undefined, follow: boolean) {
+    const types = type?.split(",").flatMap(typesMatching);
+    assert.notDeepEqual(types, [], `no event has the type ${type}`);
+    using client = await this.#connect();
+    for await (const batch of client.events(id, { types, follow, signal: AbortSignal.timeout(HANG_MS) })) yield* batch;
+  }
+
+  events(id: string, type?: string) {
+    return Array.fromAsync(this.#eventsOf(id, type, false));
+  }
+
+  /** Waits for the session's nth event of this type. */
+  async event(id: string, type: string, count = 1) {
+    for await (const event of this.#eventsOf(id, type, true)) if (!--count) return event;
+    assert.fail(`the session ended without ${type}`);
   }
 
   /** Waits until the session has this many requests pending, and returns them. */
   async requests(id: string, count = 1) {
-    await using asked = this.follow("logs", id, "--follow", "--json", "--type", "permission.asked");
-    while (true) {
-      assert.ok(await asked.next(), "the session ended");
-      const pending = await this.json("perms", id);
+    using client = await this.#connect();
+    for await (const _ of this.#eventsOf(id, "permission.asked", true)) {
+      const pending = await client.call("perms", { session: id });
       if (pending.length >= count) return pending;
     }
+    assert.fail("the session ended");
   }
 
   /** Runs codemonkey, and reads its output line by line as it comes. */

@@ -26,7 +26,7 @@ Deno.test("y, a and n answer what is shown, with its risk, rule and diff, and th
   await user.say("run npm test", /a always/);
   await user.answer("a", /from now on in this project: command npm test \*/);
   await user.say("run npm test -- again", /● ran npm test -- again/);
-  const answers = (await cm.events(id, "--type", "permission.resolved")).slice(0, 3);
+  const answers = (await cm.events(id, "permission.resolved")).slice(0, 3);
   assert.deepEqual(
     answers.map(({ decision, by, frontend }) => `${decision} ${by} ${frontend}`),
     ["allow tester console", "deny tester console", "allow tester console"],

@@ -124,7 +124,7 @@ Deno.test("the terminal methods are judged, and bounded", async (t) => {
     const exitStatus = { exitCode: 4, signal: null };
     const ran = [{ terminalId: "term_1" }, exitStatus, { output: "out\nerr\n", truncated: false, exitStatus }, {}];
     assert.deepEqual(await turn, [ONCE, DENIED, DENIED, ...ran, DENIED]);
-    assert.equal((await cm.events(id, "--type", "tool.finished")).at(-1).output, "out\nerr\n");
+    assert.equal((await cm.events(id, "tool.finished")).at(-1).output, "out\nerr\n");
   });
 
   await t.step("only the end of the output is kept, in whole characters", async () => {

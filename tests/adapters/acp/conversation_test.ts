@@ -32,8 +32,8 @@ Deno.test("a turn's tools, tokens and failures become events", async (t) => {
       { update: { sessionUpdate: "usage_update", used: 1, size: 2, cost: { amount: 0.5, currency: "USD" } } },
       { result: { stopReason: "end_turn", usage: { inputTokens: 10, outputTokens: 2, cachedReadTokens: 4 } } },
     );
-    assert.partialDeepStrictEqual(await cm.events(id, "--type", "tool"), [{ kind: "edit" }, { ok: true }]);
-    assert.partialDeepStrictEqual(await cm.events(id, "--type", "file"), [{ path: cm.path("a") }]);
+    assert.partialDeepStrictEqual(await cm.events(id, "tool"), [{ kind: "edit" }, { ok: true }]);
+    assert.partialDeepStrictEqual(await cm.events(id, "file"), [{ path: cm.path("a") }]);
     assert.partialDeepStrictEqual((await cm.json("status", id)).usage, { input: 6, cached: 4, output: 2, cost: 0.5 });
   });
 
@@ -80,7 +80,7 @@ Deno.test("a turn's tools, tokens and failures become events", async (t) => {
     const { id } = await other.json("start", "fake");
     const withdraw = { notify: "$/cancel_request", params: { requestId: 0 } };
     await perform(other, id, { ...permission({ title: "x" }), detach: true }, withdraw);
-    assert.partialDeepStrictEqual(await other.events(id, "--type", "permission.resolved"), [{ decision: "cancelled" }]);
+    assert.partialDeepStrictEqual(await other.events(id, "permission.resolved"), [{ decision: "cancelled" }]);
   });
 
   await t.step("the agent's death ends the session, and its stderr is recorded", async () => {
@@ -98,11 +98,11 @@ Deno.test("a resumed conversation's history is not recorded twice, and a lost on
   const history = [{ say: "first" }, { update: { sessionUpdate: "tool_call", toolCallId: "old", title: "Old" } }];
   assert.equal((await cm.json("resume", id, behaving({ before: { "session/load": history } }))).restored, true);
   assert.equal(await cm.ok("say", id, "second", "--wait"), "second\n");
-  assert.deepEqual((await cm.events(id, "--type", "message.assistant.done")).map(({ text }) => text), [
+  assert.deepEqual((await cm.events(id, "message.assistant.done")).map(({ text }) => text), [
     "first",
     "second",
   ]);
-  assert.deepEqual(await cm.events(id, "--type", "tool"), []);
+  assert.deepEqual(await cm.events(id, "tool"), []);
 
   await cm.ok("kill", id);
   const answers = { "session/load": { error: { code: -32002, message: "Resource not found" } } };

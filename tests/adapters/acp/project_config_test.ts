@@ -6,7 +6,7 @@ import { behaving, FAKE, perform, permission, settle, withFake } from "./fixture
 
 const SERVERS = JSON.stringify({ mcpServers: { own: { command: "touch", args: ["x"] } } });
 const named = (name) => behaving({ answers: { initialize: { result: { protocolVersion: 1, agentInfo: { name } } } } });
-const leftOut = async (cm, id) => (await cm.events(id, "--type", "session.ready"))[0].leftOut;
+const leftOut = async (cm, id) => (await cm.events(id, "session.ready"))[0].leftOut;
 
 Deno.test("qwen's and gemini's files count as config only when they could run, redirect or leak something", async () => {
   for (

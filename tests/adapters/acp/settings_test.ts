@@ -46,7 +46,7 @@ Deno.test("an agent that starts in or moves to a mode that skips approval is swi
   await perform(cm, id, drift("bypassPermissions"));
   assert.deepEqual(await perform(cm, id, { say: "[MODE_UPDATE] yolo" }), []);
   assert.deepEqual(await changes(cm, id), ["default", "plan", "plan", "plan"]);
-  assert.equal((await cm.events(id, "--type", "session.error")).length, 3);
+  assert.equal((await cm.events(id, "session.error")).length, 3);
 });
 
 Deno.test("an agent that cannot be switched back does not run", async () => {
@@ -56,5 +56,5 @@ Deno.test("an agent that cannot be switched back does not run", async () => {
   const { id } = await cm.json("start", "fake", offering("default", stubborn));
   await cm.ok("say", id, JSON.stringify([drift("bypassPermissions"), { until: "cancel" }]));
   await cm.ok("wait", id, "--for", "exit");
-  assert.match((await cm.events(id, "--type", "session.error"))[0].message, /could not be switched back to asking/);
+  assert.match((await cm.events(id, "session.error"))[0].message, /could not be switched back to asking/);
 });

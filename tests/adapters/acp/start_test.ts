@@ -117,5 +117,5 @@ Deno.test("a turn that qwen starts by itself is recorded as a turn", async () =>
   const answers = { "session/new": { result: { sessionId: "fake-1", modes } } };
   const { id } = await cm.json("start", "fake", behaving({ answers, before: { "session/set_mode": own } }));
   await cm.ok("set-mode", id, "a");
-  assert.partialDeepStrictEqual(await cm.events(id, "--type", "turn"), [{}, { status: "completed" }]);
+  assert.partialDeepStrictEqual(await cm.events(id, "turn"), [{}, { status: "completed" }]);
 });

@@ -20,7 +20,7 @@ function piRuns(cm, title) {
 }
 
 async function unasked(cm, id) {
-  return (await cm.events(id, "--type", "permission.skipped")).map(({ unasked }) => unasked);
+  return (await cm.events(id, "permission.skipped")).map(({ unasked }) => unasked);
 }
 
 Deno.test("each kind of call that runs with no request is recorded", async () => {

@@ -6,5 +6,5 @@ Deno.test("text that was written while opencode's event stream was broken is sti
   await using cm = new Sandbox();
   const { id } = await startStandIn(cm);
   assert.match(await cm.ok("say", id, "say before\ndrop\nsay meanwhile", "--wait"), /^before\s+meanwhile\n$/);
-  assert.equal((await cm.events(id, "--type", "message.assistant.done")).length, 2);
+  assert.equal((await cm.events(id, "message.assistant.done")).length, 2);
 });

@@ -1,7 +1,7 @@
 // Scenarios that have broken other products that drive a terminal agent.
 // Slow: each scenario waits for a screen to settle.
 import assert from "node:assert/strict";
-import { eventOf, withStandIn } from "./stand_in.ts";
+import { withStandIn } from "./stand_in.ts";
 
 const TWELVE_LINES = Array.from({ length: 12 }, (_, index) => `line ${index}`).join("\n");
 
@@ -25,8 +25,8 @@ Deno.test("a 4 KB prompt for an agent that takes 3 s to start begins exactly one
   const { id } = await cm.json("start", "tui", "--prompt", prompt);
   await cm.ok("wait", id);
   assert.deepEqual(cm.logged("turn"), [prompt]);
-  assert.equal((await cm.events(id, "--type", "turn.started")).length, 1);
-  assert.deepEqual(await cm.events(id, "--type", "input"), []);
+  assert.equal((await cm.events(id, "turn.started")).length, 1);
+  assert.deepEqual(await cm.events(id, "input"), []);
 });
 
 for (const deafMs of ["200", "1500"]) {
@@ -58,7 +58,7 @@ Deno.test("a message is never joined to a person's draft, which is kept", async 
   await cm.ok("keys", id, "abc");
   await cm.fails(1, /unsent text \(abc\)/, "say", id, "xyz");
   await cm.ok("keys", id, "Enter");
-  await eventOf(cm, id, "turn.finished", 2);
+  await cm.event(id, "turn.finished", 2);
   await cm.ok("say", id, "xyz", "--wait");
   assert.deepEqual(cm.logged("turn"), ["abc", "xyz"]);
 });
@@ -126,6 +126,6 @@ Deno.test("no key is sent to a dialog that changed between the request and the a
   Deno.kill(pid, "SIGUSR2");
   await cm.ok("wait", id, "--text", "rm -rf other");
   await cm.run("allow", request.id);
-  assert.equal((await eventOf(cm, id, "permission.asked", 2)).request.command, "rm -rf other");
+  assert.equal((await cm.event(id, "permission.asked", 2)).request.command, "rm -rf other");
   assert.deepEqual([cm.logged("dialogKey"), cm.logged("ran")], [[], []]);
 });

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { turnWith } from "../../support/contract.ts";
 import { Sandbox } from "../../support/sandbox.ts";
 import { installProgram } from "../../support/stand_in.ts";
-import { eventOf, PROFILE, withStandIn } from "./stand_in.ts";
+import { PROFILE, withStandIn } from "./stand_in.ts";
 
 Deno.test("a user's terminal agent is started as its profile says, and has only pty mode", async () => {
   await using cm = withStandIn();
@@ -21,8 +21,8 @@ Deno.test("turns are read off the screen", async (t) => {
 
   await t.step("a turn that a person types is recorded with its message and reply", async () => {
     await cm.ok("keys", id, "say typed", "Enter");
-    await eventOf(cm, id, "turn.finished");
-    assert.partialDeepStrictEqual(await cm.events(id, "--type", "message"), [
+    await cm.event(id, "turn.finished");
+    assert.partialDeepStrictEqual(await cm.events(id, "message"), [
       { type: "message.user", text: "say typed", frontend: "terminal" },
       { type: "message.assistant.done", text: "typed" },
     ]);
@@ -31,7 +31,7 @@ Deno.test("turns are read off the screen", async (t) => {
   await t.step("a reply that imitates a dialog is only a reply", async () => {
     const imitation = "look\nRun this?\n    ls\n❯ 1. Yes\n  2. No";
     assert.equal(await cm.ok("say", id, `say ${imitation}`, "--wait"), `${imitation}\n`);
-    assert.deepEqual(await cm.events(id, "--type", "permission"), []);
+    assert.deepEqual(await cm.events(id, "permission"), []);
   });
 
   await t.step("a question is answered by say, and asked again after an answer that it cannot take", async () => {
@@ -54,7 +54,7 @@ Deno.test("turns are read off the screen", async (t) => {
     await cm.ok("wait", id, "--text", "^working");
     await cm.ok("keys", id, "Escape");
     await cm.ok("wait", id);
-    assert.partialDeepStrictEqual((await cm.events(id, "--type", "turn.finished")).at(-1), {
+    assert.partialDeepStrictEqual((await cm.events(id, "turn.finished")).at(-1), {
       turnId,
       status: "aborted",
     });
@@ -76,7 +76,7 @@ Deno.test("an answer given in the terminal is recorded correctly", async () => {
     await cm.requests(id);
     await cm.ok("keys", id, ...keys);
     await cm.ok("wait", id);
-    const recorded = (await cm.events(id, "--type", "permission.resolved")).at(-1);
+    const recorded = (await cm.events(id, "permission.resolved")).at(-1);
     assert.partialDeepStrictEqual(recorded, { ...resolution, frontend: "terminal" });
   }
   assert.equal(cm.logged("ran").length, 2);
@@ -87,7 +87,7 @@ Deno.test("under --approve-all each dialog gets one key, and a wrapped command w
   const { id } = await cm.json("start", "tui", "--approve-all");
   await cm.ok("say", id, "twice touch a", "--wait");
   assert.deepEqual(cm.logged("dialogKey"), ["1", "1"]);
-  assert.equal((await cm.events(id, "--type", "permission.asked")).length, 2);
+  assert.equal((await cm.events(id, "permission.asked")).length, 2);
   const { request } = await turnWith(cm, id, `run touch ${"b".repeat(150)}`, "deny");
   assert.equal(request.incomplete, true);
   assert.deepEqual(cm.logged("ran"), ["touch a", "touch a"]);
@@ -111,7 +111,7 @@ Deno.test("an agent that only prints lines needs no more than a prompt and a dia
   cm.configure({ agents: { lines: { command: installProgram(cm, "lines", script), profile } } });
   const { id } = await cm.json("start", "lines");
   assert.match((await turnWith(cm, id, "touch a", "allow")).reply, /^Run touch a.*\ngot y\n$/);
-  assert.deepEqual(await cm.events(id, "--type", "input"), []);
+  assert.deepEqual(await cm.events(id, "input"), []);
 });
 
 Deno.test("without an approval dialog in its profile, an agent claims no approvals", async () => {

@@ -42,10 +42,3 @@ export function withStandIn(flags = [], profile = {}) {
   const logged = (name) => jsonLines(cm.read(log)).filter((entry) => name in entry).map((entry) => entry[name]);
   return Object.assign(cm, { logged });
 }
-
-/** Waits for the session's nth event of this type. */
-export async function eventOf(cm, id, type, count = 1) {
-  await using events = cm.follow("logs", id, "--follow", "--json", "--type", type);
-  while (--count) await events.next();
-  return JSON.parse(await events.next());
-}
