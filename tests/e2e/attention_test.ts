@@ -40,6 +40,11 @@ Deno.test("a turn that nobody watched is notified once, and is unread until some
   await eventually(async () => (await unread()).length === 1, "the run had ended");
   await cm.ok("summary", (await unread())[0].id);
   assert.deepEqual(await unread(), []);
+
+  const unwanted = await worked(cm, "@@say unwanted", "--sandbox", "worktree");
+  assert.equal((await cm.json("status", unwanted.id)).unread, true);
+  await cm.ok("discard", unwanted.id);
+  assert.deepEqual(await unread(), []);
 });
 
 Deno.test("notify.on chooses what is notified", async () => {

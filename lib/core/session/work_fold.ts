@@ -74,6 +74,7 @@ export function applyWorkEvent(view: WorkView, event: SessionEvent): void {
       break;
     case "work.discarded":
       session.discarded = true;
+      delete session.unread;
       break;
     case "worktree.saved":
       session.saved = event.saved;
