@@ -4,6 +4,8 @@ import { FAKE } from "../adapters/acp/fixture.ts";
 import { asks, nextOf, script } from "../run/fixture.ts";
 import { eventually, gone, isAlive, killHard } from "../support/processes.ts";
 import { jsonLines, Sandbox } from "../support/sandbox.ts";
+import { launchBrowser, openPage } from "../web/browser.ts";
+import { newLink, withAgent } from "../web/device.ts";
 
 async function mount(cm: Sandbox, dir: string, ...args: string[]) {
   assert.equal((await cm.exec(["mount", ...args, dir])).code, 0);
@@ -186,4 +188,25 @@ Deno.test("a read-only home is refused at once, with a suggested fix that works"
   await cm.fails(2, refusal, "list", { env: { CODEMONKEY_HOME: `${cm.userHome}/new` } });
   cm.env.CODEMONKEY_HOME = `${cm.root}/elsewhere`;
   assert.equal(await cm.ok("exec", "--agent", FAKE, "hello"), "hello\n");
+});
+
+Deno.test("an answer that the web app could not give on a full disk can be given once there is space", async () => {
+  await using cm = await withAgent();
+  await smallDisk(cm);
+  cm.reconfigure({});
+  const id = await cm.start("--prompt", "@@ask");
+  const page = await openPage(await launchBrowser(cm), (await newLink(cm)).href);
+  await page.visit(`/sessions/${id}`);
+  const blue = page.locator(".option[aria-disabled=false]", { hasText: "Blue" });
+  await blue.waitFor();
+
+  await fill(cm);
+  // This job's event is too long for what is left of the log's last block.
+  await cm.run("background", id, "--", `: ${"x".repeat(5000)}`);
+  await blue.click();
+  await page.shows("Free some disk space");
+  makeRoom(cm);
+  await cm.event(id, "monitor.started");
+  await blue.click();
+  await page.shows("DONE: Which colour? Blue");
 });

@@ -24,10 +24,17 @@ export function QuestionCard({ session, question, namesSession }: QuestionProps)
   const canAct = useCanAct();
   const [chosen, setChosen] = useState<number[]>([]);
   // All answers to this question have the same id, or a second tap would become a new message.
-  const [callId] = useState(() => randomId());
+  const [callId, setCallId] = useState(() => randomId());
   const { busy, run } = useAction();
   const { ref, looksSteady, isSteady } = useSteadiness();
-  const send = (text: string): Promise<void> => run(() => call("say", { session: session.id, callId, text }));
+  const send = (text: string): Promise<void> =>
+    run(() =>
+      call("say", { session: session.id, callId, text }).catch((error) => {
+        // The same id would only get the same refusal.
+        setCallId(randomId());
+        throw error;
+      })
+    );
 
   function choose(index: number): void {
     if (!canAct || !isSteady()) return;
