@@ -2,10 +2,14 @@ import assert from "node:assert/strict";
 import { startModel } from "./model_server.ts";
 import { ROOT, Sandbox } from "./sandbox.ts";
 
+/** Node's optimising compilers, and its small first heap, cost more than they save in a process that lives for seconds. */
+const QUICK_NODE =
+  'import v8 from "node:v8"; v8.setFlagsFromString("--liftoff-only --no-opt --min-semi-space-size=64");';
 /** Most of the suite's time goes on starting agents. These variables shorten that, and change nothing else. */
 const QUICKER_STARTS = {
   NODE_COMPILE_CACHE: `${ROOT}/dist/node-cache`,
-  NODE_OPTIONS: `--require ${JSON.stringify(`${ROOT}/tests/support/quick_node.cjs`)}`,
+  // The code is not in a file, because a confined command might not see that.
+  NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(QUICK_NODE)}`,
   // opencode spends two fifths of its start on its catalogue of hosted models, none of which the tests use.
   OPENCODE_MODELS_PATH: `${ROOT}/tests/support/no_models.json`,
   // The last tier of Bun's compiler never pays off in a process that lives for seconds.
