@@ -1,6 +1,7 @@
 // Living in the console: finding the session that has news, steering it, and reviewing and landing its work.
 import assert from "node:assert/strict";
 import { markdownRows } from "../../tui/text/markdown.ts";
+import { withFake } from "../adapters/acp/fixture.ts";
 import { withModel } from "../agent/fixture.ts";
 import { eventually } from "../support/processes.ts";
 import { click, ConsoleUser, pasted } from "./fixture.ts";
@@ -108,4 +109,14 @@ Deno.test("Markdown keeps every word, stays text, and fits", () => {
     lines.join("\n"),
     /^Title\n\nA link \(http:\/\/a.test\/x\) <b>tag<\/b>\s+& [^]*\*star\*\n\n1\. one\n {3}• \[x\] nested\n2\. two\n\n│ quoted\n\n {2}echo hi\n\nname: a\nmeaning: a cell/,
   );
+});
+
+Deno.test("/ prefers the session whose title has the words as they were typed", async () => {
+  await using cm = withFake();
+  for (const title of ["Task 1 of 12", "Task 12 of 12", "Task 2 of 12"]) await cm.ok("start", "fake", title);
+  await using user = new ConsoleUser(cm);
+  await user.shows(/● Task/);
+  await user.hit("/", /Find a session/);
+  await user.hit(pasted("task 12"), /› task 12.*\n.*Task 12 of 12.*\n.*Task \d of 12/);
+  await user.hit("Enter", /● Task 12 of 12/);
 });

@@ -23,18 +23,26 @@ export interface Picker {
   selected?: number;
 }
 
-/** Returns a panel with a list to choose from, which typing narrows to the items that contain every word. */
+/**
+ * Returns the items that contain every word of the query. Those that show the query as it was typed come first, because
+ * a number is also found in many ids.
+ */
+function itemsMatching(items: Item[], query: string): Item[] {
+  const words = query.toLowerCase().trim().split(/\s+/);
+  const shown = ({ row }: Item): string => row.map(({ text }) => text).join("").toLowerCase();
+  const found = items.filter((item) =>
+    words.every((word) => shown(item).includes(word) || item.keywords?.toLowerCase().includes(word))
+  );
+  const phrase = words.join(" ");
+  return found.sort((a, b) => Number(shown(b).includes(phrase)) - Number(shown(a).includes(phrase)));
+}
+
+/** Returns a panel with a list to choose from, which typing narrows. */
 export function pickerDialog(consoleState: ConsoleState, { title, verb, items, selected = 0 }: Picker): Dialog {
   const { words } = consoleState;
   const editor = new Editor();
   let [top, height] = [0, 1];
-  const matching = (): Item[] => {
-    const wanted = editor.text.toLowerCase().split(/\s+/);
-    return items.filter(({ row, keywords = "" }) => {
-      const text = `${row.map(({ text }) => text).join("")} ${keywords}`.toLowerCase();
-      return wanted.every((word) => text.includes(word));
-    });
-  };
+  const matching = (): Item[] => itemsMatching(items, editor.text);
   const choose = (item: Item | undefined): void => {
     if (!item) return;
     consoleState.setDialog(null);
