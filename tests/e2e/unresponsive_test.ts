@@ -110,7 +110,7 @@ Deno.test("a host or a daemon in a busy loop is killed, but not while work is be
   folder.close();
   assert.equal((await spared).state, "exited");
 
-  await using run = cm.follow("exec", "fake", BUSY, "--json", "--timeout", "6");
+  await using run = cm.follow("exec", "fake", BUSY, "--json", "--timeout", "10");
   await spin((await nextOf(run, "session.created")).hostPid);
   assert.equal((await run.child.status).code, 4);
 
