@@ -5,7 +5,6 @@ import { join } from "node:path";
 import { BUNDLE_FOLDER as FOLDER } from "../lib/os/unpacked.ts";
 import { buildApp } from "../lib/web/build.ts";
 import { lazyAcpSchemas } from "./startup/lazy_schemas.ts";
-import { mergedChunks } from "./startup/merge_chunks.ts";
 import { QUICK } from "./startup/quick_entry.ts";
 
 /**
@@ -17,8 +16,6 @@ export const BUNDLED_PACKAGES = [
   "@anthropic-ai/sdk",
   "@stricli/core",
   "@valibot/to-json-schema",
-  "@xterm/addon-unicode11",
-  "@xterm/headless",
   "@xterm/xterm",
   "ajv",
   "croner",
@@ -45,14 +42,6 @@ export const BUNDLED_PACKAGES = [
 export const QUICK_COMMANDS: string[] = Object.keys(QUICK);
 export const QUICK_ENTRY = `${FOLDER}/quick.js`;
 
-/** The program's entry, and the parts that the quick entry loads by name. */
-const ENTRIES = {
-  main: "main.ts",
-  config: "lib/config/resolve.ts",
-  overview: "lib/cli/help/overview.ts",
-  zh: "lib/i18n/zh/mod.ts",
-};
-
 const externalPackages: Plugin = {
   name: "leave-out-packages",
   setup: (build) =>
@@ -61,22 +50,6 @@ const externalPackages: Plugin = {
         BUNDLED_PACKAGES.some((name) => `${path}/`.startsWith(`${name}/`));
       return isBundled && !path.startsWith("node:") ? null : { path, external: true };
     }),
-};
-
-/** Deno loads xterm's CommonJS builds, whose exports are the default import. The bundle has its ES modules instead. */
-const XTERM_MODULES: Record<string, string> = {
-  "@xterm/addon-unicode11": "lib/addon-unicode11.mjs",
-  "@xterm/headless": "lib-headless/xterm-headless.mjs",
-};
-const xtermModules: Plugin = {
-  name: "xterm-modules",
-  setup(build): void {
-    build.onResolve({ filter: /^@xterm\// }, ({ path }) => path in XTERM_MODULES ? { path, namespace: "xterm" } : null);
-    build.onLoad({ filter: /./, namespace: "xterm" }, ({ path }) => ({
-      contents: `export * as default from "${path}/${XTERM_MODULES[path]}";`,
-      resolveDir: build.initialOptions.absWorkingDir,
-    }));
-  },
 };
 
 /** Keeps lazy imports out of the quick entry: the config's parser, the help that loads every command, and Chinese. */
@@ -90,12 +63,12 @@ const externalLazyParts: Plugin = {
 };
 
 /** Puts the finished web app in place of the module that would build it. */
-function builtWebApp(files: Awaited<ReturnType<typeof buildApp>>): Plugin {
+function builtWebApp(root: string): Plugin {
   return {
     name: "built-web-app",
     setup: (build) =>
-      build.onLoad({ filter: /\/lib\/web\/app_files\.ts$/ }, () => (
-        { contents: `export const appFiles = () => (${JSON.stringify(files)});` }
+      build.onLoad({ filter: /\/lib\/web\/app_files\.ts$/ }, async () => (
+        { contents: `export const appFiles = () => (${JSON.stringify(await buildApp(root))});` }
       )),
   };
 }
@@ -110,10 +83,18 @@ export async function bundle(root: string, stage: string): Promise<void> {
     mainFields: ["module", "main"],
     logLevel: "warning",
   };
-  const program = { ...options, entryPoints: ENTRIES, splitting: true, outdir: join(stage, FOLDER) };
-  const plugins = [xtermModules, externalPackages, lazyAcpSchemas, builtWebApp(await buildApp(root))];
-  const { metafile } = await build({ ...program, plugins, metafile: true, write: false });
-  await build({ ...program, plugins: [mergedChunks(metafile), ...plugins] });
+  await build({
+    ...options,
+    entryPoints: {
+      main: "main.ts",
+      config: "lib/config/resolve.ts",
+      overview: "lib/cli/help/overview.ts",
+      zh: "lib/i18n/zh/mod.ts",
+    },
+    splitting: true,
+    outdir: join(stage, FOLDER),
+    plugins: [externalPackages, lazyAcpSchemas, builtWebApp(root)],
+  });
   await build({
     ...options,
     entryPoints: ["tools/startup/quick_entry.ts"],

@@ -30,7 +30,7 @@ Deno.test("commands and the daemon go on after the cache is cleared, or loses so
   await cm.ok("merge", id);
   assert.equal(cm.read("work.txt"), "made\n");
 
-  Deno.removeSync(unpacked("node_modules/node-pty/package.json"));
+  Deno.removeSync(unpacked("node_modules/@xterm/headless/lib-headless/xterm-headless.js"));
   await cm.ok("wait", (await cm.shell("echo hello")).id, "--text", "hello");
   assert.equal(cm.daemonPid, daemon);
 });
