@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { setImmediate } from "node:timers/promises";
 import { MAX_QUEUED_MESSAGES } from "../../lib/core/limits.ts";
 import { loadView } from "../../lib/store/meta.ts";
 import { fakeClock } from "../support/fake_clock.ts";
@@ -69,6 +70,20 @@ Deno.test("a message that the agent cannot take fails its turn, and not the next
   }]);
   host.agent.send = send;
   assert.equal((await host.say("two")).status, "accepted");
+});
+
+Deno.test("when an agent dies as it takes a message, the error is its exit and not the broken connection", async () => {
+  await using host = await hosted();
+  const broken = Promise.withResolvers();
+  host.agent.send = () => broken.promise;
+  const said = assert.rejects(host.say("one"), /exit 3/);
+  await host.until(() => host.status.state === "busy");
+  host.agent.report({ type: "session.error", message: "fake ended (exit 3)", fatal: true });
+  broken.reject(new TypeError("fetch failed"));
+  await setImmediate();
+  host.agent.exit(3);
+  await Promise.all([said, host.session.ended]);
+  assert.partialDeepStrictEqual(host.status, { exitCode: 3, error: "fake ended (exit 3)" });
 });
 
 Deno.test("a message answers the oldest open question, and starts no turn", async () => {

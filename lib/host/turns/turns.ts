@@ -16,6 +16,8 @@ import type { Questions } from "../approvals/questions.ts";
 /** How long `say` waits for a slow agent to accept a message. It need not wait longer, as the message is recorded. */
 const ACCEPT_TIMEOUT_MS = 10_000;
 const ABORT_TIMEOUT_MS = 15_000;
+/** How long after a broken connection an agent's exit may become known. */
+const EXIT_NOTICE_MS = 2000;
 
 const TURN_ERRORS: Partial<Record<FailureKind, TurnError["kind"]>> = {
   usage_limit: "limit",
@@ -267,15 +269,25 @@ export class Turns {
     const message = { ...given, text: [...notes, given.text].join("\n\n") };
     this.#begin(turnId, { before, told: notes.length ? true : undefined });
     const checkpointed = this.#options.checkpointed();
-    const sent = checkpointed || this.#agent!.mentions
-      ? this.#prepareAndSend(message, checkpointed)
-      : this.#agent!.send(message);
-    this.#sending = sent.catch((error) => {
-      if (!this.#agent || this.#journal.view.turn !== turnId) return;
+    const agent = this.#agent!;
+    const sending = checkpointed || agent.mentions ? this.#prepareAndSend(message, checkpointed) : agent.send(message);
+    const sent = sending.catch((error) => this.#failToSend(agent, turnId, error));
+    this.#sending = sent.catch(() => {});
+    return sent;
+  }
+
+  /** Ends a turn whose message did not reach the agent, and throws the cause. */
+  async #failToSend(agent: Agent, turnId: string, error: unknown): Promise<never> {
+    const { view } = this.#journal;
+    // An agent that dies breaks the connection before its exit is known. The exit says why, and ends the turn.
+    if (!(error instanceof Failure) && await settlesWithin(agent.exited, EXIT_NOTICE_MS)) {
+      throw view.session.error ? failure("failed", "turnFailed", view.session.error) : error;
+    }
+    if (this.#agent && view.turn === turnId) {
       const { kind } = Failure.from(error).wire.data;
       this.#finish({ status: "failed", error: { kind: TURN_ERRORS[kind] ?? "other", message: messageOf(error) } });
-    });
-    return sent;
+    }
+    throw error;
   }
 
   async #prepareAndSend(message: Message, checkpointed: Promise<unknown> | undefined): Promise<void> {
