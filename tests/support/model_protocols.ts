@@ -28,7 +28,8 @@ function reduce(messages, tools, { isModel, partsIn }): Prompt {
   };
 }
 
-async function* pieces({ text, ticks = 1 }: Reply) {
+async function* pieces({ text, ticks = 1, delayMs }: Reply) {
+  if (delayMs) await sleep(delayMs);
   for (let tick = 0; tick < ticks && text !== undefined; tick++) {
     if (tick) await sleep(1000);
     yield text;

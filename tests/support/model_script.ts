@@ -32,6 +32,8 @@ export interface Reply {
   breaks?: true;
   /** Repeats the text once a second. */
   ticks?: number;
+  /** How long the text takes to begin. */
+  delayMs?: number;
   calls?: { name: string; input: Record<string, unknown> | string }[];
   headers?: Record<string, string>;
   status?: number;
@@ -56,7 +58,11 @@ const VERBS: Record<string, (argument: string, prompt: Prompt) => Reply> = {
   say: (text) => ({ text }),
   cut: (text) => ({ text, cut: true }),
   break: (text) => ({ text, breaks: true }),
-  rows: (count) => ({ text: Array.from({ length: Number(count) }, (_, row) => `row ${row + 1}.`).join("\n") }),
+  // The same rows twice leave a screen as it was, so only the time spent working shows that there was a turn.
+  rows: (count) => ({
+    text: Array.from({ length: Number(count) }, (_, row) => `row ${row + 1}.`).join("\n"),
+    delayMs: 1500,
+  }),
   run: (command, prompt) =>
     call(prompt, /^(bash|run_shell_command|exec_command)$/i, {
       command,
