@@ -14,7 +14,7 @@ import type { Home } from "../store/home.ts";
 export type DaemonConnection = Connection<DaemonApi>;
 
 /** A daemon starts in a fraction of a second. This timeout allows for twenty starting at once on a loaded machine. */
-const CONNECT_TIMEOUT_MS = 30_000;
+export const CONNECT_TIMEOUT_MS = 30_000;
 const RETRY_MS = 20;
 /**
  * How many times to try connecting before starting a daemon again. Another client's daemon may be about to listen, or

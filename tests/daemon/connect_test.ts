@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { connectIfRunning } from "../../lib/client/connect.ts";
+import { CONNECT_TIMEOUT_MS, connectIfRunning } from "../../lib/client/connect.ts";
 import { Home } from "../../lib/store/home.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
@@ -25,11 +25,14 @@ async function startSlowDaemon(cm, home, blockingCode) {
   };
 }
 
-/** Makes each timeout that starts from now on short, and reports how many have started. */
-function shortenTimeouts(onStart = () => {}) {
+/** Makes the connection's next timeouts short, and calls `then` as the first of the usual length starts. */
+function shortenTimeouts(count, then = () => {}) {
   const { timeout } = AbortSignal;
-  let count = 0;
-  AbortSignal.timeout = () => (onStart(++count), timeout.call(AbortSignal, 50));
+  AbortSignal.timeout = (ms) => {
+    if (ms < CONNECT_TIMEOUT_MS) return timeout.call(AbortSignal, ms);
+    if (count-- === 0) then();
+    return timeout.call(AbortSignal, count < 0 ? ms : 50);
+  };
   return { [Symbol.dispose]: () => AbortSignal.timeout = timeout };
 }
 
@@ -39,7 +42,7 @@ Deno.test("a client waits past its timeout for a daemon that is computing", asyn
   const done = `${cm.root}/done`;
   const busyLoop = `const { existsSync } = process.getBuiltinModule("node:fs"); while (!existsSync("${done}"));`;
   await using daemon = await startSlowDaemon(cm, home, busyLoop);
-  using _short = shortenTimeouts((count) => count === 3 && cm.write(done, ""));
+  using _short = shortenTimeouts(2, () => cm.write(done, ""));
   using connection = await connectIfRunning(home);
   assert.equal(connection.hello.pid, daemon.pid);
 });
@@ -48,6 +51,6 @@ Deno.test("a client gives up on a daemon that is blocked, and says which process
   await using cm = new Sandbox();
   const home = await Home.open(`${cm.root}/data`);
   await using _daemon = await startSlowDaemon(cm, home, "Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0)");
-  using _short = shortenTimeouts();
+  using _short = shortenTimeouts(Infinity);
   await assert.rejects(connectIfRunning(home), /The daemon does not answer. Kill the process in .*daemon\.pid/);
 });
