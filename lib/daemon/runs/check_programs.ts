@@ -43,7 +43,9 @@ function checkCommandLine(line: string, { dir, env }: Pick<AgentLookupContext, "
   if (!word) return;
   // Ask the shell, because the word may be a shell builtin or keyword.
   const options = { args: ["-c", 'command -v "$0"', word], cwd: dir, clearEnv: true, env };
-  if (!new Deno.Command("/bin/sh", options).outputSync().success) {
+  const { success, signal } = new Deno.Command("/bin/sh", options).outputSync();
+  // A shell that was killed has not said that the program is missing.
+  if (!success && !signal) {
     throw failure("agent_unavailable", "notOnRunPath", word, env.PATH ?? "");
   }
 }
