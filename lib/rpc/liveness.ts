@@ -42,7 +42,8 @@ export function watchLiveness(watched: WatchedServer): Disposable {
 }
 
 /**
- * Whether a session's worktree is being saved or merged. The process that does so holds a lock on the session's folder.
+ * Whether a session's worktree is being saved or merged. The process that does so holds an exclusive lock on the
+ * session's folder.
  */
 export function isSaving(home: Home, id: string): boolean {
   using folder = ifPresent(() => Deno.openSync(home.session(id).dir));
@@ -52,6 +53,10 @@ export function isSaving(home: Home, id: string): boolean {
     // Some network file systems cannot lock a folder. A save cannot be ruled out in that case.
     return true;
   }
+}
+
+function socketsOfSaving(home: Home, ids: string[]): string[] {
+  return ids.filter((id) => isSaving(home, id)).map((id) => home.session(id).socket);
 }
 
 /**
@@ -67,7 +72,7 @@ export function watchedHost(home: Home, id: string, when: "waiting" | "ending"):
   return {
     socket: home.session(id).socket,
     limits: when === "ending" ? HOST_ENDING_LIMITS : HOST_WAITING_LIMITS,
-    isSaving: () => isSaving(home, id),
+    savesUnderWay: () => socketsOfSaving(home, [id]),
     onKill: () =>
       void ifPresent(() => Deno.writeTextFileSync(unresponsiveMarkerPath(home, id, when), "", { mode: 0o600 })),
   };
@@ -82,7 +87,8 @@ export function watchedDaemon(home: Home): WatchedServer {
     socket: home.daemon.socket,
     limits: { checkMs: 1000, stoppedMs: 0, cpuMs: DAEMON_CPU_MS * 4 ** daemonsKilled, silentMs: Infinity },
     // The daemon saves the worktrees of hosts that were killed.
-    isSaving: () => namesIn(home.run).some((name) => name.endsWith(".lock") && isSaving(home, name.slice(0, -5))),
+    savesUnderWay: () =>
+      socketsOfSaving(home, namesIn(home.run).flatMap((name) => /^(.+)\.lock$/.exec(name)?.[1] ?? [])),
     onKill: () => void daemonsKilled++,
   };
 }

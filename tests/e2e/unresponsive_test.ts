@@ -4,7 +4,8 @@ import { parseActivity } from "../../lib/os/process/processes.ts";
 import { withFake } from "../adapters/acp/fixture.ts";
 import { HANG, nextOf, script } from "../run/fixture.ts";
 import { commandLineOf, descendantsOf, eventually, gone, isAlive, parentOf } from "../support/processes.ts";
-import { ROOT } from "../support/sandbox.ts";
+import { ROOT, SYSTEM_PATH } from "../support/sandbox.ts";
+import { installProgram } from "../support/stand_in.ts";
 
 const WORKTREE = ["--sandbox", "worktree"];
 const BUSY = script({ say: "working" }, HANG);
@@ -46,6 +47,12 @@ async function startSpinnable(cm) {
     await eventually(() => cm.exists(`${cm.root}/spinning`), "it was spinning");
     Deno.removeSync(`${cm.root}/spinning`);
   };
+}
+
+/** Installs a `git` that never finishes the next snapshot, and creates `checkpoint` when it gets there. */
+function holdUpNextCheckpoint(cm) {
+  const holdUp = `[ -n "$GIT_INDEX_FILE" ] && mkdir ${cm.root}/checkpoint 2>/dev/null && exec sleep 600`;
+  installProgram(cm, "git", `PATH=${SYSTEM_PATH}\n${holdUp}\nexec git "$@"`);
 }
 
 for (const [how, flags, code] of [["its time limit", ["--timeout", "8"], 4], ["SIGTERM", [], 130]]) {
@@ -101,10 +108,14 @@ Deno.test("a host or a daemon in a busy loop is killed, but not while work is be
   await spin(saving.hostPid);
   const spared = cm.json("kill", saving.id);
 
+  // A turn's checkpoint locks the session's folder too, but is not a save.
+  holdUpNextCheckpoint(cm);
+  const saying = cm.run("say", hung.id, "hi");
+  await eventually(() => cm.exists(`${cm.root}/checkpoint`), "the checkpoint had begun");
   await spin(hung.hostPid);
   assert.partialDeepStrictEqual(await cm.json("kill", hung.id), { state: "exited" });
   assert.match(await cm.ok("logs", hung.id), /stopped answering/);
-  await assertClearedUp();
+  await Promise.all([assertClearedUp(), saying]);
 
   assert.ok(isAlive(saving.hostPid));
   folder.close();
@@ -114,9 +125,12 @@ Deno.test("a host or a daemon in a busy loop is killed, but not while work is be
   await spin((await nextOf(run, "session.created")).hostPid);
   assert.equal((await run.child.status).code, 4);
 
-  const daemon = cm.daemonPid;
+  // A save that a live host makes is no reason to spare the daemon.
+  const [live, daemon] = [await cm.json("start", "fake"), cm.daemonPid];
+  using liveFolder = Deno.openSync(cm.sessionFile(live.id, ""));
+  liveFolder.lockSync(true);
   await spin(daemon);
-  assert.deepEqual(await cm.json("list"), []);
+  assert.deepEqual((await cm.json("list")).map(({ id }) => id), [live.id]);
   assert.ok(!isAlive(daemon));
 });
 

@@ -102,7 +102,10 @@ export class Checkpoints implements SessionCheckpoints {
     return this.#latest = snapshot;
   }
 
-  /** An undo or a sync holds the lock of the session's folder, and the turn must not begin before it is done. */
+  /**
+   * An undo or a sync holds the lock of the session's folder, and the turn must not begin before it is done. The lock is
+   * shared here, because an exclusive one marks a save, during which a hung host is not killed.
+   */
   async #startTurn(turn: number): Promise<void> {
     const { paths } = this.#session.journal;
     let isLate = false;
@@ -117,7 +120,7 @@ export class Checkpoints implements SessionCheckpoints {
       if (await settlesWithin(taking(), TURN_WAIT_MS)) return;
       isLate = true;
       throw new Error(`git took more than ${TURN_WAIT_MS} ms`);
-    }).catch(this.#warn);
+    }, { shared: true }).catch(this.#warn);
   }
 
   async #endTurn(): Promise<Snapshot | null> {

@@ -25,8 +25,11 @@ export interface HangLimits {
 export interface WatchedServer {
   socket: string;
   limits: HangLimits;
-  /** While this returns true, the server is not killed until `MAX_SAVE_MS` has passed. */
-  isSaving?(): boolean;
+  /**
+   * Returns the sockets of the hosts whose work this server may be saving. While it is saving any, it is not killed
+   * until `MAX_SAVE_MS` has passed.
+   */
+  savesUnderWay?(): string[];
   /** Called just before the server is killed. */
   onKill?(): void;
 }
@@ -73,13 +76,16 @@ export async function untilResponsive(watched: () => WatchedServer): Promise<voi
   for (let silentMs = 2 * POLL_MS;; silentMs += POLL_MS) {
     const now = await activityOf(pid);
     if (await settlesWithin(answered, POLL_MS) || !now) return;
-    const { limits, isSaving, onKill } = watched();
+    const { limits, savesUnderWay, onKill } = watched();
     if (now.stopped) {
       if (silentMs >= limits.stoppedMs) signalProcess(pid, "SIGCONT");
       continue;
     }
     const isHung = now.cpuMs - first.cpuMs >= limits.cpuMs || silentMs >= limits.silentMs;
-    if (!isHung || (silentMs < MAX_SAVE_MS && isSaving?.())) continue;
+    if (!isHung) continue;
+    // A host saves its own work. Another process does so only when that host is gone.
+    const isSaving = savesUnderWay?.().some((socket) => (listenerPidOf(socket) ?? pid) === pid);
+    if (isSaving && silentMs < MAX_SAVE_MS) continue;
     // A host's guardian may have been stopped along with the host, and has to run in order to clean up.
     if (now.parent === now.group) signalProcess(now.parent, "SIGCONT");
     try {

@@ -10,16 +10,17 @@ const MAX_WAIT_MS = 60_000;
 /**
  * Runs an action under a lock that is shared with other CodeMonkey processes. The folder itself is locked, so no lock
  * file is written or left behind. With `waitsUntil`, the action never runs without the lock, and the signal ends the wait.
+ * A `shared` lock only keeps out those who take the exclusive one.
  */
 export async function withFolderLock<T>(
   dir: string,
   action: () => Promise<T>,
-  { waitsUntil }: { waitsUntil?: AbortSignal } = {},
+  { waitsUntil, shared = false }: { waitsUntil?: AbortSignal; shared?: boolean } = {},
 ): Promise<T> {
   const folder = Deno.openSync(dir);
   try {
     const deadline = waitsUntil ? Infinity : performance.now() + MAX_WAIT_MS;
-    while (mustWait(folder) && performance.now() < deadline) {
+    while (mustWait(folder, shared) && performance.now() < deadline) {
       waitsUntil?.throwIfAborted();
       await delay(RETRY_MS);
     }
@@ -29,9 +30,9 @@ export async function withFolderLock<T>(
   }
 }
 
-function mustWait(folder: Deno.FsFile): boolean {
+function mustWait(folder: Deno.FsFile, shared: boolean): boolean {
   try {
-    return !folder.tryLockSync(true);
+    return !folder.tryLockSync(!shared);
   } catch {
     // Some network file systems cannot lock a folder.
     return false;
