@@ -11,6 +11,9 @@ const RAW_ERROR = /^[\w ]+ \(os error|^the connection|^nothing listens|^Cannot r
 /** A worktree that cannot be created, although no fault hit its git. */
 const STUCK = /^Cannot prepare the worktree(?!: git was killed)/;
 
+/** The time in which 8 daemons start, and each dies within 2 s. */
+const DEATHS_WINDOW_MS = 20_000;
+
 const isEnd = (event) => event?.type === "session.exited" || event?.state === "orphaned";
 
 /** Reads the records without the program's help. A line that is not whole JSON throws. */
@@ -153,10 +156,13 @@ async function* records({ cm, logs }) {
 }
 
 /** A fault may fail a command, but the error message must name the cause. */
-function* clients({ commands }) {
-  for (const { args, code, lines, stderr } of commands.filter(({ struck, code }) => code && !struck)) {
+function* clients({ commands, daemonDeaths }) {
+  for (const { args, code, lines, stderr, endedAt } of commands.filter(({ struck, code }) => code && !struck)) {
     const said = lines.at(-1)?.error?.message ?? lines.at(-1)?.attempts?.at(-1)?.error;
-    const mayFail = /^(start|resume|say|exec|queue wait)/.test(args.join(" ")) || /did not reach/.test(said);
+    // Over thousands of faults, chance kills 8 daemons in a row, which is the documented limit.
+    const recentDeaths = daemonDeaths.filter((time) => time <= endedAt && time > endedAt - DEATHS_WINDOW_MS).length;
+    const mayFail = /^(start|resume|say|exec|queue wait)/.test(args.join(" ")) || /did not reach/.test(said) ||
+      /daemon keeps exiting/.test(said) && recentDeaths >= 8;
     if (!said || !mayFail || RAW_ERROR.test(said) || STUCK.test(said)) {
       yield `${args.slice(0, 2).join(" ")} exited with ${code}: ${said ?? stderr}`;
     }

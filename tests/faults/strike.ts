@@ -81,7 +81,7 @@ async function victimsOf(cm: Sandbox, target: string, choice: number) {
 }
 
 /** Injects faults until `count` have hit a process, and returns once every stopped process is running again. */
-export async function strike({ cm: server, laptop, dice, log, ended }, count: number) {
+export async function strike({ cm: server, laptop, dice, log, ended, daemonDeaths }, count: number) {
   const stopped = [];
   const hits = {};
   for (let done = 0; done < count;) {
@@ -94,7 +94,10 @@ export async function strike({ cm: server, laptop, dice, log, ended }, count: nu
     log(`fault ${++done}: ${name} to ${named.join(", ")}`);
     hits[target] = (hits[target] ?? 0) + 1;
     if (name === "SIGSTOP") stopped.push(sleep(stop).then(() => victims.map(({ pid }) => signal(cm, pid, "SIGCONT"))));
-    else for (const { pid } of victims) ended.add(pid);
+    else {
+      for (const { pid } of victims) ended.add(pid);
+      if (victims.some(({ role }) => role === "daemon")) daemonDeaths.push(Date.now());
+    }
     // A link needs longer to come back than a process does.
     await sleep(laptop ? 4 * pause : pause);
   }

@@ -29,14 +29,14 @@ async function putThrough(cm: Sandbox, { seed, faults, laptop }) {
   // An orphan with another home, which ends with the namespace.
   const orphan = await cm.exec(["sh", "-c", "sleep 86400 >/dev/null 2>&1 & echo $!"], { env: { HOME: "/" } });
   const bystander = Number(orphan.stdout);
-  const ended = new Set();
+  const [ended, daemonDeaths] = [new Set(), []];
   const users = new Users(cm, { seed, ended, log, laptop });
   users.start();
   await eventually(
     () => users.commands.some(({ args, code }) => args[0] === "allow" && code === 0),
     "work was going on",
   );
-  const hits = await strike({ cm, laptop, dice: diceFor(seed, "faults"), log, ended }, faults);
+  const hits = await strike({ cm, laptop, dice: diceFor(seed, "faults"), log, ended, daemonDeaths }, faults);
   if (laptop) await untilMachineIs(laptop, "up");
   await users.finish();
   await laptop?.ok("stop-daemon");
@@ -44,7 +44,7 @@ async function putThrough(cm: Sandbox, { seed, faults, laptop }) {
   // A guardian outlives its host by a moment. One that stays is reported below.
   await eventually(() => !processesOf(cm).length, "all had ended").catch((error) => log(error.message));
 
-  const facts = gather(cm, users, bystander);
+  const facts = { ...gather(cm, users, bystander), daemonDeaths };
   const problems = [];
   for (const [name, check] of Object.entries(INVARIANTS)) {
     const found = await Array.fromAsync(check(facts));

@@ -9,7 +9,7 @@ const REST_MS = 400;
 const ENDLESS = 100_000;
 
 export class Users {
-  /** Every command that was run: `{args, lines, code, stderr, struck}`, where `lines` is its JSON output. */
+  /** Every command that was run: `{args, lines, code, stderr, struck, endedAt}`, where `lines` is its JSON output. */
   readonly commands = [];
   readonly ledger: string;
   #agent: string;
@@ -70,7 +70,12 @@ export class Users {
     const stderr = new Response(child.stderr).text();
     for await (const line of linesOf(child.stdout)) command.lines.push(JSON.parse(line));
     const { code } = await child.status;
-    Object.assign(command, { code, stderr: await stderr, struck: this.options.ended.delete(child.pid) });
+    Object.assign(command, {
+      code,
+      stderr: await stderr,
+      struck: this.options.ended.delete(child.pid),
+      endedAt: Date.now(),
+    });
     const said = command.lines.at(-1)?.error?.message ?? command.stderr;
     if (code) this.options.log(`${child.pid} ${args.slice(0, 2).join(" ")} exited with ${code}: ${said}`);
     return command;
