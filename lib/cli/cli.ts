@@ -13,6 +13,7 @@ import { Failure, failure } from "../i18n/failure.ts";
 import { loadCatalogue } from "../i18n/language.ts";
 import { formatNotice, type Notice } from "../i18n/notice.ts";
 import { writeAll } from "../os/files.ts";
+import { onSignal } from "../os/process/on_signal.ts";
 import type { Colour } from "../show/colours.ts";
 import { Home } from "../store/home.ts";
 import type { Argv } from "./parsing/argv.ts";
@@ -144,7 +145,7 @@ export class Cli {
 
   /** For commands that wait. Makes Ctrl-C end the command with an ordinary error, without affecting the session. */
   exitOnInterrupt(error = failure("interrupted", "interrupted")): void {
-    Deno.addSignalListener("SIGINT", () => this.fail(error));
+    onSignal("SIGINT", () => this.fail(error));
   }
 
   async fail(error: Failure): Promise<never> {

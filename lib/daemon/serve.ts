@@ -2,6 +2,7 @@ import { Client } from "../client/client.ts";
 import { InProcessTransport } from "../client/in_process.ts";
 import { makePrivateDir, removeIfPresent, replaceFile } from "../os/files.ts";
 import { removeOldVersions } from "../os/old_versions.ts";
+import { onSignal } from "../os/process/on_signal.ts";
 import { VERSION } from "../os/version.ts";
 import { guardHandlers } from "../protocol/guard.ts";
 import type { AnyHandlers } from "../protocol/responder.ts";
@@ -29,7 +30,7 @@ export async function serve(home: Home, log: Log, onReady?: () => void): Promise
 
   const stop = Promise.withResolvers<string>();
   for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"] as const) {
-    Deno.addSignalListener(signal, () => stop.resolve(signal));
+    onSignal(signal, () => stop.resolve(signal));
   }
   const sessions = new Sessions(home, log);
   removeIfPresent(home.daemon.stopped);

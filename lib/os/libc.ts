@@ -25,6 +25,7 @@ const FUNCTIONS = {
   getsockopt: { parameters: ["i32", "i32", "i32", "buffer", "buffer"], result: "i32" },
   execv: { parameters: ["buffer", "buffer"], result: "i32" },
   prctl: { parameters: ["i32", "usize", "usize", "usize", "usize"], result: "i32", optional: true },
+  sigaction: { parameters: ["i32", "pointer", "buffer"], result: "i32" },
   getsid: { parameters: ["i32"], result: "i32" },
   // Only macOS has the next five functions.
   proc_listallpids: { parameters: ["buffer", "i32"], result: "i32", optional: true },
@@ -35,6 +36,8 @@ const FUNCTIONS = {
   errno: { name: DARWIN ? "__error" : "__errno_location", parameters: [], result: "pointer" },
 } as const;
 
+let errno: Deno.UnsafePointerView;
+
 /**
  * The C library's functions. Binding one takes a quarter of a millisecond and most processes call only a few, so each
  * is bound at its first use.
@@ -44,6 +47,8 @@ for (const [name, signature] of Object.entries(FUNCTIONS)) {
   Object.defineProperty(libc, name, {
     configurable: true,
     get(): unknown {
+      // Binding a function may change errno, so errno itself cannot wait until a call has failed.
+      if (name !== "errno") errno ??= new Deno.UnsafePointerView(libc.errno()!);
       const value = Deno.dlopen(DARWIN ? "libSystem.B.dylib" : "libc.so.6", { [name]: signature }).symbols[name];
       Object.defineProperty(libc, name, { value });
       return value;
@@ -51,7 +56,6 @@ for (const [name, signature] of Object.entries(FUNCTIONS)) {
   });
 }
 
-const errno = new Deno.UnsafePointerView(libc.errno()!);
 const EINTR = 4;
 const EAGAIN = DARWIN ? 35 : 11;
 
@@ -117,6 +121,15 @@ export function discardInput(fd: number): void {
 export function adoptOrphans(): void {
   const PR_SET_CHILD_SUBREAPER = 36;
   libc.prctl?.(PR_SET_CHILD_SUBREAPER, 1n, 0n, 0n, 0n);
+}
+
+/** Whether this process ignores SIGHUP, as it does under `nohup`. */
+export function ignoresHangUp(): boolean {
+  const [SIGHUP, SIG_IGN] = [1, 1n];
+  // The handler is the first field of `struct sigaction`.
+  const action = new BigUint64Array(32);
+  libc.sigaction(SIGHUP, null, action);
+  return action[0] === SIG_IGN;
 }
 
 /** Replaces this process with a program. */

@@ -160,6 +160,19 @@ Deno.test("however exec is ended, the turn is cancelled and no process is left",
   }
 });
 
+Deno.test("a hang-up ends exec, unless it runs under nohup", async () => {
+  await using cm = withFake();
+  for (const [prefix, code] of [[[], 129], [["nohup"], 0]]) {
+    const name = `ends-with-${code}`;
+    const run = cm.spawn([...prefix, BINARY, "exec", "fake", script(asks("touch x")), "--hold", "--name", name]);
+    await eventually(async () => (await cm.json("perms")).length, "it had asked");
+    run.kill("SIGHUP");
+    if (code === 0) await cm.ok("allow", (await cm.requests(name))[0].id);
+    assert.equal((await run.output()).code, code);
+    await eventually(async () => !(await cm.json("list")).length, "its session had ended");
+  }
+});
+
 Deno.test("an agent that never starts is abandoned on Ctrl-C, or at the time limit", async () => {
   await using cm = withFake();
   const silent = ["exec", "hi", "--agent", "mkdir -p began; sleep 600; :"];

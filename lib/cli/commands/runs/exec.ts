@@ -4,6 +4,7 @@ import { isAllOnBranch } from "../../../core/session/worktree.ts";
 import { Failure, failure } from "../../../i18n/failure.ts";
 import { formatNotice } from "../../../i18n/notice.ts";
 import { ifPresent } from "../../../os/files.ts";
+import { onSignal } from "../../../os/process/on_signal.ts";
 import type { RunSpec } from "../../../protocol/params.ts";
 import { executeRun, type FinishedRun, resultOf } from "../../../run/run.ts";
 import { callerParams } from "../../caller.ts";
@@ -59,7 +60,7 @@ async function runInForeground(cli: Cli, spec: RunSpec, view: RunView, stdinCons
   const stop = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM"] as const) {
     // A second signal exits without waiting. The host notices that this process has gone, and cleans up by itself.
-    Deno.addSignalListener(
+    onSignal(
       signal,
       () => stop.signal.aborted ? cli.fail(failure("interrupted", "interrupted")) : stop.abort(),
     );

@@ -7,6 +7,7 @@ import { shellQuote } from "../../../core/text/escape.ts";
 import { createDemoProject } from "../../../demo/project_process.ts";
 import type { Catalogue } from "../../../i18n/en/mod.ts";
 import { failure } from "../../../i18n/failure.ts";
+import { onSignal } from "../../../os/process/on_signal.ts";
 import { selfCommand } from "../../../os/self.ts";
 import { which } from "../../../os/which.ts";
 import type { Cli, Context } from "../../cli.ts";
@@ -85,7 +86,7 @@ async function playInConsole(cli: Cli, ids: SceneSessionIds, dir: string): Promi
 async function playInBrowser(cli: Cli, ids: SceneSessionIds, dir: string): Promise<void> {
   const interrupted = new AbortController();
   const over = new Promise((resolve) => interrupted.signal.addEventListener("abort", resolve));
-  for (const signal of ["SIGINT", "SIGTERM"] as const) Deno.addSignalListener(signal, () => interrupted.abort());
+  for (const signal of ["SIGINT", "SIGTERM"] as const) onSignal(signal, () => interrupted.abort());
   await (await import("./web.ts")).offerLink(cli, {});
   const stage: Stage = {
     ...{ frontend: "web", client: cli.client, t: cli.t, closing: interrupted.signal, actor: cli.actorParams().actor },

@@ -2,6 +2,7 @@
 import type { Exit } from "../../../core/session/session.ts";
 import { escapeLine } from "../../../core/text/escape.ts";
 import { failure } from "../../../i18n/failure.ts";
+import { onSignal } from "../../../os/process/on_signal.ts";
 import { signalProcess } from "../../../os/process/processes.ts";
 import { callerEnv } from "../../../os/self.ts";
 import { operationParams, shellLine } from "../../caller.ts";
@@ -26,9 +27,9 @@ async function runIn(cli: Cli, dir: string, words: string[]): Promise<Exit & { c
   const child = new Deno.Command("/bin/sh", { args: ["-c", stdout + line], cwd: dir, clearEnv: true, env, ...streams })
     .spawn();
   // The terminal sends its signals to the command too, which decides what becomes of them.
-  for (const signal of ["SIGINT", "SIGQUIT"] as const) Deno.addSignalListener(signal, () => {});
+  for (const signal of ["SIGINT", "SIGQUIT"] as const) onSignal(signal, () => {});
   for (const signal of ["SIGTERM", "SIGHUP"] as const) {
-    Deno.addSignalListener(signal, () => signalProcess(child.pid, signal));
+    onSignal(signal, () => signalProcess(child.pid, signal));
   }
   const { code, signal } = await child.status;
   return { code, exitCode: signal ? null : code, signal };
