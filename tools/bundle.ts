@@ -6,6 +6,7 @@ import { BUNDLE_FOLDER as FOLDER } from "../lib/os/unpacked.ts";
 import { buildApp } from "../lib/web/build.ts";
 import { lazyAcpSchemas } from "./startup/lazy_schemas.ts";
 import { QUICK } from "./startup/quick_entry.ts";
+import { ROLE_BUNDLES, roleBundle } from "./startup/role_bundles.ts";
 
 /**
  * The packages that are bundled: pure JavaScript that is loaded at start-up, and the web app's. The other packages ship
@@ -52,7 +53,13 @@ const externalPackages: Plugin = {
     }),
 };
 
-/** Keeps lazy imports out of the quick entry: the config's parser, the help that loads every command, and Chinese. */
+/** What the quick entry loads from the main bundle: the config's parser, the help that loads every command, and Chinese. */
+const QUICK_ENTRY_LAZY_PARTS = {
+  config: "lib/config/resolve.ts",
+  overview: "lib/cli/help/overview.ts",
+  zh: "lib/i18n/zh/mod.ts",
+};
+
 const externalLazyParts: Plugin = {
   name: "leave-out-lazy-parts",
   setup(build): void {
@@ -64,11 +71,12 @@ const externalLazyParts: Plugin = {
 
 /** Puts the finished web app in place of the module that would build it. */
 function builtWebApp(root: string): Plugin {
+  let app: ReturnType<typeof buildApp> | undefined;
   return {
     name: "built-web-app",
     setup: (build) =>
       build.onLoad({ filter: /\/lib\/web\/app_files\.ts$/ }, async () => (
-        { contents: `export const appFiles = () => (${JSON.stringify(await buildApp(root))});` }
+        { contents: `export const appFiles = () => (${JSON.stringify(await (app ??= buildApp(root)))});` }
       )),
   };
 }
@@ -83,18 +91,17 @@ export async function bundle(root: string, stage: string): Promise<void> {
     mainFields: ["module", "main"],
     logLevel: "warning",
   };
-  await build({
-    ...options,
-    entryPoints: {
-      main: "main.ts",
-      config: "lib/config/resolve.ts",
-      overview: "lib/cli/help/overview.ts",
-      zh: "lib/i18n/zh/mod.ts",
-    },
-    splitting: true,
-    outdir: join(stage, FOLDER),
-    plugins: [externalPackages, lazyAcpSchemas, builtWebApp(root)],
-  });
+  const webApp = builtWebApp(root);
+  const roles = Object.keys(ROLE_BUNDLES);
+  for (const role of [null, ...roles]) {
+    await build({
+      ...options,
+      entryPoints: role ? { [role]: "main.ts" } : { main: "main.ts", ...QUICK_ENTRY_LAZY_PARTS },
+      splitting: true,
+      outdir: join(stage, FOLDER),
+      plugins: [externalPackages, lazyAcpSchemas, webApp, roleBundle(root, role)],
+    });
+  }
   await build({
     ...options,
     entryPoints: ["tools/startup/quick_entry.ts"],
@@ -102,5 +109,7 @@ export async function bundle(root: string, stage: string): Promise<void> {
     plugins: [externalLazyParts, externalPackages],
   });
   await stop();
-  Deno.writeTextFileSync(join(stage, "main.ts"), `import "./${FOLDER}/main.js";\n`);
+  const load = (name: string): string => `await import("./${FOLDER}/${name}.js");\n`;
+  const branches = [...roles.map((role) => `if (Deno.args[0] === "${role}") ${load(role)}`), load("main")];
+  Deno.writeTextFileSync(join(stage, "main.ts"), branches.join("else "));
 }

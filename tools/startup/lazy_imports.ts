@@ -61,6 +61,8 @@ export function prepareLazyImports(stage: string): void {
     });
     Deno.writeTextFileSync(join(stage, path), checked);
   }
+  // The launcher, or the process that starts a role, has just checked the files that the entry point needs.
+  Deno.writeTextFileSync(join(stage, "main.ts"), read("main.ts").replace(LAZY_IMPORT, 'import(String("$1"))'));
   const contents: Contents = Object.fromEntries(
     [...needed].sort().map((name) => [name, entryCounts(stage, `node_modules/${name}`)]),
   );
