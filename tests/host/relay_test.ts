@@ -100,3 +100,25 @@ for (const [hasPerl, name] of [[true, "Perl"], [false, "Deno"]]) {
     });
   }
 }
+
+Deno.test("the Perl relay leaves its process group at SIGTERM, even if more follow", async () => {
+  // Like codex, this parent signals the relay's group until it is empty, and does not reap the relay meanwhile.
+  const parent = `
+    setpgrp;
+    my $relay = fork or do { setpgrp; exec @ARGV };
+    <STDIN>;
+    for (1 .. 200_000) { kill "TERM", -$relay or exit 0; select undef, undef, undef, 0.00001 }
+    exit 1`;
+  let asked;
+  await using cm = await serve(true, {
+    onHook: (_, signal) => (asked.resolve(), aborted(signal).then(() => ({ exitCode: 0 }))),
+  });
+  for (let round = 0; round < 10; round++) {
+    asked = Promise.withResolvers();
+    const args = ["-e", parent, ...cm.command("hook"), "wait"];
+    const child = new Deno.Command("/usr/bin/perl", { args, stdin: "piped" }).spawn();
+    await asked.promise;
+    await child.stdin.close();
+    assert.equal((await child.status).code, 0);
+  }
+});

@@ -10,8 +10,10 @@ import type { Home } from "../../store/home.ts";
 const PERL_RELAY = perlConnectingToHost(1) + String.raw`
 my ($program, @args) = @ARGV;
 # When codex quits, it waits two seconds for its MCP servers' process groups to be empty, and reaps no server meanwhile.
-END { local $?; setpgrp 0, getpgrp getppid }
-$SIG{TERM} = sub { exit 143 };
+sub leave_group { local $?; setpgrp 0, getpgrp getppid }
+END { leave_group }
+# Perl drops its handlers before END, so a second SIGTERM could otherwise end it while it is still in the group.
+$SIG{TERM} = sub { leave_group; exit 143 };
 
 my $words = join ",", map { '"' . unpack("H*", $_) . '"' } @args;
 write_all $host, qq({"id":1,"method":"relay","params":{"program":"$program","args":[$words]}}\n);
