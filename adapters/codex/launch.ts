@@ -105,6 +105,8 @@ export async function launchCodex(context: LaunchContext): Promise<Agent> {
       if (!toolHook.decide(key, decision, reason)) await channel.decide(key, decision, reason);
     },
     answer: (key, answer) => channel.requests.answer(key, answer),
+    // If our MCP server gets SIGTERM before codex has begun to quit, codex first sleeps for a quarter of a second.
+    closeInput: terminal ? undefined : rpc.close,
     checkCommand: (name) => void requireCommand(name),
     setMode: (mode) => setMode(rpc, channel.state, mode),
     set: (key, value) => set(rpc, channel.state, key, value),

@@ -22,13 +22,15 @@ const SERVER_CLOSED: Frame = { error: { code: -32603, message: "its server has e
 export class Rpc {
   /** Receives the server's notifications and requests. */
   onMessage: (frame: Frame) => void = () => {};
+  /** Closes the server's stdin, at which it quits. */
+  readonly close: () => void;
   #write: (message: unknown) => Promise<void>;
   #log: (message: string) => void;
   #pendingCalls = new Map<Id, (response: Frame) => void>();
   #lastId = 0;
 
   constructor({ stdin, stdout }: Child, log: (message: string) => void) {
-    this.#write = jsonLineWriter(stdin).write;
+    ({ write: this.#write, close: this.close } = jsonLineWriter(stdin));
     this.#log = log;
     this.#read(stdout).catch((error) => log(`Cannot read from codex: ${messageOf(error)}`));
   }
