@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { createWorktree } from "../../lib/worktree/create/create.ts";
+import { createWorktree, discardWorktree } from "../../lib/worktree/create/create.ts";
+import { hiddenRef, sessionIdOf } from "../../lib/worktree/git/refs.ts";
 import { IS_LINUX } from "../support/platform.ts";
 import { assertRemoved, read, test, write } from "./fixture.ts";
 
@@ -164,4 +165,27 @@ test("a session that was started from another session's tree outlives it", async
   assertRemoved(await parent.save());
   assertRemoved(await child.save());
   assert.equal(f.show(child.branch, "a"), "child");
+});
+
+const LOCK_AS_WORKTREE_ADD = `echo initializing > "$(git rev-parse --git-dir)/locked"`;
+
+test("the locks of a killed git stop neither a save nor a resume", async (f) => {
+  const lockRefs = (s) =>
+    write(s.gitDir, { [`refs/heads/${s.branch}.lock`]: "", [`${hiddenRef(sessionIdOf(s), "removed")}.lock`]: "" });
+  for (const script of [":", "echo new > a"]) {
+    const s = await f.start(`${script}; ${LOCK_AS_WORKTREE_ADD}`);
+    lockRefs(s);
+    const saved = await s.save();
+    assertRemoved(saved);
+    assert.equal(saved.unchanged ?? false, script === ":");
+    lockRefs(s);
+    await f.resume(s);
+    assert.equal(read(s.path, "a"), script === ":" ? "a\n" : "new\n");
+  }
+});
+
+test("a worktree that a killed git had not finished adding can be discarded", async (f) => {
+  const s = await f.start(LOCK_AS_WORKTREE_ADD);
+  await discardWorktree(s.worktree, f.options);
+  assert.deepEqual([existsSync(s.path), f.sh(f.repo, "git branch")], [false, "* main"]);
 });

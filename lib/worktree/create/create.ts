@@ -7,6 +7,7 @@ import { haveSameBytes, lstatOrNull } from "../git/disk.ts";
 import { withFolderLock } from "../git/folder_lock.ts";
 import { checkoutsOf, tipOf } from "../git/refs.ts";
 import { type Checkout, originalCheckoutOf, sessionCheckoutOf } from "../git/repository.ts";
+import { removeSessionLocks } from "../git/stale_locks.ts";
 import { completeCheckout, isIncomplete, removeTruncatedFiles, restoreGitLink } from "../save/incomplete.ts";
 import { markCheckedOut, restoreUnfiltered } from "../save/unfiltered.ts";
 import type { GitOptions, Worktree } from "../types.ts";
@@ -79,6 +80,7 @@ export async function createWorktree(
  * and the output of the setup command.
  */
 export async function discardWorktree(worktree: Worktree, options: GitOptions): Promise<void> {
+  await removeSessionLocks(worktree);
   if (await sessionCheckoutOf(worktree, options)) {
     await gitWithLock(worktree, ["worktree", "remove", "--force", worktree.path], options);
   }
@@ -106,7 +108,9 @@ export async function reopenWorktree(
   { dir, keptDir }: { dir: string; keptDir: string },
   options: GitOptions,
 ): Promise<OpenedWorktree & { branch: string }> {
-  const worktree = await restoreBranch(await followRename(recorded, options), options);
+  const renamed = await followRename(recorded, options);
+  await removeSessionLocks(renamed);
+  const worktree = await restoreBranch(renamed, options);
   restoreGitLink(worktree);
   const present = lstatOrNull(worktree.path) !== null;
   const tree = await sessionCheckoutOf(worktree, options);

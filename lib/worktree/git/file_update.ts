@@ -1,7 +1,6 @@
 // Changes a checkout's files so that the change happens either whole or not at all, whatever is killed. The plan is
 // stored in the checkout's git folder first, and whoever finds one there finishes it or rolls it back.
 import { dirname, join } from "node:path";
-import { delay } from "../../core/async.ts";
 import { randomHex } from "../../core/ids.ts";
 import { ifPresent, namesIn, removeIfPresent, replaceFile } from "../../os/files.ts";
 import { git, GitError, runGit, type RunOptions } from "../../os/git.ts";
@@ -15,10 +14,9 @@ import { decodeName, joinRaw, parseNameStatus, records } from "./names.ts";
 import { commitAt, currentBranch, isAncestor, updateRefs } from "./refs.ts";
 import type { Checkout } from "./repository.ts";
 import { withIndexFile } from "./scratch_index.ts";
+import { removeLocksThatStay } from "./stale_locks.ts";
 
 const PLAN_FILE = "codemonkey-update.json";
-/** A lock that another program holds on a ref is gone after this long. */
-const LOCK_WAIT_MS = 1000;
 /** Git locks the index as it starts, so a lock that is created later than this is somebody else's. */
 const GIT_START_MS = 30_000;
 
@@ -138,13 +136,11 @@ async function removeStaleLocks(checkout: Checkout, plan: Plan, options: RunOpti
   ];
   const index = join(privateGitDir, "index.lock");
   const indexLockedAt = (lstatOrNull(index)?.birthtime ?? lstatOrNull(index)?.mtime)?.getTime() ?? Infinity;
-  const locks = [
+  await removeLocksThatStay([
     ...plan.movesHead && indexLockedAt < plan.at + GIT_START_MS ? [index] : [],
     ...["HEAD.lock", "ORIG_HEAD.lock"].map((name) => join(privateGitDir, name)),
     ...refs.map((ref) => join(gitDir, `${ref}.lock`)),
-  ].flatMap((path) => lstatOrNull(path) ? [[path, lstatOrNull(path)?.ino] as const] : []);
-  if (locks.length) await delay(LOCK_WAIT_MS);
-  for (const [path, ino] of locks) if (lstatOrNull(path)?.ino === ino) removeIfPresent(path);
+  ]);
 }
 
 /** Brings an update that was cut short to an end. Returns whether it has taken effect. */

@@ -12,6 +12,7 @@ import { decodeName } from "../git/names.ts";
 import { inspectNestedRepositories } from "../git/nested.ts";
 import { currentBranch, tipOf } from "../git/refs.ts";
 import { type Checkout, hasRepository, operationIn, registeredGitDirOf, sessionCheckoutOf } from "../git/repository.ts";
+import { removeSessionLocks } from "../git/stale_locks.ts";
 import { recordOwnCommits } from "../branch/own_commits.ts";
 import type { GitOptions, LeftInPlace, SaveDetails, SaveResult, Worktree } from "../types.ts";
 import { copyToKeptDir, moveToKeptDir, statusOf } from "./ignored.ts";
@@ -113,6 +114,7 @@ async function saveAndRemove(
   if (!tree) return leftInPlace("not-our-worktree");
   await finishInterruptedUpdate(tree, options);
   if (progress.usedBy && await wouldDisturbOthers(worktree, tree, options)) return leftInPlace("unsaved-files");
+  await removeSessionLocks(worktree);
   const { commit, switchedTo, captured } = await commitLeftovers(worktree, { tree, title }, options);
   Object.assign(progress, { commit, switchedTo });
   const withheld = captured.withheld.map(decodeName);
