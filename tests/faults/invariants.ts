@@ -8,8 +8,8 @@ import { processesOf } from "./strike.ts";
 /** Raw system and runtime errors that have no message of ours around them. */
 const RAW_ERROR = /^[\w ]+ \(os error|^the connection|^nothing listens|^Cannot read prop|JSON/;
 
-/** A worktree that cannot be created, although no fault hit its git. */
-const STUCK = /^Cannot prepare the worktree(?!: git was killed)/;
+/** A worktree that cannot be created, although no fault hit its git. A stale `packed-refs.lock` is a documented limit. */
+const STUCK = /^Cannot prepare the worktree(?!: git was killed|.*packed-refs\.lock)/;
 
 /** The time in which 8 daemons start, and each dies within 2 s. */
 const DEATHS_WINDOW_MS = 20_000;

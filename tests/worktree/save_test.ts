@@ -189,3 +189,22 @@ test("a worktree that a killed git had not finished adding can be discarded", as
   await discardWorktree(s.worktree, f.options);
   assert.deepEqual([existsSync(s.path), f.sh(f.repo, "git branch")], [false, "* main"]);
 });
+
+test("a worktree record that a killed git left half written is removed, and the session resumes", async (f) => {
+  const s = await f.finished("echo new > a");
+  for (const cutShort of ['"$own/commondir"', '"$own/HEAD"', ".git", '"$own/gitdir"; rm .git']) {
+    f.sh(f.repo, `git worktree add -q --no-checkout '${s.path}' ${s.branch}`);
+    f.sh(s.path, `${LOCK_AS_WORKTREE_ADD}; own=$(git rev-parse --git-dir); : > ${cutShort}`);
+    assert.equal((await s.save()).status, "absent");
+    await f.resume(s);
+    assert.equal(read(s.path, "a"), "new\n");
+    assertRemoved(await s.save());
+  }
+});
+
+test("a session resumes after a killed git had hidden its branch without deleting it", async (f) => {
+  const s = await f.finished(":");
+  f.sh(f.repo, `git branch ${s.branch} main`);
+  await f.resume(s);
+  assert.equal(f.sh(s.path, "git branch --show-current"), s.branch);
+});

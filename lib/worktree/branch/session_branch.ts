@@ -83,9 +83,11 @@ export async function restoreBranch(worktree: Worktree, gitOptions: GitOptions):
       !(await checkoutsOf(worktree, worktree.branch, gitOptions)).length;
   const branch = isFree ? worktree.branch : BRANCH_PREFIX + sessionIdOf(worktree);
   const rescued = await refsMatching(worktree, [`refs/${rescuePrefix(worktree)}*`], gitOptions);
+  // A git that was killed while it removed or restored the branch can have left both refs.
+  const from = isFree ? tip : await tipOf(worktree, branch, gitOptions) === removed && removed;
   const commands = [
     `delete ${removedRef(worktree)} ${removed}`,
-    isFree && tip ? `update refs/heads/${branch} ${removed} ${tip}` : `create refs/heads/${branch} ${removed}`,
+    from ? `update refs/heads/${branch} ${removed} ${from}` : `create refs/heads/${branch} ${removed}`,
     ...[...rescued].flatMap(([ref, id]) => [`update ${ref.replace("refs/", "refs/heads/")} ${id}`, `delete ${ref}`]),
   ];
   await updateRefs(gitDir, commands, "restore", { ...options, settings: ["core.logAllRefUpdates=true"] });

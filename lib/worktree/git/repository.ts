@@ -85,11 +85,16 @@ function registeredPath(privateGitDir: string): string | null {
   return link ? resolve(privateGitDir, link, "..") : null;
 }
 
-/** Returns the private git folder that is registered for the session's worktree, whether or not the worktree exists. */
-export function registeredGitDirOf({ gitDir, path }: Worktree): string | undefined {
+/** Returns git's records that name the worktree's path, including any that a killed git left half written. */
+export function recordsOf({ gitDir, path }: Worktree): string[] {
   const realPath = join(realPathOf(dirname(path)) ?? dirname(path), basename(path));
   return namesIn(join(gitDir, "worktrees")).map((name) => join(gitDir, "worktrees", name))
-    .find((dir) => registeredPath(dir) === realPath && lstatOrNull(join(dir, "commondir")));
+    .filter((dir) => registeredPath(dir) === realPath);
+}
+
+/** Returns the private git folder that is registered for the session's worktree, whether or not the worktree exists. */
+export function registeredGitDirOf(worktree: Worktree): string | undefined {
+  return recordsOf(worktree).find((dir) => lstatOrNull(join(dir, "commondir")));
 }
 
 export function hasRepository({ gitDir }: Worktree): boolean {

@@ -61,6 +61,8 @@ export async function saveWorktree(
 ): Promise<SaveResult> {
   const progress: Progress = { commit: null, rescued: [], switchedTo: null, movedIgnored: [] };
   const save = async (): Promise<LeftInPlace | "removed" | "absent"> => {
+    // Whatever cannot be removed makes git fail below, which is reported.
+    await removeSessionLocks(worktree).catch(() => null);
     if (!lstatOrNull(worktree.path)) return await saveMissingTree(worktree, options).then(() => "absent" as const);
     if (!hasRepository(worktree)) return leftInPlace("no-repository");
     try {
@@ -114,7 +116,6 @@ async function saveAndRemove(
   if (!tree) return leftInPlace("not-our-worktree");
   await finishInterruptedUpdate(tree, options);
   if (progress.usedBy && await wouldDisturbOthers(worktree, tree, options)) return leftInPlace("unsaved-files");
-  await removeSessionLocks(worktree);
   const { commit, switchedTo, captured } = await commitLeftovers(worktree, { tree, title }, options);
   Object.assign(progress, { commit, switchedTo });
   const withheld = captured.withheld.map(decodeName);
