@@ -34,8 +34,14 @@ export class FeishuChat {
 
   /** Sends a message, and returns the text of the reply that matches. */
   async ask(content, pattern: RegExp, options = {}) {
+    return (await this.#replyTo(content, pattern, options)).text;
+  }
+
+  /** An earlier message that nobody read is no reply, even if it matches. */
+  async #replyTo(content, pattern: RegExp, options = {}) {
+    const earlier = this.feishu.sent.length;
     await this.send(content, options);
-    return (await this.feishu.next(pattern, options.chat ?? "oc_direct")).text;
+    return this.feishu.next(pattern, options.chat ?? "oc_direct", earlier);
   }
 
   /** Starts and selects a session, and returns its id. */
@@ -44,9 +50,8 @@ export class FeishuChat {
   }
 
   /** Sends a message that makes the agent ask, and returns the card. */
-  async card(text: string) {
-    await this.send(text);
-    return this.feishu.next(/Risk: [^]*\/deny /, "oc_direct");
+  card(text: string) {
+    return this.#replyTo(text, /Risk: [^]*\/deny /);
   }
 
   tap(card, choice: string, user = undefined) {

@@ -81,9 +81,10 @@ export class FeishuServer {
     );
   }
 
-  /** The oldest message that matches, and that has not been returned before. */
-  async next(pattern = /^/, chat = undefined): Promise<SentMessage> {
-    const isIt = (one) => !one.read && pattern.test(one.text) && one.chat === (chat ?? one.chat);
+  /** The oldest message that matches, and that has not been returned before. The first `skipped` do not count. */
+  async next(pattern = /^/, chat = undefined, skipped = 0): Promise<SentMessage> {
+    const isIt = (one, index) =>
+      index >= skipped && !one.read && pattern.test(one.text) && one.chat === (chat ?? one.chat);
     return Object.assign(await this.until(() => this.sent.find(isIt), pattern), { read: true });
   }
 

@@ -1,6 +1,9 @@
 // Runs test files side by side, each in a `deno test` process of its own. `deno test --parallel` would run them as
 // threads of one large process, and each of the thousands of programs that the tests start would have to fork all of it.
 import { globSync } from "node:fs";
+import { stripVTControlCharacters } from "node:util";
+
+const ERROR_LINES = 25;
 
 function filesIn(path: string) {
   return Deno.statSync(path).isFile ? [path] : globSync(`${path}/**/*_test.ts`);
@@ -10,6 +13,13 @@ function filesIn(path: string) {
 function weightOf(file: string) {
   const text = Deno.readTextFileSync(file);
   return text.length + (/^\/\/ Slow:/m.test(text) ? 1e6 : 0);
+}
+
+/** The start of the first error in a file's output. It is repeated at the end, as a long log is often cut to its end. */
+function firstError(output: string) {
+  const lines = stripVTControlCharacters(output).split("\n");
+  const start = lines.findIndex((line) => line.startsWith("error: "));
+  return start < 0 ? "" : lines.slice(Math.max(start - 1, 0), start + ERROR_LINES).join("\n");
 }
 
 /**
@@ -40,14 +50,14 @@ export async function runTestFiles(
       for (const [, count, kind] of summary.matchAll(/(\d+) (passed|failed|ignored)/g)) totals[kind] += Number(count);
       console.log(`${success ? "ok    " : "FAILED"} ${file} (${secondsSince(started)})`);
       if (success) continue;
-      failures.push(file);
+      failures.push({ file, output });
       console.log(`\n== ${file}\n${output}`);
     }
   }
   const jobs = Math.ceil(Deno.env.get("DENO_JOBS") ?? navigator.hardwareConcurrency * jobsPerCore);
   await Promise.all(Array.from({ length: jobs }, work));
 
-  for (const file of failures) console.log(`FAILED ${file}`);
+  for (const { file, output } of failures) console.log(`\nFAILED ${file}\n${firstError(output)}`);
   const counts = Object.entries(totals).map(([kind, count]) => `${count} ${kind}`).join(", ");
   console.log(`\n${failures.length ? "FAILED" : "ok"}: ${counts}, in ${files.length} files (${secondsSince(began)})`);
   return !failures.length && totals.passed > 0;
