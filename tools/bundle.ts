@@ -1,7 +1,7 @@
 // Bundles the program with esbuild. Deno takes about 0.5 ms to load each module, and 20 to 70 ms for each of several
 // packages. So the program ships as a few files for each role, and a process still loads only the files that it needs.
 import { build, type BuildOptions, type Plugin, stop } from "esbuild";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { BUNDLE_FOLDER as FOLDER } from "../lib/os/unpacked.ts";
 import { buildApp } from "../lib/web/build.ts";
 import { lazyAcpSchemas } from "./startup/lazy_schemas.ts";
@@ -63,9 +63,11 @@ const QUICK_ENTRY_LAZY_PARTS = {
 const externalLazyParts: Plugin = {
   name: "leave-out-lazy-parts",
   setup(build): void {
-    build.onResolve({ filter: /^\.\.\/config\/resolve\.ts$/ }, () => ({ path: "./config.js", external: true }));
-    build.onResolve({ filter: /^\.\/help\/overview\.ts$/ }, () => ({ path: "./overview.js", external: true }));
-    build.onResolve({ filter: /^\.\/zh\/mod\.ts$/ }, () => ({ path: "./zh.js", external: true }));
+    build.onResolve({ filter: /^\./ }, ({ path, resolveDir }) => {
+      const file = relative(build.initialOptions.absWorkingDir!, join(resolveDir, path));
+      const [name] = Object.entries(QUICK_ENTRY_LAZY_PARTS).find(([, part]) => part === file) ?? [];
+      return name ? { path: `./${name}.js`, external: true } : undefined;
+    });
   },
 };
 

@@ -1,7 +1,7 @@
 // Identifies a calling process by its position in the process tree, which the process cannot choose.
 import { isSessionId } from "../core/ids.ts";
 import { hasEnded, type Session } from "../core/session/session.ts";
-import { ifPresent, namesIn } from "../os/files.ts";
+import { ifPresent } from "../os/files.ts";
 import { ancestryOf } from "../os/process/processes.ts";
 import type { Caller } from "../protocol/access.ts";
 import type { Home } from "../store/home.ts";
@@ -17,8 +17,7 @@ function hasHost(home: Home, id: string): boolean {
 
 /** Yields the live sessions. There can be hundreds, so they are read one at a time, with the likely ones first. */
 function* liveSessions(home: Home, likelyIds: string[], own: Session | undefined): Generator<Session> {
-  const running = namesIn(home.run).flatMap((name) => /^(.*)\.lock$/.exec(name)?.[1] ?? []).filter(isSessionId);
-  for (const id of new Set([...likelyIds, ...running])) {
+  for (const id of new Set([...likelyIds, ...home.hostedIds()])) {
     const session = id === own?.id ? own : loadView(home.session(id))?.session;
     if (session && !hasEnded(session)) yield session;
   }

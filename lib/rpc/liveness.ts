@@ -1,7 +1,7 @@
 // CodeMonkey's processes wait for each other without a time limit, because a save or a person's answer can take any
 // amount of time. To prevent hangs, the waiting process checks periodically that the other side still responds.
 import { messageOf } from "../core/async.ts";
-import { ifPresent, namesIn } from "../os/files.ts";
+import { ifPresent } from "../os/files.ts";
 import type { WatchedServer } from "../os/process/unresponsive.ts";
 import { every } from "../startup/mod.ts";
 import type { Home } from "../store/home.ts";
@@ -87,8 +87,7 @@ export function watchedDaemon(home: Home): WatchedServer {
     socket: home.daemon.socket,
     limits: { checkMs: 1000, stoppedMs: 0, cpuMs: DAEMON_CPU_MS * 4 ** daemonsKilled, silentMs: Infinity },
     // The daemon saves the worktrees of hosts that were killed.
-    savesUnderWay: () =>
-      socketsOfSaving(home, namesIn(home.run).flatMap((name) => /^(.+)\.lock$/.exec(name)?.[1] ?? [])),
+    savesUnderWay: () => socketsOfSaving(home, home.hostedIds()),
     onKill: () => void daemonsKilled++,
   };
 }

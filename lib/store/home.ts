@@ -1,8 +1,9 @@
 // lib/store reads and writes the files in CodeMonkey's home folder: each session's event log, checkpoint and recording,
 // the audit log, the grants, the queue of runs, and the locks. `derived/` has the files that save reading a whole log.
 // This file finds the home folder and defines the paths inside it.
+import { isSessionId } from "../core/ids.ts";
 import { failure } from "../i18n/failure.ts";
-import { ifPresent, makePrivateDir } from "../os/files.ts";
+import { ifPresent, makePrivateDir, namesIn } from "../os/files.ts";
 
 /** macOS allows 104 bytes for a socket's path, including the terminating NUL. Linux allows 108. */
 const MAX_SOCKET_PATH = 103;
@@ -100,6 +101,11 @@ export class Home {
     // In a shared folder such as /tmp, another user could have put their own link or socket at this path.
     if (home.#shortDir) ensureOwnedDir(home.#shortDir, Deno.lstatSync);
     return home;
+  }
+
+  /** Returns the ids of the sessions that have a host, or had one whose end nobody has noticed yet. */
+  hostedIds(): string[] {
+    return namesIn(this.run).flatMap((name) => /^(.*)\.lock$/.exec(name)?.[1] ?? []).filter(isSessionId);
   }
 
   session(id: string): SessionPaths {

@@ -44,10 +44,7 @@ export class Sessions {
 
   /** Creates a link to every host that has a lock file in the run folder. Ended sessions are not read. */
   discover(): HostLink[] {
-    for (const name of namesIn(this.home.run)) {
-      const id = name.replace(/\.lock$/, "");
-      if (id !== name && isSessionId(id)) this.#link(id);
-    }
+    for (const id of this.home.hostedIds()) this.#link(id);
     return [...this.#links.values()];
   }
 

@@ -2,7 +2,6 @@
 import { dirname, relative } from "node:path";
 import { isSessionId } from "../../core/ids.ts";
 import { hasEnded, type Session } from "../../core/session/session.ts";
-import { namesIn } from "../../os/files.ts";
 import { Home, type SessionPaths } from "../../store/home.ts";
 import { loadView } from "../../store/meta.ts";
 import { realPathOf } from "../git/disk.ts";
@@ -29,8 +28,7 @@ function sessionIfReadable(paths: SessionPaths): Session | undefined {
 
 /** Returns the sessions that were started in the folder of the session `id` and have not ended. */
 export function sessionsWorkingIn(home: Home, id: string): string[] {
-  const ids = namesIn(home.run).flatMap((name) => /^(.*)\.lock$/.exec(name)?.[1] ?? []).filter(isSessionId);
-  return ids.sort().filter((other) => {
+  return home.hostedIds().sort().filter((other) => {
     const session = other === id ? undefined : sessionIfReadable(home.session(other));
     // A child session ends with its parent, so it is not counted separately.
     return session && !session.parent && !hasEnded(session) && enclosingSessionId(home, session) === id;

@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import { removeIfPresent } from "../../os/files.ts";
-import { git, tryGit } from "../../os/git.ts";
+import { git } from "../../os/git.ts";
 import { rescuePrefix } from "../branch/session_branch.ts";
 import { readLines } from "../git/disk.ts";
 import { commitAt, refNames } from "../git/refs.ts";
 import { repositoryOptions } from "../git/repository.ts";
+import { removeLocksThatStay } from "../git/stale_locks.ts";
 import type { GitOptions, Worktree } from "../types.ts";
 
 /** These files in a worktree's private git folder can be the only reference to a commit. */
@@ -31,11 +31,12 @@ export async function moveBranch(
   options: GitOptions,
 ): Promise<void> {
   const args = ["update-ref", "--no-deref", "-m", "codemonkey: save", `refs/heads/${branch}`, to, from ?? ""];
-  const patient = { ...repositoryOptions(worktree, options), settings: ["core.filesRefLockTimeout=500"] };
-  if ((await tryGit(worktree.gitDir, args, patient)).code === 0) return;
-  // A lock that is still there after the wait was left by a git process that was killed with the session.
-  removeIfPresent(join(worktree.gitDir, "refs/heads", `${branch}.lock`));
-  await git(worktree.gitDir, args, patient);
+  // A git process that was killed with the session may have left its lock.
+  await removeLocksThatStay([join(worktree.gitDir, "refs/heads", `${branch}.lock`)]);
+  await git(worktree.gitDir, args, {
+    ...repositoryOptions(worktree, options),
+    settings: ["core.filesRefLockTimeout=500"],
+  });
 }
 
 /**
