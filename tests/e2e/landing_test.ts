@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { withModel } from "../agent/fixture.ts";
 import { eventually, killHard, parentOf } from "../support/processes.ts";
-import { jsonLines } from "../support/sandbox.ts";
+import { BINARY, jsonLines } from "../support/sandbox.ts";
 
 const WORKTREE = ["--sandbox", "worktree", "--approve-all"];
 const bash = (command) => ({ calls: [{ name: "Bash", input: { command } }] });
@@ -59,6 +59,8 @@ Deno.test("turns are shown, undone and checked, also after the session has ended
     assert.equal(await cm.ok("path", id), `${dir}\n`);
     await cm.ok("kill", id);
     await cm.fails(1, /worktree is removed/, "path", id);
+    const hangUp = ["nohup", BINARY, "run", id, "--", "kill -HUP $PPID $$; echo alive"];
+    assert.partialDeepStrictEqual(await cm.exec(hangUp), { code: 0, stdout: "alive\n" });
     const { code, stdout } = await cm.run("run", id, "--", "sh", "-c", "cat a; cat >typed; exit 3", { stdin: "in" });
     assert.deepEqual([code, stdout, cm.exists(dir)], [3, "good\n", false]);
     assert.equal(await cm.git("show", `codemonkey/${id}:typed`), "in");

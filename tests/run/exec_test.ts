@@ -164,7 +164,10 @@ Deno.test("a hang-up ends exec, unless it runs under nohup", async () => {
   await using cm = withFake();
   for (const [prefix, code] of [[[], 129], [["nohup"], 0]]) {
     const name = `ends-with-${code}`;
-    const run = cm.spawn([...prefix, BINARY, "exec", "fake", script(asks("touch x")), "--hold", "--name", name]);
+    // The prompt comes late, because Deno takes over SIGHUP half a second after it starts.
+    const late = `mkfifo ${name}; { sleep 1; printf %s "$0"; } >${name} & exec "$@" <${name}`;
+    const exec = [...prefix, BINARY, "exec", "fake", "-", "--hold", "--name", name];
+    const run = cm.spawn(["sh", "-c", late, script(asks("touch x")), ...exec]);
     await eventually(async () => (await cm.json("perms")).length, "it had asked");
     run.kill("SIGHUP");
     if (code === 0) await cm.ok("allow", (await cm.requests(name))[0].id);

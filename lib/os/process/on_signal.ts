@@ -1,12 +1,16 @@
+// Signals in a process that a person may have started with `nohup`. Deno takes over SIGHUP at the first listener for
+// any signal, or else half a second after it starts, and then lets it end a process that was told to ignore it.
 import { ignoresHangUp } from "../libc.ts";
 
-let survivesHangUp: boolean | undefined;
+let isIgnored: boolean | undefined;
 
-/**
- * Listens for a signal in a process that a person may have started with `nohup`. With its first listener for any
- * signal, Deno takes over SIGHUP too, and would let it end a process that was told to ignore it.
- */
+/** Returns whether SIGHUP is ignored, and keeps it so. The first call has to come before Deno takes the signal over. */
+export function keepHangUpIgnored(): boolean {
+  if (isIgnored === undefined && (isIgnored = ignoresHangUp())) Deno.addSignalListener("SIGHUP", () => {});
+  return isIgnored;
+}
+
+/** Listens for a signal, unless it is a hang-up that is to be ignored. */
 export function onSignal(signal: Deno.Signal, listener: () => void): void {
-  if (survivesHangUp === undefined && (survivesHangUp = ignoresHangUp())) Deno.addSignalListener("SIGHUP", () => {});
-  if (signal !== "SIGHUP" || !survivesHangUp) Deno.addSignalListener(signal, listener);
+  if (!keepHangUpIgnored() || signal !== "SIGHUP") Deno.addSignalListener(signal, listener);
 }

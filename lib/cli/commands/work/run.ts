@@ -2,7 +2,7 @@
 import type { Exit } from "../../../core/session/session.ts";
 import { escapeLine } from "../../../core/text/escape.ts";
 import { failure } from "../../../i18n/failure.ts";
-import { onSignal } from "../../../os/process/on_signal.ts";
+import { keepHangUpIgnored, onSignal } from "../../../os/process/on_signal.ts";
 import { signalProcess } from "../../../os/process/processes.ts";
 import { callerEnv } from "../../../os/self.ts";
 import { operationParams, shellLine } from "../../caller.ts";
@@ -23,8 +23,16 @@ async function runIn(cli: Cli, dir: string, words: string[]): Promise<Exit & { c
     ? words[0]!
     : `exec ${shellLine(words.length ? words : [env.SHELL || "/bin/sh", "-i"])}`;
   const stdout = cli.json ? "exec >&2; " : "";
+  // This process ignores a hang-up by listening for it, and a child does not inherit that.
+  const nohup = keepHangUpIgnored() ? "trap '' HUP; " : "";
   const streams = { stdin: "inherit", stdout: "inherit", stderr: "inherit" } as const;
-  const child = new Deno.Command("/bin/sh", { args: ["-c", stdout + line], cwd: dir, clearEnv: true, env, ...streams })
+  const child = new Deno.Command("/bin/sh", {
+    args: ["-c", stdout + nohup + line],
+    cwd: dir,
+    clearEnv: true,
+    env,
+    ...streams,
+  })
     .spawn();
   // The terminal sends its signals to the command too, which decides what becomes of them.
   for (const signal of ["SIGINT", "SIGQUIT"] as const) onSignal(signal, () => {});
