@@ -3,7 +3,7 @@ import { summarizeLastOutput } from "../../adapters/last_output.ts";
 import { messageOf, settlesWithin } from "../core/async.ts";
 import type { SessionEvent } from "../core/session/events.ts";
 import type { Action, Actor, Exit } from "../core/session/session.ts";
-import { budgetLeft } from "../core/session/spending.ts";
+import { budgetLeft, spentBy } from "../core/session/spending.ts";
 import { closingEvents, UNATTENDED_ACTOR } from "../core/session/view.ts";
 import { toCheckoutPath } from "../core/session/worktree.ts";
 import { clip } from "../core/text/escape.ts";
@@ -64,6 +64,7 @@ export class HostedSession implements SessionContext {
   readonly journal: Journal;
   readonly viewFeed: ViewFeed;
   readonly turns: Turns;
+  readonly budget: BudgetGuard = new BudgetGuard(this);
   readonly approvals: Approvals;
   readonly questions: Questions;
   readonly attention: Attention = new Attention(this);
@@ -125,7 +126,7 @@ export class HostedSession implements SessionContext {
       checkMentions: (text) => escapeUnapprovedMentions(this.agent!, text, (read) => this.isApproved(read)),
       checkpointed: () => this.checkpoints?.turnReady,
       isWatched: () => this.attention.isWatched,
-      budget: new BudgetGuard(this),
+      budget: this.budget,
       takesNotes: !adapter.runsItsArguments,
       onFree: () => this.background?.wakeups.deliver(),
     });
@@ -330,7 +331,7 @@ export class HostedSession implements SessionContext {
 
   #launchContext(): LaunchContext {
     const { spec, journal } = this;
-    const { mode, model, agentSessionId, budget, usage } = journal.view.session;
+    const { mode, model, agentSessionId, budget } = journal.view.session;
     return {
       ...programContext(spec, this.executor, this.#ending.signal, (message) => this.log(this.#lastLogged = message)),
       sessionId: spec.id,
@@ -343,7 +344,7 @@ export class HostedSession implements SessionContext {
       readOnly: this.launchedReadOnly,
       confinement: null,
       isRun: spec.run !== null,
-      budget: budget && budgetLeft(budget, usage),
+      budget: budget && budgetLeft(budget, spentBy(journal.view.session)),
       mcp: this.mcpInjection?.server ?? null,
       report: (report) => this.#reportRouter.route(report),
       onActivity: () => this.#stallDetector?.onActivity(),

@@ -47,6 +47,7 @@ export interface SessionContext {
   readonly executor: Executor;
   readonly journal: Journal;
   readonly turns: Turns;
+  readonly budget: { check(): void };
   readonly approvals: Approvals;
   readonly questions: Questions;
   readonly capabilities: ModeInfo;

@@ -11,7 +11,7 @@ const PROGRESS_INTERVAL_MS = 25;
 function isProgress(event: SessionEvent): boolean {
   if (event.type === "permission.asked") return event.automatic === true;
   if (event.type === "permission.resolved") return event.frontend === "policy";
-  return /^(message\.assistant|tool|usage|file)\./.test(event.type);
+  return /^(message\.assistant|tool|usage|file)\./.test(event.type) || event.type === "child.spent";
 }
 
 export class ViewFeed {

@@ -15,6 +15,7 @@ const MAX_ACTION_CHARS = 200;
 /** Accumulates the events of a run, or of one turn, into its answer, usage, denials and failure. */
 export class Outcome {
   readonly usage: Usage = emptyUsage();
+  readonly childUsage: Usage = emptyUsage();
   readonly denied: Denial[] = [];
   readonly unasked: UnaskedAction[] = [];
   leftOut: string[] = [];
@@ -63,6 +64,8 @@ export class Outcome {
         return;
       case "usage.added":
         return addUsage(this.usage, event.usage);
+      case "child.spent":
+        return addUsage(this.childUsage, event.usage);
       case "permission.asked": {
         const { id, kind, command, paths, tool } = event.request;
         return void this.#pending.set(id, {

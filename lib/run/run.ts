@@ -3,7 +3,7 @@
 // trying as many agents as needed.
 import { type Attempt, type RunResult, type RunStatus, runStatusOf, UNATTENDED_TIMEOUT } from "../core/session/run.ts";
 import { addUsage, emptyUsage } from "../core/session/session.ts";
-import { budgetLeft } from "../core/session/spending.ts";
+import { budgetLeft, spentBy } from "../core/session/spending.ts";
 import { branchHasWork } from "../core/session/worktree.ts";
 import { Failure, failure } from "../i18n/failure.ts";
 import type { RunSpec } from "../protocol/params.ts";
@@ -100,7 +100,7 @@ async function tryAgentsInOrder(
       after: after ?? context.after,
       takesOver: after !== undefined && !spec.review,
     };
-    const budget = budgetLeft(spec, resultOf(tries, null).usage);
+    const budget = budgetLeft(spec, spentBy(...tries.map(({ outcome }) => outcome)));
     tries.push(tried = await runAttempt({ ...shared, ...budget, agent, prompt }, next, context));
     const kind = tried.error?.wire.data.kind;
     // An agent that cannot take this run, for example because it cannot read images, is skipped like one that is not

@@ -31,6 +31,8 @@ export function jobEventText(t: Catalogue, event: SessionEvent): string[] {
       return [event.childId, t.jobs.childStarted(event.agent, event.branch)];
     case "child.answered":
       return [event.childId, event.status];
+    case "child.spent":
+      return [event.childId, t.usage(event.usage)];
     case "child.exited":
       return [event.childId, t.jobs.childEnded(event.error)];
     default:

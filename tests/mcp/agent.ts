@@ -1,7 +1,8 @@
 // A stand-in ACP agent that starts the MCP server it is given, and reaches it through the official client.
 //
 // Each line of a prompt that is "call TOOL JSON" calls that tool, and "ask TOOL" asks permission for a tool by that
-// name. "run LINE" runs a shell line. It reports the results, and answers any other prompt with "heard".
+// name. "run LINE" runs a shell line, and "spend N" reports N tokens. It reports the results, and answers any other
+// prompt with "heard".
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { createInterface } from "node:readline";
@@ -33,6 +34,11 @@ const VERBS = {
     return (await new Promise((resolve) => waiting.set(id, resolve))).outcome.optionId;
   },
   run: async (line) => `exit ${(await new Deno.Command("sh", { args: ["-c", line] }).output()).code}`,
+  spend(tokens) {
+    const usage = { inputTokens: Number(tokens), outputTokens: 0, totalTokens: Number(tokens) };
+    const update = { sessionUpdate: "agent_message_chunk", content: { type: "text", text: "" }, _meta: { usage } };
+    return Promise.resolve(send({ method: "session/update", params: { sessionId, update } }));
+  },
   tools: async () => JSON.stringify((await client.listTools()).tools),
 };
 
@@ -53,7 +59,7 @@ const METHODS = {
   async "session/prompt"({ prompt: [{ text }] }) {
     cancel = new AbortController();
     const said = [];
-    for (const [, verb, rest] of text.matchAll(/^(call|ask|run|tools) ?(.*)$/gm)) {
+    for (const [, verb, rest] of text.matchAll(/^(call|ask|run|spend|tools) ?(.*)$/gm)) {
       said.push(await VERBS[verb](rest).catch(String));
     }
     const update = {

@@ -79,6 +79,26 @@ Deno.test("a child has at most its parent's permissions, sessions are capped, an
   assert.equal((await cm.json("status", grandchild)).state, "exited");
 });
 
+Deno.test("a session's budget counts what its children and their children spend", async () => {
+  await using cm = withMcpAgent();
+  const { id } = await cm.json("start", "fake", "--approve-all", "--max-tokens", 1000);
+  const spends = (tokens, ...more) => task([`spend ${tokens}`, ...more, "run sleep 600"].join("\n"));
+  const start = (given) => call("SessionStart", given);
+  const delegate = (given) => cm.ok("say", id, `spend 10\n${start(given)}`);
+  await delegate(spends(200, start(spends(300))));
+  await cm.event(id, "child.spent", 2);
+  await delegate(spends(350));
+  const { childId } = await cm.event(id, "child.spent", 3);
+  assert.ok((await cm.json("status", childId)).budget.maxTokens < 500, "a child gets only what is left");
+  await delegate(spends(120));
+  await cm.event(id, "session.exited");
+  const { usage, childUsage, budgetStop } = await cm.json("status", id);
+  assert.deepEqual([usage.input, childUsage.input, budgetStop], [30, 970, { limit: "tokens", max: 1000, used: 1000 }]);
+  assert.deepEqual(await cm.json("list"), []);
+  await cm.fails(8, /used 1000 tokens/, "resume", id, "--max-tokens", 999);
+  assert.equal((await cm.json("usage")).total.usage.input, 1000);
+});
+
 for (
   const [way, end] of Object.entries({
     "is stopped": (cm, { id }) => cm.ok("kill", id),

@@ -17,7 +17,7 @@ function weightOf(file: string) {
 
 /** The start of the first error in a file's output. It is repeated at the end, as a long log is often cut to its end. */
 function firstError(output: string) {
-  const lines = stripVTControlCharacters(output).split("\n");
+  const lines = stripVTControlCharacters(output).split("\n FAILURES")[0].split("\n");
   const start = lines.findIndex((line) => line.startsWith("error: "));
   return start < 0 ? "" : lines.slice(Math.max(start - 1, 0), start + ERROR_LINES).join("\n");
 }

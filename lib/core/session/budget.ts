@@ -1,6 +1,6 @@
 // A session's budget, and what is recorded when the session reaches it.
 
-/** Limits on a session's total usage, across its turns and resumes. */
+/** Limits on a session's total usage, across its turns, resumes and child sessions. */
 export interface Budget {
   /** In US dollars. */
   maxCost?: number;

@@ -109,6 +109,8 @@ export type EventBody =
   | ({ type: "monitor.exited"; jobId: string; label: string | null } & JobEnd)
   | { type: "child.started"; childId: string; agent: string; branch: string | null }
   | { type: "child.answered"; childId: string; status: TurnOutcome["status"] }
+  /** What a child, or a child of that child, has just spent. */
+  | { type: "child.spent"; childId: string; usage: Usage }
   | { type: "child.exited"; childId: string; error: string | null }
   | WorkEvent
   | { type: "screen.updated" }
@@ -156,6 +158,7 @@ export const EVENT_TYPES = Object.keys(
     "monitor.exited": 0,
     "child.started": 0,
     "child.answered": 0,
+    "child.spent": 0,
     "child.exited": 0,
     "session.briefed": 0,
     "check.started": 0,

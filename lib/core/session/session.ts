@@ -212,6 +212,8 @@ export interface Session extends SessionOrigin, Exit, WorkState {
   error: string | null;
   /** The stall that the watchdog detected. It is cleared when the agent continues. */
   stalled: Stall | null;
+  /** What its child sessions and theirs have used. It is not part of `usage`, but the budget counts it. */
+  childUsage?: Usage;
   budget?: Budget;
   /** Why the budget stopped the session. It is cleared when a person gives the session a new budget. */
   budgetStop?: BudgetStop;

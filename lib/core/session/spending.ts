@@ -1,6 +1,13 @@
 // Compares usage with a budget.
 import type { Budget, BudgetStop } from "./budget.ts";
-import type { Usage } from "./session.ts";
+import { addUsage, emptyUsage, type Session, type Usage } from "./session.ts";
+
+/** Returns what a budget counts of these sessions: their own usage, and that of their children. */
+export function spentBy(...sessions: Pick<Session, "usage" | "childUsage">[]): Usage {
+  const spent = emptyUsage();
+  for (const part of sessions.flatMap(({ usage, childUsage }) => [usage, childUsage])) if (part) addUsage(spent, part);
+  return spent;
+}
 
 export function tokensOf({ input, cached, cacheCreation, output, reasoning }: Usage): number {
   return input + cached + cacheCreation + output + reasoning;

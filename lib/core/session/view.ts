@@ -226,6 +226,9 @@ export function applyEvent(view: View, event: SessionEvent): void {
     case "child.started":
       view.children.push(event.childId);
       break;
+    case "child.spent":
+      addUsage(session.childUsage ??= emptyUsage(), event.usage);
+      break;
     case "monitor.started":
       jobs.started[event.watch ? "mon" : "bg"]++;
       jobs.running.push({ jobId: event.jobId, label: event.label, seq: event.seq });

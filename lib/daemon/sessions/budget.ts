@@ -2,7 +2,7 @@
 import type { Adapter } from "../../../adapters/contract.ts";
 import type { Budget } from "../../core/session/budget.ts";
 import type { Mode, Session } from "../../core/session/session.ts";
-import { budgetOf, reachedLimit } from "../../core/session/spending.ts";
+import { budgetOf, reachedLimit, spentBy } from "../../core/session/spending.ts";
 import { failure } from "../../i18n/failure.ts";
 import { type Notice, notice } from "../../i18n/notice.ts";
 
@@ -16,9 +16,10 @@ export function requireMeasurable({ name, modes, costModes }: Adapter, mode: Mod
 }
 
 /** Returns the budget that a resumed session is given, if it changes. Throws if nothing is left to spend. */
-export function resumedBudget({ id, budget: old, budgetStop, usage }: Session, given: Budget): Budget | undefined {
+export function resumedBudget(session: Session, given: Budget): Budget | undefined {
+  const { id, budget: old, budgetStop } = session;
   const budget = budgetOf(given) && { ...old, ...budgetOf(given) };
-  const stop = reachedLimit(budget ?? old ?? {}, usage) ?? (budget ? null : budgetStop);
+  const stop = reachedLimit(budget ?? old ?? {}, spentBy(session)) ?? (budget ? null : budgetStop);
   if (stop) throw failure("budget", "budgetReached", id, stop);
   return budget;
 }

@@ -1,5 +1,5 @@
 import { isWider } from "../../core/session/permission_mode.ts";
-import { budgetLeft } from "../../core/session/spending.ts";
+import { budgetLeft, spentBy } from "../../core/session/spending.ts";
 import { SYSTEM_ACTOR } from "../../core/session/view.ts";
 import { failure } from "../../i18n/failure.ts";
 import type { Call, Params } from "../../protocol/method.ts";
@@ -30,7 +30,7 @@ export async function startChild(
     sessions,
     {
       ...params,
-      ...parent.budget && budgetLeft(parent.budget, parent.usage),
+      ...parent.budget && budgetLeft(parent.budget, spentBy(parent)),
       dir: parent.project,
       allow: parent.allow,
       allowHosts: parent.confined ? parent.allowHosts : undefined,

@@ -1,11 +1,17 @@
 // Follows a child session's turns, and builds the notifications that tell its parent about them.
 import type { Client } from "../../client/client.ts";
-import type { EventType, TurnOutcome } from "../../core/session/events.ts";
+import type { EventType, SessionEvent, TurnOutcome } from "../../core/session/events.ts";
 import { clip } from "../../core/text/escape.ts";
 import { stalled } from "../../i18n/en/runs.ts";
 import { type AgentNotification, idAndTime, parentElement, textElement } from "../../monitor/agent_message.ts";
 
-const FOLLOWED_EVENTS: EventType[] = ["message.assistant.done", "permission.resolved", "turn.finished"];
+const FOLLOWED_EVENTS: EventType[] = [
+  "message.assistant.done",
+  "permission.resolved",
+  "turn.finished",
+  "usage.added",
+  "child.spent",
+];
 /** How many characters of an answer a notification includes. The SessionRead tool returns more. */
 const ANSWER_SHOWN = 16_000;
 
@@ -17,10 +23,16 @@ export interface ChildTurn extends TurnOutcome {
 }
 
 /** Yields each of a session's turns as it finishes, until the session ends. */
-export async function* turnsOf(client: Client, id: string, signal: AbortSignal): AsyncGenerator<ChildTurn> {
+export async function* turnsOf(
+  client: Client,
+  id: string,
+  signal: AbortSignal,
+  onEvent: (event: SessionEvent) => void,
+): AsyncGenerator<ChildTurn> {
   let [answer, denied] = ["", 0];
   for await (const events of client.events(id, { types: FOLLOWED_EVENTS, follow: true, signal })) {
     for (const event of events) {
+      onEvent(event);
       if (event.type === "message.assistant.done" && !event.subagent) answer = event.text.trim() || answer;
       else if (event.type === "permission.resolved" && event.decision === "deny") denied++;
       else if (event.type === "turn.finished" && event.status !== "cancelled") {

@@ -2,6 +2,7 @@ import { Client } from "../../client/client.ts";
 import { localClient } from "../../client/local.ts";
 import { messageOf } from "../../core/async.ts";
 import { newSessionId, randomHex } from "../../core/ids.ts";
+import type { SessionEvent } from "../../core/session/events.ts";
 import type { Session } from "../../core/session/session.ts";
 import { failure } from "../../i18n/failure.ts";
 import { idAndTime, parentElement, textElement } from "../../monitor/agent_message.ts";
@@ -9,6 +10,7 @@ import { removeIfPresent } from "../../os/files.ts";
 import type { Receipt } from "../../protocol/results.ts";
 import { callHost, endSessions } from "../../rpc/call_host.ts";
 import { createHeldLock } from "../../store/lock.ts";
+import { eventsAfter } from "../../store/read_events.ts";
 import type { SessionContext } from "../session_context.ts";
 import type { Wakeups } from "../turns/wakeups.ts";
 import { childModesFor, messageFromParent, type Task } from "./child_task.ts";
@@ -24,6 +26,8 @@ interface Child {
   /** Whether the child still has an answer to give. */
   working: boolean;
   messages: number;
+  /** The `seq` of the child's last event whose usage has been added to this session's. */
+  countedSeq: number;
   /** Set if the parent stopped the child, and so needs no notification of its end. */
   stopped?: true;
 }
@@ -71,7 +75,7 @@ export class Children {
 
     const id = newSessionId();
     const { owner } = home.session(id);
-    const child: Child = { lock: createHeldLock(owner)!, working: true, messages: 0 };
+    const child: Child = { lock: createHeldLock(owner)!, working: true, messages: 0, countedSeq: 0 };
     this.#running.set(id, child);
     try {
       const wanted = { id, parent, agent, worktree, model, prompt, ...modes, unattended: run?.unattended ?? false };
@@ -113,8 +117,20 @@ export class Children {
 
   /** Ends every child, and resolves once their work has been saved. */
   async close(): Promise<void> {
+    const { home } = this.#session;
     this.#closing.abort();
-    await endSessions(this.#session.home, [...this.#running.keys()]);
+    await endSessions(home, [...this.#running.keys()]);
+    // A resumed session's budget also counts what the children spent while they were ending.
+    for (const [id, child] of this.#running) {
+      for (const [event] of eventsAfter(home.session(id).events, child.countedSeq)) this.#countUsage(id, child, event);
+    }
+  }
+
+  #countUsage(id: string, child: Child, event: SessionEvent): void {
+    if (event.type !== "usage.added" && event.type !== "child.spent" || event.seq <= child.countedSeq) return;
+    child.countedSeq = event.seq;
+    this.#session.journal.record({ type: "child.spent", childId: id, usage: event.usage });
+    this.#session.budget.check();
   }
 
   #assertCanStart(): void {
@@ -134,7 +150,7 @@ export class Children {
     const { signal } = this.#closing;
     let end: Pick<Session, "error" | "branch"> & { note?: string };
     try {
-      for await (const turn of turnsOf(this.client, id, signal)) {
+      for await (const turn of turnsOf(this.client, id, signal, (event) => this.#countUsage(id, child, event))) {
         const { messages } = child;
         const goesOn = await this.client.call("goesOn", { session: id, after: turn.turnId }, signal).catch(() => true);
         if (child.stopped) continue;

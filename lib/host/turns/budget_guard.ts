@@ -1,7 +1,7 @@
 import { messageOf, settlesWithin } from "../../core/async.ts";
 import type { BudgetStop } from "../../core/session/budget.ts";
 import type { Usage } from "../../core/session/session.ts";
-import { reachedLimit, tokensOf } from "../../core/session/spending.ts";
+import { reachedLimit, spentBy, tokensOf } from "../../core/session/spending.ts";
 import { SYSTEM_ACTOR } from "../../core/session/view.ts";
 import { failure } from "../../i18n/failure.ts";
 import type { SessionContext } from "../session_context.ts";
@@ -23,10 +23,16 @@ export class BudgetGuard {
   }
 
   afterUsage(added: Usage): void {
-    const { session: { budget, usage }, turn } = this.#session.journal.view;
+    const { session: { budget }, turn } = this.#session.journal.view;
     if (!budget) return;
     if (budget.maxCost && added.cost !== null || budget.maxTokens && tokensOf(added)) this.#measuredTurn = turn;
-    const stop = reachedLimit(budget, usage);
+    this.check();
+  }
+
+  /** Stops the session if it and its children together have reached its budget. */
+  check(): void {
+    const { session } = this.#session.journal.view;
+    const stop = session.budget && reachedLimit(session.budget, spentBy(session));
     if (stop) this.#stop(stop);
   }
 

@@ -94,6 +94,7 @@ export const en = {
     stalled: "stalled",
     leftOut: "left out",
     unasked: "done unasked",
+    childUsage: "children's usage",
     budget: "budget",
     agentGrants: "not asked",
     permissions: "permissions",

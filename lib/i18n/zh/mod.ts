@@ -73,6 +73,7 @@ export const zh: Catalogue = {
     stalled: "停滞",
     leftOut: "未加载",
     unasked: "未经询问",
+    childUsage: "子会话用量",
     budget: "预算",
     agentGrants: "不再询问",
     permissions: "权限",

@@ -50,6 +50,7 @@ function statusTable(cli: Cli, session: SessionStatus): string {
     ended: session.endedAt && localTime(session.endedAt),
     exit: session.state === "exited" && exitText(session),
     usage: session.usage.input + session.usage.output > 0 && t.usage(session.usage),
+    childUsage: session.childUsage && t.usage(session.childUsage),
     budget: session.budget && t.budget(session.budget),
     agentGrants: live && session.agentGrants.join(", "),
     unasked: session.unasked.map((action) => clip(actionText(action), MAX_ACTION_CHARS)).join(" · "),
