@@ -50,3 +50,12 @@ Deno.test("claude in hybrid mode is stopped by --max-tokens", async () => {
   assert.equal((await cm.run("say", id, "@@run sleep 5", "--wait")).code, 8);
   await cm.ok("wait", id, "--for", "exit");
 });
+
+Deno.test("claude is stopped by what its child codex spends", async () => {
+  await using cm = await withRealAgents();
+  const task = '@@mcp SessionStart {"agent":"codex","prompt":"\\u0040\\u0040run touch x"}';
+  const { code, result } = await streamed(cm, "exec", "claude", task, "--approve-all", "--max-tokens", 400);
+  const { childUsage } = await cm.json("status", result.sessionId);
+  assert.deepEqual([code, result.usage.input, childUsage.input], [8, 200, 200]);
+  assert.match(await cm.ok("status", result.sessionId), /children's usage +200 in/);
+});
