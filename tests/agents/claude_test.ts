@@ -93,8 +93,8 @@ for (const mode of MODES) {
       await cm.ok("allow", (await cm.requests(id))[0].id);
       while (JSON.parse(await finished.next()).text !== "pong");
       await cm.ok("wait", id);
-      const started = (await cm.events(id, "tool.started")).at(-1);
-      assert.partialDeepStrictEqual(started, { title: "touch below", subagent: true });
+      // In hybrid mode a subagent has a transcript of its own, which may be read before the call that started it.
+      assert.partialDeepStrictEqual(await cm.events(id, "tool.started"), [{ title: "touch below", subagent: true }]);
     });
 
     await t.step("its own conversations are listed, and doctor finds it logged in", async () => {
