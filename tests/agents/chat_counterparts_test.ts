@@ -2,13 +2,9 @@
 // Node, from the folder that run.ts installs them into.
 import assert from "node:assert/strict";
 import { TURN_DONE, withBot } from "../support/bot_sandbox.ts";
+import { freePort } from "../support/free_port.ts";
 import { linesOf } from "../support/sandbox.ts";
 import { Slack } from "../support/slack_stand_in.ts";
-
-function freePort() {
-  using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
-  return listener.addr.port;
-}
 
 /** Runs a module in Node. `tell(value)` in it is what `next()` returns here. */
 function inNode(source: string) {

@@ -3,16 +3,12 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { hasButtons, TURN_DONE, withBot } from "../support/bot_sandbox.ts";
 import { DingTalk, ROBOT_SECRET } from "../support/dingtalk_stand_in.ts";
+import { freePort } from "../support/free_port.ts";
 import { Qq } from "../support/qq_stand_in.ts";
 import { ROOT } from "../support/sandbox.ts";
 
 const TOKEN = "path-hush";
 const PNG = Deno.readFileSync(join(ROOT, "docs/console.png"));
-
-function freePort() {
-  using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
-  return listener.addr.port;
-}
 
 async function setUp(name, server, settings = {}) {
   const port = freePort();

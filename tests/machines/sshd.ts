@@ -1,6 +1,7 @@
 // A real sshd on loopback, with keys that it makes. It mounts over /etc/passwd and /run, and so runs only in a mount
 // namespace of its own, where its users end with it.
 import assert from "node:assert/strict";
+import { freePort } from "../support/free_port.ts";
 import { IS_LINUX } from "../support/platform.ts";
 import { linesOf, type Sandbox } from "../support/sandbox.ts";
 
@@ -12,11 +13,6 @@ export const canRunSshd = IS_LINUX && Deno.uid() === 0 &&
 async function must(cm: Sandbox, ...command: string[]) {
   const { code, stderr } = await cm.exec(command);
   assert.equal(code, 0, stderr);
-}
-
-function freePort() {
-  using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
-  return listener.addr.port;
 }
 
 /**
