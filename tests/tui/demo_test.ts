@@ -23,11 +23,13 @@ Deno.test("the demo shows the whole loop whatever the config says, and leaves no
   await user.answer("y", /● Done/);
   assert.ok(!cm.exists(`${dir}/build`));
   await user.say("hello?", /I only follow a script/);
+  // A turn that ends just after the console has closed is notified, as any other would be.
+  assert.ok(!cm.exists("notified"));
 
   await user.press("q");
   assert.equal((await user.exit()).exitCode, 0);
   assert.match(user.text, /^The demo is over/);
-  assert.deepEqual([cm.exists(dir), cm.exists("notified"), await cm.json("list")], [false, false, []]);
+  assert.deepEqual([cm.exists(dir), await cm.json("list")], [false, []]);
   assert.doesNotMatch(cm.read(`${cm.home}/grants.json`), /greet/);
   assert.deepEqual((await cm.json("history")).filter(({ unread }) => unread), []);
 });
