@@ -58,7 +58,9 @@ export class LoopbackPlatform {
 
   async #serve(request, response) {
     const { pathname: path, searchParams: query } = new URL(request.url, this.url);
-    const raw = await text(request);
+    const raw = await text(request).catch(() => null);
+    // The bot gave up on the call, or was killed, before it had sent all of it.
+    if (raw === null) return;
     const isForm = request.headers["content-type"]?.includes("x-www-form-urlencoded");
     const body = isForm ? Object.fromEntries(new URLSearchParams(raw)) : JSON.parse(raw || "null");
     const call = { method: request.method, path, query, headers: request.headers, body };
