@@ -64,7 +64,7 @@ const externalLazyParts: Plugin = {
   name: "leave-out-lazy-parts",
   setup(build): void {
     build.onResolve({ filter: /^\./ }, ({ path, resolveDir }) => {
-      const file = relative(build.initialOptions.absWorkingDir!, join(resolveDir, path));
+      const file = relative(Deno.realPathSync(build.initialOptions.absWorkingDir!), join(resolveDir, path));
       const [name] = Object.entries(QUICK_ENTRY_LAZY_PARTS).find(([, part]) => part === file) ?? [];
       return name ? { path: `./${name}.js`, external: true } : undefined;
     });

@@ -26,14 +26,8 @@ async function runIn(cli: Cli, dir: string, words: string[]): Promise<Exit & { c
   // This process ignores a hang-up by listening for it, and a child does not inherit that.
   const nohup = keepHangUpIgnored() ? "trap '' HUP; " : "";
   const streams = { stdin: "inherit", stdout: "inherit", stderr: "inherit" } as const;
-  const child = new Deno.Command("/bin/sh", {
-    args: ["-c", stdout + nohup + line],
-    cwd: dir,
-    clearEnv: true,
-    env,
-    ...streams,
-  })
-    .spawn();
+  const args = ["-c", stdout + nohup + line];
+  const child = new Deno.Command("/bin/sh", { args, cwd: dir, clearEnv: true, env, ...streams }).spawn();
   // The terminal sends its signals to the command too, which decides what becomes of them.
   for (const signal of ["SIGINT", "SIGQUIT"] as const) onSignal(signal, () => {});
   for (const signal of ["SIGTERM", "SIGHUP"] as const) {
