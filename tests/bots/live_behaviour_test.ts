@@ -27,7 +27,8 @@ Deno.test("feishu", async (t) => {
     const { state, problem } = await cm.report();
     assert.deepEqual([state, problem.code, /too many connections/.test(problem.fix)], ["failed", "1000040350", true]);
     feishu.handshakeRefusal = null;
-    await server.online();
+    // The connection that only asks for the reason may be let in now. Unlike the real one, it sends no ping.
+    await server.until(() => feishu.pings);
     id = await cm.startFromChat();
   });
 
