@@ -16,7 +16,8 @@ export async function openShell(consoleState: ConsoleState, { id: session }: Ses
   const { path: dir } = await opened.promise;
   try {
     const id = newSessionId();
-    sessionTabs.selectWhenListed(id);
+    // The tab can appear before or after the start returns.
+    sessionTabs.selectWhenListed(id, () => consoleState.typing = !consoleState.dialog);
     const { actor } = consoleState.actorParams();
     await client.call("start", {
       id,
@@ -28,8 +29,6 @@ export async function openShell(consoleState: ConsoleState, { id: session }: Ses
       actor,
       ...processLoginEnv(),
     });
-    if (sessionTabs.current?.id === id && !consoleState.dialog) consoleState.typing = true;
-    consoleState.redraw();
     await client.call("wait", { session: id, for: "exit" }, consoleState.closing);
   } finally {
     await release();

@@ -23,7 +23,7 @@ export class SessionTabs {
   /** False until the daemon has answered. */
   loaded = false;
   #selected: string | null = null;
-  #pendingSelection: string | null = null;
+  #pendingSelection: { id: string; onSelected?(): void } | null = null;
 
   get index(): number {
     return this.sessions.findIndex(({ id }) => id === this.#selected);
@@ -51,7 +51,8 @@ export class SessionTabs {
     this.sessions = [...tabs.values()];
     this.requests = requests;
     this.loaded = true;
-    if (this.#pendingSelection) this.selectWhenListed(this.#pendingSelection);
+    const pending = this.#pendingSelection;
+    if (pending) this.selectWhenListed(pending.id, pending.onSelected);
     this.#selected ??= (this.sessions.find(needsPerson) ?? this.sessions[0])?.id ?? null;
   }
 
@@ -68,10 +69,11 @@ export class SessionTabs {
   }
 
   /** Selects a session as soon as it has a tab, unless the user selects another one first. */
-  selectWhenListed(id: string): void {
+  selectWhenListed(id: string, onSelected?: () => void): void {
     const index = this.sessions.findIndex((session) => session.id === id);
-    if (index < 0) this.#pendingSelection = id;
-    else this.select(index);
+    if (index < 0) return void (this.#pendingSelection = { id, onSelected });
+    this.select(index);
+    onSelected?.();
   }
 
   selectAdjacent(by: 1 | -1): void {
