@@ -150,6 +150,8 @@ Deno.test("the web app on a phone", async (t) => {
   await t.step("says that it reconnects, and catches up on what it missed", async () => {
     await send("@@slow 2");
     await page.shows("Working…");
+    // Until its receipt has emptied the field, that message would wait for the next daemon, and keep Send busy.
+    await page.locator(".composer textarea:placeholder-shown").waitFor();
     Deno.kill(cm.daemonPid, "SIGKILL");
     await page.shows("Reconnecting");
     await send("Lost");
