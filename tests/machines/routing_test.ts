@@ -118,10 +118,11 @@ Deno.test("sessions of another machine are driven like those here", async (t) =>
   await t.step("an ended session is found too, and removing the machine ends nothing", async () => {
     await cm.ok("kill", "far");
     assert.partialDeepStrictEqual(await cm.json("status", "far"), { id, machine: "big", state: "exited" });
-    assert.ok((await cm.json("history")).some((session) => session.id === id));
     const ids = async (...flags) => (await cm.json("history", ...flags)).map(({ id }) => id);
-    assert.deepEqual(await ids("--grep", "unapproved"), [id]);
-    assert.ok((await ids("--dir", ".")).includes(id));
+    // `history` does not wait for a machine that is slow to answer.
+    await eventually(async () => (await ids()).includes(id), "it was in the history");
+    await eventually(async () => String(await ids("--grep", "unapproved")) === id, "it alone was found by its text");
+    await eventually(async () => (await ids("--dir", ".")).includes(id), "it was found by its folder");
     await cm.ok("machine", "remove", "big");
     assert.deepEqual((await cm.json("list")).map(({ id }) => id), [here.id]);
     assert.equal((await server.json("list")).length, 1);
