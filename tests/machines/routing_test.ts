@@ -119,10 +119,13 @@ Deno.test("sessions of another machine are driven like those here", async (t) =>
     await cm.ok("kill", "far");
     assert.partialDeepStrictEqual(await cm.json("status", "far"), { id, machine: "big", state: "exited" });
     const ids = async (...flags) => (await cm.json("history", ...flags)).map(({ id }) => id);
-    // `history` does not wait for a machine that is slow to answer.
     await eventually(async () => (await ids()).includes(id), "it was in the history");
-    await eventually(async () => String(await ids("--grep", "unapproved")) === id, "it alone was found by its text");
-    await eventually(async () => (await ids("--dir", ".")).includes(id), "it was found by its folder");
+    // While the machine is slow, the whole history is the one last seen, and a search waits.
+    Deno.kill(cm.linkPid(), "SIGSTOP");
+    const found = ids("--grep", "unapproved");
+    const lastSeen = await ids().finally(() => Deno.kill(cm.linkPid(), "SIGCONT"));
+    assert.deepEqual([await found, lastSeen.includes(id)], [[id], true]);
+    assert.ok((await ids("--dir", ".")).includes(id));
     await cm.ok("machine", "remove", "big");
     assert.deepEqual((await cm.json("list")).map(({ id }) => id), [here.id]);
     assert.equal((await server.json("list")).length, 1);
