@@ -2,6 +2,8 @@ import { Buffer } from "node:buffer";
 import { settlesWithin } from "../core/async.ts";
 import { type GitCause, gitReason } from "../i18n/en/git.ts";
 import { type Failure, failure } from "../i18n/failure.ts";
+import { inOwnSession } from "../startup/mod.ts";
+import { pathExists } from "./files.ts";
 import { gitCauseOf } from "./git_cause.ts";
 import { signalProcess } from "./process/processes.ts";
 import { which } from "./which.ts";
@@ -130,10 +132,14 @@ export async function tryGit(dir: string, args: string[], options: RunOptions): 
   const program = findGit(env);
   if (!program) return failedResult("git is not on the PATH");
   // Without a terminal no filter can prompt, and in a separate process group the filters can be ended along with git.
-  // But Deno forks to start a detached process, which takes five times as long.
-  const detached = !startsNoFilter(args);
-  const child = new Deno.Command(program, {
-    ...invocation(dir, args, options),
+  const mayFilter = !startsNoFilter(args);
+  const { args: words, ...place } = invocation(dir, args, options);
+  const { command, detached } = mayFilter
+    ? inOwnSession([program, ...words], pathExists)
+    : { command: [program, ...words], detached: false };
+  const child = new Deno.Command(command[0]!, {
+    ...place,
+    args: command.slice(1),
     clearEnv: true,
     detached,
     stdin: input ? "piped" : "null",
@@ -148,7 +154,7 @@ export async function tryGit(dir: string, args: string[], options: RunOptions): 
   ]);
   if (!await settlesWithin(finished, timeoutMs)) {
     // On SIGTERM git removes its lock files.
-    signalProcess(detached ? -child.pid : child.pid, "SIGTERM");
+    signalProcess(mayFilter ? -child.pid : child.pid, "SIGTERM");
     await child.status;
     return failedResult(`no answer within ${timeoutMs} ms`);
   }

@@ -3,4 +3,5 @@
 // than 5%.
 export { EarlyStart } from "./early_start.ts";
 export { every } from "./every.ts";
+export { inOwnSession } from "./own_session.ts";
 export { asSubreaper } from "./subreaper.ts";
