@@ -82,15 +82,14 @@ export class Remote implements Sender {
   }
 
   /**
-   * Returns one of the machine's lists. If the machine does not answer at once, that is the list as last seen. A search
-   * of its history has nothing to fall back on, and so waits for a machine that is only slow.
+   * Returns one of the machine's lists. If the machine does not answer at once, that is the list as last seen. A list
+   * that the machine filters has nothing to fall back on, and so waits for a machine that is only slow.
    */
   async list(method: ListName, filter: { dir?: string; sinceMs?: number }, signal: AbortSignal): Promise<Listed[]> {
     const { dir, ...params } = filter;
     const isWhole = Object.values(params).every((value) => value === undefined);
     const limited = AbortSignal.any([signal, AbortSignal.timeout(LIST_TIMEOUT_MS)]);
-    const isSearch = method === "history" && !isWhole;
-    const answer = (isSearch ? this.link.isUp : await this.link.answers()) &&
+    const answer = (isWhole ? await this.link.answers() : this.link.isUp) &&
       await this.link.request(method, params, { signal: limited, reads: true }).catch(() => null);
     const list: Listed[] = answer
       ? checkedList(LISTS[method] as typeof SHAPES.session, answer, this)
