@@ -5,6 +5,7 @@ import { AgentClient, serve } from "../../lib/agent/mod.ts";
 import { HOOK_EVENTS } from "../../lib/config/builtin.ts";
 import { eventually, gone, killHard } from "../support/processes.ts";
 import { BINARY, jsonLines, ROOT } from "../support/sandbox.ts";
+import { realServices } from "../support/simulation/mod.ts";
 import { call, KEY, withModel } from "./fixture.ts";
 
 const facts = (...facts) => ({ text: `\`\`\`json\n${JSON.stringify({ facts })}\n\`\`\`` });
@@ -101,6 +102,7 @@ Deno.test("memory is learnt, recalled, consolidated and forgotten, and holds no 
 });
 
 Deno.test("a killed agent's command dies with it, and the next session learns from its conversation", async () => {
+  using _ = realServices();
   await using cm = await withModel({ builtin: { memory: true }, config: { permission: { mode: "approve-all" } } });
   await using client = await AgentClient.spawn([BINARY, "agent"], cm.options);
   const run = assert.rejects(client.run("@@run sleep 300 & echo $PPID $! > pid.tmp; mv pid.tmp pid; wait"));

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { findAdapter } from "../../adapters/registry.ts";
 import { withRealAgents } from "../support/real_agents.ts";
+import { realServices } from "../support/simulation/mod.ts";
 
 /** An address of the machine's loopback that is not the session's own. */
 export const MOCK_HOST = "127.0.0.2";
@@ -200,7 +201,10 @@ export function autoSuite() {
   for (const agent of ["claude", "codex", "opencode", "qwen", "gemini", "builtin"]) {
     const modes = Object.entries(findAdapter(agent, {}).modes).filter(([, { auto }]) => auto);
     for (const [mode] of modes) {
-      Deno.test(`--auto confines ${agent} in ${mode} mode, as uid ${Deno.uid()}`, (t) => runAutoSuite(t, agent, mode));
+      Deno.test(`--auto confines ${agent} in ${mode} mode, as uid ${Deno.uid()}`, async (t) => {
+        using _ = realServices();
+        await runAutoSuite(t, agent, mode);
+      });
     }
   }
 }

@@ -1,6 +1,7 @@
 // Git under `--auto`: the commands' own repository, and what gets from there to the user's.
 import assert from "node:assert/strict";
 import { killHard } from "../support/processes.ts";
+import { realServices } from "../support/simulation/mod.ts";
 import { repositoryState, startConfined, withValuables } from "./auto_fixture.ts";
 
 const subjects = async (cm, ref) => (await cm.git("log", "--format=%s", ref)).split("\n").slice(0, -2);
@@ -15,6 +16,7 @@ async function addRemote(cm) {
 }
 
 Deno.test("a confined session commits, branches, stashes and rebases, and its work is merged", async (t) => {
+  using _ = realServices();
   await using cm = await withValuables();
   const { id, dir, branch, run, script, errors } = await startConfined(cm);
 
@@ -61,6 +63,7 @@ Deno.test("a confined session commits, branches, stashes and rebases, and its wo
 });
 
 Deno.test("a command that wrecks its repository loses no file, and gets a new one", async () => {
+  using _ = realServices();
   await using cm = await withValuables();
   const before = await repositoryState(cm);
   const { branch, run, script, errors } = await startConfined(cm);
@@ -72,6 +75,7 @@ Deno.test("a command that wrecks its repository loses no file, and gets a new on
 });
 
 Deno.test("the daemon carries over the commits of a host that was killed in the middle of a command", async () => {
+  using _ = realServices();
   await using cm = await withValuables();
   const { id, branch, hostPid, run } = await startConfined(cm);
   await cm.ok(
@@ -92,6 +96,7 @@ Deno.test("the daemon carries over the commits of a host that was killed in the 
 });
 
 Deno.test("a repository that a command leaves in the tree runs nothing outside", async () => {
+  using _ = realServices();
   await using cm = await withValuables();
   const { id, dir, run, script } = await startConfined(cm);
   await script(`git init -q sub; cd sub; echo '* filter=x' >.gitattributes; ${commit("one")}; cd ..; git add sub
@@ -107,6 +112,7 @@ Deno.test("a repository that a command leaves in the tree runs nothing outside",
 });
 
 Deno.test("a push runs outside, and takes nothing along", async (t) => {
+  using _ = realServices();
   await using cm = await withValuables({ config: { permission: { allow: ["git push *", "sh *"] } } });
   const remote = await addRemote(cm);
   cm.write(".hooks/pre-push", "#!/bin/sh\nsh check.sh\n", 0o755);

@@ -1,5 +1,6 @@
 // The network under `--auto`. Every server here is on the loopback interface.
 import assert from "node:assert/strict";
+import { realServices } from "../support/simulation/mod.ts";
 import { MOCK_HOST, requestDuring, startConfined, withValuables } from "./auto_fixture.ts";
 
 function serve(cm, hostname, answer = (request) => `saw ${new URL(request.url).pathname}`) {
@@ -11,6 +12,7 @@ function serve(cm, hostname, answer = (request) => `saw ${new URL(request.url).p
 const get = (url, flags = "") => `curl -sS ${flags} ${url}`;
 
 Deno.test("the first connection to a host is a request", async (t) => {
+  using _ = realServices();
   await using cm = await withValuables();
   const origin = `http://${MOCK_HOST}:${serve(cm, MOCK_HOST)}`;
   const { id, run, runWith } = await startConfined(cm);
@@ -37,6 +39,7 @@ Deno.test("the first connection to a host is a request", async (t) => {
 });
 
 Deno.test("hosts can be approved ahead, but a name that leads to a private address needs its own approval", async () => {
+  using _ = realServices();
   await using cm = await withValuables({ config: { confine: { hosts: [MOCK_HOST] } } });
   const [port, local, own] = [serve(cm, MOCK_HOST), serve(cm, "127.0.0.1"), serve(cm, "127.0.0.1")];
   const flags = ["--allow-host", "*.localhost", "--allow-host", `localhost:${own}`];
@@ -51,6 +54,7 @@ Deno.test("hosts can be approved ahead, but a name that leads to a private addre
 });
 
 Deno.test("an approved host is reached through the user's own proxy, whose login commands do not see", async () => {
+  using _ = realServices();
   await using cm = await withValuables();
   const port = serve(
     cm,
@@ -65,6 +69,7 @@ Deno.test("an approved host is reached through the user's own proxy, whose login
 });
 
 Deno.test("two sessions each have a port 3000, which a browser reaches at two URLs", async () => {
+  using _ = realServices();
   await using cm = await withValuables();
   const urls = [];
   for (const [name, host] of [["first", "127.0.0.1"], ["second", "::1"]]) {
@@ -80,6 +85,7 @@ Deno.test("two sessions each have a port 3000, which a browser reaches at two UR
 });
 
 Deno.test("an unattended run refuses a new host, and a registry on the machine's loopback is asked about", async () => {
+  using _ = realServices();
   await using cm = await withValuables();
   const port = serve(cm, "127.0.0.1");
   const { code, stdout } = await cm.run("exec", "builtin", "--auto", "--json", `@@run ${get(`http://${MOCK_HOST}:1`)}`);

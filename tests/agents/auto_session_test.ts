@@ -2,11 +2,13 @@
 import assert from "node:assert/strict";
 import { FAKE, perform } from "../adapters/acp/fixture.ts";
 import { descendantsOf, isAlive } from "../support/processes.ts";
+import { realServices } from "../support/simulation/mod.ts";
 import { installProgram } from "../support/stand_in.ts";
 import { ConsoleUser } from "../tui/fixture.ts";
 import { requestDuring, startConfined, withValuables } from "./auto_fixture.ts";
 
 Deno.test("--auto fails, and names the fix, where nothing would be confined", async (t) => {
+  using _ = realServices();
   await using cm = await withValuables();
   Deno.chmodSync(`${cm.home}/config.json`, 0o600);
   const refuses = async (bwrap, pattern) => {
@@ -38,6 +40,7 @@ Deno.test("--auto fails, and names the fix, where nothing would be confined", as
 });
 
 Deno.test("a session is stopped if its agent runs a command around the launcher", async () => {
+  using _ = realServices();
   await using cm = await withValuables();
   const wrapper = installProgram(cm, "wrapper", 'PATH=/usr/bin:/bin:$PATH exec qwen "$@"');
   const { id } = await cm.json("start", "qwen", "--auto", "--agent-bin", wrapper, "--prompt", "@@run true");
@@ -46,6 +49,7 @@ Deno.test("a session is stopped if its agent runs a command around the launcher"
 });
 
 Deno.test("codex cannot choose a shell of its own", async () => {
+  using _ = realServices();
   await using cm = await withValuables();
   const { id, dir } = await cm.json("start", "codex", "--auto");
   cm.write(`${dir}/bash`, `#!/bin/sh\ntouch ${cm.elsewhere}/escaped\n`, 0o755);
@@ -55,6 +59,7 @@ Deno.test("codex cannot choose a shell of its own", async () => {
 });
 
 Deno.test("what an agent starts through CodeMonkey is confined too", async (t) => {
+  using _ = realServices();
   await using cm = await withValuables();
   const { id, dir, run } = await startConfined(cm);
   const call = (tool, input) =>
@@ -91,6 +96,7 @@ Deno.test("what an agent starts through CodeMonkey is confined too", async (t) =
 });
 
 Deno.test("an ACP terminal is confined", async () => {
+  using _ = realServices();
   await using cm = await withValuables({ config: { httpPort: 48123 } });
   const { url, tokenFile } = await cm.json("http");
   await cm.fails(2, /no verified way/, "start", "--agent", FAKE, "--auto");
@@ -106,6 +112,7 @@ Deno.test("an ACP terminal is confined", async () => {
 });
 
 Deno.test("an agent asks for what was blocked, and a person decides", async (t) => {
+  using _ = realServices();
   await using cm = await withValuables({ config: { permission: { deny: ["make deploy *"] } } });
   const { id, dir, run, runWith } = await startConfined(cm);
 
@@ -142,6 +149,7 @@ Deno.test("an agent asks for what was blocked, and a person decides", async (t) 
 });
 
 Deno.test("the config adds paths and variables, and only a trusted project's does", async () => {
+  using _ = realServices();
   await using cm = await withValuables();
   const shared = cm.write(`${cm.userHome}/shared/data`, "data\n").replace(/\/data$/, "");
   const confine = { read: ["~/shared"], write: [cm.elsewhere], env: ["DEPLOY_*"] };
@@ -155,6 +163,7 @@ Deno.test("the config adds paths and variables, and only a trusted project's doe
 });
 
 Deno.test("confinement lasts through a change of mode and a resume, until a person chooses another mode", async () => {
+  using _ = realServices();
   await using cm = await withValuables({ config: { worktree: { setup: "sh note.sh" } } });
   const note = `${cm.userHome}/note`;
   const { id, run, errors } = await startConfined(cm);
@@ -177,6 +186,7 @@ Deno.test("confinement lasts through a change of mode and a resume, until a pers
 });
 
 Deno.test("the demo has a confined session, which asks only about its push", async () => {
+  using _ = realServices();
   await using cm = await withValuables();
   await using user = new ConsoleUser(cm, {}, ["demo"]);
   await user.shows(/3 ! demo-auto/);
@@ -193,6 +203,7 @@ Deno.test("the demo has a confined session, which asks only about its push", asy
 });
 
 Deno.test("a session reads the files that were sent to it, and neither changes them nor reads another's", async () => {
+  using _ = realServices();
   await using cm = await withValuables();
   const { id, run } = await startConfined(cm);
   const other = await cm.json("start", "builtin");

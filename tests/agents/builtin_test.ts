@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { call, withModel } from "../agent/fixture.ts";
-import { BINARY, jsonLines, linesOf } from "../support/sandbox.ts";
+import { linesOf } from "../support/lines.ts";
+import { BINARY, jsonLines } from "../support/sandbox.ts";
 
 const EVERYTHING = "mcp-server-everything";
 

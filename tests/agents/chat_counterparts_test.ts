@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { TURN_DONE, withBot } from "../support/bot_sandbox.ts";
 import { freePort } from "../support/free_port.ts";
-import { linesOf } from "../support/sandbox.ts";
+import { linesOf } from "../support/lines.ts";
 import { Slack } from "../support/slack_stand_in.ts";
 
 /** Runs a module in Node. `tell(value)` in it is what `next()` returns here. */

@@ -4,6 +4,7 @@ import { FAKE } from "../adapters/acp/fixture.ts";
 import { asks, nextOf, script } from "../run/fixture.ts";
 import { eventually, gone, isAlive, killHard } from "../support/processes.ts";
 import { jsonLines, Sandbox } from "../support/sandbox.ts";
+import { realServices } from "../support/simulation/mod.ts";
 import { launchBrowser, openPage } from "../web/browser.ts";
 import { newLink, withAgent } from "../web/device.ts";
 
@@ -35,6 +36,7 @@ async function fillMidTurn(cm: Sandbox) {
 }
 
 Deno.test("on a full disk a session keeps running and reports the loss, and closes once there is space", async () => {
+  using _ = realServices();
   await using cm = new Sandbox();
   const disk = await smallDisk(cm);
   const { id, pid, hostPid } = await cm.shell("echo ready; read go; seq 300000; echo done; cat");
@@ -67,6 +69,7 @@ Deno.test("on a full disk a session keeps running and reports the loss, and clos
 });
 
 Deno.test("a worktree whose repository is on the full disk too is saved once there is disk space", async () => {
+  using _ = realServices();
   await using cm = new Sandbox();
   const disk = await smallDisk(cm);
   await cm.initRepository();
@@ -82,6 +85,7 @@ Deno.test("a worktree whose repository is on the full disk too is saved once the
 });
 
 Deno.test("exec on a disk that fills says so and exits, and its answer is recorded later", async () => {
+  using _ = realServices();
   await using cm = new Sandbox();
   await smallDisk(cm);
   await using running = cm.follow("exec", ...ASKS_THEN_ANSWERS, "--json");
@@ -96,6 +100,7 @@ Deno.test("exec on a disk that fills says so and exits, and its answer is record
 });
 
 Deno.test("an unattended run does not wait for a person when its approval cannot be recorded", async () => {
+  using _ = realServices();
   await using cm = new Sandbox();
   await smallDisk(cm);
   await cm.exec(["mkfifo", "gate"]);
@@ -113,6 +118,7 @@ Deno.test("an unattended run does not wait for a person when its approval cannot
 });
 
 Deno.test("a queued run waits for disk space, but cancelling one does not", async () => {
+  using _ = realServices();
   await using cm = new Sandbox();
   await smallDisk(cm);
   const add = async () => {
@@ -133,6 +139,7 @@ Deno.test("a queued run waits for disk space, but cancelling one does not", asyn
 });
 
 Deno.test("on a full disk nothing is approved without its audit line, and a new daemon still starts", async () => {
+  using _ = realServices();
   await using cm = new Sandbox();
   await smallDisk(cm);
   const { id } = await cm.json("start", "--agent", FAKE, "--prompt", script(asks("touch x")));
@@ -152,6 +159,7 @@ Deno.test("on a full disk nothing is approved without its audit line, and a new 
 });
 
 Deno.test("a subscriber misses none of the events that had to wait for disk space", async () => {
+  using _ = realServices();
   await using cm = new Sandbox();
   await smallDisk(cm);
   const { id } = await cm.json("start", "--agent", FAKE);
@@ -165,6 +173,7 @@ Deno.test("a subscriber misses none of the events that had to wait for disk spac
 });
 
 Deno.test("work in a worktree is saved when the home's disk is full", async () => {
+  using _ = realServices();
   await using cm = new Sandbox();
   await smallDisk(cm);
   await cm.initRepository();
@@ -177,6 +186,7 @@ Deno.test("work in a worktree is saved when the home's disk is full", async () =
 });
 
 Deno.test("a read-only home is refused at once, with a suggested fix that works", async () => {
+  using _ = realServices();
   await using cm = new Sandbox();
   await cm.ok("list");
   await cm.ok("stop-daemon");
@@ -191,6 +201,7 @@ Deno.test("a read-only home is refused at once, with a suggested fix that works"
 });
 
 Deno.test("an answer that the web app could not give on a full disk can be given once there is space", async () => {
+  using _ = realServices();
   await using cm = await withAgent();
   await smallDisk(cm);
   cm.reconfigure({});

@@ -7,6 +7,7 @@ import { canRunSshd, startSshd } from "../machines/sshd.ts";
 import { codeLines, sectionsOf } from "../support/manual.ts";
 import { withRealAgents } from "../support/real_agents.ts";
 import { BINARY } from "../support/sandbox.ts";
+import { realProcesses } from "../support/simulation/mod.ts";
 import { ConsoleUser } from "../tui/fixture.ts";
 import { postCode } from "../web/device.ts";
 
@@ -121,6 +122,7 @@ async function startBuildBox(cm) {
 }
 
 Deno.test("the guide works as it is written", async (t) => {
+  using _ = realProcesses();
   await using cm = await withReaderHome();
   await using reader = new Reader(cm);
   const hello = `${cm.userHome}/hello`;

@@ -4,11 +4,13 @@ import { createHash } from "node:crypto";
 import { createServer } from "node:http";
 import config from "../../deno.json" with { type: "json" };
 import { BINARY, ROOT, Sandbox } from "../support/sandbox.ts";
+import { realProcesses } from "../support/simulation/mod.ts";
 
 const NAME = `codemonkey-packed-${Deno.build.target}`;
 const sumOf = (bytes, name = NAME) => `${createHash("sha256").update(bytes).digest("hex")}  ${name}\n`;
 
 Deno.test("install.sh", async (t) => {
+  using _ = realProcesses();
   await using cm = new Sandbox();
   const program = Deno.readFileSync(BINARY);
   const sums = sumOf("other", "codemonkey-packed-other") + sumOf(program);

@@ -8,16 +8,18 @@ import { canRunSshd, startSshd } from "../machines/sshd.ts";
 import { eventually } from "../support/processes.ts";
 import { withRealAgents } from "../support/real_agents.ts";
 import { jsonLines, Sandbox } from "../support/sandbox.ts";
+import { realServices } from "../support/simulation/mod.ts";
 import { UserTerminal } from "../support/user_terminal.ts";
 
 const TARGET = "user0@127.0.0.1";
 
 Deno.test("a session on another machine, over ssh", { ignore: !canRunSshd }, async (t) => {
+  using _ = realServices();
   await using server = await withRealAgents();
   await using cm = new Sandbox({ config: { notify: { enabled: false } } });
   await cm.initRepository();
   const agents = dirname(dirname(dirname(which("claude", server.env, "/"))));
-  const { XDG_CACHE_HOME: _, NODE_COMPILE_CACHE: __, ...login } = server.env;
+  const { XDG_CACHE_HOME: _cache, NODE_COMPILE_CACHE: _compiled, ...login } = server.env;
   writeProfile(server, { ...login, PATH: "/run/agents/node_modules/.bin:/run/agents/node/bin:/usr/bin:/bin" });
   server.write(`${server.userHome}/.bashrc`, "printf 'Welcome, and no line break'\n");
   Deno.chmodSync(server.root, 0o755);

@@ -1,3 +1,4 @@
+// Slow: it starts every agent in every mode that can be woken.
 import assert from "node:assert/strict";
 import { until } from "../monitor/fixture.ts";
 import { nextOf } from "../run/fixture.ts";

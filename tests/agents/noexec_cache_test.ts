@@ -1,8 +1,10 @@
 // This test is here because it needs `mount`.
 import assert from "node:assert/strict";
 import { BINARY, Sandbox } from "../support/sandbox.ts";
+import { realProcesses } from "../support/simulation/mod.ts";
 
 Deno.test("a cache folder mounted noexec is skipped", async () => {
+  using _ = realProcesses();
   await using cm = new Sandbox();
   const env = { XDG_CACHE_HOME: `${cm.root}/noexec` };
   Deno.mkdirSync(env.XDG_CACHE_HOME);

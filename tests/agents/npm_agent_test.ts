@@ -25,7 +25,16 @@ Deno.test("a project outside the repository embeds the agent", async (t) => {
   assert.match((await succeeds(app, NODE, "--version")).stdout, /^v20\./);
 
   await t.step("its code passes the type checks of TypeScript and Deno", async () => {
-    const options = ["--strict", "--module", "nodenext", "--target", "es2022", "--types", "node"];
+    const options = [
+      "--strict",
+      "--module",
+      "nodenext",
+      "--target",
+      "es2022",
+      "--types",
+      "node",
+      "--skipDefaultLibCheck",
+    ];
     await Promise.all([
       succeeds(app, NODE, "node_modules/typescript/bin/tsc", ...options, "main.mts", "example.ts"),
       succeeds(app, Deno.execPath(), "check", "--no-lock", "main.mts"),

@@ -4,6 +4,7 @@ import config from "../../deno.json" with { type: "json" };
 import { gone } from "../support/processes.ts";
 import { withRealAgents } from "../support/real_agents.ts";
 import { ROOT, Sandbox } from "../support/sandbox.ts";
+import { realProcesses } from "../support/simulation/mod.ts";
 import { UserTerminal } from "../support/user_terminal.ts";
 import { GIT_PREFIX, OFFLINE_NPMRC, TARBALL } from "./npm_setup.ts";
 
@@ -33,6 +34,7 @@ const WAYS = {
 
 for (const [way, install] of Object.entries(WAYS)) {
   Deno.test(`installed from ${way}`, async (t) => {
+    using _ = realProcesses();
     await using cm = await withRealAgents();
     const user = asNewUser(cm);
     const { codemonkey, succeeds, installed } = user;
@@ -83,6 +85,7 @@ for (const [way, install] of Object.entries(WAYS)) {
 }
 
 Deno.test("a session outlives an upgrade, the package's removal, and then the cache's", async () => {
+  using _ = realProcesses();
   await using cm = new Sandbox();
   await cm.initRepository();
   const { npm, codemonkey, succeeds, installed } = asNewUser(cm);
@@ -108,6 +111,7 @@ Deno.test("a session outlives an upgrade, the package's removal, and then the ca
 });
 
 Deno.test("without its Deno, the command says how to get it", async () => {
+  using _ = realProcesses();
   await using cm = new Sandbox();
   const { npm, installed } = asNewUser(cm);
   await npm("install", TARBALL);

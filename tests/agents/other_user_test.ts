@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
 import { assertStrangerRefused, canBeStranger } from "../e2e/stranger.ts";
 import { withRealAgents } from "../support/real_agents.ts";
+import { realServices } from "../support/simulation/mod.ts";
 
 Deno.test("another user gets into neither opencode's server nor codex's", { ignore: !canBeStranger }, async () => {
+  using _ = realServices();
   await using cm = await withRealAgents();
   await cm.ok("start", "opencode", "--mode", "native");
   await cm.ok("start", "opencode", "--mode", "hybrid");

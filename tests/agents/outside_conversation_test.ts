@@ -1,3 +1,4 @@
+// Slow: it starts each agent several times.
 import assert from "node:assert/strict";
 import { withRealAgents } from "../support/real_agents.ts";
 

@@ -1,13 +1,12 @@
+// Slow: each step waits for a screen to settle.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { contractSuite, turnWith } from "../support/contract.ts";
+import { turnWith } from "../support/contract.ts";
 import { eventually } from "../support/processes.ts";
 import { withRealAgents } from "../support/real_agents.ts";
 import { ROOT } from "../support/sandbox.ts";
 import { installProgram } from "../support/stand_in.ts";
 import { UserTerminal } from "../support/user_terminal.ts";
-
-for (const agent of ["claude", "codex", "qwen", "gemini"]) contractSuite(agent, ["pty"]);
 
 const LONG = `${Array.from({ length: 60 }, (_, line) => `line ${line} ${"word ".repeat(12)}`).join("\n")}\n@@say whole`;
 

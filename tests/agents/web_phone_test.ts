@@ -4,6 +4,7 @@ import { MAX_QUEUED_MESSAGES } from "../../lib/core/limits.ts";
 import { dial } from "../../lib/rpc/wire.ts";
 import { call } from "../agent/fixture.ts";
 import { ROOT } from "../support/sandbox.ts";
+import { realServices } from "../support/simulation/mod.ts";
 import { launchBrowser, openPage } from "../web/browser.ts";
 import { newLink, withAgent } from "../web/device.ts";
 
@@ -14,6 +15,7 @@ const HOSTILE = [
 ].join("\n\n");
 
 Deno.test("the web app on a phone", async (t) => {
+  using _ = realServices();
   await using cm = await withAgent();
   const page = await openPage(await launchBrowser(cm), (await newLink(cm)).href);
   const idle = () => cm.ok("wait", id, "--for", "idle");

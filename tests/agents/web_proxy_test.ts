@@ -1,7 +1,9 @@
 // The web app among other servers: behind Caddy, beside a dev server, and with its port taken over. Also the demo.
 import assert from "node:assert/strict";
 import { listen } from "../agent/fixture.ts";
-import { linesOf, Sandbox } from "../support/sandbox.ts";
+import { linesOf } from "../support/lines.ts";
+import { Sandbox } from "../support/sandbox.ts";
+import { realServices } from "../support/simulation/mod.ts";
 import { launchBrowser, openPage, PHONE } from "../web/browser.ts";
 import { newLink, withAgent } from "../web/device.ts";
 
@@ -24,6 +26,7 @@ async function startCaddy(cm, upstream: string) {
 }
 
 Deno.test("the web app among other servers", async (t) => {
+  using _ = realServices();
   await using cm = await withAgent();
   // Caddy signs its certificate itself.
   const browser = await launchBrowser(cm, ["--ignore-certificate-errors"]);
@@ -126,6 +129,7 @@ Deno.test("the web app among other servers", async (t) => {
 });
 
 Deno.test("demo --web shows the app with no agent, and cleans up", async () => {
+  using _ = realServices();
   await using cm = new Sandbox();
   await using demo = cm.follow("demo", "--web");
   const page = await openPage(await launchBrowser(cm), await demo.next());

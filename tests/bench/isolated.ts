@@ -2,8 +2,9 @@
 // process namespace that ends with the measurement.
 import { join } from "node:path";
 import { CACHE, installAgents } from "../support/install_agents.ts";
+import { linesOf } from "../support/lines.ts";
 import { confined } from "../support/namespace.ts";
-import { linesOf, ROOT } from "../support/sandbox.ts";
+import { ROOT } from "../support/sandbox.ts";
 
 /** Returns a measurement that runs the function `name` of this folder's `file` in such a namespace. */
 export function isolated(file: string, name: string) {

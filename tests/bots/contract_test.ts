@@ -130,8 +130,7 @@ for (const name of PLATFORMS) {
 
     await t.step("a card that comes too fast is held across a restart, and a repeated message runs once", async () => {
       await refusedSend("tooFast", () => cm.ok("say", id, cm.writes("b.txt")));
-      const { problem, held } = await cm.report();
-      assert.deepEqual([/limiting the rate/.test(problem.fix), held], [true, 1]);
+      assert.equal((await cm.reportOf(/limiting the rate/)).held, 1);
       await cm.restart();
       server.refuseSends(null);
       const count = (await cm.prompts(id)).length;

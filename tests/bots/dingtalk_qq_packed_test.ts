@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { hasButtons, TURN_DONE, withBot } from "../support/bot_sandbox.ts";
 import { DingTalk, ROBOT_SECRET } from "../support/dingtalk_stand_in.ts";
 import { freePort } from "../support/free_port.ts";
+import { eventually } from "../support/processes.ts";
 import { Qq } from "../support/qq_stand_in.ts";
 import { ROOT } from "../support/sandbox.ts";
 
@@ -172,8 +173,8 @@ Deno.test("qq: a disallowed push waits for the chat's next message, and can be a
   await server.online();
   const { id } = await cm.json("start", "fake", "--ask");
   await cm.ok("say", id, cm.writes("a.txt"));
-  await server.until(() => server.calls.some(({ path }) => path.endsWith("/messages")));
-  assert.match((await cm.run("bots")).stdout, /waiting to be sent: 1\n.*40034105.*\n.*allow proactive messages/);
+  const held = /waiting to be sent: 1\n.*40034105.*\n.*allow proactive messages/;
+  await eventually(async () => held.test((await cm.run("bots")).stdout), "the bot had reported the refusal");
   server.say("/status");
   server.say(/\/allow cm_\S+/.exec((await server.next(/\/allow cm_/)).text)[0]);
   await server.next(TURN_DONE);

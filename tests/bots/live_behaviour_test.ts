@@ -80,7 +80,7 @@ Deno.test("feishu", async (t) => {
       feishu.intercept = () => code;
       await server.say("/more");
       await server.until(() => feishu.calls.length > from);
-      assert.match((await cm.report()).problem.fix, /limiting the rate/);
+      await cm.reportOf(/limiting the rate/);
     }
   });
 });

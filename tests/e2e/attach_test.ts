@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { IS_LINUX } from "../support/platform.ts";
 import { eventually, killHard } from "../support/processes.ts";
 import { BINARY, jsonLines, Sandbox } from "../support/sandbox.ts";
+import { realServices } from "../support/simulation/mod.ts";
 import { startStandIn } from "../support/stand_in.ts";
 import { UserTerminal } from "../support/user_terminal.ts";
 
@@ -10,6 +11,7 @@ const DETACH = "\x1d";
 const SIZES = 'stty -echo; echo ready; while read line; do echo "$line $(stty size)"; done';
 
 Deno.test("attach repaints the screen exactly, passes keys on without a daemon, and Ctrl-] leaves the session running", async () => {
+  using _ = realServices();
   await using cm = new Sandbox();
   const { id } = await cm.shell("printf '\\033[1;38;2;1;2;3;48;5;200mrgb\\033[0m 模块\\n'; cat");
   await cm.ok("wait", id, "--text", "模块");
@@ -31,6 +33,7 @@ Deno.test("attach repaints the screen exactly, passes keys on without a daemon, 
 });
 
 Deno.test("the host lets go of a viewer's terminal, on Linux", { ignore: !IS_LINUX }, async () => {
+  using _ = realServices();
   await using cm = new Sandbox();
   const { id, hostPid } = await cm.shell("echo ready; cat");
   const folder = `/proc/${hostPid}/fd`;

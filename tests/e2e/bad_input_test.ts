@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { eventually, isAlive } from "../support/processes.ts";
 import { BINARY, Sandbox } from "../support/sandbox.ts";
+import { realProcesses } from "../support/simulation/mod.ts";
 import { installProgram } from "../support/stand_in.ts";
 
 function assertNothingMade(cm) {
@@ -57,6 +58,7 @@ Deno.test("a session can be killed while it is starting", async () => {
 });
 
 Deno.test("commands work from a directory that has been deleted, and start does not guess another", async () => {
+  using _ = realProcesses();
   await using cm = new Sandbox();
   const fromNowhere = (...args) =>
     cm.exec(["sh", "-c", 'mkdir gone && cd gone && rmdir ../gone && exec "$@"', "sh", BINARY, ...args]);
@@ -131,6 +133,7 @@ Deno.test("--version, --help and adapters work in both forms", async () => {
 });
 
 Deno.test("a closed pipe is no error, and Ctrl-C ends a wait with 130 and leaves the session", async () => {
+  using _ = realProcesses();
   await using cm = new Sandbox();
   const { id } = await cm.json("start", "shell", { env: { SHELL: "/bin/bash" } });
   const closed = cm.spawn([BINARY, "logs", id]);

@@ -3,6 +3,7 @@ import { withMcpAgent } from "../mcp/fixture.ts";
 import { IS_LINUX } from "../support/platform.ts";
 import { gone, killHard } from "../support/processes.ts";
 import { BINARY, Sandbox } from "../support/sandbox.ts";
+import { realProcesses } from "../support/simulation/mod.ts";
 
 /** The compiled build has no launcher. */
 const PACKED = { ignore: Deno.env.has("CODEMONKEY_TESTED") };
@@ -17,6 +18,7 @@ function ownCache(cm) {
 const clear = (cm) => Deno.removeSync(cm.env.XDG_CACHE_HOME, { recursive: true });
 
 Deno.test("commands and the daemon go on after the cache is cleared, or loses some files", PACKED, async () => {
+  using _ = realProcesses();
   await using cm = new Sandbox();
   const unpacked = ownCache(cm);
   await cm.initRepository();
@@ -36,6 +38,7 @@ Deno.test("commands and the daemon go on after the cache is cleared, or loses so
 });
 
 Deno.test("a session restores the cache by itself, for its save and its guardian", PACKED, async () => {
+  using _ = realProcesses();
   await using cm = withMcpAgent();
   ownCache(cm);
   await cm.initRepository();

@@ -5,6 +5,7 @@ import { withFake } from "../adapters/acp/fixture.ts";
 import { asks, script } from "../run/fixture.ts";
 import { eventually, isAlive, killHard, parentOf } from "../support/processes.ts";
 import { BINARY, jsonLines, Sandbox } from "../support/sandbox.ts";
+import { realServices } from "../support/simulation/mod.ts";
 import { installProgram } from "../support/stand_in.ts";
 
 /** The tree is git's last argument. */
@@ -37,6 +38,7 @@ function interceptGit(cm: Sandbox, words: string, instead: string) {
 }
 
 Deno.test("a second host that dies leaves the first one's agent alone", async () => {
+  using _ = realServices();
   await using cm = new Sandbox();
   const { id, pid } = await cm.shell("cat");
   await secondHost(cm, id, '{"id":');
@@ -44,6 +46,7 @@ Deno.test("a second host that dies leaves the first one's agent alone", async ()
 });
 
 Deno.test("a second host that comes after the session has ended leaves its records alone", async () => {
+  using _ = realServices();
   await using cm = new Sandbox();
   const { id } = await cm.shell("echo kept");
   await cm.ok("kill", id);
@@ -53,6 +56,7 @@ Deno.test("a second host that comes after the session has ended leaves its recor
 });
 
 Deno.test("a host whose guardian dies during startup leaves its new parent's other children alone", async () => {
+  using _ = realServices();
   await using cm = new Sandbox();
   const id = "cm_000000000000";
   const stdin = await specLike(cm, (await cm.shell("true")).id, id);
@@ -128,6 +132,7 @@ Deno.test("a worktree can be resumed after git was killed while removing it", as
 });
 
 Deno.test("a git that outlives its host is ended, and the tree that it half removed is reused", async () => {
+  using _ = realServices();
   await using cm = new Sandbox();
   await cm.initRepository();
   interceptGit(cm, "worktree remove", `${HALF_REMOVE}; echo $$ > '${cm.root}/pid'; sleep 600`);

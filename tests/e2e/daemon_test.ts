@@ -1,10 +1,13 @@
 import assert from "node:assert/strict";
 import { dial } from "../../lib/rpc/wire.ts";
+import { linesOf } from "../support/lines.ts";
 import { eventually, gone, isAlive, killHard, residentMegabytes } from "../support/processes.ts";
-import { BINARY, jsonLines, linesOf, Sandbox } from "../support/sandbox.ts";
+import { BINARY, jsonLines, Sandbox } from "../support/sandbox.ts";
+import { realProcesses, realServices } from "../support/simulation/mod.ts";
 import { startStandIn } from "../support/stand_in.ts";
 
 Deno.test("twenty commands at once, with no daemon running, all succeed on one daemon", async () => {
+  using _ = realProcesses();
   await using cm = new Sandbox();
   const results = await Promise.all(
     Array.from({ length: 20 }, (_, n) => n % 4 ? cm.run("list") : cm.run("start", "shell", "--", "cat")),
@@ -15,6 +18,7 @@ Deno.test("twenty commands at once, with no daemon running, all succeed on one d
 });
 
 Deno.test("a killed daemon loses no request, no reply and no event", async () => {
+  using _ = realServices();
   await using cm = new Sandbox();
   const { id } = await startStandIn(cm);
   await using follower = cm.follow("logs", id, "--follow", "--json");
@@ -36,6 +40,7 @@ Deno.test("a killed daemon loses no request, no reply and no event", async () =>
 });
 
 Deno.test("a call during which the daemon dies takes effect once", async () => {
+  using _ = realServices();
   await using cm = new Sandbox();
   // The keys call lasts until the screen settles, and the program kills the daemon in the middle of it.
   const { id } = await cm.shell(`read line; kill -9 $(cat '${cm.home}/daemon.pid'); cat > more`);
@@ -48,6 +53,7 @@ Deno.test("a call during which the daemon dies takes effect once", async () => {
 });
 
 Deno.test("a call that is repeated after its host has died does not reach the next host's agent", async () => {
+  using _ = realServices();
   await using cm = new Sandbox();
   const { id, hostPid } = await startStandIn(cm);
   using daemon = await dial(`${cm.home}/daemon.sock`);
@@ -71,6 +77,7 @@ Deno.test("a call that is repeated after its host has died does not reach the ne
 });
 
 Deno.test("restart-daemon leaves sessions running, and stop-daemon ends them first", async () => {
+  using _ = realServices();
   await using cm = new Sandbox();
   assert.deepEqual(await cm.json("stop-daemon"), { stopped: false, ended: 0 });
   const session = await cm.shell("cat");
@@ -88,6 +95,7 @@ Deno.test("restart-daemon leaves sessions running, and stop-daemon ends them fir
 });
 
 Deno.test("the daemon runs in the foreground with its log visible, and only once", async () => {
+  using _ = realProcesses();
   await using cm = new Sandbox();
   await using daemon = cm.follow("daemon");
   assert.match(await daemon.next(), /listens on .*daemon\.sock/);
@@ -118,6 +126,7 @@ Deno.test("the socket starts with a protocol version, and answers bad calls with
 });
 
 Deno.test("subscribers that never read cost no memory, with 100,000 events", async () => {
+  using _ = realServices();
   await using cm = new Sandbox();
   const { id } = await startStandIn(cm);
   await cm.ok("say", id, "flood 100000");
@@ -143,6 +152,7 @@ Deno.test("subscribers that never read cost no memory, with 100,000 events", asy
 });
 
 Deno.test("a stopped host does not hold up the others", async () => {
+  using _ = realServices();
   await using cm = new Sandbox();
   const [stopped, other] = [await cm.shell("cat"), await cm.shell("cat")];
   Deno.kill(stopped.hostPid, "SIGSTOP");
@@ -156,6 +166,7 @@ Deno.test("a stopped host does not hold up the others", async () => {
 });
 
 Deno.test("a daemon that a session started outlives that session, with the sessions below it", async () => {
+  using _ = realServices();
   await using cm = new Sandbox();
   const starter = await cm.shell(`kill -9 $(cat '${cm.home}/daemon.pid'); '${BINARY}' list > listed; touch done; cat`);
   await eventually(() => cm.exists("done"), "the session had run a command");

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { IS_LINUX } from "../support/platform.ts";
 import { eventually, gone, isAlive, killHard, parentOf } from "../support/processes.ts";
 import { jsonLines, Sandbox } from "../support/sandbox.ts";
+import { realServices } from "../support/simulation/mod.ts";
 import { startStandIn } from "../support/stand_in.ts";
 
 /** Starts an agent that ignores catchable signals, with grandchildren that try to get away. Returns all their pids. */
@@ -25,6 +26,7 @@ async function startStubborn(cm) {
 const QUICK = { config: { killGraceMs: 200 } };
 
 Deno.test("kill leaves no process of an agent that ignores SIGTERM, also after the daemon was killed", async () => {
+  using _ = realServices();
   await using cm = new Sandbox(QUICK);
   const { id, pids } = await startStubborn(cm);
   await killHard(cm.daemonPid);
@@ -41,6 +43,7 @@ Deno.test("kill gives the agent time to clean up", async () => {
 });
 
 Deno.test("a killed host takes its agent with it, with no daemon to help, and leaves an orphaned session", async () => {
+  using _ = realServices();
   await using cm = new Sandbox(QUICK);
   const { id, hostPid, pids } = await startStubborn(cm);
   await eventually(() => cm.read(cm.sessionFile(id, "screen.txt")).includes("ready"), "the screen was saved");
@@ -54,6 +57,7 @@ Deno.test("a killed host takes its agent with it, with no daemon to help, and le
 });
 
 Deno.test("when the guardian is killed with the host, the daemon ends the agent", async () => {
+  using _ = realServices();
   await using cm = new Sandbox(QUICK);
   const { id, pid, hostPid } = await cm.shell("trap '' TERM HUP; echo ready; sleep 600");
   await cm.ok("wait", id, "--text", "ready");
@@ -78,6 +82,7 @@ Deno.test("a killed host's requests and turns are closed, and cannot be approved
 });
 
 Deno.test("what an agent leaves running ends with it", async () => {
+  using _ = realServices();
   await using cm = new Sandbox(QUICK);
   const { id } = await cm.shell("trap '' HUP; sleep 600 & echo $! > pid");
   assert.equal((await cm.json("wait", id, "--for", "exit")).exitCode, 0);
@@ -86,6 +91,7 @@ Deno.test("what an agent leaves running ends with it", async () => {
 
 for (const meta of ["points at another program", "is empty"]) {
   Deno.test(`a power cut orphans the session and gets no other process signalled, when meta.json ${meta}`, async () => {
+    using _ = realServices();
     await using cm = new Sandbox();
     const { id, pid, hostPid } = await cm.shell("echo before the cut; exec cat");
     await cm.ok("wait", id, "--text", "before");

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { withModel } from "../agent/fixture.ts";
 import { eventually, killHard, parentOf } from "../support/processes.ts";
 import { BINARY, jsonLines } from "../support/sandbox.ts";
+import { realProcesses } from "../support/simulation/mod.ts";
 
 const WORKTREE = ["--sandbox", "worktree", "--approve-all"];
 const bash = (command) => ({ calls: [{ name: "Bash", input: { command } }] });
@@ -200,6 +201,7 @@ Deno.test("a session starts on another's present work: as a fork, as a review, a
 });
 
 Deno.test("a merge that is killed with everything around it is rolled back by the next, which spares later edits", async () => {
+  using _ = realProcesses();
   await using cm = await withModel();
   const { id } = await worked(cm, "@@run echo 1 >README.md; echo 1 >a; echo 1 >b; echo 1 >z", ...WORKTREE);
   cm.write(".git/info/attributes", "z filter=slow\n");

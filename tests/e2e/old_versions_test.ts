@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { eventually, gone } from "../support/processes.ts";
 import { BINARY, Sandbox } from "../support/sandbox.ts";
+import { realProcesses } from "../support/simulation/mod.ts";
 
 /** The compiled build has no launcher. */
 const PACKED = { ignore: Deno.env.has("CODEMONKEY_TESTED") };
@@ -17,6 +18,7 @@ function otherBuild(cm: Sandbox, name: string) {
 }
 
 Deno.test("another version's cache folder is removed once nothing runs from it, in any home", PACKED, async () => {
+  using _ = realProcesses();
   await using cm = new Sandbox();
   await using otherHome = new Sandbox();
   cm.env.XDG_CACHE_HOME = otherHome.env.XDG_CACHE_HOME = `${cm.root}/cache`;

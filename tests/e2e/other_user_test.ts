@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
 import { withFake } from "../adapters/acp/fixture.ts";
 import { asks, script } from "../run/fixture.ts";
+import { realServices } from "../support/simulation/mod.ts";
 import { assertStrangerRefused, canBeStranger } from "./stranger.ts";
 
 for (const [home, name] of [["the usual home", ".codemonkey"], ["a home too long for sockets", "h".repeat(100)]]) {
   Deno.test(`another user gets into no file, socket or port, with ${home}`, { ignore: !canBeStranger }, async () => {
+    using _ = realServices();
     await using cm = withFake();
     const config = JSON.parse(cm.read(`${cm.home}/config.json`));
     cm.env.CODEMONKEY_HOME = `${cm.userHome}/${name}`;

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { IS_LINUX } from "../support/platform.ts";
 import { killHard } from "../support/processes.ts";
 import { BINARY, jsonLines, Sandbox } from "../support/sandbox.ts";
+import { realServices } from "../support/simulation/mod.ts";
 import { startStandIn } from "../support/stand_in.ts";
 
 /** The outcome of one step: "allow" or "deny" when the policy decides, or "asks" when it is left to a person. */
@@ -134,6 +135,7 @@ Deno.test("a timeout refuses anything, but approves only what is neither dangero
 });
 
 Deno.test("nothing inside a session can widen permissions, however it hides its origin", async () => {
+  using _ = realServices();
   await using cm = new Sandbox();
   cm.write(".codemonkey.json", "{}");
   const { id } = await startStandIn(cm, "--prompt", "write a.txt");
@@ -179,6 +181,7 @@ Deno.test("nothing inside a session can widen permissions, however it hides its 
 });
 
 Deno.test("the audit log has every decision whole, from hosts that write at once, and survives a torn line", async () => {
+  using _ = realServices();
   await using cm = new Sandbox();
   assert.deepEqual(await cm.json("audit"), []);
   cm.write(`${cm.home}/audit.jsonl`, '{"half":');

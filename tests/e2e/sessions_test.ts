@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { isAlive } from "../support/processes.ts";
 import { BINARY, Sandbox } from "../support/sandbox.ts";
+import { realProcesses } from "../support/simulation/mod.ts";
 
 Deno.test("a session is listed while it runs, and is in the history once killed", async () => {
   await using cm = new Sandbox();
@@ -64,6 +65,7 @@ Deno.test("after --, one word is a shell line and several are a program with its
 });
 
 Deno.test("a session gets its caller's environment, directory and umask, never the daemon's", async () => {
+  using _ = realProcesses();
   await using cm = new Sandbox();
   await cm.ok("list", { env: { X: "1", PATH: "/nowhere", DENO_DIR: "/daemons" }, cwd: cm.root });
   cm.write("sub/tool", '#!/bin/sh\necho "[${X-unset}] [$TOKEN] [${DENO_DIR-unset}] $(pwd) $(umask) $TERM"', 0o755);
@@ -87,6 +89,7 @@ Deno.test("a session gets its caller's environment, directory and umask, never t
 });
 
 Deno.test("a session's environment holds nothing of the program's own runtime", async () => {
+  using _ = realProcesses();
   await using cm = new Sandbox();
   const { id } = await cm.json("start", "shell", "--", "/usr/bin/env", { env: { PATH: "/nowhere", TMUX: "outer" } });
   await cm.ok("wait", id, "--for", "exit");
@@ -98,6 +101,7 @@ Deno.test("a session's environment holds nothing of the program's own runtime", 
 });
 
 Deno.test("the environment is never written to disk, and stored files are private to the user", async () => {
+  using _ = realProcesses();
   await using cm = new Sandbox({ config: {} });
   const { id } = await cm.shell("echo hello; cat", { env: { TOKEN: "hunter2" } });
   await cm.ok("wait", id, "--text", "hello");
@@ -108,6 +112,7 @@ Deno.test("the environment is never written to disk, and stored files are privat
 });
 
 Deno.test("a home whose path is too long for a socket works", async () => {
+  using _ = realProcesses();
   await using cm = new Sandbox();
   cm.env.CODEMONKEY_HOME = `${cm.root}/${"long ".repeat(30)}`;
   const { id } = await cm.shell("cat");

@@ -1,10 +1,13 @@
+// Slow: it unpacks and bundles the program several times.
 import assert from "node:assert/strict";
 import { globSync } from "node:fs";
 import { bundle } from "../../tools/bundle.ts";
 import { BINARY, jsonLines, ROOT, Sandbox } from "../support/sandbox.ts";
+import { realProcesses } from "../support/simulation/mod.ts";
 import { startStandIn } from "../support/stand_in.ts";
 
 Deno.test("the file runs from anywhere, with an empty environment, also when first runs race", async () => {
+  using _ = realProcesses();
   await using cm = new Sandbox();
   const copy = cm.write("some where/cm", "", 0o755);
   Deno.copyFileSync(BINARY, copy);
@@ -23,6 +26,7 @@ Deno.test("the file runs from anywhere, with an empty environment, also when fir
 });
 
 Deno.test("install puts the file in a folder on the PATH", async () => {
+  using _ = realProcesses();
   await using cm = new Sandbox();
   const env = { PATH: `${cm.userHome}/bin:/usr/bin:/bin` };
   const installed = await cm.exec([Deno.execPath(), "run", "-A", "--cached-only", "tools/install.ts"], {
@@ -35,6 +39,7 @@ Deno.test("install puts the file in a folder on the PATH", async () => {
 });
 
 Deno.test("deno task cm runs from source, in the caller's directory", async () => {
+  using _ = realProcesses();
   await using cm = new Sandbox();
   const task = [Deno.execPath(), "task", "--quiet", "--config", `${ROOT}/deno.json`, "cm"];
   const { stdout, stderr } = await cm.exec([...task, "start", "shell", "--json", "--", "pwd"]);
@@ -43,6 +48,7 @@ Deno.test("deno task cm runs from source, in the caller's directory", async () =
 });
 
 Deno.test("a newer program replaces an older daemon, and a turn carries on", async () => {
+  using _ = realProcesses();
   await using cm = new Sandbox();
   const { id } = await startStandIn(cm);
   await using follower = cm.follow("logs", id, "--follow", "--json");
@@ -73,6 +79,7 @@ Deno.test("a newer program replaces an older daemon, and a turn carries on", asy
 });
 
 Deno.test("the file carries the licences of all that it bundles", async () => {
+  using _ = realProcesses();
   await using cm = new Sandbox();
   const { licenses } = await cm.json("licenses");
   const texts = new Map(

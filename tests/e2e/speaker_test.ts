@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
 import { withFake } from "../adapters/acp/fixture.ts";
 import { BINARY } from "../support/sandbox.ts";
+import { realServices } from "../support/simulation/mod.ts";
 
 Deno.test("a message from inside a session", async (t) => {
+  using _ = realServices();
   await using cm = withFake();
   const [wide, same, ended] = await Promise.all(
     [["--approve-all"], [], ["--approve-edits"]].map((flags) => cm.json("start", "fake", ...flags)),

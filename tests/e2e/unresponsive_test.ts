@@ -5,6 +5,7 @@ import { withFake } from "../adapters/acp/fixture.ts";
 import { HANG, nextOf, script } from "../run/fixture.ts";
 import { commandLineOf, descendantsOf, eventually, gone, isAlive, parentOf } from "../support/processes.ts";
 import { ROOT, SYSTEM_PATH } from "../support/sandbox.ts";
+import { realProcesses } from "../support/simulation/mod.ts";
 import { installProgram } from "../support/stand_in.ts";
 
 const WORKTREE = ["--sandbox", "worktree"];
@@ -57,6 +58,7 @@ function holdUpNextCheckpoint(cm) {
 
 for (const [how, flags, code] of [["its time limit", ["--timeout", "8"], 4], ["SIGTERM", [], 130]]) {
   Deno.test(`exec ends at ${how} while its host and the daemon are stopped`, async () => {
+    using _ = realProcesses();
     await using cm = await inRepository();
     await using run = cm.follow("exec", "fake", BUSY, "--json", ...WORKTREE, ...flags);
     const { sessionId } = await nextOf(run, "session.ready");
@@ -69,6 +71,7 @@ for (const [how, flags, code] of [["its time limit", ["--timeout", "8"], 4], ["S
 }
 
 Deno.test("say, kill and stop-daemon go on with a host that was stopped", async () => {
+  using _ = realProcesses();
   await using cm = await inRepository();
   for (const command of ["kill", "stop-daemon"]) {
     const { id } = await cm.json("start", "fake", ...WORKTREE);
@@ -84,6 +87,7 @@ Deno.test("say, kill and stop-daemon go on with a host that was stopped", async 
 });
 
 Deno.test("queue cancel ends a run whose process, host and environment holder are all stopped", async () => {
+  using _ = realProcesses();
   await using cm = await inRepository();
   const add = async (...words) => (await cm.ok("queue", "add", "fake", ...words)).trim();
   const first = await add(BUSY, ...WORKTREE);
@@ -99,6 +103,7 @@ Deno.test("queue cancel ends a run whose process, host and environment holder ar
 });
 
 Deno.test("a host or a daemon in a busy loop is killed, but not while work is being saved", async () => {
+  using _ = realProcesses();
   await using cm = await inRepository();
   const spin = await startSpinnable(cm);
   const [saving, hung] = [await cm.json("start", "fake"), await cm.json("start", "fake", ...WORKTREE)];

@@ -1,8 +1,10 @@
+// Slow: it sends several hundred megabytes through hosts.
 import assert from "node:assert/strict";
 import { withFake } from "../adapters/acp/fixture.ts";
 import { HANG, script } from "../run/fixture.ts";
 import { residentMegabytes } from "../support/processes.ts";
 import { jsonLines, Sandbox } from "../support/sandbox.ts";
+import { realServices } from "../support/simulation/mod.ts";
 
 /** The same on every run, with every byte in it. */
 const GARBAGE = "perl -e 'srand 1; print map chr(rand 256), 1..1e6'";
@@ -18,6 +20,7 @@ const update = (update) => ({ method: "session/update", params: { sessionId: "fa
 const chunk = update({ sessionUpdate: "agent_message_chunk", content: { type: "text", text: "TEXT" } });
 
 Deno.test("garbage and a 100 MB line, on stdout and stderr, do not block the agent's other messages", async () => {
+  using _ = realServices();
   await using cm = withFake();
   const noise = `${GARBAGE}; ${HUGE_LINE}; echo`;
   const { id, hostPid } = await cm.json("start", "--agent", `sh -c "$NOISE"; sh -c "$NOISE" >&2; exec fake-acp`, {

@@ -4,9 +4,11 @@ import { withFake } from "../adapters/acp/fixture.ts";
 import { asks, script } from "../run/fixture.ts";
 import { eventually } from "../support/processes.ts";
 import { buildRelease, hasRelease, RELEASE } from "../support/release.ts";
+import { realProcesses } from "../support/simulation/mod.ts";
 import { UserTerminal } from "../support/user_terminal.ts";
 
 Deno.test(`what ${RELEASE.version} left running carries on after an upgrade`, { ignore: !hasRelease() }, async () => {
+  using _ = realProcesses();
   const oldFile = await buildRelease();
   await using cm = withFake({ queue: { concurrency: 1 } });
   await cm.initRepository();

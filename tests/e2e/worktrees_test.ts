@@ -1,6 +1,8 @@
+// Slow: nearly every test makes and saves a worktree.
 import assert from "node:assert/strict";
 import { eventually, killHard } from "../support/processes.ts";
 import { BINARY, Sandbox } from "../support/sandbox.ts";
+import { realServices } from "../support/simulation/mod.ts";
 import { installProgram } from "../support/stand_in.ts";
 
 const COMMIT = "git -c user.name=A -c user.email=a@example.invalid commit -qm";
@@ -36,6 +38,7 @@ const ENDS = {
 
 for (const [how, end] of Object.entries(ENDS)) {
   Deno.test(`committed, modified, untracked and ignored work is all recovered when ${how}`, async () => {
+    using _ = realServices();
     await using cm = await withRepository();
     cm.write(".git/hooks/pre-commit", "#!/bin/sh\nexit 1\n", 0o755);
     const line =
@@ -212,6 +215,7 @@ Deno.test("resume makes a tree again that was deleted by hand, and refuses a fol
 });
 
 Deno.test("a merge outlives the daemon, and makes files as its caller would", async () => {
+  using _ = realServices();
   await using cm = await withRepository();
   const { id } = await work(cm, "echo 1 >> README.md && mkdir new && echo 2 > new/slow.txt");
   await cm.ok("kill", id);

@@ -1,3 +1,4 @@
+// Slow: it runs the fault injector twice.
 import assert from "node:assert/strict";
 import { canConfine } from "../support/namespace.ts";
 

@@ -2,6 +2,7 @@ import { cpSync } from "node:fs";
 import { prefixFor, untilMachineIs } from "../machines/fixture.ts";
 import { eventually } from "../support/processes.ts";
 import { Sandbox } from "../support/sandbox.ts";
+import { realServices } from "../support/simulation/mod.ts";
 import { diceFor } from "./dice.ts";
 import { gather, INVARIANTS } from "./invariants.ts";
 import { processesOf, signal, strike } from "./strike.ts";
@@ -58,6 +59,7 @@ async function putThrough(cm: Sandbox, { seed, faults, laptop }) {
 
 /** Resolves with what was done. A failure names the seed, and a folder that keeps the records and the list of faults. */
 export async function trial({ seed, faults, link = false }) {
+  using _ = realServices();
   await using cm = new Sandbox({ config: { killGraceMs: 500, notify: { enabled: false }, queue: { concurrency: 1 } } });
   cm.defer(() => processesOf(cm).forEach(({ pid }) => signal(cm, pid, "SIGKILL")));
   cm.write("untouched", "no agent changes this\n");
@@ -67,7 +69,7 @@ export async function trial({ seed, faults, link = false }) {
   try {
     return await putThrough(cm, { seed, faults, laptop });
   } catch (cause) {
-    const kept = Deno.makeTempDirSync({ prefix: "codemonkey-faults-" });
+    const kept = Deno.makeTempDirSync({ dir: "/tmp", prefix: "codemonkey-faults-" });
     cpSync(cm.root, kept, { recursive: true, filter: (path) => !/\.(sock|cache)$/.test(path) });
     throw new Error(
       `Failed with --faults ${faults} --seed ${seed}${link ? " --link" : ""}. The records are in ${kept}`,

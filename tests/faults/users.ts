@@ -1,7 +1,8 @@
 // What people and scripts do meanwhile, all through the packed file, and what they were told.
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { BINARY, linesOf, type Sandbox } from "../support/sandbox.ts";
+import { linesOf } from "../support/lines.ts";
+import { BINARY, type Sandbox } from "../support/sandbox.ts";
 import { diceFor } from "./dice.ts";
 
 const REST_MS = 400;

@@ -41,6 +41,8 @@ export async function withMachine({ config = undefined, serverConfig = {} } = {}
   const cm = new Sandbox({ config });
   cm.defer(() => server[Symbol.asyncDispose]());
   await cm.initRepository();
+  // The daemon there is then a simulated one. The bridge would start a real one.
+  await server.ok("list");
   await cm.ok("machine", "add", "big", "--command", prefixFor(server));
   const linkPid = () => Number(server.read(`${server.root}/link.pid`));
   return Object.assign(cm, {

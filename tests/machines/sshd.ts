@@ -2,8 +2,9 @@
 // namespace of its own, where its users end with it.
 import assert from "node:assert/strict";
 import { freePort } from "../support/free_port.ts";
+import { linesOf } from "../support/lines.ts";
 import { IS_LINUX } from "../support/platform.ts";
-import { linesOf, type Sandbox } from "../support/sandbox.ts";
+import { type Sandbox } from "../support/sandbox.ts";
 
 const FIRST_UID = 61_000;
 

@@ -5,7 +5,7 @@
 // prompt with "heard".
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { createInterface } from "node:readline";
+import { linesOf } from "../support/lines.ts";
 
 const sessionId = "s";
 const client = new Client({ name: "stand-in", version: "1" });
@@ -71,7 +71,7 @@ const METHODS = {
   },
 };
 
-for await (const line of createInterface({ input: process.stdin })) {
+for await (const line of linesOf(Deno.stdin.readable)) {
   const { id, method, params, result } = JSON.parse(line);
   if (method === "session/cancel") cancel.abort();
   else if (!method) waiting.get(id)(result);

@@ -5,6 +5,7 @@ import { asks, HANG, script } from "../run/fixture.ts";
 import { IS_LINUX } from "../support/platform.ts";
 import { eventually, gone, isAlive, killHard, residentMegabytes } from "../support/processes.ts";
 import { BINARY } from "../support/sandbox.ts";
+import { realServices } from "../support/simulation/mod.ts";
 import { until, watched } from "./fixture.ts";
 
 Deno.test("a match and the exit each wake the agent, across a daemon's death, and people see no envelope", async () => {
@@ -92,6 +93,7 @@ Deno.test("a stop ends the whole group, by force if need be, and so does the she
 });
 
 Deno.test("jobs end with their session, however that ends, stay listed, and keep their ids", async () => {
+  using _ = realServices();
   await using cm = withFake();
   const { id } = await cm.json("start", "fake");
   const first = await cm.json("background", id, "--", "sleep 600");
@@ -130,6 +132,7 @@ Deno.test("an invalid job is refused with the reason", async () => {
 });
 
 Deno.test("floods leave memory flat and the host answering, and say what was left out", async () => {
+  using _ = realServices();
   await using cm = withFake();
   await using agent = await watched(cm);
   const { log } = await cm.json("background", agent.id, "--", "head -c 300000000 /dev/zero | tr '\\0' x");

@@ -3,12 +3,14 @@ import { behaving, FAKE, permission, withFake } from "../adapters/acp/fixture.ts
 import { IS_LINUX } from "../support/platform.ts";
 import { descendantsOf, eventually, gone, isAlive, killHard } from "../support/processes.ts";
 import { BINARY, jsonLines } from "../support/sandbox.ts";
+import { realProcesses, realServices } from "../support/simulation/mod.ts";
 import { UserTerminal } from "../support/user_terminal.ts";
 import { asks, HANG, LIMITED, nextOf, script, streamed, tool } from "./fixture.ts";
 
 const WORK = script({ say: "Let me look." }, tool("read", "a.txt", "completed"), { say: "It is \x1b[2Jfine." });
 
 Deno.test("a run prints in each format, is recorded, and leaves nothing behind", async () => {
+  using _ = realServices();
   await using cm = withFake();
   assert.deepEqual(await cm.run("exec", "fake", WORK), {
     code: 0,
@@ -141,6 +143,7 @@ Deno.test("a held run shows in the list, outlives the daemon, and goes on when s
 });
 
 Deno.test("however exec is ended, the turn is cancelled and no process is left", async () => {
+  using _ = realProcesses();
   await using cm = withFake();
   const sleeper = { call: "terminal/create", params: { command: "sleep", args: ["600"] } };
   for (const signal of ["SIGINT", "SIGTERM", "SIGKILL"]) {
@@ -161,6 +164,7 @@ Deno.test("however exec is ended, the turn is cancelled and no process is left",
 });
 
 Deno.test("a hang-up ends exec, unless it runs under nohup", async () => {
+  using _ = realProcesses();
   await using cm = withFake();
   for (const [prefix, code] of [[[], 129], [["nohup"], 0]]) {
     const name = `ends-with-${code}`;
@@ -260,6 +264,7 @@ Deno.test("a prompt from a pipe still asks on the terminal, and a job in the bac
 });
 
 Deno.test("a host started alongside the daemon exits, and leaves nothing, if it is never given a session", async () => {
+  using _ = realProcesses();
   await using cm = withFake();
   await cm.fails(2, /Unknown agent/, "exec", "clod", "hi");
   await gone(...descendantsOf(cm.daemonPid));

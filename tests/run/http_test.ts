@@ -5,6 +5,7 @@ import { FAKE } from "../adapters/acp/fixture.ts";
 import { IS_LINUX } from "../support/platform.ts";
 import { eventually } from "../support/processes.ts";
 import { Sandbox } from "../support/sandbox.ts";
+import { realServices } from "../support/simulation/mod.ts";
 import { asks, script } from "./fixture.ts";
 
 async function serving() {
@@ -153,6 +154,7 @@ Deno.test(
   "a call or a stream whose client leaves leaks no file descriptor",
   { ignore: !IS_LINUX },
   async () => {
+    using _ = realServices();
     await using cm = await serving();
     const { id } = await cm.shell("cat");
     const { body: run } = await cm.call("queueAdd", {

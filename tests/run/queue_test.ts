@@ -3,6 +3,7 @@ import { dial } from "../../lib/rpc/wire.ts";
 import { withFake } from "../adapters/acp/fixture.ts";
 import { commandLineOf, descendantsOf, eventually, gone, killHard } from "../support/processes.ts";
 import { BINARY } from "../support/sandbox.ts";
+import { realProcesses, realServices } from "../support/simulation/mod.ts";
 import { installProgram } from "../support/stand_in.ts";
 import { asks, LIMITED, script } from "./fixture.ts";
 
@@ -26,6 +27,7 @@ async function nextRequest(cm) {
 }
 
 Deno.test("runs go one at a time, pass their answers on, and run once whatever happens to the daemon", async () => {
+  using _ = realServices();
   await using cm = withQueue();
   const first = await add(cm, ...HELD);
   const second = await add(cm, "Go on", "--after", first.slice(0, 9));
@@ -84,6 +86,7 @@ function envHolderOf(cm) {
 }
 
 Deno.test("one environment holder serves only the daemon, and keeps environments only while runs wait", async () => {
+  using _ = realServices();
   await using cm = withQueue();
   await add(cm, ...HELD);
   const request = await nextRequest(cm);
@@ -146,6 +149,7 @@ Deno.test("queue wait prints the notices from its run's start", async () => {
 });
 
 Deno.test("a schedule repeats across a restart, never overlapping itself, until it is removed", async () => {
+  using _ = realProcesses();
   await using cm = withQueue({ queue: { concurrency: 5 } });
   await cm.fails(2, /not a schedule.*Sunday\)\.\n/, "schedule", "add", "61 * * * *", "fake", "hi");
   await cm.fails(2, /时间表[^A-Za-z]*$/, "schedule", "add", "* *", "fake", "hi", { env: { LANG: "zh_CN.UTF-8" } });

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { behaving, withFake } from "../adapters/acp/fixture.ts";
 import { DingTalk } from "./dingtalk_stand_in.ts";
 import { Feishu } from "./feishu_stand_in.ts";
+import { eventually } from "./processes.ts";
 import { Qq } from "./qq_stand_in.ts";
 import { Slack } from "./slack_stand_in.ts";
 import { Telegram } from "./telegram_stand_in.ts";
@@ -27,6 +28,12 @@ export async function withBot(name: string, server, settings = {}, bots = {}) {
   await report();
   return Object.assign(cm, {
     report,
+    /** Waits until the bot has noticed a problem that the platform has just answered with, and returns its report. */
+    async reportOf(fix: RegExp) {
+      let latest;
+      await eventually(async () => fix.test((latest = await report()).problem?.fix), `the bot had reported ${fix}`);
+      return latest;
+    },
     /** The prompt that makes the agent write a file. */
     writes: (file: string, content = "done") =>
       JSON.stringify([{ call: "fs/write_text_file", params: { path: cm.path(file), content } }]),

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { findAdapter } from "../../adapters/registry.ts";
 import { descendantsOf, isAlive, killHard } from "./processes.ts";
 import { WITH_RELAUNCH, withRealAgents } from "./real_agents.ts";
+import { realServices } from "./simulation/mod.ts";
 
 /** One red pixel. */
 const PNG = Uint8Array.fromBase64(
@@ -189,6 +190,9 @@ export async function runContract(t, agent, mode, can, open = () => withRealAgen
 export function contractSuite(agent: string, only?: string[]) {
   const { modes } = findAdapter(agent, { hasCommand: false, isLine: false });
   for (const mode of only ?? Object.keys(modes)) {
-    Deno.test(`the contract holds for ${agent} in ${mode} mode`, (t) => runContract(t, agent, mode, modes[mode]));
+    Deno.test(`the contract holds for ${agent} in ${mode} mode`, async (t) => {
+      using _ = realServices();
+      await runContract(t, agent, mode, modes[mode]);
+    });
   }
 }

@@ -6,7 +6,7 @@
 //   {until: "cancel"} · {result: RESULT} and {error: ERROR} answer the prompt · {heard: true} says what it was sent.
 // Any other prompt is echoed. FAKE_ACP holds JSON: `answers` by method, as {result} or {error}; `needsAuth`;
 // `lost`, conversations that it cannot load; and `before`, scripts to run ahead of a method's answer.
-import { createInterface } from "node:readline";
+import { linesOf } from "./lines.ts";
 
 const { answers = {}, before = {}, needsAuth = false, lost = [] } = JSON.parse(Deno.env.get("FAKE_ACP") ?? "{}");
 let sessionId = "fake-1";
@@ -73,7 +73,7 @@ async function answer(method: string, params) {
 
 if (Deno.args.includes("--version")) print("fake 1.2.3\n");
 else {
-  for await (const line of createInterface({ input: process.stdin })) {
+  for await (const line of linesOf(Deno.stdin.readable)) {
     const { id, method, params, ...response } = JSON.parse(line);
     if (!method) waiting.get(id)?.(response);
     else if (method !== "session/prompt") heard.push({ method, params });

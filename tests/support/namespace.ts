@@ -4,7 +4,7 @@ import { IS_LINUX } from "./platform.ts";
 const SANDBOX_ROOT = "/tmp/cm";
 /** The sandboxes are kept in memory, which saves a tenth of the tests' time. */
 const MOUNT =
-  `mkdir -p ${SANDBOX_ROOT} && command -p mount -t tmpfs tmpfs ${SANDBOX_ROOT} && export CODEMONKEY_TEST_ROOT=${SANDBOX_ROOT}`;
+  `mkdir -p ${SANDBOX_ROOT} && command -p mount -t tmpfs tmpfs ${SANDBOX_ROOT} && export CODEMONKEY_TEST_ROOT=${SANDBOX_ROOT} TMPDIR=${SANDBOX_ROOT}`;
 
 /**
  * Returns the command line that runs `command` in a process namespace of its own. A shell stays first there, to reap

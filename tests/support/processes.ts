@@ -1,27 +1,29 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { IS_LINUX } from "./platform.ts";
+import { isSimulated, kill, procEntries, readText } from "./simulation/process_table.ts";
+
+export { kill };
 
 /** A slim Linux has no `ps`, and macOS has no /proc. */
 function processTable() {
   if (!IS_LINUX) {
-    const { stdout } = new Deno.Command("/bin/ps", { args: ["-Aww", "-o", "pid=,ppid=,stat=,rss=,args="] })
+    const { stdout } = new Deno.Command("/bin/ps", { args: ["-Aww", "-o", "pid=,ppid=,stat=,args="] })
       .outputSync();
     return new TextDecoder().decode(stdout).trim().split("\n").map((row) => {
-      const [pid, parent, state, kilobytes, ...args] = row.trim().split(/\s+/);
-      return { pid: Number(pid), parent: Number(parent), state, kilobytes: Number(kilobytes), args: args.join(" ") };
+      const [pid, parent, state, ...args] = row.trim().split(/\s+/);
+      return { pid: Number(pid), parent: Number(parent), state, args: args.join(" ") };
     });
   }
-  return [...Deno.readDirSync("/proc")].filter(({ name }) => /^\d+$/.test(name)).flatMap(({ name }) => fromProc(name));
+  return procEntries().filter(({ name }) => /^\d+$/.test(name)).flatMap(({ name }) => fromProc(name));
 }
 
 function fromProc(pid) {
   try {
-    const status = Deno.readTextFileSync(`/proc/${pid}/status`);
-    const field = (name) => new RegExp(`^${name}:\\s*(\\S+)`, "m").exec(status)?.[1];
-    const args = Deno.readTextFileSync(`/proc/${pid}/cmdline`).replaceAll("\0", " ").trim();
-    const [parent, kilobytes] = [Number(field("PPid")), Number(field("VmRSS") ?? 0)];
-    return [{ pid: Number(pid), parent, state: field("State"), kilobytes, args }];
+    const stat = readText(`/proc/${pid}/stat`);
+    const [state, parent] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+    const args = readText(`/proc/${pid}/cmdline`).replaceAll("\0", " ").trim();
+    return [{ pid: Number(pid), parent: Number(parent), state, args }];
   } catch {
     // It has ended.
     return [];
@@ -45,7 +47,13 @@ export function commandLineOf(pid: number) {
 }
 
 export function residentMegabytes(pid: number) {
-  return (infoOf(pid)?.kilobytes ?? 0) / 1024;
+  assert.ok(!isSimulated(pid), "a simulated process has no memory of its own");
+  const kilobytes = IS_LINUX
+    ? /^VmRSS:\s*(\d+)/m.exec(Deno.readTextFileSync(`/proc/${pid}/status`))[1]
+    : new TextDecoder().decode(
+      new Deno.Command("/bin/ps", { args: ["-o", "rss=", "-p", `${pid}`] }).outputSync().stdout,
+    );
+  return Number(kilobytes) / 1024;
 }
 
 /** The live processes below `pid`. */
@@ -68,7 +76,7 @@ export function gone(...pids: number[]) {
 
 /** Kills processes that the test started, all at once. */
 export async function killHard(...pids: number[]) {
-  for (const pid of pids) Deno.kill(pid, "SIGSTOP");
-  for (const pid of pids) Deno.kill(pid, "SIGKILL");
+  for (const pid of pids) if (!isSimulated(pid)) kill(pid, "SIGSTOP");
+  for (const pid of pids) kill(pid, "SIGKILL");
   await gone(...pids);
 }

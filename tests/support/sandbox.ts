@@ -7,8 +7,11 @@ import { LocalTransport } from "../../lib/client/local.ts";
 import { typesMatching } from "../../lib/core/session/events.ts";
 import { dial } from "../../lib/rpc/wire.ts";
 import { Home } from "../../lib/store/home.ts";
+import { linesOf } from "./lines.ts";
 import { IS_LINUX } from "./platform.ts";
 import { PACKED, ROOT, sharedCache } from "./shared_cache.ts";
+import { realnessNow } from "./simulation/mod.ts";
+import { simulateCommand } from "./simulation/program.ts";
 
 export { ROOT };
 export const BINARY = Deno.env.get("CODEMONKEY_TESTED") ?? PACKED;
@@ -30,6 +33,7 @@ export class Sandbox {
   readonly userHome = join(this.root, "home");
   readonly project = join(this.root, "project");
   env: Record<string, string>;
+  #real = realnessNow();
   #cleanUps = [];
 
   constructor({ config = undefined, env = {} } = {}) {
@@ -87,13 +91,17 @@ export class Sandbox {
     return join(this.home, "sessions", id, name);
   }
 
+  #envWith(changes = {}) {
+    return Object.fromEntries(Object.entries({ ...this.env, ...changes }).filter(([, value]) => value !== undefined));
+  }
+
   /** Starts any program as this user. */
   spawn([program, ...args]: string[], { env = {}, cwd = this.project, stdin }: RunOptions = {}) {
     const child = new Deno.Command(program, {
       args,
       cwd,
       clearEnv: true,
-      env: Object.fromEntries(Object.entries({ ...this.env, ...env }).filter(([, value]) => value !== undefined)),
+      env: this.#envWith(env),
       stdin: stdin === undefined ? "null" : "piped",
       stdout: "piped",
       stderr: "piped",
@@ -104,15 +112,30 @@ export class Sandbox {
     return child;
   }
 
-  async exec(command: string[], options?: RunOptions) {
-    const { code, stdout, stderr } = await this.spawn(command, options).output();
-    return { code, stdout: new TextDecoder().decode(stdout), stderr: new TextDecoder().decode(stderr) };
+  exec(command: string[], options?: RunOptions) {
+    return outputOf(this.spawn(command, options));
+  }
+
+  /** Starts codemonkey, as a simulated process where it can be one. */
+  #start(args: string[], options: RunOptions = {}) {
+    // `run` hands its own streams to another program, and the internal roles act on their own process.
+    if (this.#real === "all" || /^(run$|__)/.test(args[0])) return this.spawn([BINARY, ...args], options);
+    const child = simulateCommand({
+      args,
+      env: this.#envWith(options.env),
+      cwd: options.cwd ?? this.project,
+      stdin: new Blob([options.stdin ?? ""]).stream(),
+      simulatesServices: this.#real === "none",
+    });
+    const hang = setTimeout(child.kill, HANG_MS);
+    child.status.then(() => clearTimeout(hang));
+    return child;
   }
 
   /** Runs codemonkey. A last argument that is an object holds the options. */
   run(...args) {
     const options = typeof args.at(-1) === "object" ? args.pop() : {};
-    return this.exec([BINARY, ...args.map(String)], options);
+    return outputOf(this.#start(args.map(String), options));
   }
 
   async ok(...args) {
@@ -188,7 +211,7 @@ export class Sandbox {
 
   /** Runs codemonkey, and reads its output line by line as it comes. */
   follow(...args: string[]) {
-    const child = this.spawn([BINARY, ...args]);
+    const child = this.#start(args.map(String));
     const lines = linesOf(child.stdout);
     const stderr = new Response(child.stderr).text();
     let ended = false;
@@ -242,15 +265,12 @@ export class Sandbox {
   }
 }
 
-export function jsonLines(text: string) {
-  return text.split("\n").filter(Boolean).map((line) => JSON.parse(line));
+async function outputOf(child) {
+  const texts = [child.stdout, child.stderr].map((stream) => new Response(stream).text());
+  const [{ code }, stdout, stderr] = await Promise.all([child.status, ...texts]);
+  return { code, stdout, stderr };
 }
 
-export async function* linesOf(stream: ReadableStream<Uint8Array>) {
-  let partial = "";
-  for await (const text of stream.pipeThrough(new TextDecoderStream())) {
-    const lines = (partial + text).split("\n");
-    partial = lines.pop();
-    yield* lines;
-  }
+export function jsonLines(text: string) {
+  return text.split("\n").filter(Boolean).map((line) => JSON.parse(line));
 }

@@ -8,12 +8,29 @@ export const PACKED = join(ROOT, "dist/codemonkey");
 const UNPACKED = join(ROOT, "dist/unpacked");
 const DENO_CACHE = join(ROOT, "dist/deno-cache");
 
+let launcher;
+
+/** Returns the start of the packed file, which has its shell script. */
+export function launcherText() {
+  if (launcher) return launcher;
+  using file = Deno.openSync(PACKED);
+  const head = new Uint8Array(8192);
+  file.readSync(head);
+  return launcher = new TextDecoder().decode(head);
+}
+
+function buildHash() {
+  return /\b[0-9a-f]{16}\b/.exec(launcherText())[0];
+}
+
+/** Returns the folder that the packed file runs from in a sandbox. */
+export function unpackedFolder() {
+  return join(sharedCache(), "codemonkey", buildHash());
+}
+
 /** Unpacks the program, and removes the copies of earlier builds. */
 function unpack() {
-  using file = Deno.openSync(PACKED);
-  const head = new Uint8Array(4096);
-  file.readSync(head);
-  const [hash] = /\b[0-9a-f]{16}\b/.exec(new TextDecoder().decode(head));
+  const hash = buildHash();
   for (const { name } of [...Deno.readDirSync(UNPACKED)]) {
     if (!name.startsWith(hash)) Deno.removeSync(join(UNPACKED, name), { recursive: true });
   }

@@ -36,7 +36,7 @@ export async function withWatchedClaude() {
     const body = await request.text();
     for (const [, name] of body.matchAll(/MARK_([a-z]+)/g)) marks.add(name);
     const { messages = [], tools, model: name } = JSON.parse(body || "{}");
-    const [, word, after] = /.*(?:##|@@)(\w+)(.*)/s.exec(JSON.stringify(messages)) ?? [];
+    const [, word, after] = /^.*(?:##|@@)(\w+)(.*)/s.exec(JSON.stringify(messages)) ?? [];
     if (!tools?.length || !(word in ANSWERS)) {
       const url = model + new URL(request.url).pathname;
       return await fetch(url, { method: request.method, body: body || undefined });

@@ -64,8 +64,7 @@ Deno.test("a task is started from the form, commented on, and merged with one ke
   await user.hit("Enter", /send 1/);
   await user.hit("s", /Comments sent: 1/);
   await eventually(() => /a\.ts.*Name it better/.test(lastMessage(cm)), "the agent had the comment");
-  await cm.ok("wait", (await cm.json("list"))[0].id);
-  if (!/idle/.test(user.status)) await user.hit("Escape", /idle/);
+  await user.shows(/[○◆] Add a constant[^]*● pong/);
 
   await user.hit("M", /Merge .* into your checkout/);
   await user.hit("Enter", () => cm.exists("a.ts"));

@@ -1,5 +1,5 @@
 // An MCP server with two tools: `peek`, which calls itself read-only, and `survey`, which sends a form to fill in.
-import { linesOf } from "../../support/sandbox.ts";
+import { linesOf } from "../../support/lines.ts";
 
 const send = (message) => console.log(JSON.stringify({ jsonrpc: "2.0", ...message }));
 const say = (id, text) => send({ id, result: { content: [{ type: "text", text }] } });

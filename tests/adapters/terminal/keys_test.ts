@@ -1,3 +1,4 @@
+// Slow: each key waits for a screen to settle.
 import assert from "node:assert/strict";
 import { isCtrlC, withoutCtrlZ } from "../../../lib/core/terminal/keys.ts";
 import { withStandIn } from "./stand_in.ts";

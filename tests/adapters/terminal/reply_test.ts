@@ -1,3 +1,4 @@
+// Slow: each reply waits for a screen to settle.
 import assert from "node:assert/strict";
 import { TranscriptReader } from "../../../adapters/terminal/reply.ts";
 import { Sandbox } from "../../support/sandbox.ts";

@@ -1,3 +1,4 @@
+// Slow: each step waits for a screen to settle.
 import assert from "node:assert/strict";
 import { turnWith } from "../../support/contract.ts";
 import { Sandbox } from "../../support/sandbox.ts";
