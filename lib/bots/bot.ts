@@ -89,7 +89,7 @@ export class Bot implements RunningBot {
     const { platform } = this;
     [this.platform, this.#startedWith] = [null, ""];
     this.#followAbort.abort();
-    this.outbox.stop();
+    await this.outbox.stop();
     await platform?.stop();
   }
 

@@ -1,8 +1,16 @@
 import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
+import { STAND_INS, withBot } from "../support/bot_sandbox.ts";
 import { connectedChat } from "../support/feishu_chat.ts";
+import { eventually } from "../support/processes.ts";
+import { realServices } from "../support/simulation/mod.ts";
 import { installProgram } from "../support/stand_in.ts";
 
+/** A daemon that did not wait for the platform's answer would be gone by then. */
+const SLOW_ANSWER_MS = 300;
+
 Deno.test("a bot outlives its daemon", async (t) => {
+  using _ = realServices();
   await using chat = await connectedChat();
   const { cm, feishu } = chat;
   const id = await chat.start();
@@ -92,4 +100,23 @@ Deno.test("a bot outlives its daemon", async (t) => {
     await restart(() => Deno.kill(hostPid, "SIGKILL"));
     await feishu.next(new RegExp(`${id} has failed:\n│ Its host died`));
   });
+});
+
+Deno.test("a message that is being sent when the daemon is restarted counts as delivered", async () => {
+  await using server = await STAND_INS.slack.start();
+  await using cm = await withBot("slack", server);
+  server.intercept = async (call) => {
+    if (!call.path.endsWith("chat.postMessage")) return undefined;
+    const answer = await server.answer(call);
+    server.changed();
+    await eventually(() => cm.read(`${cm.home}/daemon.log`).includes("Stopping"), "the daemon was stopping");
+    await sleep(SLOW_ANSWER_MS);
+    return answer;
+  };
+  await server.say("/more");
+  await server.next(/no more/);
+  await cm.restart();
+  await server.say("/whoami");
+  await server.next(new RegExp(server.userId("staff1")));
+  assert.deepEqual(server.delivered.slice(1, -1), []);
 });

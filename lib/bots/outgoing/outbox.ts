@@ -1,6 +1,6 @@
 // The queue for everything that a bot sends. A message stays on disk until the platform accepts it, and each chat's
 // messages are sent in order, together with those of its threads.
-import { messageOf } from "../../core/async.ts";
+import { messageOf, settlesWithin } from "../../core/async.ts";
 import { randomHex } from "../../core/ids.ts";
 import { clip } from "../../core/text/escape.ts";
 import { SendError } from "../../platforms/platform.ts";
@@ -22,6 +22,7 @@ const MAX_RETRIES = 50;
  * or may happen every time this message is sent, and the chat's other messages wait behind it.
  */
 const UNKNOWN_ERROR_PATIENCE_MS = 2 * 60_000;
+const STOP_WAIT_MS = 3000;
 const MAX_HELD = 200;
 /** Shorter text is not split further: a platform that calls it too long must be refusing it for another reason. */
 const MIN_SPLIT_BYTES = 200;
@@ -41,6 +42,7 @@ interface ChatSendState {
 
 export class Outbox {
   #sendStates = new Map<string, ChatSendState>();
+  #draining = new Set<Promise<void>>();
 
   constructor(readonly bot: DeliveryContext) {}
 
@@ -89,11 +91,15 @@ export class Outbox {
     for (const chat of new Set(this.bot.store.state.outbox.map(({ chat }) => wholeChat(chat)))) {
       if (chat !== wholeChat(only ?? chat)) continue;
       const { sending, mustWait } = this.#sendStateOf(chat);
-      if (!sending && !mustWait) this.#drain(chat);
+      if (sending || mustWait) continue;
+      const draining = this.#drain(chat).finally(() => this.#draining.delete(draining));
+      this.#draining.add(draining);
     }
   }
 
-  stop(): void {
+  /** Waits briefly for the messages that are being sent. One that is cut off is sent again, and may show twice. */
+  async stop(): Promise<void> {
+    await settlesWithin(Promise.all(this.#draining), STOP_WAIT_MS);
     for (const sendState of this.#sendStates.values()) {
       clearTimeout(sendState.timer);
       sendState.mustWait = false;
