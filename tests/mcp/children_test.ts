@@ -99,6 +99,19 @@ Deno.test("a session's budget counts what its children and their children spend"
   assert.equal((await cm.json("usage")).total.usage.input, 1000);
 });
 
+Deno.test("a parent's work is saved although its child's log cannot be read", async () => {
+  await using cm = withMcpAgent();
+  await cm.initRepository();
+  const parent = await cm.json("start", "fake", "--approve-all", "--sandbox", "worktree");
+  const child = idIn(await use(cm, parent.id, "SessionStart", task("run touch began; sleep 600")));
+  await eventually(() => cm.exists(`${parent.dir}/began`), "the child had begun");
+  const log = cm.sessionFile(child, "events.jsonl");
+  Deno.removeSync(log);
+  cm.write(`${log}/in the way`, "");
+  assert.equal((await cm.json("kill", parent.id)).state, "exited");
+  assert.equal(await cm.git("show", `${parent.branch}:began`), "");
+});
+
 for (
   const [way, end] of Object.entries({
     "is stopped": (cm, { id }) => cm.ok("kill", id),

@@ -5,15 +5,15 @@ import { clip } from "../../core/text/escape.ts";
 import { stalled } from "../../i18n/en/runs.ts";
 import { type AgentNotification, idAndTime, parentElement, textElement } from "../../monitor/agent_message.ts";
 
-const FOLLOWED_EVENTS: EventType[] = [
-  "message.assistant.done",
-  "permission.resolved",
-  "turn.finished",
-  "usage.added",
-  "child.spent",
-];
+const SPENDING = ["usage.added", "child.spent"] as const;
+const FOLLOWED_EVENTS: EventType[] = ["message.assistant.done", "permission.resolved", "turn.finished", ...SPENDING];
 /** How many characters of an answer a notification includes. The SessionRead tool returns more. */
 const ANSWER_SHOWN = 16_000;
+
+/** Whether an event reports what a session or one of its own children has spent. */
+export function isSpending(event: SessionEvent): event is Extract<SessionEvent, { type: (typeof SPENDING)[number] }> {
+  return SPENDING.some((type) => type === event.type);
+}
 
 export interface ChildTurn extends TurnOutcome {
   turnId: string;

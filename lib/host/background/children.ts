@@ -14,7 +14,7 @@ import { eventsAfter } from "../../store/read_events.ts";
 import type { SessionContext } from "../session_context.ts";
 import type { Wakeups } from "../turns/wakeups.ts";
 import { childModesFor, messageFromParent, type Task } from "./child_task.ts";
-import { answerNotification, stallOf, turnsOf } from "./child_turns.ts";
+import { answerNotification, isSpending, stallOf, turnsOf } from "./child_turns.ts";
 import { workLocationOf } from "./read_child.ts";
 
 const MAX_RUNNING = 4;
@@ -117,17 +117,24 @@ export class Children {
 
   /** Ends every child, and resolves once their work has been saved. */
   async close(): Promise<void> {
-    const { home } = this.#session;
+    const { home, log } = this.#session;
     this.#closing.abort();
     await endSessions(home, [...this.#running.keys()]);
     // A resumed session's budget also counts what the children spent while they were ending.
     for (const [id, child] of this.#running) {
-      for (const [event] of eventsAfter(home.session(id).events, child.countedSeq)) this.#countUsage(id, child, event);
+      try {
+        for (const [event] of eventsAfter(home.session(id).events, child.countedSeq)) {
+          this.#countUsage(id, child, event);
+        }
+      } catch (error) {
+        // This session's own work has yet to be saved.
+        log(`Cannot count the last usage of ${id}: ${messageOf(error)}`);
+      }
     }
   }
 
   #countUsage(id: string, child: Child, event: SessionEvent): void {
-    if (event.type !== "usage.added" && event.type !== "child.spent" || event.seq <= child.countedSeq) return;
+    if (!isSpending(event) || event.seq <= child.countedSeq) return;
     child.countedSeq = event.seq;
     this.#session.journal.record({ type: "child.spent", childId: id, usage: event.usage });
     this.#session.budget.check();
