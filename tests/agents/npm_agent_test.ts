@@ -1,3 +1,4 @@
+// Slow: it installs the package, and type-checks a project that uses it.
 import assert from "node:assert/strict";
 import { call, withModel } from "../agent/fixture.ts";
 import { ROOT } from "../support/sandbox.ts";

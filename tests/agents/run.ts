@@ -12,7 +12,7 @@ import { installPrograms } from "./install.ts";
 import { prepareNpmTests } from "./npm_setup.ts";
 
 /** The real agents nearly keep a core busy, and with more at once their terminals are too slow for the timing of keys. */
-const JOBS_PER_CORE = 2;
+const JOBS_PER_CORE = 2.5;
 const AS_ORDINARY_USER = ["unshare", "--user", "--map-user=1000", "--map-group=1000"];
 const PROGRAMS = {
   bwrap: "bubblewrap",
@@ -41,11 +41,6 @@ if (Deno.build.os !== "linux" || missing.length) {
 }
 
 const { agents, oldCodex, chatPackages, oldNode } = await installPrograms();
-const named = Deno.args.filter((arg) => arg.endsWith(".ts"));
-if (!named.length || named.some((file) => /\bnpm_\w+_test\.ts$/.test(file))) {
-  await prepareNpmTests(join(CACHE, "codemonkey-test-agents", "npm-cache"));
-}
-
 const folders = Object.keys(PROGRAMS).map((program) => dirname(which(program, searched, ROOT)));
 const inside = {
   PATH: [...new Set([...agents, "/usr/bin", "/bin", ...folders])]
@@ -57,20 +52,24 @@ const inside = {
   NO_COLOR: "1",
   ...SIMULATION_ENV,
 };
-const files = named.length ? [] : ["tests/agents"];
+const files = Deno.args.some((arg) => arg.endsWith(".ts")) ? [] : ["tests/agents"];
+let npmPreparation;
+
+async function commandFor(command: string[]) {
+  const file = command.at(-1);
+  // The npm package is built while the other tests run.
+  if (/\bnpm_\w+_test\.ts$/.test(file)) {
+    await (npmPreparation ??= prepareNpmTests(join(CACHE, "codemonkey-test-agents", "npm-cache")));
+  }
+  const asUser = file.endsWith("_as_user_test.ts") ? AS_ORDINARY_USER : [];
+  const [program, ...args] = confined([...asUser, ...command], { offline: true });
+  const options = { args, cwd: ROOT, clearEnv: true, env: inside, stdin: "null" };
+  return new Deno.Command(which(program, searched, ROOT), options);
+}
+
 const passed = await runTestFiles(
   ["--cached-only", ...Deno.args, ...files],
   { jobsPerCore: JOBS_PER_CORE },
-  (command) => {
-    const asUser = command.at(-1).endsWith("_as_user_test.ts") ? AS_ORDINARY_USER : [];
-    const [program, ...args] = confined([...asUser, ...command], { offline: true });
-    return new Deno.Command(which(program, searched, ROOT), {
-      args,
-      cwd: ROOT,
-      clearEnv: true,
-      env: inside,
-      stdin: "null",
-    });
-  },
+  commandFor,
 );
 Deno.exit(passed ? 0 : 1);

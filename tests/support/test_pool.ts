@@ -45,7 +45,7 @@ function firstError(output: string) {
 export async function runTestFiles(
   args: string[],
   { jobsPerCore, batchBytes = 0 },
-  commandFor: (command: string[]) => Deno.Command,
+  commandFor: (command: string[]) => Deno.Command | Promise<Deno.Command>,
 ) {
   const ignored = args.flatMap((arg) => /^--ignore=(.*)/.exec(arg)?.[1] ?? []).flatMap(filesIn);
   const flags = args.filter((arg) => /^-(?!-ignore=)/.test(arg));
@@ -58,7 +58,7 @@ export async function runTestFiles(
   async function work() {
     for (let batch; (batch = waiting.shift());) {
       const started = performance.now();
-      const command = commandFor([
+      const command = await commandFor([
         Deno.execPath(),
         "test",
         "-A",
