@@ -4,6 +4,7 @@ import { AgentClient } from "../../lib/agent/mod.ts";
 import { turnWith } from "../support/contract.ts";
 import { eventually, gone, killHard } from "../support/processes.ts";
 import { BINARY, jsonLines, ROOT, Sandbox } from "../support/sandbox.ts";
+import { realServices } from "../support/simulation/mod.ts";
 import { call, KEY, listen, withModel } from "./fixture.ts";
 
 const ECHO = {
@@ -227,6 +228,7 @@ Deno.test("what a rule, a hook or plan mode refuses is audited, and nobody is as
 });
 
 Deno.test("a project's hooks and servers run only once trusted, and never in a read-only session", async () => {
+  using _ = realServices();
   await using cm = await withModel();
   const builtin = {
     hooks: { on_session_start: ["touch ../hooked"] },

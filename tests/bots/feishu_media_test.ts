@@ -4,12 +4,14 @@ import { readContent } from "../../lib/platforms/feishu/content.ts";
 import { decodeOggOpus } from "../../lib/platforms/feishu/ogg_opus.ts";
 import { FAKE } from "../adapters/acp/fixture.ts";
 import { connectedChat } from "../support/feishu_chat.ts";
+import { realServices } from "../support/simulation/mod.ts";
 
 /** A sine wave, encoded with opusenc. */
 const VOICE = Deno.readFileSync(new URL("tone_440hz_2s.opus", import.meta.url));
 const PNG = Uint8Array.fromHex("89504e470d0a1a0a0000000d49484452");
 
 Deno.test("voice, images and rich text", async (t) => {
+  using _ = realServices();
   const answers = {
     initialize: { result: { protocolVersion: 1, agentCapabilities: { promptCapabilities: { image: true } } } },
   };

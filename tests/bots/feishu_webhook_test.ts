@@ -4,6 +4,7 @@ import { createCipheriv, hash, randomBytes } from "node:crypto";
 import { decrypt } from "../../lib/platforms/feishu/webhook.ts";
 import { standInChat } from "../support/feishu_chat.ts";
 import { VERIFICATION_TOKEN } from "../support/feishu_server.ts";
+import { eventually } from "../support/processes.ts";
 
 const KEYS = { mode: "webhook", secret: VERIFICATION_TOKEN, token: "the-path-token", encryptKey: "the-encrypt-key" };
 
@@ -46,7 +47,7 @@ Deno.test("Feishu's webhook", async (t) => {
     assert.equal((await configure()).state, "failed");
     assert.match((await cm.run("bots")).stdout, /Cannot listen: .*bots\.port/);
     holder.close();
-    while ((await chat.report()).state !== "listening");
+    await eventually(async () => (await chat.report()).state === "listening", "the bot was listening");
   });
 
   await t.step("the address is confirmed only with the verification token", async () => {

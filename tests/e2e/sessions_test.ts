@@ -112,7 +112,6 @@ Deno.test("the environment is never written to disk, and stored files are privat
 });
 
 Deno.test("a home whose path is too long for a socket works", async () => {
-  using _ = realProcesses();
   await using cm = new Sandbox();
   cm.env.CODEMONKEY_HOME = `${cm.root}/${"long ".repeat(30)}`;
   const { id } = await cm.shell("cat");

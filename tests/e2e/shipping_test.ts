@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { globSync } from "node:fs";
 import { bundle } from "../../tools/bundle.ts";
 import { BINARY, jsonLines, ROOT, Sandbox } from "../support/sandbox.ts";
+import { unpackedFolder } from "../support/shared_cache.ts";
 import { realProcesses } from "../support/simulation/mod.ts";
 import { startStandIn } from "../support/stand_in.ts";
 
@@ -76,6 +77,20 @@ Deno.test("a newer program replaces an older daemon, and a turn carries on", asy
   await cm.ok("kill", id);
   assert.equal(cm.daemonPid, after, "an older program leaves a newer daemon alone");
   assert.deepEqual(jsonLines((await follower.rest()).join("\n")), await cm.events(id));
+});
+
+// A simulated process takes its npm packages from the checkout, and so would not miss one.
+Deno.test("every package that the program imports loads from what the file carries", async () => {
+  await using cm = new Sandbox();
+  const dir = unpackedFolder();
+  const code = globSync(`${dir}/lib/bundle/*.js`).map((file) => cm.read(file)).join("").replace(/\\?\n/g, "");
+  const imports = code.matchAll(/(?:[}\w]\s?from|import\(String\()"((?:@[\w-]+\/)?[a-z][\w./-]*)"[;)]/g);
+  const names = new Set(imports.map(([, name]) => name));
+  assert.ok(names.isSupersetOf(new Set(["ws", "web-push", "@modelcontextprotocol/client/stdio"])));
+  await cm.exec(["cp", "-R", `${dir}/node_modules`, `${dir}/deno.json`, "."]);
+  cm.write("load.js", [...names].map((name) => `import "${name}";`).join("\n"));
+  const flags = ["-A", "--cached-only", "--no-lock", "--node-modules-dir=manual"];
+  assert.deepEqual(await cm.exec([`${dir}/deno`, "run", ...flags, "load.js"]), { code: 0, stdout: "", stderr: "" });
 });
 
 Deno.test("the file carries the licences of all that it bundles", async () => {

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { withModel } from "../agent/fixture.ts";
+import { realServices } from "../support/simulation/mod.ts";
 import { diceFor } from "./dice.ts";
 import { processesOf, signal } from "./strike.ts";
 
@@ -34,6 +35,7 @@ async function struck(cm, dice, ...args) {
 }
 
 Deno.test({ name: "undo, sync and merge survive a kill at any point", ignore: Deno.build.os !== "linux" }, async () => {
+  using _ = realServices();
   await using cm = await withModel();
   const dice = diceFor(19, "landing");
   const script = cm.write(`${cm.root}/write.sh`, `for n in $(seq ${FILES}); do echo $1 >"file$n"; done`);

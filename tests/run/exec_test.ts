@@ -3,14 +3,13 @@ import { behaving, FAKE, permission, withFake } from "../adapters/acp/fixture.ts
 import { IS_LINUX } from "../support/platform.ts";
 import { descendantsOf, eventually, gone, isAlive, killHard } from "../support/processes.ts";
 import { BINARY, jsonLines } from "../support/sandbox.ts";
-import { realProcesses, realServices } from "../support/simulation/mod.ts";
+import { realProcesses } from "../support/simulation/mod.ts";
 import { UserTerminal } from "../support/user_terminal.ts";
 import { asks, HANG, LIMITED, nextOf, script, streamed, tool } from "./fixture.ts";
 
 const WORK = script({ say: "Let me look." }, tool("read", "a.txt", "completed"), { say: "It is \x1b[2Jfine." });
 
 Deno.test("a run prints in each format, is recorded, and leaves nothing behind", async () => {
-  using _ = realServices();
   await using cm = withFake();
   assert.deepEqual(await cm.run("exec", "fake", WORK), {
     code: 0,

@@ -3,7 +3,7 @@ import { dial } from "../../lib/rpc/wire.ts";
 import { withFake } from "../adapters/acp/fixture.ts";
 import { commandLineOf, descendantsOf, eventually, gone, killHard } from "../support/processes.ts";
 import { BINARY } from "../support/sandbox.ts";
-import { realProcesses, realServices } from "../support/simulation/mod.ts";
+import { realServices } from "../support/simulation/mod.ts";
 import { installProgram } from "../support/stand_in.ts";
 import { asks, LIMITED, script } from "./fixture.ts";
 
@@ -27,7 +27,6 @@ async function nextRequest(cm) {
 }
 
 Deno.test("runs go one at a time, pass their answers on, and run once whatever happens to the daemon", async () => {
-  using _ = realServices();
   await using cm = withQueue();
   const first = await add(cm, ...HELD);
   const second = await add(cm, "Go on", "--after", first.slice(0, 9));
@@ -149,14 +148,13 @@ Deno.test("queue wait prints the notices from its run's start", async () => {
 });
 
 Deno.test("a schedule repeats across a restart, never overlapping itself, until it is removed", async () => {
-  using _ = realProcesses();
   await using cm = withQueue({ queue: { concurrency: 5 } });
   await cm.fails(2, /not a schedule.*Sunday\)\.\n/, "schedule", "add", "61 * * * *", "fake", "hi");
   await cm.fails(2, /时间表[^A-Za-z]*$/, "schedule", "add", "* *", "fake", "hi", { env: { LANG: "zh_CN.UTF-8" } });
   await cm.fails(2, /never matches a date/, "schedule", "add", "0 0 30 2 *", "fake", "hi");
-  const yearly = JSON.parse(
-    await cm.ok("schedule", "add", "0 9 1 7 *", "fake", "hi", "--json", { env: { TZ: "Asia/Shanghai" } }),
-  );
+  // Only a real process has a time zone of its own.
+  const inShanghai = ["env", "TZ=Asia/Shanghai", BINARY, "schedule", "add", "0 9 1 7 *", "fake", "hi", "--json"];
+  const yearly = JSON.parse((await cm.exec(inShanghai)).stdout);
   assert.match(yearly.nextAt, /-07-01T01:00:00/);
 
   const id = (await cm.ok("schedule", "add", "* * * * * *", "fake", ...HELD)).trim();

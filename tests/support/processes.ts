@@ -65,8 +65,9 @@ export function descendantsOf(pid: number) {
 
 /** For the few things that send no event, such as the end of a process that is not our child. */
 export async function eventually(condition: () => unknown, what: string) {
-  for (const deadline = Date.now() + 60_000; !await condition(); await sleep(20)) {
-    assert.ok(Date.now() < deadline, `gave up waiting until ${what}`);
+  // A long wait looks less often, as each look can cost a command.
+  for (const began = Date.now(); !await condition(); await sleep(Math.min(20 + (Date.now() - began) / 8, 250))) {
+    assert.ok(Date.now() < began + 60_000, `gave up waiting until ${what}`);
   }
 }
 

@@ -1,4 +1,4 @@
-// A user's machine in miniature: a fresh home and project, in which the packed file runs with a bare environment.
+// A user's machine in miniature: a fresh home and project, in which the packed program runs with a bare environment.
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
 import { Client } from "../../lib/client/client.ts";

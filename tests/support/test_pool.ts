@@ -1,5 +1,5 @@
-// Runs batches of test files side by side, each in a `deno test` process of its own. `deno test --parallel` would compile
-// the program again for each file, and run them as threads of one process that is too large to fork quickly.
+// Runs batches of test files side by side, each in a `deno test` process of its own. `deno test --parallel` would
+// compile the program again for each file, and run them as threads of one process that is too large to fork quickly.
 import { globSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
@@ -58,16 +58,8 @@ export async function runTestFiles(
   async function work() {
     for (let batch; (batch = waiting.shift());) {
       const started = performance.now();
-      const command = await commandFor([
-        Deno.execPath(),
-        "test",
-        "-A",
-        "--no-check",
-        ...flags,
-        BATCH_MODULE,
-        "--",
-        ...batch.files,
-      ]);
+      const denoArgs = ["test", "-A", "--no-check", ...flags, BATCH_MODULE, "--", ...batch.files];
+      const command = await commandFor([Deno.execPath(), ...denoArgs]);
       const { code, stdout, stderr } = await command.output();
       const output = await new Blob([stdout, stderr]).text();
       const summary = output.split("\n").findLast((line) => /\d+ passed/.test(line)) ?? "";
@@ -75,9 +67,7 @@ export async function runTestFiles(
       const success = code === 0 && summary !== "";
       for (const [, count, kind] of summary.matchAll(/(\d+) (passed|failed|ignored)/g)) totals[kind] += Number(count);
       const name = `${batch.folder}/${batch.files.map((file) => basename(file)).join(" ")}`;
-      console.log(
-        `${success ? "ok    " : "FAILED"} ${name} (${secondsSince(started)})`,
-      );
+      console.log(`${success ? "ok    " : "FAILED"} ${name} (${secondsSince(started)})`);
       if (success) continue;
       failures.push({ name, output });
       console.log(`\n== ${name}\n${output}`);

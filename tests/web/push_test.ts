@@ -4,6 +4,8 @@ import { Buffer } from "node:buffer";
 import { createDecipheriv, createECDH, hkdfSync, randomBytes } from "node:crypto";
 import { ChangeNotifier } from "../../lib/core/async.ts";
 import { listen } from "../agent/fixture.ts";
+import { eventually } from "../support/processes.ts";
+import { realServices } from "../support/simulation/mod.ts";
 import { pairDevice, withAgent } from "./device.ts";
 
 /** Follows RFC 8291, without the library that encrypts. */
@@ -27,6 +29,7 @@ async function isSignedWith(publicKey: string, authorization: string) {
 }
 
 Deno.test("a closed app is told of a request and of a finished turn, without the command", async () => {
+  using _ = realServices();
   await using cm = await withAgent();
   const [receiver, auth] = [createECDH("prime256v1"), randomBytes(16)];
   receiver.generateKeys();
@@ -66,5 +69,8 @@ Deno.test("a closed app is told of a request and of a finished turn, without the
     path: `/sessions/${session}`,
   });
   // The service has said that the subscription is gone.
-  while ((await cm.json("web", "devices")).some(({ notified }) => notified));
+  await eventually(
+    async () => !(await cm.json("web", "devices")).some(({ notified }) => notified),
+    "no device was notified",
+  );
 });

@@ -4,9 +4,9 @@ import { join, resolve } from "node:path";
 import { pathExists } from "../../../lib/os/files.ts";
 import { which } from "../../../lib/os/which.ts";
 import { inOwnSession } from "../../../lib/startup/mod.ts";
-import { runProgram } from "./program.ts";
 import { SimulatedProcess } from "./process.ts";
 import { isSimulated, starters } from "./process_table.ts";
+import { runProgram } from "./program.ts";
 
 const SERVICE_ROLES = ["__daemon", "__land", "__run", "__keep", "__probe"];
 

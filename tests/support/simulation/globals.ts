@@ -10,15 +10,12 @@ import { socketFunctions } from "./sockets.ts";
 const TAKES_ONE_PATH =
   /^(chmod|chown|create|lstat|mkdir|open|read(Dir|File|Link|TextFile)|realPath|remove|stat|utime|write(Text)?File)(Sync)?$/;
 const TAKES_TWO_PATHS = /^(copyFile|link|rename)(Sync)?$/;
-const FILE_FUNCTIONS = Object.keys(Deno).flatMap((name) =>
-  TAKES_ONE_PATH.test(name)
-    ? [[name, 1]]
-    : TAKES_TWO_PATHS.test(name)
-    ? [[name, 2]]
-    : name === "symlinkSync"
-    ? [[name, 0]]
-    : []
-);
+/** For each function that takes a path, how many of its first arguments are paths to resolve. */
+const FILE_FUNCTIONS = [
+  ...Object.keys(Deno).filter((name) => TAKES_ONE_PATH.test(name)).map((name) => [name, 1]),
+  ...Object.keys(Deno).filter((name) => TAKES_TWO_PATHS.test(name)).map((name) => [name, 2]),
+  ["symlinkSync", 0],
+];
 
 /** Opening a library takes a while, and its functions hold nothing that belongs to one process. */
 const libraries = new Map();
@@ -55,8 +52,7 @@ function signalFunctions(process: SimulatedProcess) {
 }
 
 function denoFor(process: SimulatedProcess) {
-  const { args, cwd, stdin } = process.options;
-  const env = new Map(Object.entries(process.options.env));
+  const { args, cwd, env, stdin } = process.options;
   const output = (name) => ({
     isTerminal: () => false,
     writeSync: (bytes) => process.write(name, bytes),
@@ -76,7 +72,7 @@ function denoFor(process: SimulatedProcess) {
       return process.ppid;
     },
     cwd: () => cwd,
-    env: { get: (name) => env.get(name), has: (name) => env.has(name), toObject: () => Object.fromEntries(env) },
+    env: { get: (name) => env[name], has: (name) => name in env, toObject: () => ({ ...env }) },
     stdin: { isTerminal: () => false, readable: stdin },
     stdout: output("stdout"),
     stderr: output("stderr"),

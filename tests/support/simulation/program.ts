@@ -39,7 +39,7 @@ export function simulateCommand({ env, cwd, ...rest }: Omit<ProcessOptions, "pro
   const [programDir, realCwd] = [unpackedFolder(), Deno.realPathSync(cwd)];
   const options = { ...rest, programDir, cwd: realCwd, env: launcherEnv({ ...env, PWD: realCwd }, programDir) };
   return new SimulatedProcess(options, async (process) => {
-    // While a real command starts, the other processes read what has just been sent to them. Each timer gives them a turn.
+    // While a real command starts, other processes read what has just been sent to them. Each timer gives them a turn.
     for (let turn = 0; turn < TURNS_BEFORE_COMMAND; turn++) await sleep(1);
     await runProgram(process);
   }).asChild();
