@@ -1,3 +1,4 @@
+// Slow: it unpacks the program several times.
 import assert from "node:assert/strict";
 import { withMcpAgent } from "../mcp/fixture.ts";
 import { IS_LINUX } from "../support/platform.ts";

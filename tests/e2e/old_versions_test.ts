@@ -1,3 +1,4 @@
+// Slow: it unpacks the program several times.
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { eventually, gone } from "../support/processes.ts";
