@@ -3,4 +3,4 @@ import assert from "node:assert/strict";
 import { autoSuite } from "./auto_fixture.ts";
 
 assert.notEqual(Deno.uid(), 0);
-autoSuite();
+autoSuite(["claude", "codex", "opencode", "qwen", "gemini", "builtin"]);

@@ -197,8 +197,8 @@ async function runAutoSuite(t, agent, mode) {
   });
 }
 
-export function autoSuite() {
-  for (const agent of ["claude", "codex", "opencode", "qwen", "gemini", "builtin"]) {
+export function autoSuite(agents: string[]) {
+  for (const agent of agents) {
     const modes = Object.entries(findAdapter(agent, {}).modes).filter(([, { auto }]) => auto);
     for (const [mode] of modes) {
       Deno.test(`--auto confines ${agent} in ${mode} mode, as uid ${Deno.uid()}`, async (t) => {

@@ -1,4 +1,4 @@
-// Slow: it starts every agent in every mode that can be confined.
+// The box is set up differently for root, whichever agent uses it. auto_as_user_test.ts has every agent.
 import { autoSuite } from "./auto_fixture.ts";
 
-autoSuite();
+autoSuite(["builtin"]);

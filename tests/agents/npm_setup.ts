@@ -45,7 +45,12 @@ async function installFromGit() {
   await run(["git", "init", "--quiet", "--bare", repository]);
   await run([...git, "add", "--all"]);
   await run([...git, "commit", "--quiet", "--no-gpg-sign", "--no-verify", "--message", "Test"]);
-  const env = { npm_config_allow_git: "all", npm_config_prefer_offline: "true", npm_config_loglevel: "error" };
+  const env = {
+    GZIP: "-1",
+    npm_config_allow_git: "all",
+    npm_config_prefer_offline: "true",
+    npm_config_loglevel: "error",
+  };
   await run(["npm", "install", "-g", "--prefix", GIT_PREFIX, `git+file://${repository}`], { env });
   Deno.removeSync(repository, { recursive: true });
 }

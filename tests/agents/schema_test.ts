@@ -1,3 +1,4 @@
+// Slow: it runs every agent twice.
 import assert from "node:assert/strict";
 import { withRealAgents } from "../support/real_agents.ts";
 

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { findAdapter } from "../../adapters/registry.ts";
 import { descendantsOf, isAlive, killHard } from "./processes.ts";
 import { WITH_RELAUNCH, withRealAgents } from "./real_agents.ts";
+import { checkSecretReads, hasKnownReads } from "./secret_reads.ts";
 import { realServices } from "./simulation/mod.ts";
 
 /** One red pixel. */
@@ -77,6 +78,12 @@ export async function runContract(t, agent, mode, can, open = () => withRealAgen
     const { input, output } = (await cm.json("status", id)).usage;
     assert.ok(input >= 100 && output >= 20 && input <= 300, `${input} in, ${output} out`);
   });
+
+  await step(
+    "needs approval to read secrets, but not other files",
+    hasKnownReads(agent) && mode !== "hybrid",
+    () => checkSecretReads(cm, id, agent, async (message) => (await turnWith(cm, id, message, "deny")).request),
+  );
 
   await step("holds an edit through the daemon's death, and makes it once allowed", can.approvals, async () => {
     await cm.ok("say", id, `@@write ${cm.path("a.txt")}`);
