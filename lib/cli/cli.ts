@@ -65,7 +65,9 @@ export class Cli {
   async open(): Promise<this> {
     const { withoutDaemon, allowsBrokenConfig } = this.#traits;
     const home = this.home = await Home.open();
-    this.client = new Client(new LocalTransport(home, () => connect(home, this.#reservedSessionId)));
+    this.client = new Client(
+      new LocalTransport(home, () => connect(home, { reservedSessionId: this.#reservedSessionId })),
+    );
     const lookup = withoutDaemon ? readSettingsFromFiles(home) : this.client.call("settings", { cwd: Deno.cwd() });
     await this.#applySettings(
       await lookup.catch((error) => {

@@ -10,6 +10,7 @@ import type { DaemonApi } from "../protocol/mod.ts";
 import { watchedDaemon, watchLiveness } from "../rpc/liveness.ts";
 import { dial } from "../rpc/wire.ts";
 import type { Home } from "../store/home.ts";
+import { isMarkedStopped, UNLESS_STOPPED } from "../store/stop_mark.ts";
 
 export type DaemonConnection = Connection<DaemonApi>;
 
@@ -57,13 +58,9 @@ export function isOlder({ protocol, version, builtAt }: Hello): boolean {
   return version === VERSION ? builtAt < BUILT_AT : version.localeCompare(VERSION, "en", { numeric: true }) < 0;
 }
 
-async function startDaemon(home: Home, reservedSessionId: string | null): Promise<void> {
+async function startDaemon(home: Home, args: string[]): Promise<void> {
   const { startService } = await import("../os/self.ts");
-  const line = await startService("daemon", {
-    home: home.dir,
-    log: home.daemon.log,
-    args: reservedSessionId ? [reservedSessionId] : [],
-  });
+  const line = await startService("daemon", { home: home.dir, log: home.daemon.log, args });
   const { error }: StartOutcome = line ? JSON.parse(line) : {};
   if (error && !new Failure(error).is("daemonRunning")) throw new Failure(error);
 }
@@ -72,11 +69,7 @@ async function startDaemon(home: Home, reservedSessionId: string | null): Promis
  * Starts a daemon, after stopping `older` if there is one. The clients of the older daemon would immediately start the
  * older version again, so a lock keeps other processes from starting a daemon during the replacement.
  */
-async function startOrReplaceDaemon(
-  home: Home,
-  older: DaemonConnection | null,
-  reservedSessionId: string | null,
-): Promise<void> {
+async function startOrReplaceDaemon(home: Home, older: DaemonConnection | null, args: string[]): Promise<void> {
   // Check this first, because a daemon that cannot open its log has nowhere to report the error.
   (await import("../store/writable.ts")).assertWritable(home);
   using startLock = openOrCreate(`${home.daemon.lock}.turn`);
@@ -86,23 +79,34 @@ async function startOrReplaceDaemon(
   }
   if (older) await stopDaemon(home, older, false).catch(ignoreDisconnect);
   else startLock.unlockSync();
-  await startDaemon(home, reservedSessionId);
+  await startDaemon(home, args);
+}
+
+interface ConnectOptions {
+  /** The id of the session that the caller is about to request. A daemon that is started prepares its host. */
+  reservedSessionId?: string | null;
+  replacesOlder?: boolean;
+  /** Leaves the daemon stopped after `stop-daemon`, and returns null. */
+  unlessStopped?: boolean;
 }
 
 /** Connects to the daemon. Starts one if none is running, and replaces one that is older than this program. */
+export function connect(home: Home, options?: Omit<ConnectOptions, "unlessStopped">): Promise<DaemonConnection>;
+export function connect(home: Home, options: ConnectOptions): Promise<DaemonConnection | null>;
 export async function connect(
   home: Home,
-  reservedSessionId: string | null = null,
-  { replacesOlder = true } = {},
-): Promise<DaemonConnection> {
+  { reservedSessionId, replacesOlder = true, unlessStopped }: ConnectOptions = {},
+): Promise<DaemonConnection | null> {
+  const args = unlessStopped ? [UNLESS_STOPPED] : reservedSessionId ? [reservedSessionId] : [];
   let deadline = Infinity;
   for (let tries = 0; performance.now() < deadline; tries++) {
     const daemon = await connectIfRunning(home);
     // The wait for a hung daemon to be killed does not count against the time that the next one has to start.
     if (!tries) deadline = performance.now() + CONNECT_TIMEOUT_MS;
     if (!daemon) {
-      await (tries % TRIES_PER_START ? delay(RETRY_MS) : startOrReplaceDaemon(home, null, reservedSessionId));
-    } else if (replacesOlder && isOlder(daemon.hello)) await startOrReplaceDaemon(home, daemon, reservedSessionId);
+      if (unlessStopped && isMarkedStopped(home)) return null;
+      await (tries % TRIES_PER_START ? delay(RETRY_MS) : startOrReplaceDaemon(home, null, args));
+    } else if (replacesOlder && isOlder(daemon.hello)) await startOrReplaceDaemon(home, daemon, args);
     else if (daemon.hello.protocol === PROTOCOL_VERSION) return daemon;
     else throw failure("failed", "otherProtocol", "daemon", daemon.hello.version);
   }

@@ -1,8 +1,7 @@
 import { delay } from "../core/async.ts";
 import { Home } from "../store/home.ts";
-import { isMarkedStopped } from "../store/stop_mark.ts";
 import { Client } from "./client.ts";
-import { connect, connectIfRunning, type DaemonConnection } from "./connect.ts";
+import { connect, type DaemonConnection } from "./connect.ts";
 import { LocalTransport } from "./local.ts";
 
 const POLL_MS = 250;
@@ -14,15 +13,12 @@ const POLL_MS = 250;
  */
 export function passiveClient(home: Home, onDaemonStopped: (isStopped: boolean) => void): Client {
   async function connectOnceStarted(): Promise<DaemonConnection> {
-    while (isMarkedStopped(home)) {
-      // If a daemon still answers, it is shutting down and has not finished ending the sessions.
-      const stopping = await connectIfRunning(home);
-      if (stopping) return stopping;
-      onDaemonStopped(true);
+    while (true) {
+      const daemon = await connect(home, { unlessStopped: true });
+      onDaemonStopped(!daemon);
+      if (daemon) return daemon;
       await delay(POLL_MS);
     }
-    onDaemonStopped(false);
-    return await connect(home);
   }
   return new Client(new LocalTransport(home, connectOnceStarted));
 }

@@ -8,6 +8,7 @@ import { reportStartOutcome, type StartOutcome } from "../os/self.ts";
 import { Home } from "../store/home.ts";
 import { tryLock } from "../store/lock.ts";
 import { type Log, openLog } from "../store/log.ts";
+import { isMarkedStopped, UNLESS_STOPPED } from "../store/stop_mark.ts";
 import { assertWritable } from "../store/writable.ts";
 import { startHostEarly } from "./hosts/start_host.ts";
 
@@ -17,10 +18,13 @@ export interface DaemonOptions {
   onReady?(): void;
   /** The id of the session that the command that started the daemon is about to request. */
   expectedSessionId?: string;
+  /** Returns at once if the last daemon was stopped by `stop-daemon`. */
+  unlessStopped?: boolean;
 }
 
 /** Runs the daemon until it is told to stop. Throws if this home folder already has a daemon. */
-export async function runDaemon(home: Home, { echo, onReady, expectedSessionId }: DaemonOptions): Promise<void> {
+export async function runDaemon(home: Home, options: DaemonOptions): Promise<void> {
+  const { echo, onReady, expectedSessionId, unlessStopped } = options;
   assertWritable(home);
   // Take the lock before loading anything else. Many clients can each start a daemon at once, and only one wins.
   using lock = tryLock(home.daemon.lock);
@@ -31,14 +35,15 @@ export async function runDaemon(home: Home, { echo, onReady, expectedSessionId }
       ifPresent(() => Deno.readTextFileSync(home.daemon.pid).trim()) ?? "?",
     );
   }
+  if (unlessStopped && isMarkedStopped(home)) return;
   if (expectedSessionId) startHostEarly(home, expectedSessionId);
   await (await import("./serve.ts")).serve(home, openLog(home.daemon.log, { echo }), onReady);
 }
 
-export async function runInBackground([expected]: string[]): Promise<never> {
+export async function runInBackground([argument]: string[]): Promise<never> {
   try {
     await runDaemon(await Home.open(), {
-      expectedSessionId: expected,
+      ...argument === UNLESS_STOPPED ? { unlessStopped: true } : { expectedSessionId: argument },
       onReady: () => reportStartOutcome({} satisfies StartOutcome),
     });
   } catch (error) {

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { permission, withFake } from "../adapters/acp/fixture.ts";
 import { eventually, killHard } from "../support/processes.ts";
 import { BINARY, Sandbox } from "../support/sandbox.ts";
+import { realServices } from "../support/simulation/mod.ts";
 import { startStandIn } from "../support/stand_in.ts";
 import { click, ConsoleUser, pasted } from "./fixture.ts";
 
@@ -97,6 +98,28 @@ Deno.test("a console leaves a stopped daemon stopped, until someone starts it, a
   await cm.ok("restart-daemon");
   await cm.shell("cat");
   await user.shows(/ 3 . shell/);
+});
+
+Deno.test("a console that is connecting while the daemon is stopped does not start one", async () => {
+  using _ = realServices();
+  await using cm = new Sandbox();
+  await startStandIn(cm, "--prompt", "say hello");
+  await using user = new ConsoleUser(cm);
+  await user.shows(/● hello/);
+  // The console's next connection reaches the test, which leaves it unanswered until `stop-daemon` has finished.
+  const path = `${cm.home}/daemon.sock`;
+  Deno.removeSync(path);
+  using listener = Deno.listen({ transport: "unix", path });
+  await killHard(cm.daemonPid);
+  const connection = await listener.accept();
+  Deno.removeSync(path);
+  await cm.ok("stop-daemon");
+  const log = cm.read(`${cm.home}/daemon.log`);
+  connection.close();
+  await user.shows(/The daemon is stopped/);
+  // This is the daemon that a console starts if it has looked for the marker a moment too early.
+  assert.equal((await cm.run("__daemon", "--unless-stopped")).code, 0);
+  assert.equal(cm.read(`${cm.home}/daemon.log`), log);
 });
 
 Deno.test("the form does not undo the worktree that its folder's config asks for", async () => {

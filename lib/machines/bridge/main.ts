@@ -18,7 +18,6 @@ import { type AnyHandlers, Responder } from "../../protocol/responder.ts";
 import { every } from "../../startup/mod.ts";
 import { Home } from "../../store/home.ts";
 import { holdRun } from "../../store/run_hold.ts";
-import { isMarkedStopped } from "../../store/stop_mark.ts";
 import { StreamChannel } from "../link/stream_channel.ts";
 import { BRIDGE_VERSION, type BridgeCalls, type BridgeHello, HEARTBEAT_MS, identityOf } from "./api.ts";
 import { projectHandlers } from "./projects.ts";
@@ -76,7 +75,7 @@ class Bridge {
   }
 
   async #connect(): Promise<DaemonConnection> {
-    const daemon = await connect(this.#home, null, { replacesOlder: false });
+    const daemon = await connect(this.#home, { replacesOlder: false });
     this.#daemonVersion = daemon.hello.version;
     return daemon;
   }
@@ -99,14 +98,16 @@ class Bridge {
 
   /** Restarts a daemon that was killed. After `stop-daemon` there, it reports no sessions until something starts one. */
   async #streamChanges({ signal, send }: Call<OverviewUpdate>): Promise<never> {
-    const home = this.#home;
     const onItem = (item: unknown): Promise<void> => send(ownPartOf(item as OverviewUpdate));
+    let wasStopped = false;
     while (true) {
-      if (isMarkedStopped(home)) await send({ sessions: [], requests: [], runsEnded: 0 });
-      while (isMarkedStopped(home) && !signal.aborted) await delay(STOPPED_POLL_MS);
       signal.throwIfAborted();
-      using daemon = await this.#connect();
-      await daemon.request("changes", {}, { signal, onItem }).catch(ignoreDisconnect);
+      using daemon = await connect(this.#home, { replacesOlder: false, unlessStopped: true });
+      if (daemon) {
+        this.#daemonVersion = daemon.hello.version;
+        await daemon.request("changes", {}, { signal, onItem }).catch(ignoreDisconnect);
+      } else if (!wasStopped) await send({ sessions: [], requests: [], runsEnded: 0 });
+      wasStopped = !daemon;
       await delay(STOPPED_POLL_MS);
     }
   }
