@@ -72,12 +72,21 @@ function withSelectedSession(act: (consoleState: ConsoleState, session: Session)
       : consoleState.notices.showHint(consoleState.words.noSession);
 }
 
-async function interrupt(consoleState: ConsoleState, { id }: Session): Promise<void> {
-  const { aborted, rejected, queued } = await consoleState.client.call("abort", {
-    session: id,
-    ...consoleState.actorParams(),
-  });
-  consoleState.notices.showResult(consoleState.t.aborted(aborted, rejected, queued));
+async function interrupt(consoleState: ConsoleState, session: Session): Promise<void> {
+  const { client, sessionTabs, answeredIds, notices, t } = consoleState;
+  // An interrupt denies the session's requests, so a message that is begun next is not a reason for denying one.
+  const denied = sessionTabs.requestsOf(session).map(({ id }) => id);
+  for (const id of denied) answeredIds.add(id);
+  try {
+    const { aborted, rejected, queued } = await client.call("abort", {
+      session: session.id,
+      ...consoleState.actorParams(),
+    });
+    notices.showResult(t.aborted(aborted, rejected, queued));
+  } catch (error) {
+    for (const id of denied) answeredIds.delete(id);
+    throw error;
+  }
 }
 
 function startTyping(consoleState: ConsoleState, session: Session): void {

@@ -59,6 +59,14 @@ Deno.test("a key that comes with a change of tab does not answer the request the
   await user.hit("Tab", /\$ make one/);
 });
 
+Deno.test("a message that is begun right after an interrupt is not a reason for denying its request", async () => {
+  await using cm = new Sandbox({ config: { keys: { interrupt: "Ctrl-G" } } });
+  await startStandIn(cm, "--prompt", "run rm -rf build");
+  await using user = new ConsoleUser(cm);
+  await user.answer("\x07i", /╭─ (Message to|Deny the request)/);
+  assert.match(user.text, /╭─ Message to/);
+});
+
 Deno.test("a long command has to be read to its end, and cannot hide text or control the terminal", async () => {
   await using cm = new Sandbox();
   const lines = Array.from({ length: 45 }, (_, n) => `make step${n}`);
