@@ -116,10 +116,10 @@ export function tryGitSync(
   return { code: status, stdout, cut: status === null };
 }
 
-/** Whether the command only uses refs, trees, the index and the names of files, and so never starts a filter. */
-function startsNoFilter([command, ...args]: string[]): boolean {
-  if (command === "diff-index") return args.includes("--cached");
-  return ["rev-parse", "ls-files", "ls-tree", "mktree", "rev-list", "for-each-ref"].includes(command!);
+/** A command that only uses refs, trees, the index and the names of files never starts a filter. */
+function mayStartFilter([command, ...args]: string[]): boolean {
+  if (command === "diff-index") return !args.includes("--cached");
+  return !["rev-parse", "ls-files", "ls-tree", "mktree", "rev-list", "for-each-ref"].includes(command!);
 }
 
 /**
@@ -132,7 +132,7 @@ export async function tryGit(dir: string, args: string[], options: RunOptions): 
   const program = findGit(env);
   if (!program) return failedResult("git is not on the PATH");
   // Without a terminal no filter can prompt, and in a separate process group the filters can be ended along with git.
-  const mayFilter = !startsNoFilter(args);
+  const mayFilter = mayStartFilter(args);
   const { args: words, ...place } = invocation(dir, args, options);
   const { command, detached } = mayFilter
     ? inOwnSession([program, ...words], pathExists)
