@@ -1,4 +1,4 @@
-// Runs the test files that the arguments name, each batch of them in a process namespace of its own where the system allows one.
+// Runs the test files that the arguments name, each batch of them in a PID namespace of its own where the system allows.
 import { canConfine, confined } from "./support/namespace.ts";
 import { SIMULATION_ENV } from "./support/simulation/mod.ts";
 import { runTestFiles } from "./support/test_pool.ts";

@@ -4,7 +4,7 @@
 import { dirname, join } from "node:path";
 import { which } from "../../lib/os/which.ts";
 import { ROOT } from "../../tools/stage.ts";
-import { CACHE } from "../support/install_agents.ts";
+import { CACHE, INSTALL_FOLDER } from "../support/install_agents.ts";
 import { confined } from "../support/namespace.ts";
 import { SIMULATION_ENV } from "../support/simulation/mod.ts";
 import { runTestFiles } from "../support/test_pool.ts";
@@ -59,7 +59,7 @@ async function commandFor(command: string[]) {
   const file = command.at(-1);
   // The npm package is built while the other tests run.
   if (/\bnpm_\w+_test\.ts$/.test(file)) {
-    await (npmPreparation ??= prepareNpmTests(join(CACHE, "codemonkey-test-agents", "npm-cache")));
+    await (npmPreparation ??= prepareNpmTests(join(INSTALL_FOLDER, "npm-cache")));
   }
   const asUser = file.endsWith("_as_user_test.ts") ? AS_ORDINARY_USER : [];
   const [program, ...args] = confined([...asUser, ...command], { offline: true });

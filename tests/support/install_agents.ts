@@ -20,6 +20,7 @@ const NODE = 22;
 
 const env = Deno.env.toObject();
 export const CACHE = env.XDG_CACHE_HOME || join(homedir(), ".cache");
+export const INSTALL_FOLDER = join(CACHE, "codemonkey-test-agents");
 
 /** Puts a Node from `oldest` to `newest` in `dir`/bin: this machine's own, or else conda-forge's. */
 export async function provideNode(dir: string, oldest = NODE, newest = Infinity) {
@@ -36,17 +37,21 @@ export async function provideNode(dir: string, oldest = NODE, newest = Infinity)
   await run(["micromamba", "create", "-y", "-q", "-p", dir, "-c", "conda-forge", `nodejs=${oldest}`]);
 }
 
+/** Installs npm packages into a folder of their own, unless they are there, and returns the folder. */
+export async function installOnce(packages: string[], { npmFlags = [], withNode = false } = {}) {
+  const dir = join(INSTALL_FOLDER, createHash("sha256").update(packages.join()).digest("hex").slice(0, 12));
+  if (existsSync(join(dir, "ready"))) return dir;
+  Deno.mkdirSync(dir, { recursive: true });
+  if (withNode) await provideNode(join(dir, "node"));
+  await run(["npm", "install", "--prefix", dir, "--save-exact", ...npmFlags, ...packages], {
+    env: { PATH: `${dir}/node/bin:${env.PATH}` },
+  });
+  Deno.writeTextFileSync(join(dir, "ready"), "");
+  return dir;
+}
+
 /** Returns the folders to put first on the PATH. */
 export async function installAgents() {
-  const hash = createHash("sha256").update(PACKAGES.join()).digest("hex").slice(0, 12);
-  const dir = join(CACHE, "codemonkey-test-agents", hash);
-  if (!existsSync(join(dir, "ready"))) {
-    Deno.mkdirSync(dir, { recursive: true });
-    await provideNode(join(dir, "node"));
-    await run(["npm", "install", "--prefix", dir, "--save-exact", ...PACKAGES], {
-      env: { PATH: `${dir}/node/bin:${env.PATH}` },
-    });
-    Deno.writeTextFileSync(join(dir, "ready"), "");
-  }
+  const dir = await installOnce(PACKAGES, { withNode: true });
   return [join(dir, "node_modules/.bin"), join(dir, "node/bin")];
 }

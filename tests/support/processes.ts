@@ -1,9 +1,7 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { IS_LINUX } from "./platform.ts";
-import { isSimulated, kill, procEntries, readText } from "./simulation/process_table.ts";
-
-export { kill };
+import { isSimulated, kill, procEntries, readText, statOf } from "./simulation/process_table.ts";
 
 /** A slim Linux has no `ps`, and macOS has no /proc. */
 function processTable() {
@@ -20,10 +18,9 @@ function processTable() {
 
 function fromProc(pid) {
   try {
-    const stat = readText(`/proc/${pid}/stat`);
-    const [state, parent] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+    const { state, parent } = statOf(pid);
     const args = readText(`/proc/${pid}/cmdline`).replaceAll("\0", " ").trim();
-    return [{ pid: Number(pid), parent: Number(parent), state, args }];
+    return [{ pid: Number(pid), parent, state, args }];
   } catch {
     // It has ended.
     return [];

@@ -26,9 +26,7 @@ export function pidOrInit(parent: number) {
 
 /** A program that `setsid` starts gets a group of its own only after a moment. */
 function isInTestsGroup(pid: number) {
-  const groupOf = (pid) =>
-    ifPresent(() => Deno.readTextFileSync(`/proc/${pid}/stat`))?.split(") ").at(-1).split(" ")[2];
-  return groupOf(pid) === groupOf(Deno.pid);
+  return ifPresent(() => statOf(pid))?.group === statOf(Deno.pid).group;
 }
 
 /** `Deno.kill`, for real and simulated processes alike. */
@@ -52,6 +50,11 @@ export function readText(path: string) {
   const text = Deno.readTextFileSync(path);
   const starter = name === "stat" && starters.get(Number(pid));
   return starter ? text.replace(new RegExp(`(?<=\\) \\S )${Deno.pid} `), `${pidOrInit(starter)} `) : text;
+}
+
+export function statOf(pid: number) {
+  const [state, parent, group] = readText(`/proc/${pid}/stat`).split(") ").at(-1).split(" ");
+  return { state, parent: Number(parent), group: Number(group) };
 }
 
 export function procEntries() {
