@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { connectedChat, standInChat } from "../support/feishu_chat.ts";
+import { eventually } from "../support/processes.ts";
 import { APP } from "../support/feishu_server.ts";
 
 Deno.test("a message that Feishu refuses is not silently dropped", async (t) => {
@@ -38,7 +39,7 @@ Deno.test("a message that Feishu refuses is not silently dropped", async (t) => 
     const before = feishu.sent.length;
     await cm.ok("say", id, "run touch gone");
     // A card that is on its way when its request is answered is still sent, and then marked as handled.
-    await chat.reportOf(/limiting the rate/);
+    await eventually(async () => /limiting the rate/.test((await chat.report()).problem?.fix), "the card was refused");
     await cm.ok("deny", (await cm.requests(id))[0].id);
     await cm.ok("say", id, "run touch held");
     await cm.requests(id);
