@@ -84,20 +84,20 @@ Deno.test("a console leaves a stopped daemon stopped, until someone starts it, a
   await user.shows(/● hello/);
   await cm.ok("stop-daemon");
   await user.shows(/The daemon is stopped/);
-  await user.hit("?", /Interrupt the turn/);
-  await user.hit("Escape", /The daemon is stopped/);
-  assert.equal(starts(), 1);
-  await user.hit("Enter", /● hello[^]*exited/);
-
-  await cm.ok("stop-daemon");
-  await user.shows(/The daemon is stopped/);
   await cm.shell("cat");
   await user.shows(/ 2 . shell/);
   await killHard(cm.daemonPid);
-  await eventually(() => starts() === 4, "the console had started a daemon");
+  await eventually(() => starts() === 3, "the console had started a daemon");
   await cm.ok("restart-daemon");
   await cm.shell("cat");
   await user.shows(/ 3 . shell/);
+
+  await cm.ok("stop-daemon");
+  await user.shows(/The daemon is stopped/);
+  await user.hit("?", /Interrupt the turn/);
+  await user.hit("Escape", /The daemon is stopped/);
+  assert.equal(starts(), 4);
+  await user.hit("Enter", /● hello[^]*exited/);
 });
 
 Deno.test("a console that is connecting while the daemon is stopped does not start one", async () => {
