@@ -58,7 +58,7 @@ export class Client {
     const [arrived, stopped] = [new ChangeNotifier(), new AbortController()];
     let latest: OverviewUpdate | null = null;
     const onItem = (change: OverviewUpdate): void => {
-      latest = change;
+      latest = { ...change, started: [...latest?.started ?? [], ...change.started] };
       arrived.notify();
     };
     this.stream("changes", { pauseMs }, { signal: AbortSignal.any([signal, stopped.signal]), onItem })

@@ -61,7 +61,7 @@ export class Machines {
           home: sessions.home,
           log: sessions.log,
           findHere: async (selector) => (await sessions.find(selector)).view.session,
-          onChange: (overview, { runEnded }) => sessions.onChangeElsewhere(overview, runEnded),
+          onChange: (overview, change) => sessions.onChangeElsewhere(overview, change),
         }),
       }));
   }

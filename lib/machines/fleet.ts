@@ -10,7 +10,7 @@ import type { Log } from "../store/log.ts";
 import { type Address, linkEnv } from "./link/address.ts";
 import type { Link } from "./link/dial.ts";
 import { storedAddresses } from "./records.ts";
-import { Remote } from "./remote.ts";
+import { type ChangeElsewhere, Remote } from "./remote.ts";
 
 /** What the daemon provides. */
 export interface FleetContext {
@@ -18,7 +18,7 @@ export interface FleetContext {
   log: Log;
   /** Finds a session of this machine. */
   findHere(selector: string): Promise<Session>;
-  onChange(elsewhere: Overview, change: { runEnded: boolean }): void;
+  onChange(elsewhere: Overview, change: ChangeElsewhere): void;
 }
 
 export class Fleet {
@@ -65,7 +65,7 @@ export class Fleet {
       onChange: (change) => this.#onChange(change),
     }, link);
     this.#remotes.set(name, remote);
-    this.#onChange({ runEnded: false });
+    this.#onChange({});
     return remote;
   }
 
@@ -76,7 +76,7 @@ export class Fleet {
     remote.records.remove();
     this.#remotes.delete(name);
     for (const [id, owner] of this.#owners) if (owner === name) this.#owners.delete(id);
-    this.#onChange({ runEnded: false });
+    this.#onChange({});
   }
 
   /** Each login has an ssh agent of its own, so a link that is down uses the one of the person who now calls. */
@@ -94,7 +94,7 @@ export class Fleet {
     for (const remote of this.remotes) remote.saveOverview();
   }
 
-  #onChange(change: { runEnded: boolean }): void {
+  #onChange(change: ChangeElsewhere): void {
     const { remotes } = this;
     const sessions = remotes.flatMap(({ sessions }) => sessions);
     this.context.onChange({ sessions, requests: remotes.flatMap(({ requests }) => requests) }, change);

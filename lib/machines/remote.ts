@@ -10,7 +10,7 @@ import type { Link } from "./link/dial.ts";
 import { Machine } from "./link/machine.ts";
 import { notifyOfNew } from "./notify.ts";
 import { projectKeyOf, Records } from "./records.ts";
-import { checkedList, type Sender, SHAPES } from "./untrusted.ts";
+import { checkedList, checkedSessionIds, type Sender, SHAPES } from "./untrusted.ts";
 
 const SAVE_AFTER_MS = 500;
 /** How long a machine that answers pings gets to send a list. */
@@ -27,11 +27,17 @@ export const LISTS = {
 export type ListName = keyof typeof LISTS;
 export type Listed = { id: string; name?: string | null; sessionIds?: string[]; unreachable?: true };
 
+/** What has happened on a machine that its running sessions and requests do not show. */
+export interface ChangeElsewhere {
+  runEnded?: boolean;
+  started?: string[];
+}
+
 export interface RemoteOptions {
   home: Home;
   log: Log;
   claim(sessionId: string): boolean;
-  onChange(change: { runEnded: boolean }): void;
+  onChange(change: ChangeElsewhere): void;
 }
 
 export class Remote implements Sender {
@@ -42,7 +48,7 @@ export class Remote implements Sender {
   /** The sessions whose runs are held through this daemon. Calls about them wait for the link. */
   readonly held = new Set<string>();
   #options: RemoteOptions;
-  #overview: OverviewUpdate = { sessions: [], requests: [], runsEnded: 0 };
+  #overview: OverviewUpdate = { sessions: [], requests: [], runsEnded: 0, started: [] };
   #lists = new Map<ListName, Listed[]>();
   #saving?: ReturnType<typeof setTimeout>;
 
@@ -56,7 +62,7 @@ export class Remote implements Sender {
     this.link = new Machine(address, {
       log: options.log,
       onOverview: (overview) => this.#onOverview(overview),
-      onStateChange: () => options.onChange({ runEnded: false }),
+      onStateChange: () => options.onChange({}),
     }, link);
     this.link.seenAt = seen?.seenAt ?? null;
   }
@@ -138,7 +144,8 @@ export class Remote implements Sender {
     const sessions = checkedList(SHAPES.session, overview?.sessions, this);
     const requests = checkedList(SHAPES.request, overview?.requests, this)
       .filter(({ id, sessionId }) => id.startsWith(sessionId) && sessions.some((session) => session.id === sessionId));
-    return { sessions, requests, runsEnded: Number(overview?.runsEnded) || 0 };
+    const started = checkedSessionIds(overview?.started, this);
+    return { sessions, requests, runsEnded: Number(overview?.runsEnded) || 0, started };
   }
 
   #onOverview(given: unknown): void {
@@ -146,14 +153,15 @@ export class Remote implements Sender {
     const before = this.#overview;
     const now = this.#overview = this.#checkedOverview(given);
     this.#saving ??= setTimeout(() => this.saveOverview(), SAVE_AFTER_MS);
-    onChange({ runEnded: now.runsEnded !== before.runsEnded });
+    onChange({ runEnded: now.runsEnded !== before.runsEnded, started: now.started });
     const failed = (error: unknown): void => log(`Cannot send a notification: ${messageOf(error)}`);
     notifyOfNew(home, { before, now }, log).catch(failed);
     // A run ends with its turn, and so leaves the overview before its news is in it.
-    const gone = before.sessions.filter(({ id }) => !now.sessions.some((session) => session.id === id));
+    const gone = [...before.sessions.map(({ id }) => id), ...now.started]
+      .filter((id) => !now.sessions.some((session) => session.id === id));
     if (!gone.length) return;
     this.list("history", { sinceMs: RECENTLY_ENDED_MS }, AbortSignal.timeout(LIST_TIMEOUT_MS)).then((ended) => {
-      const sessions = (ended as Session[]).filter(({ id }) => gone.some((session) => session.id === id));
+      const sessions = (ended as Session[]).filter(({ id }) => gone.includes(id));
       return notifyOfNew(home, { before, now: { sessions, requests: [] } }, log);
     }).catch(failed);
   }

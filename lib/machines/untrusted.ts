@@ -92,6 +92,10 @@ export interface Sender {
   claim(sessionId: string): boolean;
 }
 
+function isOwnSession(id: unknown, sender: Sender): boolean {
+  return typeof id === "string" && isSessionId(id) && sender.claim(id);
+}
+
 function isOwnRequest(id: unknown, sender: Sender): boolean {
   const [, session] = /^(cm_[\da-f]{12}):per_[\da-f]{8}$/.exec(String(id)) ?? [];
   return typeof id === "string" && session !== undefined && sender.claim(session);
@@ -100,13 +104,12 @@ function isOwnRequest(id: unknown, sender: Sender): boolean {
 /** Whether the ids in an object, which frontends pass to later calls, all lead back to the sender. */
 function hasOwnIds(object: Record<string, unknown>, sender: Sender): boolean {
   const { id, sessionId, requestId, request } = object;
-  const isOwn = (id: unknown): boolean => typeof id === "string" && isSessionId(id) && sender.claim(id);
-  if (sessionId !== undefined && sessionId !== null && !isOwn(sessionId)) return false;
+  if (sessionId !== undefined && sessionId !== null && !isOwnSession(sessionId, sender)) return false;
   if (requestId !== undefined && !isOwnRequest(requestId, sender)) return false;
   if (request && !isOwnRequest((request as Request).id, sender)) return false;
   if (id === undefined) return true;
   if ("verdict" in object) return isOwnRequest(id, sender);
-  return !("permissionMode" in object || isSessionId(String(id))) || isOwn(id);
+  return !("permissionMode" in object || isSessionId(String(id))) || isOwnSession(id, sender);
 }
 
 function isKnownNotice(notice: { kind?: unknown; args?: unknown } | null): boolean {
@@ -150,6 +153,10 @@ export function checkedList<T>(shape: v.GenericSchema<T>, list: unknown, sender:
       throw error;
     }
   });
+}
+
+export function checkedSessionIds(list: unknown, sender: Sender): string[] {
+  return Array.isArray(list) ? list.filter((id) => isOwnSession(id, sender)) : [];
 }
 
 /** Returns null for something that is no frame. */

@@ -59,6 +59,8 @@ export interface Overview {
 export interface OverviewUpdate extends Overview {
   /** A counter that increases whenever a queued run ends, even a run that never had a session. */
   runsEnded: number;
+  /** The ids of the sessions started or resumed since the last update. One that is not in `sessions` has ended. */
+  started: string[];
 }
 
 export interface ShownSetting {

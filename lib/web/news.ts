@@ -43,12 +43,14 @@ export async function* watchNews(client: Client, signal: AbortSignal): AsyncGene
       // At the start, a request may have come while the daemon was down, but a finished turn can be days old.
       if (!told.has(key) && (previous || item.kind === "request" || item.kind === "question")) yield item;
     }
-    // A run ends together with its turn, so it may never be seen idle.
-    for (const { id, state, parent } of previous ?? []) {
-      if (parent || state === "idle" || state === "error" || overview.sessions.some((now) => now.id === id)) continue;
+    // A run ends together with its turn, so it may never be seen idle. A short one may never be seen at all.
+    const wereBusy = (previous ?? []).filter(({ state }) => state !== "idle" && state !== "error");
+    for (const id of new Set([...wereBusy.map(({ id }) => id), ...overview.started])) {
+      if (overview.sessions.some((now) => now.id === id)) continue;
       const ended = await client.call("status", { session: id }, signal).catch(() => null);
-      if (ended?.phase === "completed") yield newsOf(ended, "finished");
-      else if (ended?.error) yield newsOf(ended, "failed");
+      if (!ended || ended.parent) continue;
+      if (ended.phase === "completed") yield newsOf(ended, "finished");
+      else if (ended.error) yield newsOf(ended, "failed");
     }
     [previous, told] = [overview.sessions, new Set(news.keys())];
   }

@@ -5,6 +5,7 @@ import { until } from "../monitor/fixture.ts";
 import { nextOf } from "../run/fixture.ts";
 import { connectedChat, FeishuChat } from "../support/feishu_chat.ts";
 import { killHard } from "../support/processes.ts";
+import { stallOverview } from "../support/stalled_overview.ts";
 import { installProgram } from "../support/stand_in.ts";
 
 Deno.test("a chatty monitor does not flood a chat, and every turn is reported", async (t) => {
@@ -84,6 +85,14 @@ Deno.test("subscribers are notified of each run's outcome", async (t) => {
   await t.step("a queued run whose request was refused is not reported as done", async () => {
     await cm.ok("queue", "add", "opencode", "run make deploy");
     await feishu.next(/^! .*\n│ Nobody was there to answer, so this was refused: make deploy/);
+  });
+
+  await t.step("a run that starts and ends between two overviews is reported", async () => {
+    {
+      using _ = await stallOverview(cm);
+      await cm.ok("exec", "opencode", "--name", "brief", "hello");
+    }
+    await feishu.next(/^✓ .*brief/);
   });
 
   await t.step("a queued run whose agent cannot start is reported as failed", async () => {

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { withModel } from "../agent/fixture.ts";
 import { hasButtons, STAND_INS, TURN_DONE, withBot } from "../support/bot_sandbox.ts";
 import { eventually } from "../support/processes.ts";
+import { stallOverview } from "../support/stalled_overview.ts";
 import { prefixFor, withMachine } from "./fixture.ts";
 
 Deno.test("a chat steers and approves a session on another machine", async () => {
@@ -28,4 +29,10 @@ Deno.test("the end of a run that was queued on another machine is notified here"
   await cm.ok("queue", "add", "builtin", "--on", "big", "@@say done");
   await eventually(() => cm.read(notified), "the end was notified");
   assert.equal(cm.read(notified), "finished\n");
+
+  {
+    using _ = await stallOverview(cm.server);
+    await cm.ok("queue", "wait", (await cm.json("queue", "add", "builtin", "--on", "big", "@@say brief")).id);
+  }
+  await eventually(() => cm.read(notified) === "finished\nfinished\n", "a run that was never listed was notified");
 });

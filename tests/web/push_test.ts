@@ -6,6 +6,7 @@ import { ChangeNotifier } from "../../lib/core/async.ts";
 import { listen } from "../agent/fixture.ts";
 import { eventually } from "../support/processes.ts";
 import { realServices } from "../support/simulation/mod.ts";
+import { stallOverview } from "../support/stalled_overview.ts";
 import { pairDevice, withAgent } from "./device.ts";
 
 /** Follows RFC 8291, without the library that encrypts. */
@@ -60,6 +61,12 @@ Deno.test("a closed app is told of a request and of a finished turn, without the
   const path = `/requests/${encodeURIComponent(request.id)}`;
   assert.deepEqual(asked.message, { title: "fixer", body: "Waits for your approval", path });
   assert.ok(await isSignedWith(publicKey, asked.authorization));
+
+  {
+    using _ = await stallOverview(cm);
+    await cm.ok("exec", "builtin", "--name", "brief", "@@say done");
+  }
+  assert.equal((await next()).message.title, "brief");
 
   status = 410;
   await cm.ok("allow", request.id);

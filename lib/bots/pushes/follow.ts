@@ -116,8 +116,8 @@ export async function followSessions(bot: RunningBot, signal: AbortSignal): Prom
   let runsSeen: number | undefined;
   while (!signal.aborted) {
     try {
-      for await (const { sessions, runsEnded } of client.changes({ pauseMs: 0, signal })) {
-        for (const { id } of sessions) startFollowing(id);
+      for await (const { sessions, started, runsEnded } of client.changes({ pauseMs: 0, signal })) {
+        for (const id of [...sessions.map(({ id }) => id), ...started]) startFollowing(id);
         if (runsEnded === runsSeen || !bot.settings.subscribers.length) continue;
         runsSeen = runsEnded;
         pushRunStartFailures(bot, signal).catch((error) => {

@@ -3,6 +3,7 @@ import { isSessionId } from "../../core/ids.ts";
 import { hasEnded } from "../../core/session/session.ts";
 import type { View } from "../../core/session/view.ts";
 import { failure } from "../../i18n/failure.ts";
+import type { ChangeElsewhere } from "../../machines/remote.ts";
 import { ifPresent, namesIn } from "../../os/files.ts";
 import type { Overview } from "../../protocol/results.ts";
 import type { Home } from "../../store/home.ts";
@@ -39,6 +40,7 @@ export class Sessions {
   /** Session names by id. A name never changes, so a lookup by name does not have to read every session again. */
   #names = new Map<string, string | null>();
   #links = new Map<string, HostLink>();
+  #startListeners = new Set<(id: string) => void>();
 
   constructor(readonly home: Home, readonly log: Log) {}
 
@@ -90,10 +92,21 @@ export class Sessions {
     this.#onChange();
   }
 
-  onChangeElsewhere(overview: Overview, runEnded: boolean): void {
+  /** Reports that sessions were started or resumed. A short one can have ended before anyone sees it running. */
+  onStarted(ids: string[]): void {
+    for (const listener of this.#startListeners) ids.forEach((id) => listener(id));
+    this.#onChange();
+  }
+
+  listenForStarts(listener: (id: string) => void): Disposable {
+    this.#startListeners.add(listener);
+    return { [Symbol.dispose]: () => void this.#startListeners.delete(listener) };
+  }
+
+  onChangeElsewhere(overview: Overview, { runEnded, started = [] }: ChangeElsewhere): void {
     this.elsewhere = overview;
     if (runEnded) this.runsEnded++;
-    this.#onChange();
+    this.onStarted(started);
   }
 
   #onChange(): void {

@@ -100,5 +100,6 @@ export async function whenReady(sessions: Sessions, id: string, signal: AbortSig
   if (!session || (hasEnded(session) && session.pid === null)) {
     throw failure("failed", "hostDied", sessions.home.daemon.log);
   }
+  sessions.onStarted([id]);
   return session;
 }

@@ -51,13 +51,17 @@ export async function streamChanges(
   { pauseMs }: Params<DaemonApi, "changes">,
   { signal, send }: Call<OverviewUpdate>,
 ): Promise<never> {
+  const unsentStarts: string[] = [];
+  using _starts = sessions.listenForStarts((id) => unsentStarts.push(id));
   for (let sent = "";;) {
     const { version, runsEnded } = sessions;
+    // These are taken before the snapshot, so that one that is missing from it has ended.
+    const started = unsentStarts.splice(0);
     const { digest, ...now } = await snapshot(sessions);
     const state = `${digest} ${runsEnded}`;
-    if (state !== sent) {
+    if (state !== sent || started.length) {
       sent = state;
-      await send({ ...now, runsEnded });
+      await send({ ...now, runsEnded, started });
       if (pauseMs) await pause(sessions, pauseMs, { version, known: now.requests });
     }
     signal.throwIfAborted();

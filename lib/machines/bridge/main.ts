@@ -6,7 +6,7 @@ import { loginEnv } from "../../client/login_env.ts";
 import { delay, settlesWithin } from "../../core/async.ts";
 import { isSessionId } from "../../core/ids.ts";
 import { Failure, failure, type WireError } from "../../i18n/failure.ts";
-import { tryParseJson } from "../../os/files.ts";
+import { pathExists, tryParseJson } from "../../os/files.ts";
 import { selfCommand, selfEnv } from "../../os/self.ts";
 import { keepPackedFileOpen } from "../../os/unpacked.ts";
 import { VERSION } from "../../os/version.ts";
@@ -98,7 +98,10 @@ class Bridge {
 
   /** Restarts a daemon that was killed. After `stop-daemon` there, it reports no sessions until something starts one. */
   async #streamChanges({ signal, send }: Call<OverviewUpdate>): Promise<never> {
-    const onItem = (item: unknown): Promise<void> => send(ownPartOf(item as OverviewUpdate));
+    const onItem = (item: unknown): Promise<void> => {
+      const update = ownPartOf(item as OverviewUpdate);
+      return send({ ...update, started: update.started.filter((id) => pathExists(this.#home.session(id).dir)) });
+    };
     let wasStopped = false;
     while (true) {
       signal.throwIfAborted();
@@ -106,7 +109,7 @@ class Bridge {
       if (daemon) {
         this.#daemonVersion = daemon.hello.version;
         await daemon.request("changes", {}, { signal, onItem }).catch(ignoreDisconnect);
-      } else if (!wasStopped) await send({ sessions: [], requests: [], runsEnded: 0 });
+      } else if (!wasStopped) await send({ sessions: [], requests: [], runsEnded: 0, started: [] });
       wasStopped = !daemon;
       await delay(STOPPED_POLL_MS);
     }
