@@ -105,6 +105,7 @@ function handlersFor(session: HostedSession): Handlers<HostApi> {
 
   return {
     watch: (params, { signal }) => session.viewFeed.next(params, signal),
+    latestView: () => changed(null),
     async say({ callId, ...message }, { caller, signal }) {
       requireCanMessage(caller, journal.view.session, { isJudged: session.capabilities.approvals });
       const actor = actorFor(caller, message.actor);

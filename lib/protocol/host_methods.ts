@@ -86,6 +86,8 @@ export interface HostApi {
    * unless `waitsForRoom` says that the caller already knows that.
    */
   watch: Signature<{ after: number; waitsForRoom: boolean }, View>;
+  /** Returns the view at once. `watch` can lag behind the host's other answers. */
+  latestView: Signature<NoParams, ResultWithView<null>>;
   say: Signature<Idempotent & SayParams, ResultWithView<Receipt>>;
   abort: Signature<Idempotent & { actor: Actor }, ResultWithView<AbortResult>>;
   queued: Signature<NoParams, QueuedMessage[]>;
@@ -150,6 +152,7 @@ export const HOST_ACCESS: {
   [M in keyof HostApi]: [Access | ((params: Params<HostApi, M>) => Access), command?: string];
 } = {
   watch: ["anyone"],
+  latestView: ["daemon"],
   say: ["anyone"],
   abort: ["anyone"],
   queued: ["anyone"],

@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { withFake } from "../adapters/acp/fixture.ts";
+import { HANG, script } from "../run/fixture.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { startStandIn } from "../support/stand_in.ts";
 import { UserTerminal } from "../support/user_terminal.ts";
@@ -158,4 +160,16 @@ Deno.test("an agent that dies mid-turn ends the session with its stderr", async 
   const session = await cm.json("wait", id, "--for", "exit");
   assert.partialDeepStrictEqual(session, { state: "exited", exitCode: 3 });
   assert.match(session.error, /exit 3.*out of ideas/);
+});
+
+Deno.test("once wait has seen a text, the log has what the agent did before it", async () => {
+  await using cm = withFake();
+  const { id } = await cm.json("start", "fake");
+  for (let round = 1; round <= 5; round++) {
+    const update = { sessionUpdate: "tool_call", toolCallId: `call ${round}`, title: "look", kind: "think" };
+    const seen = cm.ok("wait", id, "--text", `round ${round}`).then(() => cm.events(id, "tool.started"));
+    await cm.ok("say", id, script({ update }, { say: `round ${round}` }, HANG));
+    assert.equal((await seen).length, round);
+    await cm.ok("abort", id);
+  }
 });

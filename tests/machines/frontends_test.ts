@@ -17,7 +17,7 @@ Deno.test("a chat steers and approves a session on another machine", async () =>
   await chat.next(/builtin@big/);
   await chat.say("@@run touch made");
   await chat.next(hasButtons);
-  await chat.say(`/allow ${(await cm.json("perms"))[0].id}`);
+  await chat.say(`/allow ${(await cm.json("perms", id))[0].id}`);
   await chat.next(TURN_DONE);
   assert.ok(far.exists("made"));
 });

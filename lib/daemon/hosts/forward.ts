@@ -1,5 +1,5 @@
 // Forwards calls to a session's host, and handles the case that the host has gone.
-import { failure } from "../../i18n/failure.ts";
+import { Failure, failure } from "../../i18n/failure.ts";
 import type { ResultWithView } from "../../protocol/host_methods.ts";
 import { Disconnected } from "../../protocol/messages.ts";
 import type { HostLink } from "./host_link.ts";
@@ -39,6 +39,19 @@ export async function changeSession<T>(
   const changed = await callLiveHost(found, call);
   found.link!.update(changed.view);
   return changed.result;
+}
+
+/**
+ * Updates the daemon's view after a call whose answer has no view, so that the next call sees what that one saw. A host
+ * that has gone, or is of a version without this call, leaves the view to the daemon's `watch`.
+ */
+export async function catchUp(link: HostLink | null, signal: AbortSignal): Promise<void> {
+  if (!link?.running) return;
+  try {
+    link.update((await link.call("latestView", {}, signal)).view);
+  } catch (error) {
+    if (!(error instanceof Disconnected) && !Failure.from(error).is("otherProtocol")) throw error;
+  }
 }
 
 /** Makes a call that only a live session can answer. */

@@ -6,7 +6,7 @@ import { jobsOf } from "../../monitor/records.ts";
 import { isPerson } from "../../protocol/access.ts";
 import type { Call, Params } from "../../protocol/method.ts";
 import type { DaemonApi } from "../../protocol/mod.ts";
-import { callLiveHost, unlessHostGone } from "../hosts/forward.ts";
+import { callLiveHost, catchUp, unlessHostGone } from "../hosts/forward.ts";
 import type { Sessions } from "../hosts/sessions.ts";
 
 const TAIL_LINES = 10;
@@ -29,7 +29,10 @@ export async function startJob(
   { caller, signal }: Call,
 ): Promise<Job> {
   const method = isPerson(caller) ? "startJob" : "startAgentJob";
-  return await callLiveHost(await sessions.find(session), (host) => host.call(method, job, signal));
+  const found = await sessions.find(session);
+  const started = await callLiveHost(found, (host) => host.call(method, job, signal));
+  await catchUp(found.link, signal);
+  return started;
 }
 
 /** Stops a job. It is not an error if the job, or even its session, has already ended. */
@@ -44,5 +47,6 @@ export async function stopJob(
     await unlessHostGone(hasEnded(view.session) ? null : link, (host) => host.call("stopJob", { job }, signal)) ??
       (await jobs(sessions, { session: id })).find(({ id }) => id === job);
   if (!stopped) throw failure("not_found", "noSuchJob", job, id);
+  await catchUp(link, signal);
   return stopped;
 }

@@ -8,7 +8,7 @@ import type { DaemonApi } from "../../protocol/mod.ts";
 import { watchedHost, watchLiveness } from "../../rpc/liveness.ts";
 import type { SessionPaths } from "../../store/home.ts";
 import { eventsBackwards } from "../../store/read_events.ts";
-import { unlessHostGone } from "../hosts/forward.ts";
+import { catchUp, unlessHostGone } from "../hosts/forward.ts";
 import type { Sessions } from "../hosts/sessions.ts";
 import { kill } from "../sessions/kill.ts";
 
@@ -56,6 +56,7 @@ export async function wait(sessions: Sessions, params: WaitParams, signal: Abort
     if (!seen && !await matchesFinalOutput(sessions.home.session(id), shows)) {
       throw failure("failed", "endedBeforeText", id);
     }
+    await catchUp(link, signal);
   }
   const condition = params.for ?? (pattern === undefined ? "idle" : null);
   if (!condition) return session();
