@@ -45,7 +45,7 @@ switch (role) {
   case "__demo-agent":
     await (await import("./lib/demo/agent.ts")).runAgent(args);
     break;
-  case "__demo-keeper":
+  case "__demo-project":
     await (await import("./lib/demo/project_process.ts")).runProjectProcess(args);
     break;
   default:

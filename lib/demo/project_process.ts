@@ -56,7 +56,7 @@ export async function runProjectProcess(sessionIds: string[]): Promise<never> {
 
 /** Creates the demo's project. Disposing of it ends the given sessions, and removes the project and its grants. */
 export async function createDemoProject(sessionIds: string[]): Promise<DemoProject> {
-  const [program, ...args] = selfCommand("demo-keeper");
+  const [program, ...args] = selfCommand("demo-project");
   const child = new Deno.Command(program!, {
     args: [...args, ...sessionIds],
     stdin: "piped",

@@ -20,7 +20,7 @@ export type Role =
   | "run"
   | "keep"
   | "demo-agent"
-  | "demo-keeper";
+  | "demo-project";
 
 /** This variable is set on every process of a session. Its value is the session's id. */
 export const SESSION_MARK = "CODEMONKEY_HOSTED_BY";

@@ -17,7 +17,7 @@ const TARGETS = Object.entries({
   agent: 4,
   client: 8,
   runner: 2,
-  keeper: 2,
+  holder: 2,
   git: 3,
   newborn: 5,
   "host and guardian": 2,
@@ -41,7 +41,7 @@ function roleOf(args: string[]) {
   if (args.some((arg) => /\|\| exec|^__(guard|sweep)$/.test(arg))) return "guardian";
   if (args.includes("--json")) return "client";
   if (args[0] === "sleep" || args.some((arg) => arg.includes("faults/agent.ts"))) return "agent";
-  const roles = { __daemon: "daemon", __host: "host", __run: "runner", __keep: "keeper", __bridge: "bridge" };
+  const roles = { __daemon: "daemon", __host: "host", __run: "runner", __keep: "holder", __bridge: "bridge" };
   return roles[args.find((arg) => arg in roles)] ?? "client";
 }
 
@@ -67,7 +67,7 @@ export function signal(cm: Sandbox, pid: number, name: Deno.Signal) {
 
 async function victimsOf(cm: Sandbox, target: string, choice: number) {
   const old = new Set(target === "newborn" ? processesOf(cm).map(({ pid }) => pid) : []);
-  const roles = target === "newborn" ? ["daemon", "host", "guardian", "runner", "keeper"] : [target.split(" ")[0]];
+  const roles = target === "newborn" ? ["daemon", "host", "guardian", "runner", "holder"] : [target.split(" ")[0]];
   for (const deadline = Date.now() + AMBUSH_MS; Date.now() < deadline; await sleep(LOOK_MS)) {
     const all = processesOf(cm);
     if (target === "everything") return all;

@@ -108,7 +108,7 @@ export async function start(
 }
 
 /** The project's own config can name the agent, so it is sent first. */
-export async function lineup(
+export async function fallbackOrder(
   remote: Remote,
   params: Params<DaemonApi, "lineup">,
   call: Call,

@@ -38,7 +38,7 @@ const ANSWERS: Partial<Record<MethodName, Answer>> = {
   view: async (remote, params, call) => (await import("./streams.ts")).view(remote, params, call),
   hold: async (remote, params, call) => (await import("./streams.ts")).hold(remote, params, call),
   start: async (...args) => (await import("../code/place.ts")).start(...args),
-  lineup: async (...args) => (await import("../code/place.ts")).lineup(...args),
+  lineup: async (...args) => (await import("../code/place.ts")).fallbackOrder(...args),
   queueAdd: async (...args) => (await import("../code/place.ts")).addRun("queueAdd", ...args),
   scheduleAdd: async (...args) => (await import("../code/place.ts")).addRun("scheduleAdd", ...args),
   merge: async (...args) => (await import("../code/land.ts")).merge(...args),
@@ -77,7 +77,7 @@ function answerThere(
   const { reads, commands } = ALL_METHODS.get(method)!;
   // Looking at a session must work for an agent too, and while its machine is unreachable.
   if (method === "markRead" && !(isPerson(call.caller) && remote.link.isUp)) return null;
-  // The other machine cannot tell an agent from the person, so agents may only look. A lineup sends the code.
+  // The other machine cannot tell an agent from the person, so agents may only look. `lineup` sends the code.
   if (!reads || method === "lineup") requirePerson(call.caller, `${commands?.[0] ?? "exec"} --on ${remote.name}`);
   if (isPerson(call.caller) && params.env) fleet.useAgentOf(params.env as Record<string, string>, [remote]);
   const answer = ANSWERS[method];
