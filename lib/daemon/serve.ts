@@ -16,6 +16,22 @@ import { Machines } from "./machine_methods.ts";
 import { daemonMethods } from "./methods.ts";
 import { Services } from "./services.ts";
 
+function removePid(home: Home): void {
+  removeIfPresent(home.daemon.pid);
+  removeIfPresent(home.daemon.pidLink);
+}
+
+function publishPid(home: Home, log: Log): void {
+  removePid(home);
+  Deno.symlinkSync(String(Deno.pid), home.daemon.pidLink);
+  try {
+    replaceFile(home.daemon.pid, `${Deno.pid}\n`);
+  } catch (error) {
+    // Carry on, because even on a full disk the user needs a daemon to reach the sessions and to prune them.
+    log(`Cannot write ${home.daemon.pid}: ${error}`);
+  }
+}
+
 /**
  * Runs the daemon until it is stopped. The caller must hold the daemon's lock. The daemon has no state that cannot be
  * recovered, so it can stop at any moment.
@@ -34,13 +50,7 @@ export async function serve(home: Home, log: Log, onReady?: () => void): Promise
   }
   const sessions = new Sessions(home, log);
   removeIfPresent(home.daemon.stopped);
-  try {
-    removeIfPresent(home.daemon.pid);
-    replaceFile(home.daemon.pid, `${Deno.pid}\n`);
-  } catch (error) {
-    // Carry on, because even on a full disk the user needs a daemon to reach the sessions and to prune them.
-    log(`Cannot write ${home.daemon.pid}: ${error}`);
-  }
+  publishPid(home, log);
   removeStaleTempFiles(home);
   const services = new Services({
     home,
@@ -65,5 +75,5 @@ export async function serve(home: Home, log: Log, onReady?: () => void): Promise
   log(`Stopping: ${await stop.promise}`);
   sessions.isStopping = true;
   await Promise.all([server.close(), services.stop(), machines.stop()]);
-  removeIfPresent(home.daemon.pid);
+  removePid(home);
 }

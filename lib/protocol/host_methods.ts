@@ -152,7 +152,7 @@ export const HOST_ACCESS: {
   [M in keyof HostApi]: [Access | ((params: Params<HostApi, M>) => Access), command?: string];
 } = {
   watch: ["anyone"],
-  latestView: ["daemon"],
+  latestView: ["anyone"],
   say: ["anyone"],
   abort: ["anyone"],
   queued: ["anyone"],

@@ -8,7 +8,7 @@ import type { Home } from "../store/home.ts";
 import { loadView } from "../store/meta.ts";
 
 export function daemonPid(home: Home): number {
-  return Number(ifPresent(() => Deno.readTextFileSync(home.daemon.pid)));
+  return Number(ifPresent(() => Deno.readLinkSync(home.daemon.pidLink)));
 }
 
 function hasHost(home: Home, id: string): boolean {

@@ -52,7 +52,8 @@ export class Home {
   /** What is stored about other machines, and the repositories that hold the code which other machines have sent. */
   readonly machines: string;
   readonly repos: string;
-  readonly daemon: { pid: string; lock: string; log: string; socket: string; stopped: string };
+  /** `pidLink` is a symbolic link whose target is the pid. Unlike the `pid` file, it can be made on a full disk. */
+  readonly daemon: { pid: string; pidLink: string; lock: string; log: string; socket: string; stopped: string };
   /** The paths of the env holder, the process that keeps the environments of waiting runs. */
   readonly envHolder: { lock: string; socket: string };
   /** The folder for the sockets if the home's path is too long for them. */
@@ -85,6 +86,7 @@ export class Home {
     }
     this.daemon = {
       pid: `${dir}/daemon.pid`,
+      pidLink: `${dir}/daemon.link`,
       lock: `${dir}/daemon.lock`,
       log: `${dir}/daemon.log`,
       socket,

@@ -43,7 +43,6 @@ Deno.test("on a full disk a session keeps running and reports the loss, and clos
   cm.write(`${disk}/spare`, "x".repeat(100_000));
   await cm.ok("keys", id, "Enter");
   await cm.ok("wait", id, "--text", "^done");
-  assert.match((await cm.events(id, "session.error"))[0].message, /Output is missing from .*stream\.cast/);
 
   await fill(cm);
   await cm.ok("say", id, "x".repeat(10_000));
@@ -62,6 +61,7 @@ Deno.test("on a full disk a session keeps running and reports the loss, and clos
   const events = await cm.events(id);
   assert.deepEqual(events.map(({ seq }) => seq), events.map((_, index) => index + 1));
   assert.ok(events.some(({ text }) => text === "x".repeat(10_000)));
+  assert.ok(events.some(({ message }) => /Output is missing from .*stream\.cast/.test(message)));
   assert.partialDeepStrictEqual(events.at(-1), { type: "session.exited", reason: "killed" });
   assert.equal((await cm.json("status", id)).state, "exited");
   assert.match(cm.read(cm.sessionFile(id, "stream.cast")), /ready/);
@@ -156,6 +156,26 @@ Deno.test("on a full disk nothing is approved without its audit line, and a new 
   await cm.ok("wait", id, "--text", "allow_once");
   assert.partialDeepStrictEqual(await cm.json("audit"), [{ requestId: request.id, decision: "allow" }]);
   assert.deepEqual([...Deno.readDirSync(`${cm.home}/sessions`)].map(({ name }) => name), [id]);
+});
+
+Deno.test("a daemon that started on a full disk is still known to the hosts, and runs the queue", async () => {
+  using _ = realServices();
+  await using cm = new Sandbox();
+  await smallDisk(cm);
+  await cm.initRepository();
+  const { id } = await cm.json("start", "shell", "--sandbox", "worktree", "--", "echo work > new; echo ready; cat");
+  await cm.ok("wait", id, "--text", "ready");
+  await killHard(cm.daemonPid);
+  Deno.removeSync(`${cm.home}/daemon.pid`);
+  await fill(cm);
+  await cm.ok("list");
+  assert.ok(!cm.exists(`${cm.home}/daemon.pid`));
+
+  makeRoom(cm);
+  await cm.ok("merge", id);
+  assert.equal(cm.read("new"), "work\n");
+  const run = (await cm.ok("queue", "add", "--agent", FAKE, "--approve-all", "hello")).trim();
+  assert.equal(await cm.ok("queue", "wait", run), "hello\n");
 });
 
 Deno.test("a subscriber misses none of the events that had to wait for disk space", async () => {
