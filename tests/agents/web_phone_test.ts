@@ -230,4 +230,10 @@ Deno.test("a full queue leaves the message field on the screen, and a refused me
   await daemon.call("withdraw", given);
   await page.button("Send").click();
   await page.shows("Queued: One more");
+
+  // The job makes the overview pause. The next two changes fall into that pause, and leave the count as it was.
+  await daemon.call("startJob", { ...given, command: "sleep 600" });
+  await daemon.call("withdraw", given);
+  await daemon.call("say", { ...given, text: "Swapped", env: cm.env, umask: 0o22 });
+  await page.shows("Queued: Swapped");
 });

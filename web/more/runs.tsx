@@ -19,8 +19,6 @@ import { useValue } from "../parts/value.ts";
 import { forgetTaskDraft, TaskFields, taskFrom } from "../sessions/task_fields.tsx";
 import { t, w } from "../words/mod.ts";
 
-/** No event tells of a run or a schedule that is added elsewhere. */
-const POLL_MS = 5000;
 const CHIPS: Partial<Record<QueuedRun["status"], string>> = { running: "busy", completed: "passed", failed: "failed" };
 
 interface RunsPageProps {
@@ -94,7 +92,7 @@ function RunRow({ run, onChanged }: { run: QueuedRun; onChanged(): void }): JSX.
 
 export function Queue(): JSX.Element {
   const { data } = useValue(overview);
-  const version = `${data?.runsEnded} ${data?.sessions.length} ${useTicks(POLL_MS)}`;
+  const version = `${data?.runsEnded} ${data?.sessions.length} ${useTicks()}`;
   const runs = useLoad((signal) => call("queueList", {}, signal), [], version);
   const add = (fields: Record<string, string>): Promise<void> =>
     // Whoever adds a run here can answer its requests here, so they wait instead of being refused.
@@ -116,7 +114,7 @@ export function Queue(): JSX.Element {
 export function Schedules(): JSX.Element {
   const words = w.runs;
   const canAct = useCanAct();
-  const schedules = useLoad((signal) => call("scheduleList", {}, signal), [], useTicks(POLL_MS));
+  const schedules = useLoad((signal) => call("scheduleList", {}, signal), [], useTicks());
   const { timeZone: timezone } = Intl.DateTimeFormat().resolvedOptions();
   const add = (fields: Record<string, string>): Promise<void> =>
     call("scheduleAdd", { id: `sch_${randomId(12)}`, cron: fields.cron, timezone, spec: taskFrom(fields) })

@@ -4,6 +4,8 @@ import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { w } from "../words/mod.ts";
 import { errorText } from "./format.ts";
 
+const POLL_MS = 5000;
+
 export interface Loading<T> {
   data?: T;
   error?: unknown;
@@ -31,8 +33,11 @@ export function useLoad<T>(
   return { ...state.key === key && state, reload: () => setAttempt((count) => count + 1) };
 }
 
-/** Returns a number that rises at this interval, for what the daemon sends no event about. */
-export function useTicks(ms: number): number {
+/**
+ * Returns a number that rises at this interval, for what the daemon sends no event about. A count in the overview is not
+ * enough to follow a list, as it stays the same when one item replaces another between two overviews.
+ */
+export function useTicks(ms: number = POLL_MS): number {
   const [ticks, setTicks] = useState(0);
   useEffect(() => {
     const timer = setInterval(() => document.hidden || setTicks((count) => count + 1), ms);

@@ -7,7 +7,7 @@ import { call } from "../connection/daemon.ts";
 import { tellNotices, useAction } from "../parts/action.tsx";
 import { randomId } from "../parts/format.ts";
 import { Icon } from "../parts/icon.tsx";
-import { useLoad } from "../parts/load.tsx";
+import { useLoad, useTicks } from "../parts/load.tsx";
 import { onFields } from "../parts/page.tsx";
 import { useStored } from "../parts/value.ts";
 import { w } from "../words/mod.ts";
@@ -28,7 +28,8 @@ function Removable({ text, label, onRemove }: { text: string; label: string; onR
 }
 
 function Queued({ session: { id, queued, turns } }: { session: Session }): JSX.Element {
-  const { data } = useLoad((signal) => call("queued", { session: id }, signal), [id], `${queued} ${turns}`);
+  const version = `${queued} ${turns} ${useTicks()}`;
+  const { data } = useLoad((signal) => call("queued", { session: id }, signal), [id], version);
   const { run } = useAction();
   return (
     <div class="queued">

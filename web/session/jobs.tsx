@@ -51,7 +51,8 @@ function JobCard({ job }: { job: Job }): JSX.Element {
 
 export function Jobs({ session }: TabProps): JSX.Element {
   const words = w.jobs;
-  const jobs = useLoad((signal) => call("jobs", { session: session.id }, signal), [session.id], session.jobs);
+  const version = `${session.jobs} ${useTicks()}`;
+  const jobs = useLoad((signal) => call("jobs", { session: session.id }, signal), [session.id], version);
   const [isAdding, setAdding] = useState(false);
   const start = ({ command, wake }: Record<string, string>): Promise<void> =>
     call("startJob", { session: session.id, callId: randomId(), command, triggerTurn: !!wake }).then(jobs.reload);
