@@ -51,7 +51,8 @@ function JobCard({ job }: { job: Job }): JSX.Element {
 
 export function Jobs({ session }: TabProps): JSX.Element {
   const words = w.jobs;
-  const version = `${session.jobs} ${useTicks()}`;
+  const ticks = useTicks();
+  const version = hasEnded(session) || `${session.jobs} ${ticks}`;
   const jobs = useLoad((signal) => call("jobs", { session: session.id }, signal), [session.id], version);
   const [isAdding, setAdding] = useState(false);
   const start = ({ command, wake }: Record<string, string>): Promise<void> =>
