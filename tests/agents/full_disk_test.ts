@@ -61,7 +61,8 @@ Deno.test("on a full disk a session keeps running and reports the loss, and clos
   const events = await cm.events(id);
   assert.deepEqual(events.map(({ seq }) => seq), events.map((_, index) => index + 1));
   assert.ok(events.some(({ text }) => text === "x".repeat(10_000)));
-  assert.ok(events.some(({ message }) => /Output is missing from .*stream\.cast/.test(message)));
+  const errors = events.filter(({ type }) => type === "session.error");
+  assert.ok(errors.some(({ message }) => /Output is missing from .*stream\.cast/.test(message)));
   assert.partialDeepStrictEqual(events.at(-1), { type: "session.exited", reason: "killed" });
   assert.equal((await cm.json("status", id)).state, "exited");
   assert.match(cm.read(cm.sessionFile(id, "stream.cast")), /ready/);

@@ -106,7 +106,7 @@ Deno.test("the environment is never written to disk, and stored files are privat
   const { id } = await cm.shell("echo hello; cat", { env: { TOKEN: "hunter2" } });
   await cm.ok("wait", id, "--text", "hello");
   assert.equal((await cm.exec(["grep", "-rl", "hunter2", cm.home])).stdout, "");
-  const stored = ["find", cm.home, "!", "-type", "l", "!", "-name", "config.json"];
+  const stored = ["find", cm.home, "!", "-name", "daemon.link", "!", "-name", "config.json"];
   const open = await cm.exec([...stored, "!", "-perm", "700", "!", "-perm", "600"]);
   assert.equal(open.stdout, "");
   assert.equal(JSON.parse(cm.read(cm.sessionFile(id, "meta.json"))).format, 1);
