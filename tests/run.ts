@@ -4,7 +4,7 @@ import { SIMULATION_ENV } from "./support/simulation/mod.ts";
 import { runTestFiles } from "./support/test_pool.ts";
 
 /** These tests spend part of their time waiting for other processes, so more of them run than there are cores. */
-const POOL = { jobsPerCore: 4, batchBytes: 60_000 };
+const POOL = { jobsPerCore: 4, batchBytes: 30_000 };
 
 const isConfined = canConfine();
 const passed = await runTestFiles(Deno.args, POOL, (command) => {

@@ -95,6 +95,7 @@ Deno.test("temporary files and empty folders left by killed processes are remove
 });
 
 Deno.test("half a file from a checkout that was killed is not saved as an edit", async () => {
+  using _ = realServices();
   await using cm = new Sandbox();
   await cm.initRepository();
   interceptGit(cm, "reset --hard", `printf de > "$3/README.md"; touch '${cm.root}/stuck'; sleep 600`);
