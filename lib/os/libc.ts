@@ -13,6 +13,8 @@ const FUNCTIONS = {
   selectSync: { name: "select", parameters: ["i32", "buffer", "pointer", "pointer", "buffer"], result: "i32" },
   open: { parameters: ["buffer", "i32"], result: "i32" },
   close: { parameters: ["i32"], result: "i32" },
+  pipe: { parameters: ["buffer"], result: "i32" },
+  ioctl: { parameters: ["i32", "usize"], result: "i32" },
   ttyname: { parameters: ["i32"], result: "pointer" },
   tcgetattr: { parameters: ["i32", "buffer"], result: "i32" },
   tcgetpgrp: { parameters: ["i32"], result: "i32" },
@@ -65,20 +67,34 @@ export function shouldRetry(): boolean {
   return code === EAGAIN || code === EINTR;
 }
 
-function fdSetOf(fd: number): Int32Array<ArrayBuffer> {
-  const set = new Int32Array(Math.max(32, (fd >> 5) + 2));
-  set[fd >> 5] = 1 << (fd & 31);
+/** `count` is the first argument of `select`, which reads that many bits of every set. */
+function fdSetOf(fds: number[], count: number): Int32Array<ArrayBuffer> {
+  const set = new Int32Array(Math.max(32, (count >> 5) + 2));
+  for (const fd of fds) set[fd >> 5]! |= 1 << (fd & 31);
   return set;
 }
 
-/** Resolves when the descriptor can be read or written, or its other end is closed. It waits off the main thread. */
-export async function untilReady(fd: number, direction: "read" | "write"): Promise<void> {
-  const set = fdSetOf(fd);
-  await libc.select(fd + 1, direction === "read" ? set : null, direction === "write" ? set : null, null, null);
+/**
+ * Resolves when one of the descriptors can be read or written, or its other end is closed. Closing the descriptor itself
+ * does not end the wait, which takes one of the 32 threads that Deno also needs for asynchronous file operations.
+ */
+export async function untilReady(readable: number[], writable: number[] = []): Promise<void> {
+  const count = Math.max(...readable, ...writable) + 1;
+  await libc.select(count, fdSetOf(readable, count), fdSetOf(writable, count), null, null);
 }
 
 export function isReadableWithin(fd: number, ms: number): boolean {
-  return libc.selectSync(fd + 1, fdSetOf(fd), null, null, new BigInt64Array([0n, BigInt(ms * 1000)])) > 0;
+  const timeout = new BigInt64Array([0n, BigInt(ms * 1000)]);
+  return libc.selectSync(fd + 1, fdSetOf([fd], fd + 1), null, null, timeout) > 0;
+}
+
+/** Opens a pipe whose ends are close-on-exec. */
+export function openPipe(): { reader: number; writer: number } {
+  const FIOCLEX = DARWIN ? 0x20006601n : 0x5451n;
+  const ends = new Int32Array(2);
+  if (libc.pipe(ends) !== 0) throw new Error(`Cannot open a pipe: errno ${errno.getInt32()}`);
+  for (const end of ends) libc.ioctl(end, FIOCLEX);
+  return { reader: ends[0]!, writer: ends[1]! };
 }
 
 /** Returns the path of the terminal that a descriptor refers to, or null if it is not a terminal. */

@@ -99,7 +99,7 @@ export async function trackDescendants(file: string, onError: (error: unknown) =
       onError(error);
     }
     // A new descendant may have forked before it was watched, so scan again at once.
-    await (fresh.length ? delay(0) : untilReady(queue, "read"));
+    await (fresh.length ? delay(0) : untilReady([queue]));
     libc.kevent!(queue, null, 0, events, EVENTS_AT_ONCE, noWait);
   }
 }

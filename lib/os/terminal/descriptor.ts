@@ -1,5 +1,5 @@
 import { ChangeNotifier } from "../../core/async.ts";
-import { isReadableWithin, libc, shouldRetry, untilReady } from "../libc.ts";
+import { isReadableWithin, libc, openPipe, shouldRetry, untilReady } from "../libc.ts";
 
 const encoder = new TextEncoder();
 const NO_BYTES = new Uint8Array();
@@ -11,6 +11,8 @@ export class Descriptor {
   #stopped = false;
   #changes = new ChangeNotifier();
   #polling = { read: false, write: false };
+  /** Every `select` also watches this pipe, so that `stop` can end it. */
+  #wakeUp = openPipe();
   #readable = false;
   #writing = Promise.resolve();
   #pendingWrites = 0;
@@ -23,8 +25,14 @@ export class Descriptor {
 
   /** Ends every pending wait and write. Data that is already available can still be read. */
   stop(): void {
+    if (this.#stopped) return;
     this.#stopped = true;
+    libc.write(this.#wakeUp.writer, new Uint8Array(1), 1n);
     this.#changes.notify();
+    this.#changes.until(() => !this.#polling.read && !this.#polling.write).then(() => {
+      libc.close(this.#wakeUp.reader);
+      libc.close(this.#wakeUp.writer);
+    });
   }
 
   /** Resolves when the terminal has accepted every byte, or can accept no more. Writes keep their order. */
@@ -84,9 +92,10 @@ export class Descriptor {
    * wait ends before it returns.
    */
   #untilReady(direction: "read" | "write"): Promise<void> {
-    if (!this.#polling[direction]) {
+    if (!this.#polling[direction] && !this.#stopped) {
       this.#polling[direction] = true;
-      untilReady(this.fd, direction).then(() => {
+      const { reader } = this.#wakeUp;
+      (direction === "read" ? untilReady([reader, this.fd]) : untilReady([reader], [this.fd])).then(() => {
         this.#polling[direction] = false;
         this.#changes.notify();
       });
