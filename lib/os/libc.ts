@@ -88,12 +88,17 @@ export function isReadableWithin(fd: number, ms: number): boolean {
   return libc.selectSync(fd + 1, fdSetOf([fd], fd + 1), null, null, timeout) > 0;
 }
 
+/** Keeps the programs that this process starts from inheriting a descriptor. */
+export function closeOnExec(fd: number): void {
+  const FIOCLEX = DARWIN ? 0x20006601n : 0x5451n;
+  libc.ioctl(fd, FIOCLEX);
+}
+
 /** Opens a pipe whose ends are close-on-exec. */
 export function openPipe(): { reader: number; writer: number } {
-  const FIOCLEX = DARWIN ? 0x20006601n : 0x5451n;
   const ends = new Int32Array(2);
   if (libc.pipe(ends) !== 0) throw new Error(`Cannot open a pipe: errno ${errno.getInt32()}`);
-  for (const end of ends) libc.ioctl(end, FIOCLEX);
+  for (const end of ends) closeOnExec(end);
   return { reader: ends[0]!, writer: ends[1]! };
 }
 

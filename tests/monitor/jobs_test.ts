@@ -4,7 +4,7 @@ import { withFake } from "../adapters/acp/fixture.ts";
 import { asks, HANG, script } from "../run/fixture.ts";
 import { IS_LINUX } from "../support/platform.ts";
 import { eventually, gone, isAlive, killHard, residentMegabytes } from "../support/processes.ts";
-import { BINARY } from "../support/sandbox.ts";
+import { BINARY, Sandbox } from "../support/sandbox.ts";
 import { realServices } from "../support/simulation/mod.ts";
 import { until, watched } from "./fixture.ts";
 
@@ -179,4 +179,13 @@ Deno.test("a terminal, a job and an agent that a signal ends each report its nam
     cm.write(`end-${signal}`, "");
     assert.equal((await cm.json("wait", agent.id, "--for", "exit")).signal, name);
   }
+});
+
+Deno.test("a job does not inherit its session's terminal", async () => {
+  await using cm = new Sandbox();
+  const { id } = await cm.shell("cat");
+  const listTerminals = "fd=0; while [ $fd -lt 1000 ]; do [ -t $fd ] && echo $fd; fd=$((fd + 1)); done; echo done";
+  const { log } = await cm.json("background", id, "--", listTerminals);
+  await cm.event(id, "monitor.exited");
+  assert.equal(cm.read(log), "[stdout] done\n");
 });

@@ -3,7 +3,7 @@
 // descriptor is read through libc, at the reader's own pace.
 import { createRequire } from "node:module";
 import type { Exit } from "../../core/session/session.ts";
-import { isCanonical, libc } from "../libc.ts";
+import { closeOnExec, isCanonical, libc } from "../libc.ts";
 import { signalName } from "../process/signals.ts";
 import { programFilePath } from "../self.ts";
 import { Descriptor } from "./descriptor.ts";
@@ -60,6 +60,8 @@ export class Pty {
         signal ? { exitCode: null, signal: signalName(signal) } : { exitCode: code, signal: null },
       );
     const child = native.fork(file!, args, pairs, cwd, cols, rows, -1, -1, true, `${PREBUILDS}/spawn-helper`, onExit);
+    // node-pty leaves the master open to later programs, each of which could then type into this terminal.
+    closeOnExec(child.fd);
     this.pid = child.pid;
     this.#master = new Descriptor(child.fd);
     this.exited = exit.promise;
