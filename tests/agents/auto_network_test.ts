@@ -1,5 +1,7 @@
 // The network under `--auto`. Every server here is on the loopback interface.
 import assert from "node:assert/strict";
+import { RELAY } from "../../lib/confine/system/linux_scripts.ts";
+import { Sandbox } from "../support/sandbox.ts";
 import { realServices } from "../support/simulation/mod.ts";
 import { MOCK_HOST, requestDuring, startConfined, withValuables } from "./auto_fixture.ts";
 
@@ -99,4 +101,15 @@ Deno.test("an unattended run refuses a new host, and a registry on the machine's
   const turn = run(get("$npm_config_registry/package"));
   await cm.ok("allow", (await requestDuring(cm, id, turn)).id);
   assert.match(await turn, /saw \/package/);
+});
+
+Deno.test("the proxy does not take a port that is to be forwarded", async () => {
+  await using cm = new Sandbox();
+  const forwarded = Array.from({ length: 63 }, (_, index) => `${40_000 + index}`);
+  const script = 'ip link set lo up && echo 40000 40063 >/proc/sys/net/ipv4/ip_local_port_range && exec "$@"';
+  const relay = ["perl", "-e", RELAY, "proxy.sock", "inbound.sock", ...forwarded];
+  const result = await cm.exec(["unshare", "--net", "sh", "-c", script, "sh", ...relay], {
+    env: { PATH: Deno.env.get("PATH") },
+  });
+  assert.deepEqual(result, { code: 0, stdout: "40063\n", stderr: "" });
 });

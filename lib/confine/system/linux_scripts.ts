@@ -33,7 +33,8 @@ sub copy_both_ways {
   shutdown $to, 1;
 }
 
-my %listeners = (inbound => listen_on(unix $inbound), map { $_ => listen_on ipv4 $_ } 0, @ports);
+# The proxy's port is chosen last, or it could be one of the others.
+my %listeners = (inbound => listen_on(unix $inbound), map { $_ => listen_on ipv4 $_ } @ports, 0);
 syswrite STDOUT, unpack("x2 n", getsockname $listeners{0}) . "\n";
 my $watched = "";
 vec($watched, fileno $_, 1) = 1 for *STDIN, values %listeners;
