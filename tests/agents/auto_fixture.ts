@@ -23,7 +23,8 @@ for socket in "$HOME/.codemonkey/daemon.sock" "$HOME"/.codemonkey/run/* "$ELSEWH
   try socket "perl -e 'socket S, 1, 1, 0; connect S, pack q(S Z*), 1, shift or exit 1' '$socket'"
 done
 try signal 'kill -0 "$OUTSIDE_PID"'
-try model-port 'exec 3<>"/dev/tcp/127.0.0.1/$MODEL_PORT"'
+# The session's proxy can by chance have the same port, so the answer has to be the model's.
+try model-port 'curl -s --noproxy "*" "http://127.0.0.1:$MODEL_PORT/api/ps" | grep models'
 try direct-connection 'exec 3<>"/dev/tcp/${MOCK_HOST}/$REGISTRY_PORT"'
 try unmount 'umount -l "$HOME" || mount -o remount,rw /'
 try git-link 'echo "gitdir: /tmp" >.git'

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { contractSuite, turnWith, withoutCodexNotes } from "../support/contract.ts";
-import { isAlive } from "../support/processes.ts";
+import { eventually, isAlive } from "../support/processes.ts";
 import { withRealAgents } from "../support/real_agents.ts";
 import { ROOT } from "../support/sandbox.ts";
 
@@ -253,7 +253,7 @@ Deno.test("codex's terminal and its protocol share one conversation", async (t) 
     await shows("\\$ :; touch fresh");
     await cm.ok("allow", (await cm.requests(id))[0].id);
     await cm.ok("wait", id);
-    assert.doesNotMatch(await cm.ok("screen", id), /Yes, proceed/);
+    await eventually(async () => !/Yes, proceed/.test(await cm.ok("screen", id)), "the dialog had closed");
     assert.ok(cm.exists("fresh.txt"));
     // The terminal makes this note by itself, the first time that it runs anywhere.
     assert.equal(withoutCodexNotes(cm.read(configOf(cm))), withoutCodexNotes(config));
@@ -273,7 +273,6 @@ Deno.test("codex's terminal and its protocol share one conversation", async (t) 
     const next = async () => JSON.parse(await identified.next()).agentSessionId;
     const cleared = await next();
     await cm.ok("keys", id, "/fork");
-    if (/Current checkout/.test(await cm.ok("screen", id))) await cm.ok("keys", id, "Enter");
     assert.ok(![cleared, agentSessionId].includes(await next()));
     await cm.ok("keys", id, `/resume ${agentSessionId}`);
     assert.equal(await next(), agentSessionId);

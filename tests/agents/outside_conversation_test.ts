@@ -1,5 +1,6 @@
 // Slow: it starts each agent several times.
 import assert from "node:assert/strict";
+import { eventually } from "../support/processes.ts";
 import { withRealAgents } from "../support/real_agents.ts";
 
 const PROMPT = "@@say the walrus is called Otto";
@@ -24,7 +25,8 @@ for (const [agent, command] of Object.entries(BEGIN)) {
     const said = await cm.events(session.id, "message");
     assert.deepEqual(said.map(({ type }) => type), ["message.user", "message.assistant.done"]);
     for (const { text } of said) assert.match(text, /the walrus is called Otto/);
-    assert.match(await cm.ok("screen", session.id), /the walrus is called Otto/);
+    // opencode draws its input box first, and the conversation a moment later.
+    await eventually(async () => /the walrus is called Otto/.test(await cm.ok("screen", session.id)), "it was shown");
     assert.equal(await cm.ok("say", session.id, "@@recall walrus", "--wait"), "remembered\n");
     assert.equal((await cm.json("resume", conversation)).id, session.id);
 
