@@ -4,7 +4,7 @@ import { IS_LINUX } from "./platform.ts";
 import { isSimulated, kill, procEntries, readText, statOf } from "./simulation/process_table.ts";
 
 /** A slim Linux has no `ps`, and macOS has no /proc. */
-function processTable() {
+export function processTable() {
   if (!IS_LINUX) {
     const { stdout } = new Deno.Command("/bin/ps", { args: ["-Aww", "-o", "pid=,ppid=,stat=,args="] })
       .outputSync();

@@ -1,5 +1,6 @@
 // A user's machine in miniature: a fresh home and project, in which the packed program runs with a bare environment.
 import assert from "node:assert/strict";
+import { globSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Client } from "../../lib/client/client.ts";
 import { connectIfRunning } from "../../lib/client/connect.ts";
@@ -9,6 +10,7 @@ import { dial } from "../../lib/rpc/wire.ts";
 import { Home } from "../../lib/store/home.ts";
 import { linesOf } from "./lines.ts";
 import { IS_LINUX } from "./platform.ts";
+import { processTable } from "./processes.ts";
 import { PACKED, ROOT, sharedCache } from "./shared_cache.ts";
 import { realnessNow } from "./simulation/mod.ts";
 import { simulateCommand } from "./simulation/program.ts";
@@ -247,8 +249,17 @@ export class Sandbox {
     this.#cleanUps.push(cleanUp);
   }
 
+  /** Prints the logs and the processes, which are gone by the time that a hang has failed the test. */
+  #reportHang() {
+    for (const log of globSync([`${this.home}/daemon.log`, `${this.home}/sessions/*/host.log`])) {
+      console.error(`== ${log}\n${this.read(log).slice(-4000)}`);
+    }
+    console.error(processTable().map((info) => Object.values(info).join(" ").slice(0, 300)).join("\n"));
+  }
+
   /** Calls a daemon that answers directly, which spares a process. The command handles a dead or stopped one. */
   async #stopEverything() {
+    using _report = setTimeout(() => this.#reportHang(), HANG_MS / 2);
     try {
       using daemon = await dial(join(this.home, "daemon.sock"), AbortSignal.timeout(1000));
       await daemon.call("shutdown", { endSessions: true }, AbortSignal.timeout(HANG_MS));
