@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
+import { ifPresent } from "../../lib/os/files.ts";
 import { IS_LINUX } from "./platform.ts";
 import { isSimulated, kill, procEntries, readText, statOf } from "./simulation/process_table.ts";
 
@@ -75,6 +76,7 @@ export function gone(...pids: number[]) {
 /** Kills processes that the test started, all at once. */
 export async function killHard(...pids: number[]) {
   for (const pid of pids) if (!isSimulated(pid)) kill(pid, "SIGSTOP");
-  for (const pid of pids) kill(pid, "SIGKILL");
+  // One's death can end another, as a host's does by hanging up its terminal.
+  for (const pid of pids) ifPresent(() => kill(pid, "SIGKILL"));
   await gone(...pids);
 }
