@@ -30,9 +30,7 @@ for (const [agent, modes] of Object.entries(MODES)) {
       const id = await startWithTools(cm, agent, mode);
       await using events = cm.follow("logs", id, "--follow", "--json");
       const command = `${until("go")}; echo quiet; echo READY-$((6 * 7)); ${until("end")}; exit 3`;
-      // On a busy machine, codex's terminal can put a notice over its input box just after it has drawn that.
-      const said = async () => (await cm.run("say", id, mcp("Monitor", { command, regex: "READY" }))).code === 0;
-      await eventually(said, "the agent had taken the message");
+      await cm.ok("say", id, mcp("Monitor", { command, regex: "READY" }));
       const { request } = await nextOf(events, "permission.asked");
       assert.partialDeepStrictEqual(request, { kind: "command", command, cwd: cm.project });
       await cm.ok("allow", request.id);
@@ -118,8 +116,7 @@ for (const [agent, forbid] of Object.entries(FORBID_CAT)) {
       const askedBy = async () => {
         const id = await startWithTools(cm, agent, mode);
         await using events = cm.follow("logs", id, "--follow", "--json");
-        const message = mcp("Background", { command: "cat README.md" });
-        await eventually(async () => (await cm.run("say", id, message)).code === 0, "the agent had taken the message");
+        await cm.ok("say", id, mcp("Background", { command: "cat README.md" }));
         const asked = await nextOf(events, "permission.asked");
         await cm.ok("kill", id);
         return asked;

@@ -54,7 +54,8 @@ export const profile: Profile = {
   ],
 
   ready: `^${INPUT_BOX}${FOOTER}`,
-  starting: r`^\n  Starting(?: .*)?(?:\n .*)?`,
+  // While codex loads, it shows a box whose footer has only this hint, and it may then replace that box with a dialog.
+  starting: r`^─{10,}\n  \? for shortcuts$|^\n  Starting(?: .*)?(?:\n .*)?`,
   placeholder: "Ask Codex to do anything",
   // A reply starts with the same bullet as the spinner, but has "Worked for" below it. The footer's first row quotes
   // the user.
