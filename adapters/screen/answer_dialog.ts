@@ -88,3 +88,19 @@ export async function answerDialog(screen: AgentScreen, dialog: Dialog, keys: st
   }
   if (!await waitForClose(screen, seen)) throw failure("failed", "inputNotTaken", screen.agent, screen.lastOutput());
 }
+
+/**
+ * Like `answerDialog`, but tries a second time, because codex drops the keys that arrive just after it has drawn a
+ * notice. If the first keys were only unread, the second ones would reach the next screen. So the agent first has to
+ * show that it reads keys, by moving its selection away and back.
+ */
+export async function dismissNotice(screen: AgentScreen, notice: Dialog, keys: string[]): Promise<void> {
+  try {
+    await answerDialog(screen, notice, keys);
+  } catch (error) {
+    const current = notice.options.find(({ selected }) => selected);
+    const other = notice.options.find(({ selected }) => !selected);
+    if (!current || !other || !isSameDialog(screen.currentView(), notice)) throw error;
+    await answerDialog(screen, notice, [SELECT + other.label, SELECT + current.label, ...keys]);
+  }
+}

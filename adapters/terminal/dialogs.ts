@@ -2,7 +2,7 @@ import { randomHex } from "../../lib/core/ids.ts";
 import { failure } from "../../lib/i18n/failure.ts";
 import type { Report } from "../contract.ts";
 import type { AgentScreen } from "../screen/agent_screen.ts";
-import { answerDialog, isSameDialog } from "../screen/answer_dialog.ts";
+import { answerDialog, dismissNotice, isSameDialog } from "../screen/answer_dialog.ts";
 import type { Dialog, View } from "../screen/classify.ts";
 import { lettersOnly } from "../screen/patterns.ts";
 import { type Choice, choiceOf, isNavigationOnly } from "./manual_answers.ts";
@@ -129,7 +129,8 @@ export class Dialogs {
       throw failure("usage", "agentRefused", screen.agent, "the answer", `it takes only one of: ${known}`);
     }
     this.refused = this.#refusedByUs = keys === dialog.rule.deny;
-    await answerDialog(screen, dialog, keys).catch((error) => {
+    const answer = dialog.rule.kind === "notice" ? dismissNotice : answerDialog;
+    await answer(screen, dialog, keys).catch((error) => {
       if (isSameDialog(screen.currentView(), dialog)) this.#stuckDialog = dialog;
       throw error;
     });

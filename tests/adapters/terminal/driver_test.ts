@@ -115,6 +115,21 @@ Deno.test("after our refusal, cursor's prompt for a reason is submitted empty", 
   assert.deepEqual(rig.pressed, ["n", "Enter"]);
 });
 
+Deno.test("a notice gets its keys again only if the agent shows that it has dropped them", async () => {
+  const notice = (marks) =>
+    `  Folder access\n\n${marks[0]} 1. Open restricted\n${marks[1]} 2. Quit\n\n  enter continue\n`;
+  const box = `${"─".repeat(20)}\n› \n${"─".repeat(20)}\n  model\n`;
+  const start = (afterKey) =>
+    painted(notice("› "), PROFILES.get("codex"), {}, (rig) => rig.afterKey = (key) => afterKey(key, rig));
+  const dropsFirstKey = (key, { pressed }) =>
+    key === "Enter" && pressed.length > 1 ? box : notice(key === "Down" ? " ›" : "› ");
+  const rigs = await Promise.all([start(dropsFirstKey), start(() => notice("› "))]);
+  using dropping = rigs[0], frozen = rigs[1];
+  assert.deepEqual([dropping.pressed, dropping.reports], [["Enter", "Down", "Up", "Enter"], []]);
+  assert.deepEqual(frozen.pressed, ["Enter", "Down"]);
+  assert.equal((await frozen.reported("input.needed")).question.needsKeys, true);
+});
+
 Deno.test("an idle screen is not read, and no timer runs", async () => {
   using rig = await painted(READY);
   const { looks } = rig;
